@@ -1,0 +1,21 @@
+"""Replicates the papers. `snakemake --cores all` makes everything; a target's name makes one."""
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+configfile: f"{workflow.basedir}/workflow/config/full.yaml"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/streams.smk"
+include: "workflow/rules/runs.smk"
+include: "workflow/rules/notebooks.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        [products(target) for target in plan.targets],
+        str(layout.metrics(EVERY_RUN)),

@@ -1,0 +1,16 @@
+"""Names for the array types in annotations."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
+Ints = NDArray[np.int64]
+Labels = NDArray[np.int32]
+Flags = NDArray[np.bool_]
+
+# Columns of equal length, by name. A column may have further axes.
+Table = dict[str, np.ndarray]
+
+# A row without a label, or without a prediction.
+NO_LABEL = -1

@@ -1,0 +1,93 @@
+"""The command line."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+from typer import Argument, Option
+
+from driftlab.errors import UserError
+
+app = typer.Typer(
+    help="Stream classifiers for concept drift, and the replication of two papers.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.command()
+def evaluate(
+    stream: Annotated[
+        str,
+        Argument(
+            metavar="STREAM",
+            help="A CSV or ARFF file, or one of: spam, electricity, covtype, sensor, car.",
+        ),
+    ],
+    learner: Annotated[str, Option(metavar="NAME", help="See `driftlab learners`.")],
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="A parameter of the learner. Repeatable."),
+    ] = None,
+    target: Annotated[
+        str | None,
+        Option(
+            metavar="COLUMN",
+            help="The label's column; the last by default. Without a header they are 1, 2, ...",
+        ),
+    ] = None,
+    warmup: Annotated[int, Option(min=0, metavar="N", help="Leave the first N rows unscored.")] = 0,
+    delay: Annotated[int, Option(min=0, metavar="N", help="Each label arrives N rows late.")] = 0,
+    predictions: Annotated[
+        Path | None, Option(metavar="FILE", help="Write one predicted label for each row.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the scores as one JSON object.")] = False,
+) -> None:
+    """Test, then train, a learner on each row of a stream, and print its scores."""
+    from driftlab.commands import evaluate as command
+
+    scores = command.evaluate(
+        stream, learner, assignments or [], target, warmup, delay, predictions
+    )
+    print(command.as_json(scores) if as_json else command.as_text(scores))
+
+
+@app.command()
+def learners() -> None:
+    """List the learners with their parameters and defaults."""
+    from driftlab.commands.learners import describe_learners
+
+    print(describe_learners())
+
+
+@app.command(hidden=True)
+def job(order: Path, output: Path) -> None:
+    """Carry out one of the workflow's orders. Internal: only the Snakemake rules call it."""
+    from driftlab.pipeline.jobs import carry_out
+
+    carry_out(order, output)
+
+
+def main() -> None:
+    log = logging.getLogger("driftlab")
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("driftlab: %(message)s"))
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="driftlab")
+    except UserError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        _fail("there is not enough memory for this stream with these parameters")
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"driftlab: error: {message}", file=sys.stderr)
+    sys.exit(1)

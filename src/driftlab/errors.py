@@ -1,0 +1,20 @@
+"""The errors that reach users as one line, without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_LISTED = 60
+
+
+class UserError(ValueError):
+    """Something that the user can put right. The message names the cause."""
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> UserError:
+    """The error for a misspelt name: the likeliest meaning, then the choices."""
+    names = list(valid)
+    close = get_close_matches(name, names, n=1)
+    hint = f" (did you mean {close[0]!r}?)" if close else ""
+    listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
+    choices = f"choose from: {listed}" if names else "there are none"
+    return UserError(f"unknown {kind} {name!r}{hint}; {choices}")

@@ -1,0 +1,1 @@
+"""Test-then-train evaluation, its stored results and its metrics."""

@@ -1,0 +1,20 @@
+"""The baseline that a stream's order alone gives."""
+
+import numpy as np
+
+from driftlab.arrays import NO_LABEL, Floats, Labels
+from driftlab.learners.base import Learner
+
+
+class NoChange(Learner):
+    """Predicts the previous label."""
+
+    _latest = NO_LABEL
+
+    def _run(
+        self, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
+    ) -> None:
+        known = labels != NO_LABEL
+        history = np.append(self._latest, labels[known])
+        predictions[:] = history[np.cumsum(known) - known]
+        self._latest = int(history[-1])

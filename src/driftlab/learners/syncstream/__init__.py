@@ -1,0 +1,1 @@
+"""SyncStream (Shao, Ahmadi and Kramer, KDD 2014). Equation numbers are those of the paper."""

@@ -1,0 +1,140 @@
+"""The P-Tree's prototype level (Section 3.4): prediction, representativeness and compaction."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
+from driftlab.learners.compiling import allocating, kernel
+from driftlab.learners.neighbours import Points, keep_only, nearest, put
+from driftlab.learners.scaling import Ranges, follow_ranges
+from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
+
+STARTING_SCORE = 1
+BATCH_RANK = 6
+
+# As a tuple these are plain integers to numba, which would compile anew for each literal.
+_BATCH_EFFORT = (BATCH_RANK, MOST_ROUNDS)
+
+# What `Level.notes` holds about each prototype.
+SCORE, MEMBERS, NEWEST_ROW = range(3)
+# `Level.counters`
+ROWS_SEEN, ARRIVALS = range(2)
+
+
+class Rules(NamedTuple):
+    filling_rows: int  # D_init of Algorithm 1
+    most_unchanged: int  # a compaction examines the oldest until it has found so many
+    most_kept: int
+    batch_size: int
+    resets_raised: bool
+    clusters_unchanged: bool
+
+
+class Level(NamedTuple):
+    points: Points  # oldest first
+    notes: Ints
+    counters: Ints
+    ranges: Ranges
+    rules: Rules
+
+
+@kernel
+def test_then_train(
+    level: Level, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
+) -> None:
+    """Algorithm 1, up to the maximum boundary of the prototype level."""
+    points, notes, counters, ranges, rules = level
+    for i in range(len(rows)):
+        slot = nearest(points, queries[i])
+        predictions[i] = points.labels[slot] if slot >= 0 else NO_LABEL
+        if labels[i] == NO_LABEL:
+            continue
+        seen = counters[ROWS_SEEN]
+        if slot >= 0 and seen >= rules.filling_rows:
+            if delayed:
+                slot = nearest(points, rows[i])
+            notes[slot, SCORE] += 1 if points.labels[slot] == labels[i] else -1  # Eq. 10
+        new = points.size[0]
+        put(points, new, rows[i], labels[i], counters[ARRIVALS])
+        notes[new, SCORE], notes[new, MEMBERS], notes[new, NEWEST_ROW] = STARTING_SCORE, 1, seen
+        counters[ARRIVALS] += 1
+        counters[ROWS_SEEN] += 1
+        follow_ranges(ranges, points, rows[i], seen)
+        if points.size[0] == len(notes):
+            _compact(level)
+
+
+@kernel
+def clear(points: Points) -> None:
+    keep_only(points, np.empty(0, np.int64))
+
+
+@allocating
+def _compact(level: Level) -> None:
+    """Remove the lowered, keep the raised, and summarise the unchanged (Section 3.4.2)."""
+    points, notes, counters, _, rules = level
+    kept, unchanged = _examine(notes, rules)
+    if not rules.clusters_unchanged:
+        unchanged = unchanged[:0]
+    values, labels, new_notes = _cluster_batches(points, notes, unchanged, rules.batch_size)
+
+    # Algorithm 1 does not promise that the level shrinks. If it has not, the oldest go.
+    excess = max(len(kept) + len(labels) - rules.most_kept, 0)
+    first_new = max(excess - len(kept), 0)
+    kept = kept[excess:]
+    keep_only(points, kept)
+    for to, slot in enumerate(kept):
+        for note in range(notes.shape[1]):
+            notes[to, note] = notes[slot, note]
+    for n in range(first_new, len(labels)):
+        for note in range(notes.shape[1]):
+            notes[points.size[0], note] = new_notes[n, note]
+        put(points, points.size[0], values[n], labels[n], counters[ARRIVALS])
+        counters[ARRIVALS] += 1
+
+
+@allocating
+def _examine(notes: Ints, rules: Rules) -> tuple[Ints, Ints]:
+    kept, unchanged = np.empty(len(notes), np.int64), np.empty(len(notes), np.int64)
+    kept_count = unchanged_count = 0
+    for slot in range(len(notes)):
+        examined = unchanged_count < rules.most_unchanged
+        if not examined or notes[slot, SCORE] > STARTING_SCORE:
+            kept[kept_count] = slot
+            kept_count += 1
+            if examined and rules.resets_raised:
+                notes[slot, SCORE] = STARTING_SCORE
+        elif notes[slot, SCORE] == STARTING_SCORE:
+            unchanged[unchanged_count] = slot
+            unchanged_count += 1
+    return kept[:kept_count], unchanged[:unchanged_count]
+
+
+@allocating
+def _cluster_batches(
+    points: Points, notes: Ints, slots: Ints, batch_size: int
+) -> tuple[Floats, Labels, Ints]:
+    """The values, labels and notes of the prototypes that replace those in `slots`."""
+    features = len(points.scale)
+    values, labels = np.empty((len(slots), features)), np.empty(len(slots), np.int32)
+    new_notes, places = np.zeros((len(slots), 3), np.int64), np.empty(len(slots), np.int64)
+    for n, slot in enumerate(slots):
+        labels[n] = points.labels[slot]
+        for j in range(features):
+            values[n, j] = points.values[slot, j]
+    made = 0
+    for start in range(0, len(slots), batch_size):
+        stop = min(start + batch_size, len(slots))
+        leaders = cluster(values[start:stop], labels[start:stop], points.scale, *_BATCH_EFFORT)
+        for n in range(start, stop):
+            leader = start + leaders[n - start]
+            if leader == n:
+                places[n], labels[made], new_notes[made, SCORE] = made, labels[n], STARTING_SCORE
+                for j in range(features):
+                    values[made, j] = values[n, j]
+                made += 1
+            merged, member = new_notes[places[leader]], notes[slots[n]]
+            merged[MEMBERS] += member[MEMBERS]
+            merged[NEWEST_ROW] = max(merged[NEWEST_ROW], member[NEWEST_ROW])
+    return values[:made], labels[:made], new_notes[:made]

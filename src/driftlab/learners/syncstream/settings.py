@@ -1,0 +1,61 @@
+"""SyncStream's parameters, and the presets that name three readings of the paper."""
+
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from driftlab.learners.scaling import Scaling
+from driftlab.learners.settings import Settings
+
+# The fields' own defaults are the preset `adaptive`.
+PRESETS: dict[str, dict[str, Any]] = {
+    "adaptive": {},
+    "released": {"scaling": "whole"},
+    "printed": {
+        "scaling": "whole",
+        "examine": "all",
+        "raised": "keep",
+        "batch_size": 0,
+        "on_alarm": "clear",
+        "rank_statistic": "sum",
+    },
+}
+
+
+class SyncStreamSettings(Settings):
+    preset: Literal["adaptive", "released", "printed"] = "adaptive"
+    """Sets the defaults below. printed: Algorithm 1. released: the authors' program. adaptive:
+    released with scaling=recent; this project's variant, and the one that never looks ahead."""
+    detector: Literal["pca", "stat", "none"] = "pca"
+    """The test for sudden drift: principal directions (Eq. 5) or ranks (Eq. 9)."""
+    max_prototypes: int = Field(1000, ge=4, le=100_000)
+    """maxP: the size of the prototype level."""
+    max_concepts: int = Field(10, ge=1, le=100_000)
+    """maxC: the size of the concept level."""
+    chunk_size: int = Field(1000, ge=1, le=1_000_000)
+    """Rows in each of the two chunks that a detector compares."""
+    concept_interval: int = Field(25_000, ge=0)
+    """T: rows after which a concept is stored without an alarm; 0 for never."""
+    angle_threshold: float = Field(60, gt=0, le=90)
+    """The PCA detector raises an alarm from this angle on, in degrees."""
+    p_threshold: float = Field(0.01, gt=0, lt=1)
+    """The rank detector raises an alarm up to this p-value."""
+    scaling: Scaling = "recent"
+    """Whose range scales a feature: the last 1,000 rows, all so far, or the whole stream."""
+    examine: Literal["oldest", "all"] = "oldest"
+    """What a full level examines: its oldest part, with 0.3 maxP unchanged prototypes, or all."""
+    raised: Literal["reset", "keep"] = "reset"
+    """What happens to the score of an examined prototype that has gained."""
+    unchanged: Literal["cluster", "drop"] = "cluster"
+    """What happens to examined prototypes that have their starting score."""
+    batch_size: int = Field(20, ge=0, le=100_000)
+    """Prototypes that are clustered together; 0 for all."""
+    on_alarm: Literal["keep", "clear"] = "keep"
+    """What an alarm does to the prototype level."""
+    rank_statistic: Literal["mean", "sum"] = "mean"
+    """sum is Eq. 9. mean divides it by the number of features, and seldom raises an alarm."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return PRESETS.get(str(given.get("preset")), {}) | given

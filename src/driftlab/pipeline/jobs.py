@@ -1,0 +1,101 @@
+"""Carrying out the orders that `plan` places. Each job imports only what it needs."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+from driftlab import atomic
+from driftlab.errors import UserError
+from driftlab.pipeline.layout import MISSING_NOTE, Layout
+
+Order = dict[str, Any]
+
+log = logging.getLogger(__name__)
+
+
+def carry_out(order_file: Path, output: Path) -> None:
+    order = json.loads(order_file.read_bytes())
+    _JOBS[order["job"]](order, Layout(Path(order["results"])), output)
+
+
+def _retrieve(order: Order, _layout: Layout, output: Path) -> None:
+    from driftlab.streams.loading import prepare_data_set
+    from driftlab.streams.retrieval import Search, UnavailableError
+
+    mirrors = tuple(map(Path, order["mirrors"]))
+    search = Search(tuple(order["sources"]), mirrors, Path(order["downloads"]))
+    with atomic.replacing(output) as draft:
+        try:
+            stream = prepare_data_set(order["stream"], search, draft)
+            log.info("%s: %d rows of %d features", order["stream"], *stream.features.shape)
+        except UnavailableError as error:
+            if order["strict"]:
+                raise
+            log.warning("%s", error)
+            atomic.write_text(draft / MISSING_NOTE, str(error))
+
+
+def _generate(order: Order, _layout: Layout, output: Path) -> None:
+    from driftlab.streams.generators import GENERATORS
+
+    try:
+        stream = GENERATORS[order["generator"]](**order["parameters"])
+    except (TypeError, ValueError) as error:
+        raise UserError(f"the parameters of the stream {output.name} are wrong: {error}") from error
+    with atomic.replacing(output) as draft:
+        stream.save(draft)
+    log.info("%s: %d rows of %d features", output.name, *stream.features.shape)
+
+
+def _run(order: Order, layout: Layout, output: Path) -> None:
+    from driftlab.evaluation.runs import Run
+
+    identity = {name: order[name] for name in ("stream", "method", "learner", "delay", "code")}
+    if layout.missing_note(order["stream"]).is_file():
+        Run(**identity, parameters=order["parameters"]).save(output)
+        log.info("%s on %s: not run", order["method"], order["stream"])
+        return
+
+    from driftlab.evaluation.prequential import run_prequential
+    from driftlab.learners.registry import learner_class
+    from driftlab.streams.stream import Stream
+
+    stream = Stream.open(layout.stream(order["stream"]))
+    learner = learner_class(order["learner"])(stream.schema, **order["parameters"])
+    outcome = run_prequential(learner, stream, delay=order["delay"], snapshots=order["snapshots"])
+    Run(
+        **identity,
+        parameters=learner.settings.model_dump(),
+        classes=list(stream.schema.classes),
+        seconds=outcome.seconds,
+        labels=stream.labels,
+        predictions=outcome.predictions,
+        tables=outcome.tables,
+    ).save(output)
+    log.info("%s on %s: %.2f s", order["method"], order["stream"], outcome.seconds)
+
+
+def _score(order: Order, layout: Layout, output: Path) -> None:
+    from driftlab.pipeline.scoring import write_metrics
+
+    write_metrics({layout.run(*names): code for *names, code in order["runs"]}, output)
+    log.info("scored %d runs", len(order["runs"]))
+
+
+def _notebook(order: Order, layout: Layout, output: Path) -> None:
+    from driftlab.pipeline.notebooks import execute
+
+    execute(
+        Path(order["notebook"]), output, {"folder": str(layout.root), "target": order["target"]}
+    )
+    log.info("executed %s", output)
+
+
+_JOBS = {
+    "retrieve": _retrieve,
+    "generate": _generate,
+    "run": _run,
+    "score": _score,
+    "notebook": _notebook,
+}

@@ -1,0 +1,52 @@
+"""Executing a notebook that is kept as a jupytext percent file."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import jupytext
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+
+from driftlab import atomic
+from driftlab.errors import UserError
+
+_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def execute(source: Path, output: Path, parameters: dict[str, Any]) -> None:
+    """Write the executed notebook, also when a cell fails: the error is then in it."""
+    notebook = jupytext.read(source)
+    notebook.metadata = {"kernelspec": _KERNEL}
+    with TemporaryDirectory(prefix="driftlab-") as scratch:
+        executed = Path(scratch, "executed.ipynb")
+
+        class PrivateKernel(AsyncKernelManager):
+            """Always this Python, over socket files, which cannot clash as ports can."""
+
+            def __init__(self, **options: Any) -> None:
+                only_native = KernelSpecManager(kernel_dirs=[])
+                sockets = {"transport": "ipc", "ip": f"{scratch}/kernel"}
+                super().__init__(kernel_spec_manager=only_native, **sockets, **options)
+
+        try:
+            papermill.execute_notebook(
+                notebook,
+                executed,
+                parameters,
+                progress_bar=False,
+                kernel_manager_class=PrivateKernel,
+            )
+        except papermill.PapermillExecutionError as error:
+            raise UserError(f"{error.ename}: {error.evalue} (see {output})") from error
+        finally:
+            if executed.is_file():
+                _publish(executed, output)
+
+
+def _publish(executed: Path, output: Path) -> None:
+    notebook = nbformat.read(executed, as_version=4)
+    notebook.metadata.pop("papermill", None)  # it names temporary files
+    atomic.write_text(output, nbformat.writes(notebook) + "\n")

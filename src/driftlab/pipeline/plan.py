@@ -1,0 +1,147 @@
+"""From the configuration to an order for each job.
+
+An order is a small JSON file with all that decides a job's result, the fingerprint of its code
+included. It is the job's input and is rewritten only when it changes, so Snakemake redoes
+exactly the jobs that an edit touches, even if its own records are gone.
+"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from driftlab import atomic
+from driftlab.errors import UserError
+from driftlab.fingerprint import fingerprint, imports_of
+from driftlab.learners.registry import import_path
+from driftlab.pipeline.layout import Layout
+from driftlab.pipeline.syncstream_targets import syncstream_targets
+from driftlab.pipeline.targets import Config, RunSpec
+from driftlab.streams import transfer
+from driftlab.streams.catalogue import catalogue
+from driftlab.streams.retrieval import Search
+
+EVERY_RUN = "all"  # the name under which all runs are scored together
+
+Order = dict[str, Any]
+
+
+class Plan:
+    def __init__(self, config: Config, project: Path) -> None:
+        self.config, self.project = config, project
+        self.layout = Layout(Path(config["results"]))
+        self.search = Search.from_environment(config.get("mirrors"))
+        self.targets = syncstream_targets(config)
+        self.runs: dict[tuple[str, str], RunSpec] = {}
+        for target in self.targets.values():
+            for run in target.runs:
+                if self.runs.setdefault((run.stream, run.method), run) != run:
+                    raise UserError(f"two different runs are named {run.stream}/{run.method}")
+        self._placed: dict[str, str] = {}
+
+    def stream_order(self, stream: str) -> str:
+        name = f"streams/{stream}"
+        return self._placed.get(name) or self._place(name, self._stream_order(stream))
+
+    def run_order(self, stream: str, method: str) -> str:
+        run = self.runs[stream, method]
+        order = {"job": "run", **asdict(run), "code": _run_code(run)}
+        return self._place(f"runs/{stream}/{method}", order)
+
+    def scoring_order(self, group: str) -> str:
+        runs = [[run.stream, run.method, _run_code(run)] for run in self._runs_of(group)]
+        order = {"job": "score", "runs": runs, "code": fingerprint("driftlab.pipeline.scoring")}
+        return self._place(f"metrics/{group}", order)
+
+    def notebook_order(self, name: str) -> str:
+        target, notebook = self.targets[name], self.notebook_source(name)
+        streams = dict.fromkeys([*(run.stream for run in target.runs), *target.streams])
+        methods = {run.method for run in target.runs}
+        order = {
+            "job": "notebook",
+            "target": name,
+            "notebook": str(notebook),
+            "streams": {stream: self._title(stream) for stream in streams},
+            "methods": {
+                method: entry
+                for method, entry in self.config["methods"].items()
+                if method in methods
+            },
+            "details": target.details,
+            "code": fingerprint("driftlab.pipeline.notebooks", *imports_of(notebook)),
+        }
+        return self._place(f"notebooks/{name}", order)
+
+    def notebook_source(self, target: str) -> Path:
+        return self.project / "notebooks" / f"{self.targets[target].notebook}.py"
+
+    def notebook_data(self, name: str) -> list[str]:
+        target = self.targets[name]
+        paths = [self.layout.stream(stream) for stream in target.streams]
+        paths += sorted((self.project / "data" / "published").glob("*.csv"))
+        paths += [self.layout.metrics(name)] if target.runs else []
+        return [*map(str, paths), *self.run_files(name)]
+
+    def run_files(self, group: str) -> list[str]:
+        return [str(self.layout.run(run.stream, run.method)) for run in self._runs_of(group)]
+
+    def outputs(self, name: str) -> list[str]:
+        target = self.targets[name]
+        figures = self.layout.figures(name) if target.figure else []
+        return list(map(str, figures + (self.layout.tables(name) if target.table else [])))
+
+    def missing_streams(self) -> list[str]:
+        """What to do about each stream that this call needed and could not have."""
+        needed = (name.split("/")[1] for name in self._placed if name.startswith("streams/"))
+        notes = sorted(self.layout.missing_note(stream) for stream in needed)
+        return [note.read_text(encoding="utf-8") for note in notes if note.is_file()]
+
+    def _runs_of(self, group: str) -> list[RunSpec]:
+        return list(self.runs.values() if group == EVERY_RUN else self.targets[group].runs)
+
+    def _title(self, stream: str) -> str:
+        return catalogue()[stream].title if stream in catalogue() else stream
+
+    def _stream_order(self, stream: str) -> Order:
+        if stream not in catalogue():
+            code = fingerprint("driftlab.streams.generators")
+            return {"job": "generate", **self.config["generated"][stream], "code": code}
+        editions = catalogue()[stream].editions
+        order = {
+            "job": "retrieve",
+            "stream": stream,
+            "editions": [e.model_dump(mode="json", exclude={"urls", "wheel"}) for e in editions],
+            "code": fingerprint("driftlab.streams.reader"),
+        }
+        path = self.layout.order(f"streams/{stream}")
+        standing = json.loads(path.read_bytes()) if path.is_file() else {}
+        missing = self.layout.missing_note(stream).is_file()
+        # Where to look is of no account once the stream is there.
+        if self.layout.stream(stream).is_dir() and not missing and standing | order == standing:
+            return standing
+        # A missing stream is tried again when a file has appeared or a server answers.
+        copies = [copy for edition in editions for copy in self.search.local_copies(edition)]
+        hopeful = missing and (
+            ("pip" in self.search.sources and any(edition.wheel for edition in editions))
+            or any(transfer.answers(url) for e in editions for url in self.search.urls(e))
+        )
+        return order | {
+            "strict": self.config["strict"] in (True, "true"),
+            "sources": self.search.sources,
+            "mirrors": list(map(str, self.search.mirrors)),
+            "downloads": str(self.search.downloads),
+            "copies": {str(copy): [copy.stat().st_size, copy.stat().st_mtime] for copy in copies},
+            "attempt": standing.get("attempt", 0) + hopeful,
+        }
+
+    def _place(self, name: str, order: Order) -> str:
+        path = self.layout.order(name)
+        text = json.dumps({"results": str(self.layout.root)} | order, indent=1) + "\n"
+        if not path.is_file() or path.read_text(encoding="utf-8") != text:
+            atomic.write_text(path, text)
+        return self._placed.setdefault(name, str(path))
+
+
+def _run_code(run: RunSpec) -> str:
+    module = import_path(run.learner).split(":")[0]
+    return fingerprint(module, "driftlab.evaluation.prequential", "driftlab.evaluation.runs")

@@ -1,0 +1,44 @@
+"""From runs to the long table of metrics."""
+
+import csv
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from driftlab import atomic
+from driftlab.errors import UserError
+from driftlab.evaluation.metrics import previous_labels, score
+from driftlab.evaluation.runs import Run
+
+COLUMNS = ("stream", "method", "scope", "first_row", "last_row", "metric", "value")
+
+# The paper scores the MOA learners from row 1 and SyncStream from row 501.
+FIRST_ROWS = (1, 501)
+WINDOWS = 50  # along the stream, from the last of FIRST_ROWS on
+
+
+def write_metrics(codes: Mapping[Path, str], output: Path) -> None:
+    """Score the runs at these paths, each of which must come from the code with this hash."""
+    with atomic.replacing(output) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(COLUMNS)
+        for path, code in codes.items():
+            run = Run.load(path)
+            if run.code != code:
+                raise UserError(f"{path} was made by other code; delete it to redo it")
+            if run.was_run:
+                writer.writerows((run.stream, run.method, *row) for row in _metrics(run))
+
+
+def _metrics(run: Run) -> Iterator[tuple[str, int, int, str, float | None]]:
+    rows, previous = len(run.labels), previous_labels(run.labels, run.delay)
+    yield "total", 1, rows, "seconds", run.seconds
+    spans = [("total", first - 1, rows) for first in FIRST_ROWS]
+    edges = np.linspace(min(FIRST_ROWS[-1] - 1, rows), rows, WINDOWS + 1).round().astype(int)
+    spans += [("window", start, stop) for start, stop in pairwise(np.unique(edges).tolist())]
+    for scope, start, stop in spans:
+        span = slice(start, stop)
+        for name, value in score(run.labels[span], run.predictions[span], previous[span]).items():
+            yield scope, start + 1, stop, name, value

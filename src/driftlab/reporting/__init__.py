@@ -1,0 +1,1 @@
+"""What the notebooks use to read results and to write figures and tables."""

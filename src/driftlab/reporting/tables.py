@@ -1,0 +1,82 @@
+"""One table as CSV for programs, and as Markdown and LaTeX for readers."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from driftlab.reporting.escaping import for_latex, for_markdown, for_spreadsheet
+
+NOT_RUN = "not run"
+
+
+@dataclass(frozen=True)
+class Table:
+    """The CSV has all of `frame`. Readers get `columns`, in sections, and the caption."""
+
+    frame: pd.DataFrame
+    columns: Mapping[str, tuple[str, str]]  # name -> heading, format of a number ("" for text)
+    caption: str
+    section_by: tuple[str, ...] = ()
+
+    def csv(self) -> str:
+        def cell(value: object) -> object:
+            if isinstance(value, float):
+                return "" if pd.isna(value) else f"{value:.10g}"
+            return for_spreadsheet(value) if isinstance(value, str) else value
+
+        return self.frame.map(cell).to_csv(index=False, lineterminator="\n")
+
+    def markdown(self) -> str:
+        def line(cells: list[str]) -> str:
+            return "| " + " | ".join(cells + [""] * (len(self.columns) - len(cells))) + " |"
+
+        lines = [for_markdown(self.caption), "", line(self._headings(for_markdown))]
+        lines.append(line(["---:" if number else ":---" for _, number in self.columns.values()]))
+        for title, rows in self._sections(for_markdown):
+            lines += [line([f"**{title}**"])] if title else []
+            lines += map(line, rows)
+        return "\n".join(lines) + "\n"
+
+    def latex(self) -> str:
+        def line(cells: list[str]) -> str:
+            return " & ".join(cells) + r" \\"
+
+        def stacked(heading: str) -> str:
+            return r"\shortstack{" + heading.replace(", ", r" \\ ") + "}"
+
+        alignment = "".join("r" if number else "l" for _, number in self.columns.values())
+        lines = [r"% Needs \usepackage{booktabs}.", "% " + for_latex(self.caption)]
+        lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
+        lines.append(line(list(map(stacked, self._headings(for_latex)))))
+        for title, rows in self._sections(for_latex):
+            lines.append(r"\midrule")
+            if title:
+                lines.append(
+                    line([rf"\multicolumn{{{len(alignment)}}}{{l}}{{\textbf{{{title}}}}}"])
+                )
+            lines += map(line, rows)
+        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"]) + "\n"
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()
+
+    def __repr__(self) -> str:
+        return f"Table of {len(self.frame)} rows"
+
+    def _headings(self, escape: Callable[[str], str]) -> list[str]:
+        return [escape(heading) for heading, _ in self.columns.values()]
+
+    def _sections(self, escape: Callable[[str], str]) -> Iterator[tuple[str, list[list[str]]]]:
+        def cell(value: object, number: str) -> str:
+            if isinstance(value, str):
+                return escape(value)
+            return "" if pd.isna(value) else escape(format(value, number).replace("-", "−"))
+
+        keys = list(self.section_by)
+        for names, part in self.frame.groupby(keys, sort=False) if keys else [((), self.frame)]:
+            rows = [
+                [cell(row[name], number) for name, (_, number) in self.columns.items()]
+                for row in part.to_dict("records")
+            ]
+            yield escape(": ".join(map(str, names))), rows

@@ -1,0 +1,1 @@
+"""Streams: their schema, files, catalogue, retrieval and generators."""

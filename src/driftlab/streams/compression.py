@@ -1,0 +1,45 @@
+"""Opening files whatever they are packed in."""
+
+import bz2
+import gzip
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from driftlab.errors import UserError
+
+SUFFIXES = (".xz", ".gz", ".bz2", ".zip")
+
+_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh": bz2.open}
+_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+
+
+@contextmanager
+def unpacked(path: Path, member: str | None = None) -> Iterator[IO[bytes]]:
+    """The content of a plain or compressed file, or of a zip's `member` or only file."""
+    try:
+        with ExitStack() as stack:
+            file = stack.enter_context(path.open("rb"))
+            start = file.peek(8)
+            if start.startswith(b"PK\x03\x04"):
+                archive = stack.enter_context(zipfile.ZipFile(file))
+                yield stack.enter_context(archive.open(_choose(archive, member)))
+                return
+            opener = next((_OPENERS[magic] for magic in _OPENERS if start.startswith(magic)), None)
+            yield stack.enter_context(opener(file)) if opener else file
+    except _DAMAGE as error:
+        raise UserError(f"the archive is damaged or cut short ({error})") from error
+
+
+def _choose(archive: zipfile.ZipFile, member: str | None) -> str:
+    names = [name for name in archive.namelist() if not name.endswith("/")]
+    names = [name for name in names if not name.startswith("__MACOSX/")]
+    if member in names:
+        return member
+    if len(names) != 1:
+        raise UserError(f"the archive holds {len(names)} files, where one table was expected")
+    return names[0]

@@ -1,0 +1,88 @@
+"""Seeded synthetic streams."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from driftlab.arrays import Floats, Labels
+from driftlab.streams.schema import Feature, Schema
+from driftlab.streams.stream import Stream
+
+SUDDEN_CONCEPTS = 4
+
+_PLANE = Schema((Feature("x1"), Feature("x2")), ("A", "B"))
+
+
+def gradual_angles(rows: int) -> Floats:
+    """The direction of class B at each row, in degrees: one steady full turn."""
+    return 45 + 360 * np.arange(rows) / rows
+
+
+def sudden_angles(rows: int) -> Floats:
+    """Four diagonal boundaries, a quarter turn apart. PCA could not see a half turn."""
+    return 45 + 90.0 * (np.arange(rows) * SUDDEN_CONCEPTS // rows)
+
+
+def side_of_line(points: Floats, degrees: Floats | float) -> Labels:
+    """The true class of points in the unit square, split by a line through its centre."""
+    radians = np.radians(degrees)
+    offset = (points[:, 0] - 0.5) * np.cos(radians) + (points[:, 1] - 0.5) * np.sin(radians)
+    return (offset > 0).astype(np.int32)
+
+
+def gradual(rows: int, seed: int, noise: float = 0.0) -> Stream:
+    """The stream of SyncStream's Fig. 5. `noise` is the share of flipped labels."""
+    return _turning_line(gradual_angles(rows), seed, noise)
+
+
+def sudden(rows: int, seed: int, noise: float = 0.0) -> Stream:
+    """The stream of SyncStream's Fig. 6."""
+    return _turning_line(sudden_angles(rows), seed, noise)
+
+
+def mixed(
+    rows: int,
+    seed: int,
+    numeric: int = 3,
+    nominal: int = 2,
+    values: int = 4,
+    classes: int = 3,
+    concepts: int = 3,
+    noise: float = 0.05,
+) -> Stream:
+    """Gaussian and nominal features whose distributions, given the class, change abruptly.
+
+    `noise` is the share of labels that are drawn anew.
+    """
+    random = np.random.default_rng(seed)
+    concept = np.arange(rows) * concepts // rows
+    labels = random.integers(classes, size=rows)
+    centres = random.uniform(-3, 3, (concepts, classes, numeric))[concept, labels]
+    favourites = random.integers(values, size=(concepts, classes, nominal))[concept, labels]
+    strays = random.integers(values, size=(rows, nominal))
+    features = np.hstack(
+        [
+            np.round(centres + random.normal(size=(rows, numeric)), 6),
+            np.where(random.random((rows, nominal)) < 0.6, favourites, strays),
+        ]
+    )
+    labels = np.where(random.random(rows) < noise, random.integers(classes, size=rows), labels)
+    value_names = tuple(f"v{n}" for n in range(values))
+    described = [Feature(f"x{n}") for n in range(numeric)]
+    described += [Feature(f"n{n}", value_names) for n in range(nominal)]
+    schema = Schema(tuple(described), tuple(f"c{n}" for n in range(classes)))
+    return Stream.of(schema, features, labels)
+
+
+GENERATORS: dict[str, Callable[..., Stream]] = {
+    "gradual": gradual,
+    "sudden": sudden,
+    "mixed": mixed,
+}
+
+
+def _turning_line(degrees: Floats, seed: int, noise: float) -> Stream:
+    random = np.random.default_rng(seed)
+    points = random.random((len(degrees), 2))
+    flipped = random.random(len(degrees)) < noise
+    return Stream.of(_PLANE, points, side_of_line(points, degrees) ^ flipped)

@@ -1,0 +1,93 @@
+"""A stream as arrays, and its prepared form on disk."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import BinaryIO, Self
+
+import numpy as np
+
+from driftlab.arrays import Floats, Labels
+from driftlab.errors import UserError
+from driftlab.streams.schema import Schema
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Stream:
+    schema: Schema
+    features: Floats  # rows x features, all finite
+    labels: Labels  # indices into schema.classes, or NO_LABEL
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @classmethod
+    def of(cls, schema: Schema, features: Floats, labels: np.ndarray) -> Self:
+        """A stream in memory, with its bounds measured."""
+        bounded = _with_bounds(schema, features.min(axis=0), features.max(axis=0))
+        return cls(bounded, np.ascontiguousarray(features, np.float64), labels.astype(np.int32))
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        """Map a prepared stream into memory."""
+        try:
+            header = json.loads((folder / "stream.json").read_bytes())
+            if header["format"] != FORMAT_VERSION:
+                raise ValueError(f"it has format {header['format']}")
+            schema, rows = Schema.from_json(header["schema"]), header["rows"]
+            shape = (rows, len(schema.features))
+            features = np.memmap(folder / "features.f64", "<f8", "r", shape=shape)
+            labels = np.memmap(folder / "labels.i32", "<i4", "r", shape=rows)
+        except (OSError, ValueError, KeyError) as error:
+            raise UserError(
+                f"the prepared stream {folder} cannot be read ({error}); delete it and run again"
+            ) from error
+        return cls(schema, np.asarray(features), np.asarray(labels))
+
+    def save(self, folder: Path) -> None:
+        with stream_writer(folder) as writer:
+            writer.append(self.features, self.labels)
+            writer.finish(self.schema)
+
+
+class StreamWriter:
+    """Takes rows in blocks, and the schema last: a file's classes are known only at its end."""
+
+    def __init__(self, folder: Path, features: BinaryIO, labels: BinaryIO) -> None:
+        self._folder, self._features, self._labels = folder, features, labels
+        self._low, self._high = np.array(np.inf), np.array(-np.inf)
+        self.rows = 0
+
+    def append(self, features: Floats, labels: Labels) -> None:
+        self._features.write(np.ascontiguousarray(features, "<f8").data)
+        self._labels.write(np.ascontiguousarray(labels, "<i4").data)
+        self._low = np.minimum(self._low, features.min(axis=0))
+        self._high = np.maximum(self._high, features.max(axis=0))
+        self.rows += len(labels)
+
+    def finish(self, schema: Schema) -> None:
+        bounded = _with_bounds(schema, self._low, self._high)
+        header = {"format": FORMAT_VERSION, "rows": self.rows, "schema": asdict(bounded)}
+        (self._folder / "stream.json").write_text(json.dumps(header))
+
+
+@contextmanager
+def stream_writer(folder: Path) -> Iterator[StreamWriter]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (
+        (folder / "features.f64").open("wb") as features,
+        (folder / "labels.i32").open("wb") as labels,
+    ):
+        yield StreamWriter(folder, features, labels)
+
+
+def _with_bounds(schema: Schema, low: Floats, high: Floats) -> Schema:
+    features = (
+        replace(feature, bounds=(float(least), float(most)))
+        for feature, least, most in zip(schema.features, low, high, strict=True)
+    )
+    return replace(schema, features=tuple(features))

@@ -1,0 +1,95 @@
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from driftlab.streams.catalogue import catalogue
+from driftlab.streams.loading import prepare_data_set
+from driftlab.streams.retrieval import Search, UnavailableError
+from support import SHARED
+
+
+@pytest.fixture(autouse=True)
+def no_outside_sources(monkeypatch, tmp_path):
+    """No test reaches the network, or the user's downloads, unless it sets up a source itself."""
+    monkeypatch.setenv("DRIFTLAB_SOURCES", "mirror")
+    monkeypatch.setenv("DRIFTLAB_MIRROR", "")
+    monkeypatch.setenv("DRIFTLAB_DOWNLOADS", str(tmp_path / "downloads"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.fixture(scope="session")
+def real_stream(tmp_path_factory):
+    """Opens a real stream from the local mirror, or skips the test."""
+    folder, opened = tmp_path_factory.mktemp("real"), {}
+    search = Search(("mirror",), (SHARED / "data",), folder / "downloads")
+
+    def open_stream(name):
+        if name not in opened:
+            try:
+                opened[name] = prepare_data_set(name, search, folder / name)
+            except UnavailableError:
+                pytest.skip(f"there is no copy of {catalogue()[name].title} in ../shared/data")
+        return opened[name]
+
+    return open_stream
+
+
+@pytest.fixture
+def driftlab(tmp_path):
+    """Calls the command line as a user would, in an empty folder."""
+
+    def call(*arguments, **environment):
+        command = [sys.executable, "-m", "driftlab", *map(str, arguments)]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return call
+
+
+class Server(ThreadingHTTPServer):
+    """`answers[path]` lists the answers to give in turn; the last one repeats.
+
+    An answer is content, a status code, "cut" (half of what was promised) or "stall".
+    """
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.answers, self.asked, self.closing = {}, [], threading.Event()
+
+    def url(self, path):
+        return f"http://127.0.0.1:{self.server_port}{path}"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        waiting = self.server.answers.get(self.path, [404])
+        answer = waiting.pop(0) if len(waiting) > 1 else waiting[0]
+        if answer == "stall":
+            self.server.closing.wait(30)
+        elif isinstance(answer, int):
+            self.send_error(answer)
+        else:
+            self.send_response(200)
+            self.send_header("Content-Length", "100" if answer == "cut" else str(len(answer)))
+            self.end_headers()
+            self.wfile.write(b"1" * 50 if answer == "cut" else answer)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+        yield running
+        running.closing.set()
+        running.shutdown()

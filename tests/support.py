@@ -1,0 +1,40 @@
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from driftlab.learners.registry import learner_class
+from driftlab.streams.schema import Feature, Schema
+from driftlab.streams.stream import Stream
+
+PROJECT = Path(__file__).resolve().parents[1]
+SHARED = PROJECT.parent / "shared"
+SAMPLES = PROJECT / "tests" / "samples"
+
+
+def numeric_stream(features, labels, classes=None):
+    features, labels = np.asarray(features, float), np.asarray(labels)
+    described = tuple(Feature(f"x{j}") for j in range(features.shape[1]))
+    names = tuple(map(str, range(classes or labels.max() + 1)))
+    return Stream.of(Schema(described, names), features, labels)
+
+
+def make(name, stream, **parameters):
+    return learner_class(name)(stream.schema, **parameters)
+
+
+def predictions_of(name, stream, **parameters):
+    return make(name, stream, **parameters).run(stream.features, stream.labels)
+
+
+def sensor_like(rows=700):
+    """Made-up rows in the format of the Sensor file, whose labels have gaps and reach 58."""
+    random = np.random.default_rng(0)
+    labels = random.choice([1, 2, 7, 58], rows)
+    values = random.normal(labels[:, None], 1, (rows, 5))
+    lines = (",".join([*(f"{v:.4f}" for v in values[i]), str(labels[i])]) for i in range(rows))
+    return ("\n".join(lines) + "\n").encode()
+
+
+def git_blob_sha1(content):
+    return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()

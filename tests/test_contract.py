@@ -1,0 +1,95 @@
+"""What every registered learner promises."""
+
+import pickle
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from driftlab.arrays import NO_LABEL
+from driftlab.errors import UserError
+from driftlab.evaluation.prequential import run_prequential
+from driftlab.learners.registry import LEARNERS
+from driftlab.streams import generators
+from support import make, numeric_stream, predictions_of
+
+STREAM = generators.mixed(2600, seed=5)
+X, Y = STREAM.features, STREAM.labels
+
+CASES = [(name, {}) for name in LEARNERS] + [
+    ("syncstream", {"preset": "printed", "detector": "stat", "chunk_size": 200}),
+    ("knn", {"k": 4, "window": 70}),
+]
+
+pytestmark = pytest.mark.parametrize(("name", "parameters"), CASES, ids=map(str, CASES))
+
+
+@pytest.fixture
+def new(name, parameters):
+    return lambda: make(name, STREAM, **parameters)
+
+
+@pytest.fixture
+def unbroken(new):
+    return new().run(X, Y)
+
+
+def test_a_second_learner_repeats_the_first(new, unbroken):
+    np.testing.assert_array_equal(new().run(X, Y), unbroken)
+    assert NO_LABEL <= unbroken.min() <= unbroken.max() < 3
+
+
+def test_blocks_and_reloads_agree(new, unbroken):
+    learner, found = new(), []
+    cuts = [0, 0, 1, 499, 1000, 1001, *np.random.default_rng(0).integers(2600, size=12), 2600]
+    for start, stop in pairwise(sorted(cuts)):
+        found.append(learner.run(X[start:stop], Y[start:stop]))
+        learner = pickle.loads(pickle.dumps(learner))
+    np.testing.assert_array_equal(np.concatenate(found), unbroken)
+
+
+@pytest.mark.parametrize("delay", [0, 1, 2, 700])
+def test_predicting_and_learning_row_by_row_agrees_with_the_compiled_loop(new, delay):
+    """Each row is predicted before its label is given, so no label can reach its own row."""
+    learner, found = new(), []
+    for row in range(len(X)):
+        found.append(learner.predict(X[row : row + 1])[0])
+        if row >= delay:
+            learner.run(X[row - delay][None], [Y[row - delay]])
+    np.testing.assert_array_equal(found, run_prequential(new(), STREAM, delay=delay).predictions)
+
+
+def test_rows_without_labels_change_nothing(new, unbroken):
+    random = np.random.default_rng(1)
+    places = np.sort(random.integers(len(X), size=400))
+    strangers = X[random.integers(len(X), size=400)] * [9, 9, 9, 1, 1]
+    labels = np.insert(Y, places, NO_LABEL)
+    found = new().run(np.insert(X, places, strangers, axis=0), labels)
+    np.testing.assert_array_equal(found[labels != NO_LABEL], unbroken)
+
+
+def test_the_callers_arrays_are_neither_kept_nor_changed(new, unbroken):
+    learner, found = new(), []
+    for start in range(0, len(X), 650):
+        rows, labels = X[start : start + 650].copy(), Y[start : start + 650].copy()
+        found.append(learner.run(rows, labels))
+        np.testing.assert_array_equal(rows, X[start : start + 650])
+        rows[:], labels[:] = 0, 0
+    np.testing.assert_array_equal(np.concatenate(found), unbroken)
+
+
+@pytest.mark.parametrize("oddity", ["identical rows", "one class", "a late class"])
+def test_degenerate_streams_have_defined_predictions(name, parameters, oddity):
+    features, labels = np.column_stack([X[:, :3], np.ones(len(X))]), Y % 2
+    if oddity == "identical rows":
+        features = np.ones_like(features)
+    else:
+        labels = np.where(np.arange(len(Y)) < 800, 1, 2) if oddity == "a late class" else Y * 0 + 2
+    found = predictions_of(name, numeric_stream(features, labels), **parameters)
+    assert set(found[-200:]) <= set(labels[-200:])
+
+
+def test_bad_input_is_refused(new):
+    for rows, labels in [(X[:5, :2], Y[:5]), (X[:5], Y[:4]), (X[:1], [3]), (X[:1] * np.nan, [0])]:
+        with pytest.raises(UserError):
+            new().run(rows, labels)

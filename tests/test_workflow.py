@@ -1,0 +1,201 @@
+"""The workflow, run for real in a copy of the project with few and quick methods."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from driftlab.evaluation.runs import Run
+from support import PROJECT, git_blob_sha1, sensor_like
+
+TABLE = "syncstream_table1"
+TOY = {"generator": "mixed", "parameters": {"rows": 1500, "seed": 0}}
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder, self.results = folder, folder / "results" / "full"
+        for name in ("src", "workflow", "notebooks", "profiles", "data"):
+            leave = shutil.ignore_patterns("downloads")
+            shutil.copytree(PROJECT / name, folder / name, ignore=leave)
+        for name in ("Snakefile", "environment.yml"):
+            shutil.copy(PROJECT / name, folder)
+        methods = {name: {"learner": name} for name in ("no-change", "knn")}
+        self.configure(streams=["toy"], generated={"toy": TOY}, methods=methods)
+
+    def configure(self, **changes):
+        path = self.folder / "workflow" / "config" / "full.yaml"
+        path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | changes))
+
+    def edit(self, name, old, new):
+        text = (self.folder / name).read_text()
+        assert old in text
+        (self.folder / name).write_text(text.replace(old, new))
+
+    def start(self, *arguments):
+        return subprocess.Popen(
+            [sys.executable, "-m", "snakemake", "--cores", "2", *arguments],
+            cwd=self.folder,
+            env=os.environ
+            | {
+                "PYTHONPATH": str(self.folder / "src"),
+                "DRIFTLAB_CACHE": str(self.folder / "cache"),
+            },
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def run(self, *arguments, succeeds=True):
+        process = self.start(*arguments)
+        output = process.communicate(timeout=600)[0]
+        assert (process.returncode == 0) == succeeds, output
+        assert "Traceback" not in output
+        return output
+
+    def remade(self, *arguments):
+        """Run, and name the runs and tables that were written."""
+
+        def times():
+            paths = [*self.results.glob("runs/*/*.npz"), *self.results.glob("tables/*.csv")]
+            return {path: path.stat().st_mtime_ns for path in paths}
+
+        before = times()
+        self.run(*arguments)
+        return {path.stem for path, moment in times().items() if before.get(path) != moment}
+
+    def table(self):
+        return pd.read_csv(self.results / "tables" / f"{TABLE}.csv").set_index(["stream", "method"])
+
+    def predictions(self, method):
+        return Run.load(self.results / "runs" / "toy" / f"{method}.npz").predictions
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "a copy")
+
+
+def test_an_edit_redoes_what_it_touches_and_no_more(project):
+    assert project.remade(TABLE) == {"knn", "no-change", TABLE}
+    assert str(project.folder) not in (project.results / "notebooks" / f"{TABLE}.ipynb").read_text()
+    before = project.predictions("knn")
+
+    helper = "src/driftlab/learners/scaling.py"
+    project.edit(helper, "import math\n", "import math  # a remark\n")
+    project.edit(helper, "Take in a learned row", "Absorb a learned row")
+    assert "Nothing to be done" in project.run(TABLE)
+
+    # knn's kernel is in another file, where numba alone would keep the old helper. Snakemake's
+    # own records are not needed either.
+    project.edit(helper, "_SPAN / (most - least)", "0.0")
+    shutil.rmtree(project.folder / ".snakemake")
+    assert project.remade(TABLE) == {"knn", TABLE}
+    assert (project.predictions("knn") != before).any()
+
+    project.edit("src/driftlab/evaluation/metrics.py", '"recall": recall', '"recall": 0.5')
+    assert project.remade(TABLE) == {TABLE}
+    assert set(project.table().recall_measured) == {0.5}
+
+    project.edit("src/driftlab/reporting/table1.py", '"added here"', '"ours"')
+    assert project.remade(TABLE) == {TABLE}
+
+
+@pytest.mark.parametrize("arrival", ["put in place", "served"])
+def test_a_missing_stream_is_not_run_until_it_arrives(project, server, monkeypatch, arrival):
+    path = project.folder / "data" / "catalogue.yaml"
+    entries = yaml.safe_load(path.read_text())
+    edition = entries["sensor"]["editions"][0]
+    edition |= {"urls": [server.url("/sensor")], "git_blob_sha1": git_blob_sha1(sensor_like())}
+    path.write_text(yaml.safe_dump({"sensor": entries["sensor"] | {"editions": [edition]}}))
+    project.configure(streams=["toy", "sensor"], methods={"no-change": {"learner": "no-change"}})
+    monkeypatch.setenv("DRIFTLAB_SOURCES", "mirror,url")
+    monkeypatch.delenv("DRIFTLAB_DOWNLOADS")
+    advice = "put it at data/downloads/sensor.data"
+
+    assert advice in project.run(TABLE).split("Not run, for want of data")[1]
+    assert project.table().accuracy_measured["Sensor", "no-change"] == "not run"
+    assert float(project.table().accuracy_measured["toy", "no-change"]) > 0
+
+    if arrival == "served":
+        second = project.run(TABLE)
+        assert "Nothing to be done" in second
+        assert advice in second
+        server.answers["/sensor"] = [sensor_like()]
+    else:
+        assert advice in project.run(TABLE, "--config", "strict=true", succeeds=False)
+        (project.folder / "data" / "downloads").mkdir(exist_ok=True)
+        (project.folder / "data" / "downloads" / "sensor.data").write_bytes(sensor_like())
+    assert "Not run" not in project.run(TABLE)
+    assert project.table().accuracy_measured["Sensor", "no-change"] > 0
+    assert "Nothing to be done" in project.run(TABLE, "--config", "strict=true")
+
+
+def test_a_killed_run_resumes(project):
+    # The learner's job stops with its result half written, for as long as this file exists.
+    (project.folder / "hold").touch()
+    stall = "\n            while Path('hold').exists(): Path('holding').touch(); file.truncate(99)"
+    project.edit("src/driftlab/evaluation/runs.py", ", **arrays)", ", **arrays)" + stall)
+    project.configure(methods={"no-change": {"learner": "no-change"}})
+    process = project.start(TABLE)
+    try:
+        deadline = time.monotonic() + 120
+        while not (project.folder / "holding").exists():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        assert "another run is at work" in project.run(TABLE, succeeds=False)
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+    assert not list(project.results.glob("runs/*/*.npz"))
+
+    (project.folder / "hold").unlink()
+    project.run(TABLE)
+    assert len(project.predictions("no-change")) == 1500
+    assert not list(project.results.rglob("*.partial"))
+
+
+def test_one_core_and_two_give_the_same_predictions(tmp_path):
+    found = []
+    for cores in "12":
+        runs = [
+            f"results/smoke/runs/synthetic-mixed/syncstream-{name}.npz"
+            for name in ("pca", "adaptive")
+        ]
+        command = [sys.executable, "-m", "snakemake", *runs, "--cores", cores]
+        command += [
+            "--directory",
+            tmp_path / cores,
+            "--configfile",
+            PROJECT / "workflow/config/smoke.yaml",
+        ]
+        subprocess.run(command, cwd=PROJECT, check=True)
+        found.append([Run.load(tmp_path / cores / run).predictions for run in runs])
+    np.testing.assert_array_equal(*found)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"strikt": True}, "'strikt' was unexpected"),
+        ({"streams": ["spamm"]}, "did you mean 'spam'"),
+        ({"methods": {"m": {"learner": "knm"}}}, "did you mean 'knn'"),
+        ({"generated": {"spam": TOY}}, "may not take the name"),
+    ],
+)
+def test_a_wrong_config_is_refused_at_once(project, change, cause):
+    project.configure(**change)
+    assert cause in project.run(succeeds=False)
+    assert not project.results.exists()
+
+
+def test_the_linter_finds_nothing(project):
+    assert "good condition" in project.run("--lint")

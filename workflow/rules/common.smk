@@ -1,0 +1,59 @@
+import atexit
+import os
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from driftlab.errors import UserError
+from driftlab.pipeline.config import check_config
+from driftlab.pipeline.lock import claim
+from driftlab.pipeline.plan import EVERY_RUN, Plan
+
+PROJECT = Path(workflow.basedir)
+ENVIRONMENT = str(PROJECT / "environment.yml")
+
+# Every rule is one call of the command line. pipefail keeps its exit status through tee.
+JOB = "driftlab job {input.order:q} {output:q} 2>&1 | tee {log:q}"
+
+# The jobs use Snakemake's own Python, whether or not its environment is activated.
+os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
+
+
+@contextmanager
+def plain_errors():
+    try:
+        yield
+    except UserError as error:
+        print(f"driftlab: error: {error}", file=sys.stderr)
+        sys.exit(1)
+
+
+with plain_errors():
+    check_config(config, PROJECT / "workflow" / "config" / "schema.yaml")
+    plan = Plan(config, PROJECT)
+    layout = plan.layout
+
+
+def products(target):
+    return [*plan.outputs(target), str(layout.notebook(target))]
+
+
+def print_missing_streams():
+    if notes := plan.missing_streams():
+        print("\nNot run, for want of data:", *notes, sep="\n\n", file=sys.stderr)
+
+
+# Unlike onsuccess, this also speaks when there was nothing to do.
+if workflow.is_main_process:
+    atexit.register(print_missing_streams)
+
+
+onstart:
+    with plain_errors():
+        claim(layout.root)
+
+
+wildcard_constraints:
+    stream=r"[\w.-]+",
+    method=r"[\w.-]+",
+    group=r"\w+",

@@ -1,0 +1,25 @@
+for target in plan.targets:
+
+    rule:
+        name:
+            f"draw_{target}"
+        input:
+            order=lambda wildcards, target=target: plan.notebook_order(target),
+            source=plan.notebook_source(target),
+            data=plan.notebook_data(target),
+        output:
+            plan.outputs(target),
+        log:
+            text=layout.log(f"notebooks/{target}"),
+            # As a log it outlives a failure, with the error in it.
+            notebook=layout.notebook(target),
+        conda:
+            ENVIRONMENT
+        shell:
+            "driftlab job {input.order:q} {log.notebook:q} 2>&1 | tee {log.text:q}"
+
+    rule:
+        name:
+            target
+        input:
+            products(target),

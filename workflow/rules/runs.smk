@@ -1,0 +1,28 @@
+rule run_learner:
+    """Test, then train, one method on one stream."""
+    input:
+        order=lambda wildcards: plan.run_order(wildcards.stream, wildcards.method),
+        stream=layout.stream("{stream}"),
+    output:
+        layout.run("{stream}", "{method}"),
+    log:
+        layout.log("runs/{stream}/{method}"),
+    conda:
+        ENVIRONMENT
+    shell:
+        JOB
+
+
+rule score_runs:
+    """Turn the runs behind one target, or all runs, into a long table of metrics."""
+    input:
+        order=lambda wildcards: plan.scoring_order(wildcards.group),
+        runs=lambda wildcards: plan.run_files(wildcards.group),
+    output:
+        layout.metrics("{group}"),
+    log:
+        layout.log("metrics/{group}"),
+    conda:
+        ENVIRONMENT
+    shell:
+        JOB

@@ -1,0 +1,12 @@
+rule prepare_stream:
+    """Retrieve or generate a stream, and store it as arrays."""
+    input:
+        order=lambda wildcards: plan.stream_order(wildcards.stream),
+    output:
+        directory(layout.stream("{stream}")),
+    log:
+        layout.log("streams/{stream}"),
+    conda:
+        ENVIRONMENT
+    shell:
+        JOB
