@@ -1,5 +1,7 @@
 """Names for the array types in annotations."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,9 @@ Singles = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Labels = NDArray[np.int32]
 Flags = NDArray[np.bool_]
+
+# An element of a structured array, whose fields compiled code reads as attributes.
+Record = Any
 
 # Columns of equal length, by name. A column may have further axes.
 Table = dict[str, np.ndarray]

@@ -25,6 +25,8 @@ class Learner(ABC):
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         self.schema = schema
         self.settings = self.settings_class.parse(parameters)
+        counts = np.array([len(feature.values or ()) for feature in schema.features])
+        self._nominal, self._value_counts = np.flatnonzero(counts), counts[counts > 0]
         # Is told of events such as drift alarms. The learner keeps none, so it does not grow.
         self.listener: Callable[[str, Table], None] | None = None
 
@@ -68,6 +70,11 @@ class Learner(ABC):
             raise UserError(f"expected rows of {len(self.schema.features)} features: {rows.shape}")
         if not np.isfinite(rows).all():
             raise UserError("the features hold NaN or infinity")
+        # Compiled code uses a nominal value as an index, unchecked.
+        if len(self._nominal):
+            indices = rows[:, self._nominal]
+            if not ((indices >= 0) & (indices < self._value_counts)).all():
+                raise UserError("a nominal feature holds something other than a value's index")
         return rows
 
 

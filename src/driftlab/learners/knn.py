@@ -15,9 +15,9 @@ from driftlab.streams.schema import Schema
 
 
 class KnnSettings(Settings):
-    k: int = Field(1, ge=1, le=10_000)
+    k: int = Field(default=1, ge=1, le=10_000)
     """Neighbours that vote. Of equal counts, the one reached by nearer neighbours wins."""
-    window: int = Field(1000, ge=1, le=1_000_000)
+    window: int = Field(default=1000, ge=1, le=1_000_000)
     """Rows kept."""
     scaling: Scaling = "recent"
     """Whose range scales a feature: the last 1,000 rows, all so far, or the whole stream."""

@@ -91,6 +91,12 @@ def at_most(_typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def set_bits(_typing: Any, mask: Any) -> Any:
+    """In how many lanes a comparison held."""
+    return mask(mask), lambda _context, builder, _signature, arguments: builder.ctpop(*arguments)
+
+
+@intrinsic
 def least_lane(_typing: Any, lanes: Any) -> Any:
     """The smallest of the lanes, none of which is NaN."""
 

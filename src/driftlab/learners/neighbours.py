@@ -8,6 +8,7 @@ that this cannot rule out. The bound is |x|^2 + |p|^2 - 2 x.p less its worst rou
 which lets it skip every feature where x is at its origin: most of them in sparse or one-hot data.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from driftlab.learners.lanes import (
     least_lane,
     lesser,
     load,
+    set_bits,
     spread,
     store,
 )
@@ -43,13 +45,21 @@ class Points(NamedTuple):
     scale: Floats
     columns: Singles  # features x points: (value - origin) * scale
     norms: Singles  # squared, less the rounding allowance; _FAR where there is no point
+    # For nominal features whose values differ by the L1 distance of their profiles. Their scale
+    # is 0, so they only add to a distance, and the bounds hold.
+    profiled: Ints  # pairs of a feature and its first row in `profiles`
+    profiles: Floats
     # Scratch space for one search.
     bounds: Singles
     features: Ints
     factors: Singles
 
 
-def new_points(capacity: int, features: int) -> Points:
+def new_points(
+    capacity: int, features: int, profiled: Mapping[int, int] = {}, profile_length: int = 0
+) -> Points:
+    """`profiled` gives the number of values of each feature that has profiles."""
+    starts = np.cumsum([0, *profiled.values()])
     padded = capacity + -capacity % _STRIDE + SINGLES
     return Points(
         size=np.zeros(1, np.int64),
@@ -60,6 +70,8 @@ def new_points(capacity: int, features: int) -> Points:
         scale=np.zeros(features),
         columns=aligned_zeros(features * padded).reshape(features, padded),
         norms=np.full(padded, _FAR, np.float32),
+        profiled=np.array([*zip(profiled, starts, strict=False)], np.int64).reshape(-1, 2),
+        profiles=np.zeros((starts[-1], profile_length)),
         bounds=np.zeros(padded, np.float32),
         features=np.zeros(features, np.int64),
         factors=np.zeros(features, np.float32),
@@ -78,6 +90,16 @@ def put(points: Points, slot: int, row: Floats, label: int, arrival: int) -> Non
     for j in range(len(row)):
         points.columns[j, slot] = points.factors[j]
     points.norms[slot] = _reduced_norm(points.factors)
+
+
+@routine
+def remove(points: Points, slot: int) -> int:
+    """Fill the slot with the last point, whose former slot is returned."""
+    last = points.size[0] - 1
+    put(points, slot, points.values[last], points.labels[last], points.arrivals[last])
+    points.norms[last] = _FAR
+    points.size[0] = last
+    return last
 
 
 @routine
@@ -126,6 +148,14 @@ def distance(points: Points, slot: int, row: Floats) -> float:
     for j in range(len(row)):
         gap = (row[j] - points.values[slot, j]) * points.scale[j]
         total += gap * gap
+    for n in range(len(points.profiled)):
+        j, start = points.profiled[n]
+        own = points.profiles[start + int(row[j])]
+        other = points.profiles[start + int(points.values[slot, j])]
+        gap = 0.0
+        for at in range(len(own)):
+            gap += abs(own[at] - other[at])
+        total += gap * gap
     return total
 
 
@@ -152,20 +182,50 @@ def k_nearest(points: Points, row: Floats, slots: Ints, distances: Floats) -> in
     """Fill `slots` and `distances`, nearest first. Returns how many points there were for them."""
     size = points.size[0]
     wanted = min(len(slots), size)
+    if wanted == 0:
+        return 0
     _bound_distances(points, row)
-    slot = found = 0
-    while slot < size:
-        measured = distance(points, slot, row)
-        at = found
-        while at and _precedes(points, measured, slot, distances[at - 1], slots[at - 1]):
-            if at < wanted:
-                slots[at], distances[at] = slots[at - 1], distances[at - 1]
-            at -= 1
-        if at < wanted:
-            slots[at], distances[at] = slot, measured
-            found = min(found + 1, wanted)
-        slot = _next_within(points, slot + 1, distances[found - 1] if found == wanted else np.inf)
+    # Measuring the likeliest points first leaves few others that could still displace one.
+    likely, found = _limit_for(points, wanted), 0
+    for first_pass in (True, False):
+        slot = _next_within(points, 0, likely if first_pass else distances[wanted - 1])
+        while slot < size:
+            if first_pass or points.bounds[slot] > likely:
+                found = _insert(points, slot, row, slots[:wanted], distances, found)
+            slot = _next_within(points, slot + 1, likely if first_pass else distances[wanted - 1])
     return wanted
+
+
+@inlined
+def _insert(
+    points: Points, slot: int, row: Floats, slots: Ints, distances: Floats, found: int
+) -> int:
+    measured, at = distance(points, slot, row), found
+    while at and _precedes(points, measured, slot, distances[at - 1], slots[at - 1]):
+        if at < len(slots):
+            slots[at], distances[at] = slots[at - 1], distances[at - 1]
+        at -= 1
+    if at < len(slots):
+        slots[at], distances[at] = slot, measured
+    return min(found + 1, len(slots))
+
+
+@routine
+def _limit_for(points: Points, wanted: int) -> np.float32:
+    """A limit with `wanted` bounds within it, or a few more, by bisection of its logarithm."""
+    low, high = np.float32(_UNDERFLOW), np.float32(_FAR / 2)
+    for _ in range(16):
+        middle = np.float32(np.sqrt(low) * np.sqrt(high))
+        count = 0
+        for start in range(0, points.size[0], SINGLES):
+            count += set_bits(at_most(load(points.bounds, start), spread(middle)))
+        if count < wanted:
+            low = middle
+        else:
+            high = middle
+            if count <= wanted + wanted // 4 + 2:
+                break
+    return high
 
 
 @routine
@@ -200,7 +260,7 @@ def _bound_distances(points: Points, row: Floats) -> float:
 
 
 @inlined
-def _next_within(points: Points, slot: int, limit: float) -> int:
+def _next_within(points: Points, slot: int, limit: float | np.float32) -> int:
     """The first slot from `slot` on whose bound is at most `limit`; the size or more if none."""
     limits = spread(np.float32(limit))
     while slot < points.size[0]:

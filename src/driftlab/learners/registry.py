@@ -10,6 +10,13 @@ if TYPE_CHECKING:
 
 LEARNERS = {
     "syncstream": "driftlab.learners.syncstream.learner:SyncStream",
+    "hat": "driftlab.learners.moa.adaptive_tree:AdaptiveTree",
+    "ozabag-adwin": "driftlab.learners.moa.bagging:OzaBagAdwin",
+    "awe": "driftlab.learners.moa.weighted_ensemble:WeightedEnsemble",
+    "hoeffding-tree": "driftlab.learners.moa.hoeffding_tree:HoeffdingTree",
+    "naive-bayes": "driftlab.learners.moa.hoeffding_tree:NaiveBayes",
+    "iblstreams": "driftlab.learners.iblstreams:IblStreams",
+    "pasc": "driftlab.learners.pasc:Pasc",
     "knn": "driftlab.learners.knn:WindowKnn",
     "no-change": "driftlab.learners.no_change:NoChange",
     "majority": "driftlab.learners.majority:Majority",

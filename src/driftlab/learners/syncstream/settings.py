@@ -28,17 +28,17 @@ class SyncStreamSettings(Settings):
     released with scaling=recent; this project's variant, and the one that never looks ahead."""
     detector: Literal["pca", "stat", "none"] = "pca"
     """The test for sudden drift: principal directions (Eq. 5) or ranks (Eq. 9)."""
-    max_prototypes: int = Field(1000, ge=4, le=100_000)
+    max_prototypes: int = Field(default=1000, ge=4, le=100_000)
     """maxP: the size of the prototype level."""
-    max_concepts: int = Field(10, ge=1, le=100_000)
+    max_concepts: int = Field(default=10, ge=1, le=100_000)
     """maxC: the size of the concept level."""
-    chunk_size: int = Field(1000, ge=1, le=1_000_000)
+    chunk_size: int = Field(default=1000, ge=1, le=1_000_000)
     """Rows in each of the two chunks that a detector compares."""
-    concept_interval: int = Field(25_000, ge=0)
+    concept_interval: int = Field(default=25_000, ge=0)
     """T: rows after which a concept is stored without an alarm; 0 for never."""
-    angle_threshold: float = Field(60, gt=0, le=90)
+    angle_threshold: float = Field(default=60, gt=0, le=90)
     """The PCA detector raises an alarm from this angle on, in degrees."""
-    p_threshold: float = Field(0.01, gt=0, lt=1)
+    p_threshold: float = Field(default=0.01, gt=0, lt=1)
     """The rank detector raises an alarm up to this p-value."""
     scaling: Scaling = "recent"
     """Whose range scales a feature: the last 1,000 rows, all so far, or the whole stream."""
@@ -48,7 +48,7 @@ class SyncStreamSettings(Settings):
     """What happens to the score of an examined prototype that has gained."""
     unchanged: Literal["cluster", "drop"] = "cluster"
     """What happens to examined prototypes that have their starting score."""
-    batch_size: int = Field(20, ge=0, le=100_000)
+    batch_size: int = Field(default=20, ge=0, le=100_000)
     """Prototypes that are clustered together; 0 for all."""
     on_alarm: Literal["keep", "clear"] = "keep"
     """What an alarm does to the prototype level."""

@@ -19,6 +19,7 @@ SYNCHRONISED = 0.999
 SETTLED = 1e-9
 SAME_PHASE = 1e-4  # per feature
 
+_LINEAR = 1e-8  # below this, sin x = x and exp(-x) = 1 - x to the last bit
 _SINE_SERIES = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(10, -1, -1))
 
 
@@ -148,15 +149,18 @@ def _interact(points: Oscillators, reach: float) -> float:
     for i in range(len(rows)):
         count = _later_neighbours(points, i, reach * reach)
         for n in range(count):
-            closeness = math.exp(-math.sqrt(squares[n]))
+            closeness = _decay(math.sqrt(squares[n]))
             neighbours[found[n]] += 1
             coherence[found[n]] += closeness
             coherence[i] += closeness
         neighbours[i] += count
         for start in range(0, len(units), DOUBLES):
             own, unit, pull = load(rows[i], start), load(units, start), load(pulls[i], start)
-            for other in found[:count]:
-                sine = _coupling((load(rows[other], start) - own) * unit)
+            for n in range(count):
+                other = found[n]
+                sine = (load(rows[other], start) - own) * unit
+                if squares[n] > _LINEAR**2:
+                    sine = _coupling(sine)
                 pull = pull + sine
                 store(pulls[other], start, load(pulls[other], start) - sine)
             store(pulls[i], start, pull)
@@ -193,6 +197,11 @@ def _squared_distances(points: Oscillators, point: int, start: int) -> Any:
         gap = (load(points.columns[j], start) - spread(own[j])) * spread(points.units[j])
         total = total + gap * gap
     return total
+
+
+@inlined
+def _decay(distance: float) -> float:
+    return math.exp(-distance) if distance > _LINEAR else 1 - distance
 
 
 @inlined

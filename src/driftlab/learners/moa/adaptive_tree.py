@@ -1,0 +1,129 @@
+"""The Hoeffding adaptive tree: each inner node watches its error, and grows an alternate."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from driftlab.arrays import NO_LABEL, Floats
+from driftlab.learners.compiling import kernel, routine
+from driftlab.learners.moa import adwin
+from driftlab.learners.moa.base import Block, ForestLearner, TreeSettings
+from driftlab.learners.moa.forest import (
+    LEAF,
+    NONE,
+    Forest,
+    Rules,
+    discard,
+    enlarged,
+    has_room,
+    new_leaf,
+    replace_child,
+)
+from driftlab.learners.moa.java_random import poisson, seeded
+from driftlab.learners.moa.tree import child_for, predict, train_leaf
+from driftlab.streams.schema import Schema
+
+LEAST_WIDTH = 300  # both windows must be wider before a node and its alternate are compared
+SWITCH_DELTA = 0.05
+
+# Every leaf starts the same generator, and so sees the same weights.
+_LEAF_RANDOM = seeded(1)
+
+
+class AdaptiveTree(ForestLearner):
+    """The Hoeffding adaptive tree (Bifet and Gavalda, 2009), as MOA's HoeffdingAdaptiveTree."""
+
+    settings_class = TreeSettings
+    settings: TreeSettings
+
+    def __init__(self, schema: Schema, **parameters: Any) -> None:
+        super().__init__(schema, **parameters)
+        self._errors = np.zeros(0, adwin.ADWIN)  # one for each node
+
+    def _layout(self) -> tuple[Rules, int]:
+        return self.settings.rules(), 1
+
+    def _advance(self, block: Block) -> tuple[int, int, int]:
+        if len(self._errors) < len(self._forest.nodes):
+            self._errors = enlarged(self._errors, len(self._forest.nodes))
+        return _adapt(self._forest, self._errors, block)
+
+
+@kernel
+def _adapt(forest: Forest, errors: np.ndarray, block: Block) -> tuple[int, int, int]:
+    rows, labels, queries, predictions = block
+    for i in range(len(rows)):
+        end, depth = _path_end(forest, rows[i])
+        # Each node on the path may start an alternate, and one leaf may split.
+        nodes = depth + len(forest.branches)
+        if not has_room(forest, nodes, depth):
+            return i, nodes, depth
+        predictions[i] = predict(forest, 0, queries[i])
+        if labels[i] != NO_LABEL:
+            # A nominal value without a child counts as a prediction of class 0.
+            predicted = predict(forest, end, rows[i]) if forest.nodes[end].kind == LEAF else 0
+            _train(forest, errors, rows[i], labels[i], predicted != labels[i])
+    return len(rows), 0, 0
+
+
+@routine
+def _path_end(forest: Forest, row: Floats) -> tuple[int, int]:
+    index, depth = forest.nodes[0].first_child, 1
+    while forest.nodes[index].kind != LEAF:
+        child = child_for(forest, index, row)
+        if child == NONE:
+            break
+        index, depth = child, depth + 1
+    return index, depth
+
+
+@routine
+def _train(forest: Forest, errors: np.ndarray, row: Floats, label: int, error: bool) -> None:
+    parent, index = 0, forest.nodes[0].first_child
+    while index != NONE and forest.nodes[index].kind != LEAF:
+        node = forest.nodes[index]
+        promoted = _review(forest, errors, index, error)
+        alternate = node.alternate
+        if alternate != NONE:
+            adwin.update(errors[alternate], predict(forest, alternate, row) != label)
+            # An alternate that splits takes over at once, with no comparison of errors.
+            if _train_leaf(forest, errors, alternate, row, label) or promoted:
+                node.alternate = NONE
+                replace_child(forest, parent, index, alternate)
+                return
+        parent, index = index, child_for(forest, index, row)
+    if index != NONE:
+        _train_leaf(forest, errors, index, row, label)
+
+
+@routine
+def _review(forest: Forest, errors: np.ndarray, index: int, error: bool) -> bool:
+    """Start or drop a node's alternate. Returns whether the alternate has proved better."""
+    node, own = forest.nodes[index], errors[index]
+    before = adwin.estimate(own)
+    if adwin.update(own, error) and not before > adwin.estimate(own):
+        discard(forest, node.alternate)
+        node.alternate = new_leaf(forest)
+        adwin.reset(errors[node.alternate])
+    elif node.alternate != NONE and min(own.width, errors[node.alternate].width) > LEAST_WIDTH:
+        other = errors[node.alternate]
+        rate, other_rate = adwin.estimate(own), adwin.estimate(other)
+        sizes = 1 / other.width + 1 / own.width
+        bound = math.sqrt(2 * rate * (1 - rate) * math.log(2 / SWITCH_DELTA) * sizes)
+        if rate - other_rate > bound:
+            return True
+        if other_rate - rate > bound:
+            discard(forest, node.alternate)
+            node.alternate = NONE
+    return False
+
+
+@routine
+def _train_leaf(forest: Forest, errors: np.ndarray, leaf: int, row: Floats, label: int) -> bool:
+    node = forest.nodes[leaf]
+    node.random, count = poisson(_LEAF_RANDOM if node.random == NONE else node.random)
+    replaced = train_leaf(forest, leaf, row, label, float(max(count, 1)))
+    if replaced:
+        adwin.reset(errors[leaf])
+    return replaced

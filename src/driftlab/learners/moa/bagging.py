@@ -1,0 +1,77 @@
+"""Online bagging of Hoeffding trees, in which a rise in error costs the worst member its place."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from driftlab.arrays import NO_LABEL, Floats, Ints
+from driftlab.learners.compiling import kernel, routine
+from driftlab.learners.moa import adwin
+from driftlab.learners.moa.base import Block, ForestLearner, TreeSettings
+from driftlab.learners.moa.forest import Forest, Rules, has_room
+from driftlab.learners.moa.java_random import poisson, seeded
+from driftlab.learners.moa.tree import add_normalised_votes, predict, replant, train
+from driftlab.learners.reductions import first_largest
+from driftlab.streams.schema import Schema
+
+
+class BaggingSettings(TreeSettings):
+    members: int = Field(default=10, ge=1, le=10_000)
+    """Trees in the ensemble."""
+    seed: int = Field(default=1, ge=0, lt=2**31)
+    """Seeds the weights with which the members see each row."""
+
+
+class OzaBagAdwin(ForestLearner):
+    """Online bagging with ADWIN (Bifet and others, 2009), as MOA's OzaBagAdwin."""
+
+    settings_class = BaggingSettings
+    settings: BaggingSettings
+
+    def __init__(self, schema: Schema, **parameters: Any) -> None:
+        super().__init__(schema, **parameters)
+        self._errors = np.zeros(self.settings.members, adwin.ADWIN)
+        self._random = np.array([seeded(self.settings.seed)], np.int64)
+
+    def _layout(self) -> tuple[Rules, int]:
+        return self.settings.rules(), self.settings.members
+
+    def _advance(self, block: Block) -> tuple[int, int, int]:
+        return _bag(self._forest, self._errors, self._random, block)
+
+
+@kernel
+def _bag(forest: Forest, errors: np.ndarray, random: Ints, block: Block) -> tuple[int, int, int]:
+    rows, labels, queries, predictions = block
+    members, totals = len(errors), np.empty(len(forest.votes))
+    nodes = members * (len(forest.branches) + 1)
+    for i in range(len(rows)):
+        if not has_room(forest, nodes, members):
+            return i, nodes, members
+        totals[:] = 0
+        for member in range(members):
+            add_normalised_votes(forest, member, queries[i], 1.0, totals)
+        predictions[i] = first_largest(totals, len(totals))
+        if labels[i] != NO_LABEL:
+            _train(forest, errors, random, rows[i], labels[i])
+    return len(rows), 0, 0
+
+
+@routine
+def _train(forest: Forest, errors: np.ndarray, random: Ints, row: Floats, label: int) -> None:
+    risen, worst, highest = False, 0, 0.0
+    for member in range(len(errors)):
+        random[0], count = poisson(random[0])
+        if count:
+            train(forest, member, row, label, float(count))
+        # The error is taken after training on the row.
+        before = adwin.estimate(errors[member])
+        changed = adwin.update(errors[member], predict(forest, member, row) != label)
+        rate = adwin.estimate(errors[member])
+        risen |= changed and rate > before
+        if rate > highest:
+            worst, highest = member, rate
+    if risen:
+        replant(forest, worst)
+        adwin.reset(errors[worst])

@@ -1,0 +1,69 @@
+"""What the MOA learners share outside their compiled loops."""
+
+from abc import abstractmethod
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from driftlab.arrays import Floats, Labels
+from driftlab.learners.base import Learner
+from driftlab.learners.compiling import kernel
+from driftlab.learners.moa.forest import Forest, Rules, grown, new_forest
+from driftlab.learners.moa.tree import replant
+from driftlab.learners.settings import Settings
+from driftlab.streams.schema import Schema
+
+# Rows, labels, queries and predictions, as `Learner._run` has them.
+Block = tuple[Floats, Labels, Floats, Labels]
+
+
+class MoaSettings(Settings):
+    variant: Annotated[Literal["current", "2012"], BeforeValidator(str)] = "current"
+    """MOA today, or as the SyncStream paper ran it. They differ in hat and ozabag-adwin alone."""
+
+
+class TreeSettings(MoaSettings):
+    grace_period: int = Field(default=200, ge=1, le=10**9)
+    """The weight that a leaf takes in between attempts to split."""
+    split_confidence: float = Field(default=1e-7, gt=0, lt=1)
+    """The delta of the Hoeffding bound."""
+    tie_threshold: float = Field(default=0.05, ge=0)
+    """A leaf splits on a tie once the bound is below this."""
+
+    def rules(self, adaptive_leaves: bool = True) -> Rules:
+        limits = (float(self.grace_period), self.split_confidence, self.tie_threshold)
+        return Rules(*limits, adaptive_leaves, self.variant == "current")
+
+
+class ForestLearner(Learner):
+    """Before any training it predicts the first class, as MOA does."""
+
+    def __init__(self, schema: Schema, **parameters: Any) -> None:
+        super().__init__(schema, **parameters)
+        rules, trees = self._layout()
+        self._forest = new_forest(schema, rules, trees)
+        _plant(self._forest, trees)
+
+    @abstractmethod
+    def _layout(self) -> tuple[Rules, int]:
+        """The trees' rules and their number."""
+
+    @abstractmethod
+    def _advance(self, block: Block) -> tuple[int, int, int]:
+        """Run as far as there is room. Returns the rows done, and the room that the next needs."""
+
+    def _run(
+        self, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
+    ) -> None:
+        start = 0
+        while start < len(rows):
+            rest = (rows[start:], labels[start:], queries[start:], predictions[start:])
+            done, nodes, observers = self._advance(rest)
+            self._forest = grown(self._forest, nodes, observers)
+            start += done
+
+
+@kernel
+def _plant(forest: Forest, trees: int) -> None:
+    for head in range(trees):
+        replant(forest, head)

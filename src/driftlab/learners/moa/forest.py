@@ -1,0 +1,200 @@
+"""Storage for any number of trees: pools of nodes and of observers, which are reused.
+
+Compiled code cannot enlarge the pools. It stops at a row for which `has_room` is false, and
+Python goes on with a `grown` forest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from driftlab.arrays import Floats, Ints
+from driftlab.learners.compiling import inlined, routine
+from driftlab.streams.schema import Schema
+
+NONE = -1
+
+# A tree hangs below a head node, so that its root can be replaced like any other child.
+LEAF, AT_MOST, EQUALS, MULTIWAY, HEAD = range(5)
+
+NODE = np.dtype(
+    [
+        ("kind", np.int64),
+        ("feature", np.int64),
+        ("threshold", np.float64),
+        ("first_child", np.int64),
+        ("sibling", np.int64),
+        ("branch", np.int64),  # of the parent, which leads here
+        # 1 + the highest class ever counted. It enters the Hoeffding bound.
+        ("length", np.int64),
+        ("observed", np.int64),  # whether a leaf has been trained
+        ("weight_at_last_attempt", np.float64),
+        ("majority_score", np.float64),
+        ("bayes_score", np.float64),
+        # For the adaptive tree.
+        ("alternate", np.int64),
+        ("random", np.int64),
+    ]
+)
+
+# An observer sums up one class's rows at one leaf.
+OBSERVER = np.dtype([("weight", np.float64), ("stale", np.int64)])
+MEAN, SCATTER, LOW, HIGH, PEAK, WIDTH = range(6)  # the last two are derived unless `stale`
+
+
+class Rules(NamedTuple):
+    grace_period: float
+    split_confidence: float
+    tie_threshold: float
+    adaptive_leaves: bool  # or plain naive Bayes
+    weighted_moments: bool  # MOA since 2013; before, a row's weight reached only the count
+
+
+class Forest(NamedTuple):
+    rules: Rules
+    # A nominal feature's counts lie from its entry to the next. A numeric one has none.
+    value_starts: Ints
+    nodes: np.ndarray
+    counts: Floats  # nodes x classes
+    observer_of: Ints  # nodes x classes
+    observers: np.ndarray
+    moments: Floats  # observers x 6 x features
+    value_counts: Floats  # observers x all nominal values
+    # Stacks of unused indices. Element 0 is the height.
+    free_nodes: Ints
+    free_observers: Ints
+    # Scratch space: one tree's votes, and a split's class weights and lengths by branch.
+    votes: Floats
+    branches: Floats
+    branch_lengths: Ints
+
+
+def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
+    """Nodes 0 to `trees` - 1 are heads. `tree.replant` gives one its first leaf."""
+    classes = len(schema.classes)
+    values = [len(feature.values or ()) for feature in schema.features]
+    heads = np.zeros(trees, NODE)
+    heads["kind"], heads["first_child"] = HEAD, NONE
+    forest = Forest(
+        rules=rules,
+        value_starts=np.cumsum([0, *values], dtype=np.int64),
+        nodes=heads,
+        counts=np.zeros((trees, classes)),
+        observer_of=np.zeros((trees, classes), np.int64),
+        observers=np.zeros(0, OBSERVER),
+        moments=np.zeros((0, 6, len(values))),
+        value_counts=np.zeros((0, sum(values))),
+        free_nodes=np.zeros(1, np.int64),
+        free_observers=np.zeros(1, np.int64),
+        votes=np.zeros(classes),
+        branches=np.zeros((max(2, *values), classes)),
+        branch_lengths=np.zeros(max(2, *values), np.int64),
+    )
+    return grown(forest, trees, 1)
+
+
+def grown(forest: Forest, nodes: int, observers: int) -> Forest:
+    """The forest with at least so many unused nodes and observers."""
+    for wanted, stack_name, names in (
+        (nodes, "free_nodes", ("nodes", "counts", "observer_of")),
+        (observers, "free_observers", ("observers", "moments", "value_counts")),
+    ):
+        stack = getattr(forest, stack_name)
+        if stack[0] < wanted:
+            old = len(getattr(forest, names[0]))
+            new = old + max(wanted, old // 2)
+            larger = {name: enlarged(getattr(forest, name), new) for name in names}
+            stack = larger[stack_name] = enlarged(stack, new + 1)
+            stack[stack[0] + 1 :][: new - old] = np.arange(new - 1, old - 1, -1)
+            stack[0] += new - old
+            forest = forest._replace(**larger)  # type: ignore[arg-type]
+    return forest
+
+
+def enlarged(array: np.ndarray, length: int) -> np.ndarray:
+    larger = np.zeros((length, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+@inlined
+def has_room(forest: Forest, nodes: int, observers: int) -> bool:
+    return forest.free_nodes[0] >= nodes and forest.free_observers[0] >= observers
+
+
+@inlined
+def take(stack: Ints) -> int:
+    stack[0] -= 1
+    return stack[stack[0] + 1]
+
+
+@inlined
+def _give(stack: Ints, index: int) -> None:
+    stack[0] += 1
+    stack[stack[0]] = index
+
+
+@routine
+def new_leaf(forest: Forest) -> int:
+    index = take(forest.free_nodes)
+    node = forest.nodes[index]
+    node.kind = LEAF
+    node.first_child = node.sibling = node.alternate = node.random = NONE
+    node.branch = node.length = node.observed = 0
+    node.weight_at_last_attempt = node.majority_score = node.bayes_score = 0.0
+    forest.counts[index, :] = 0
+    forest.observer_of[index, :] = NONE
+    return index
+
+
+@routine
+def add_child(forest: Forest, parent: int, branch: int) -> int:
+    """Give `parent` an empty leaf."""
+    child = new_leaf(forest)
+    forest.nodes[child].branch = branch
+    forest.nodes[child].sibling = forest.nodes[parent].first_child
+    forest.nodes[parent].first_child = child
+    return child
+
+
+@routine
+def replace_child(forest: Forest, parent: int, old: int, new: int) -> None:
+    """Put the detached node `new` in the place of `old`, whose subtree is discarded."""
+    nodes = forest.nodes
+    nodes[new].branch, nodes[new].sibling = nodes[old].branch, nodes[old].sibling
+    if nodes[parent].first_child == old:
+        nodes[parent].first_child = new
+    else:
+        before = nodes[parent].first_child
+        while nodes[before].sibling != old:
+            before = nodes[before].sibling
+        nodes[before].sibling = new
+    discard(forest, old)
+
+
+@routine
+def discard(forest: Forest, index: int) -> None:
+    """Free a subtree with its alternates. The free stack doubles as the list of nodes to visit."""
+    stack = forest.free_nodes
+    visited = stack[0]
+    if index != NONE:
+        _give(stack, index)
+    while visited < stack[0]:
+        visited += 1
+        node = forest.nodes[stack[visited]]
+        discard_observers(forest, stack[visited])
+        if node.alternate != NONE:
+            _give(stack, node.alternate)
+        child = node.first_child
+        while child != NONE:
+            _give(stack, child)
+            child = forest.nodes[child].sibling
+
+
+@routine
+def discard_observers(forest: Forest, index: int) -> None:
+    for observer in forest.observer_of[index]:
+        if observer != NONE:
+            _give(forest.free_observers, observer)
+    forest.observer_of[index, :] = NONE
+    forest.nodes[index].observed = 0

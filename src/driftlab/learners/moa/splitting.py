@@ -1,0 +1,163 @@
+"""Whether and where a leaf splits: information gain under the Hoeffding bound."""
+
+import math
+
+import numpy as np
+
+from driftlab.arrays import Floats
+from driftlab.learners.compiling import inlined, routine
+from driftlab.learners.moa.bayes import density, deviation, peak_and_width
+from driftlab.learners.moa.forest import (
+    AT_MOST,
+    EQUALS,
+    HIGH,
+    LEAF,
+    LOW,
+    MEAN,
+    MULTIWAY,
+    NONE,
+    SCATTER,
+    Forest,
+    add_child,
+    discard_observers,
+)
+from driftlab.learners.moa.normal import normal_cdf
+from driftlab.learners.reductions import sum_of
+
+THRESHOLDS = 10
+LEAST_BRANCH_SHARE = 0.01
+
+_LN_2 = math.log(2)
+
+
+@routine
+def attempt_split(forest: Forest, leaf: int) -> bool:
+    """Returns whether the leaf became an inner node, or a fresh leaf for want of any test."""
+    node, counts, rules = forest.nodes[leaf], forest.counts[leaf], forest.rules
+    entropy = _entropy(counts, node.length)
+    best = second = -np.inf
+    feature, kind, threshold = NONE, LEAF, 0.0
+    for j in range(len(forest.value_starts) - 1):
+        offered_kind, offered_threshold, merit = _best_offer(forest, leaf, j, entropy)
+        if offered_kind == LEAF:
+            continue
+        if merit >= best:  # ties go to the later feature
+            second, best = best, merit
+            feature, kind, threshold = j, offered_kind, offered_threshold
+        else:
+            second = max(second, merit)
+
+    if feature == NONE:
+        node.majority_score = node.bayes_score = 0.0
+        node.random = NONE
+        discard_observers(forest, leaf)
+        return True
+    span = _log2(max(2, node.length))
+    weight = sum_of(counts, node.length)
+    bound = math.sqrt(span * span * math.log(1 / rules.split_confidence) / (2 * weight))
+    if not (best - second > bound or bound < rules.tie_threshold):
+        return False
+
+    node.feature, node.kind, node.threshold = feature, kind, threshold
+    for branch in range(_distribute(forest, leaf, feature, kind, threshold) - 1, -1, -1):
+        child, length = add_child(forest, leaf, branch), forest.branch_lengths[branch]
+        for label in range(length):
+            forest.counts[child, label] = forest.branches[branch, label]
+        forest.nodes[child].length = length
+        forest.nodes[child].weight_at_last_attempt = sum_of(forest.counts[child], length)
+    discard_observers(forest, leaf)
+    return True
+
+
+@routine
+def _best_offer(forest: Forest, leaf: int, j: int, entropy: float) -> tuple[int, float, float]:
+    """A feature's first best test: kind, threshold and merit. The kind is LEAF if it has none."""
+    low, high = _extremes(forest, leaf, j)
+    nominal = forest.value_starts[j] < forest.value_starts[j + 1]
+    best = (LEAF, 0.0, -np.inf)
+    for candidate in range(int(high) + 2 if nominal else THRESHOLDS):
+        if nominal:
+            kind, threshold = (EQUALS if candidate else MULTIWAY), candidate - 1.0
+        else:
+            kind, threshold = AT_MOST, (high - low) / (THRESHOLDS + 1) * (candidate + 1) + low
+            if not low < threshold < high:
+                continue
+        merit = _gain(forest, _distribute(forest, leaf, j, kind, threshold), entropy)
+        if best[0] == LEAF or merit > best[2]:
+            best = (kind, threshold, merit)
+    return best
+
+
+@routine
+def _extremes(forest: Forest, leaf: int, j: int) -> tuple[float, float]:
+    low, high = np.inf, -np.inf
+    for observer in forest.observer_of[leaf]:
+        if observer != NONE:
+            low = min(low, forest.moments[observer, LOW, j])
+            high = max(high, forest.moments[observer, HIGH, j])
+    return low, high
+
+
+@routine
+def _distribute(forest: Forest, leaf: int, j: int, kind: int, threshold: float) -> int:
+    """Fill `forest.branches` with the class weights that a test implies. Returns their number."""
+    count = int(_extremes(forest, leaf, j)[1]) + 1 if kind == MULTIWAY else 2
+    forest.branches[:count] = 0
+    forest.branch_lengths[:count] = 0
+    for label, observer in enumerate(forest.observer_of[leaf]):
+        if observer == NONE:
+            continue
+        moments, weight = forest.moments[observer], forest.observers[observer].weight
+        if kind != AT_MOST:
+            for value in range(int(moments[HIGH, j]) + 1):
+                branch = value if kind == MULTIWAY else int(value != threshold)
+                share = forest.value_counts[observer, forest.value_starts[j] + value]
+                _assign(forest, branch, label, share)
+        elif threshold < moments[LOW, j]:
+            _assign(forest, 1, label, weight)
+        elif threshold >= moments[HIGH, j]:
+            _assign(forest, 0, label, weight)
+        else:
+            # The detour through `equal` decides the last bits of the children's counts.
+            gap, sigma = threshold - moments[MEAN, j], deviation(moments[SCATTER, j], weight)
+            equal = density(gap, *peak_and_width(sigma)) * weight
+            z = gap / sigma if gap else 0.0
+            less = normal_cdf(z) * weight - equal
+            _assign(forest, 0, label, less + equal)
+            _assign(forest, 1, label, max(weight - equal - less, 0.0))
+    return count
+
+
+@inlined
+def _assign(forest: Forest, branch: int, label: int, weight: float) -> None:
+    forest.branches[branch, label] += weight
+    forest.branch_lengths[branch] = label + 1
+
+
+@routine
+def _gain(forest: Forest, count: int, entropy: float) -> float:
+    branches, lengths = forest.branches, forest.branch_lengths
+    total = 0.0
+    for branch in range(count):
+        total += sum_of(branches[branch], lengths[branch])
+    sizeable, remaining = 0, 0.0
+    for branch in range(count):
+        weight = sum_of(branches[branch], lengths[branch])
+        sizeable += weight / total > LEAST_BRANCH_SHARE
+        remaining += weight * _entropy(branches[branch], lengths[branch])
+    return entropy - remaining / total if sizeable >= 2 else -np.inf
+
+
+@routine
+def _entropy(weights: Floats, length: int) -> float:
+    entropy = total = 0.0
+    for label in range(length):
+        if weights[label] > 0:
+            entropy -= weights[label] * _log2(weights[label])
+            total += weights[label]
+    return (entropy + total * _log2(total)) / total if total > 0 else 0.0
+
+
+@inlined
+def _log2(value: float) -> float:
+    return math.log(value) / _LN_2

@@ -1,0 +1,189 @@
+"""An ensemble of one tree for each chunk, weighted by their errors on the latest chunk."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
+from driftlab.learners.compiling import allocating, kernel, routine
+from driftlab.learners.moa.base import Block, ForestLearner, MoaSettings, TreeSettings
+from driftlab.learners.moa.forest import Forest, Rules, has_room
+from driftlab.learners.moa.java_random import seeded, shuffle
+from driftlab.learners.moa.tree import add_normalised_votes, descend, replant, train, vote
+from driftlab.learners.reductions import first_largest, sum_of
+from driftlab.streams.schema import Schema
+
+FOLDS = 10
+MEMBER = TreeSettings(grace_period=100, split_confidence=0.01)
+
+_FOLD_RANDOM = seeded(1)
+_CHUNK_ROWS, _STORED = range(2)
+
+
+class EnsembleSettings(MoaSettings):
+    chunk_size: int = Field(default=500, ge=FOLDS, le=100_000)
+    """Rows on which each tree is trained."""
+    members: int = Field(default=15, ge=1, le=10_000)
+    """The heaviest trees, which vote."""
+    stored: int = Field(default=30, ge=1, le=10_000)
+    """Trees kept, and weighed again on each chunk."""
+
+
+class Store(NamedTuple):
+    members: int
+    # The stored trees, lightest first. The next head is free for the candidate.
+    heads: Ints
+    weights: Floats
+    chunk: Floats
+    labels: Labels
+    counters: Ints
+
+
+class WeightedEnsemble(ForestLearner):
+    """The weighted ensemble (Wang and others, 2003), as MOA's AccuracyWeightedEnsemble."""
+
+    settings_class = EnsembleSettings
+    settings: EnsembleSettings
+
+    def __init__(self, schema: Schema, **parameters: Any) -> None:
+        super().__init__(schema, **parameters)
+        size, trees = self.settings.chunk_size, self.settings.stored + 1
+        self._store = Store(
+            members=self.settings.members,
+            heads=np.arange(trees, dtype=np.int64),
+            weights=np.zeros(trees),
+            chunk=np.zeros((size, len(schema.features))),
+            labels=np.zeros(size, np.int32),
+            counters=np.zeros(2, np.int64),
+        )
+
+    def _layout(self) -> tuple[Rules, int]:
+        return MEMBER.rules(adaptive_leaves=False), self.settings.stored + 1
+
+    def _advance(self, block: Block) -> tuple[int, int, int]:
+        return _ensemble(self._forest, self._store, block)
+
+
+@kernel
+def _ensemble(forest: Forest, store: Store, block: Block) -> tuple[int, int, int]:
+    rows, labels, queries, predictions = block
+    counters, size, totals = store.counters, len(store.labels), np.empty(len(forest.votes))
+    # Room for one tree on one chunk.
+    nodes = (int(size / forest.rules.grace_period) + 1) * len(forest.branches) + 1
+    observers = min(size, nodes * len(totals))
+    for i in range(len(rows)):
+        if not has_room(forest, nodes, observers):
+            return i, nodes, observers
+        stored = counters[_STORED]
+        voters = min(stored, store.members)
+        totals[:] = 0
+        for at in range(stored - 1, stored - voters - 1, -1):
+            if store.weights[at] > 0:
+                weight = store.weights[at] / (voters + 1)
+                add_normalised_votes(forest, store.heads[at], queries[i], weight, totals)
+        predictions[i] = first_largest(totals, len(totals))
+        if labels[i] != NO_LABEL:
+            filled = counters[_CHUNK_ROWS]
+            store.labels[filled] = labels[i]
+            for j in range(rows.shape[1]):
+                store.chunk[filled, j] = rows[i, j]
+            counters[_CHUNK_ROWS] = (filled + 1) % size
+            if filled + 1 == size:
+                _end_chunk(forest, store)
+    return len(rows), 0, 0
+
+
+@allocating
+def _end_chunk(forest: Forest, store: Store) -> None:
+    heads, weights, stored = store.heads, store.weights, store.counters[_STORED]
+    everything = np.arange(len(store.labels))
+    random_error = _error_of_guessing(store.labels, len(forest.votes))
+    weights[stored] = _cross_validate(forest, store, heads[stored], random_error)
+    _fit(forest, store, heads[stored], everything)
+    for at in range(stored):
+        weights[at] = _weigh(forest, store, heads[at], everything, random_error)
+    if stored < len(heads) - 1:
+        store.counters[_STORED] += 1
+    else:
+        _sort(store)
+        if weights[0] < weights[stored]:
+            heads[0], heads[stored], weights[0] = heads[stored], heads[0], weights[stored]
+    _sort(store)
+
+
+@routine
+def _error_of_guessing(labels: Labels, classes: int) -> float:
+    """MSE_r."""
+    error = 0.0
+    for label in range(classes):
+        count = 0
+        for other in labels:
+            count += other == label
+        share = count / len(labels)
+        error += share * ((1 - share) * (1 - share))
+    return error
+
+
+@allocating
+def _cross_validate(forest: Forest, store: Store, head: int, random_error: float) -> float:
+    """The mean weight over stratified folds, drawn as Weka draws them."""
+    size = len(store.labels)
+    order, training, testing = np.arange(size), np.arange(size), np.arange(size)
+    random = shuffle(_FOLD_RANDOM, order)
+    cursor = 1
+    while cursor < size:
+        label = store.labels[order[cursor - 1]]
+        for at in range(cursor, size):
+            if store.labels[order[at]] == label:
+                order[cursor], order[at] = order[at], order[cursor]
+                cursor += 1
+        cursor += 1
+
+    total = 0.0
+    for fold in range(FOLDS):
+        trained = tested = 0
+        for other in range(FOLDS):
+            for at in range(other, size, FOLDS):
+                if other == fold:
+                    testing[tested] = order[at]
+                    tested += 1
+                else:
+                    training[trained] = order[at]
+                    trained += 1
+        random = shuffle(random, training[:trained])
+        _fit(forest, store, head, training[:trained])
+        total += _weigh(forest, store, head, testing[:tested], random_error)
+    return total / FOLDS
+
+
+@routine
+def _fit(forest: Forest, store: Store, head: int, rows: Ints) -> None:
+    replant(forest, head)
+    for row in rows:
+        train(forest, head, store.chunk[row], store.labels[row], 1.0)
+
+
+@routine
+def _weigh(forest: Forest, store: Store, head: int, rows: Ints, random_error: float) -> float:
+    """MSE_r - MSE_i. The divisor is the whole chunk even for a fold, which favours a new tree."""
+    error = 0.0
+    for row in rows:
+        values, label = store.chunk[row], store.labels[row]
+        length = vote(forest, descend(forest, head, values), values)
+        total = sum_of(forest.votes, length)
+        share = forest.votes[label] / total if total > 0 and label < length else 0.0
+        error += (1 - share) * (1 - share)
+    return max(random_error - error / len(store.labels), 0.0)
+
+
+@routine
+def _sort(store: Store) -> None:
+    """Stably, since the order of equal weights lasts from chunk to chunk."""
+    heads, weights = store.heads, store.weights
+    for end in range(1, store.counters[_STORED]):
+        at = end
+        while at and weights[at - 1] > weights[at]:
+            heads[at - 1], heads[at] = heads[at], heads[at - 1]
+            weights[at - 1], weights[at] = weights[at], weights[at - 1]
+            at -= 1

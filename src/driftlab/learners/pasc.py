@@ -1,0 +1,179 @@
+"""PASC, reconstructed: no code of the original was found, and its paper was not at hand.
+
+This is the variant with weighted classifiers and the heuristic pool update, without merging.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
+from driftlab.learners.base import Learner
+from driftlab.learners.compiling import kernel, routine
+from driftlab.learners.settings import Settings
+from driftlab.streams.schema import Schema
+
+LEAST_DEVIATION = 1e-6
+
+_MEMBERS, _BATCH_ROWS = range(2)
+
+
+class PascSettings(Settings):
+    batch_size: int = Field(default=50, ge=1, le=1_000_000)
+    """Rows between updates of the pool."""
+    pool_size: int = Field(default=10, ge=1, le=1000)
+    """The most naive Bayes members."""
+    threshold: float = Field(default=0.95, ge=0, le=1)
+    """A member that is more accurate than this on a batch learns it; otherwise a new one does."""
+
+
+class Pool(NamedTuple):
+    threshold: float
+    numeric: Ints  # the features of each kind
+    nominal: Ints
+    value_starts: Ints  # of the nominal features, in the counts
+    # Members x classes x ...
+    class_counts: Floats
+    means: Floats
+    scatters: Floats
+    value_counts: Floats
+    # Derived from those: the terms of the log-probability.
+    constants: Floats
+    precisions: Floats
+    value_terms: Floats
+    # A member's weight is beta to this power. Only their order matters, so beta < 1 drops out.
+    exponents: Floats
+    mistakes: Ints
+    batch: Floats
+    labels: Labels
+    counters: Ints
+
+
+class Pasc(Learner):
+    """A reconstruction of PASC, a pool of classifiers for recurring concepts (Hosseini, 2013)."""
+
+    settings_class = PascSettings
+    settings: PascSettings
+
+    def __init__(self, schema: Schema, **parameters: Any) -> None:
+        super().__init__(schema, **parameters)
+        settings = self.settings
+        values = np.array([len(feature.values or ()) for feature in schema.features], np.int64)
+        models = (settings.pool_size, len(schema.classes))
+        numbers, counts = (*models, np.count_nonzero(values == 0)), (*models, values.sum())
+        self._pool = Pool(
+            threshold=settings.threshold,
+            numeric=np.flatnonzero(values == 0),
+            nominal=np.flatnonzero(values),
+            value_starts=np.cumsum([0, *values[values > 0]], dtype=np.int64),
+            class_counts=np.zeros(models),
+            means=np.zeros(numbers),
+            scatters=np.zeros(numbers),
+            value_counts=np.zeros(counts),
+            constants=np.zeros(models),
+            precisions=np.zeros(numbers),
+            value_terms=np.zeros(counts),
+            exponents=np.zeros(settings.pool_size),
+            mistakes=np.zeros(settings.pool_size, np.int64),
+            batch=np.zeros((settings.batch_size, len(values))),
+            labels=np.zeros(settings.batch_size, np.int32),
+            counters=np.zeros(2, np.int64),
+        )
+
+    def _run(
+        self, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
+    ) -> None:
+        _follow_pool(self._pool, rows, labels, queries, predictions)
+
+
+@kernel
+def _follow_pool(
+    pool: Pool, rows: Floats, labels: Labels, queries: Floats, predictions: Labels
+) -> None:
+    counters = pool.counters
+    for i in range(len(rows)):
+        members, filled = counters[_MEMBERS], counters[_BATCH_ROWS]
+        predictions[i] = NO_LABEL
+        if members:
+            predictions[i] = _classify(pool, int(pool.exponents[:members].argmin()), queries[i])
+        if labels[i] == NO_LABEL:
+            continue
+        pool.labels[filled] = labels[i]
+        for j in range(rows.shape[1]):
+            pool.batch[filled, j] = rows[i, j]
+        for member in range(members):
+            wrong = _classify(pool, member, rows[i]) != labels[i]
+            pool.exponents[member] += wrong
+            pool.mistakes[member] += wrong
+        counters[_BATCH_ROWS] = (filled + 1) % len(pool.labels)
+        if filled + 1 == len(pool.labels):
+            _end_batch(pool)
+
+
+@routine
+def _end_batch(pool: Pool) -> None:
+    members, size, mistakes = pool.counters[_MEMBERS], len(pool.labels), pool.mistakes
+    chosen = 0
+    for member in range(members):
+        if mistakes[member] < mistakes[chosen]:
+            chosen = member
+    fits = members > 0 and (size - mistakes[chosen]) / size > pool.threshold
+    if not fits and members < len(mistakes):
+        chosen = members
+        pool.counters[_MEMBERS] += 1
+    _learn_batch(pool, chosen)
+    mistakes[chosen] = 0
+    for row in range(size):
+        mistakes[chosen] += _classify(pool, chosen, pool.batch[row]) != pool.labels[row]
+    for member in range(len(mistakes)):
+        pool.exponents[member] = 2 ** (mistakes[member] / size)
+        mistakes[member] = 0
+
+
+@routine
+def _learn_batch(pool: Pool, member: int) -> None:
+    counts, starts = pool.class_counts[member], pool.value_starts
+    for at, label in enumerate(pool.labels):
+        row, means = pool.batch[at], pool.means[member, label]
+        counts[label] += 1
+        for n, j in enumerate(pool.numeric):
+            gap = row[j] - means[n]
+            means[n] += gap / counts[label]
+            pool.scatters[member, label, n] += gap * (row[j] - means[n])
+        for n, j in enumerate(pool.nominal):
+            pool.value_counts[member, label, starts[n] + int(row[j])] += 1
+    for label, count in enumerate(counts):
+        # Add-one smoothing. The prior's denominator is the same for all classes.
+        constant = math.log(count + 1)
+        for n in range(len(pool.numeric)):
+            variance = pool.scatters[member, label, n] / max(count - 1, 1)
+            variance = max(variance, LEAST_DEVIATION**2)
+            pool.precisions[member, label, n] = 0.5 / variance
+            constant -= math.log(variance) / 2
+        pool.constants[member, label] = constant
+        for n in range(len(pool.nominal)):
+            for value in range(starts[n], starts[n + 1]):
+                seen = pool.value_counts[member, label, value]
+                share = (seen + 1) / (count + starts[n + 1] - starts[n])
+                pool.value_terms[member, label, value] = math.log(share)
+
+
+@routine
+def _classify(pool: Pool, member: int, row: Floats) -> int:
+    """The likeliest of the classes that this member has seen."""
+    best, highest = NO_LABEL, -np.inf
+    for label in range(pool.constants.shape[1]):
+        if pool.class_counts[member, label] == 0:
+            continue
+        total = pool.constants[member, label]
+        means, precisions = pool.means[member, label], pool.precisions[member, label]
+        for n, j in enumerate(pool.numeric):
+            gap = row[j] - means[n]
+            total -= gap * gap * precisions[n]
+        for n, j in enumerate(pool.nominal):
+            total += pool.value_terms[member, label, pool.value_starts[n] + int(row[j])]
+        if total > highest or best == NO_LABEL:
+            best, highest = label, total
+    return best
