@@ -4,7 +4,9 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
+from moa import peer, recordings
 
 from driftlab.streams.catalogue import catalogue
 from driftlab.streams.loading import prepare_data_set
@@ -36,6 +38,18 @@ def real_stream(tmp_path_factory):
         return opened[name]
 
     return open_stream
+
+
+@pytest.fixture(scope="session")
+def java():
+    if reason := peer.why_unavailable():
+        pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def recorded():
+    with np.load(recordings.FILE) as arrays:
+        return dict(arrays)
 
 
 @pytest.fixture

@@ -18,6 +18,10 @@ X, Y = STREAM.features, STREAM.labels
 
 CASES = [(name, {}) for name in LEARNERS] + [
     ("syncstream", {"preset": "printed", "detector": "stat", "chunk_size": 200}),
+    ("hat", {"variant": "2012", "grace_period": 20, "tie_threshold": 0.5}),
+    ("iblstreams", {"initial_cases": 60, "capacity": 200}),
+    ("ca", {"base": "svm", "lifetime": 300}),
+    ("ensemble", {"base": "anfis", "refit": "chunk", "chunk_size": 400, "members": 3}),
     ("knn", {"k": 4, "window": 70}),
 ]
 
@@ -78,18 +82,32 @@ def test_the_callers_arrays_are_neither_kept_nor_changed(new, unbroken):
     np.testing.assert_array_equal(np.concatenate(found), unbroken)
 
 
-@pytest.mark.parametrize("oddity", ["identical rows", "one class", "a late class"])
-def test_degenerate_streams_have_defined_predictions(name, parameters, oddity):
-    features, labels = np.column_stack([X[:, :3], np.ones(len(X))]), Y % 2
-    if oddity == "identical rows":
-        features = np.ones_like(features)
-    else:
-        labels = np.where(np.arange(len(Y)) < 800, 1, 2) if oddity == "a late class" else Y * 0 + 2
+def test_identical_rows_have_defined_predictions(name, parameters):
+    found = predictions_of(name, numeric_stream(np.ones_like(X), Y % 2), **parameters)
+    assert set(found[1000:]) <= {0, 1}
+
+
+def test_a_stream_of_one_class(name, parameters):
+    found = predictions_of(name, numeric_stream(X, np.full(len(X), 2)), **parameters)
+    # After a chunk of one class all of MOA's weights are 0, and it falls back on the first class.
+    assert set(found[1000:]) == {0 if name == "awe" else 2}
+
+
+def test_a_late_class_is_learned_beside_a_constant_column(name, parameters):
+    features = np.column_stack([X[:, :3], np.ones(len(X))])
+    labels = np.where(np.arange(len(Y)) < 800, Y % 2, np.minimum(2 * Y, 2))
     found = predictions_of(name, numeric_stream(features, labels), **parameters)
-    assert set(found[-200:]) <= set(labels[-200:])
+    assert 2 not in found[:801]
+    assert 2 in found[801:]
 
 
 def test_bad_input_is_refused(new):
-    for rows, labels in [(X[:5, :2], Y[:5]), (X[:5], Y[:4]), (X[:1], [3]), (X[:1] * np.nan, [0])]:
+    for rows, labels in [
+        (X[:5, :2], Y[:5]),
+        (X[:5], Y[:4]),
+        (X[:1], [3]),
+        (X[:1] * np.nan, [0]),
+        (X[:1] + 9, [0]),
+    ]:
         with pytest.raises(UserError):
             new().run(rows, labels)

@@ -28,7 +28,9 @@ class Project:
         for name in ("Snakefile", "environment.yml"):
             shutil.copy(PROJECT / name, folder)
         methods = {name: {"learner": name} for name in ("no-change", "knn")}
-        self.configure(streams=["toy"], generated={"toy": TOY}, methods=methods)
+        smoke = yaml.safe_load((PROJECT / "workflow/config/smoke.yaml").read_text())
+        figures = smoke["syncstream"] | {"curve_streams": ["toy"], "sensitivity_stream": "toy"}
+        self.configure(streams=["toy"], generated={"toy": TOY}, methods=methods, syncstream=figures)
 
     def configure(self, **changes):
         path = self.folder / "workflow" / "config" / "full.yaml"

@@ -12,6 +12,7 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent
 
 
+@cache
 def fingerprint(*modules: str) -> str:
     """Hash these driftlab modules and all that they import from driftlab."""
     digest = sha256()

@@ -6,6 +6,16 @@ streams: [spam, electricity, covtype, sensor]
 
 generated: {}
 
+syncstream:
+  synthetic_rows: 1000000
+  seeds: [1, 2, 3, 4, 5]
+  noise_rows: 40000
+  noise_levels: [0, 0.1, 0.2, 0.3]
+  curve_streams: [spam, electricity, covtype, sensor]
+  sensitivity_stream: covtype
+  sizes: [500, 1000, 1500, 2000, 2500, 3000]
+  delays: [0, 1, 10, 100, 1000]
+
 methods:
   syncstream-pca:
     label: SyncStream (PCA)
@@ -15,6 +25,24 @@ methods:
     label: SyncStream (Stat.)
     learner: syncstream
     parameters: {preset: released, detector: stat}
+  iblstreams:
+    label: IBLStreams
+    learner: iblstreams
+  hat:
+    label: Hoeffding adaptive tree
+    learner: hat
+    parameters: {variant: "2012"}
+  awe:
+    label: Weighted ensemble
+    learner: awe
+    parameters: {variant: "2012"}
+  ozabag-adwin:
+    label: OzaBagAdwin
+    learner: ozabag-adwin
+    parameters: {variant: "2012"}
+  pasc:
+    label: PASC (reconstruction)
+    learner: pasc
   syncstream-printed-pca:
     label: SyncStream as printed (PCA)
     learner: syncstream

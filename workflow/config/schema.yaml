@@ -1,7 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
-required: [results, strict, streams, generated, methods]
+required: [results, strict, streams, generated, methods, syncstream]
 properties:
   results:
     description: The folder for everything that the workflow makes.
@@ -16,9 +16,7 @@ properties:
     items: {type: string}
   streams:
     description: The streams of Table 1, from the catalogue or from `generated`.
-    type: array
-    minItems: 1
-    uniqueItems: true
+    $ref: "#/$defs/list"
     items: {$ref: "#/$defs/name"}
   generated:
     description: Synthetic streams by name.
@@ -48,7 +46,49 @@ properties:
         label: {type: string}
         learner: {type: string}
         parameters: {type: object}
+  syncstream:
+    description: The figures of the SyncStream paper.
+    type: object
+    additionalProperties: false
+    minProperties: 8
+    properties:
+      synthetic_rows:
+        description: The length of the gradual and sudden streams (Figs. 5 to 7).
+        type: integer
+        minimum: 20000
+      seeds:
+        description: Of the synthetic streams. Figs. 5 and 6 show the first.
+        $ref: "#/$defs/list"
+        items: {type: integer, minimum: 0}
+      noise_rows:
+        description: The length of the noisy streams (Fig. 8).
+        type: integer
+        minimum: 8000
+      noise_levels:
+        description: Shares of flipped labels (Fig. 8).
+        $ref: "#/$defs/list"
+        items: {type: number, minimum: 0, maximum: 0.5}
+      curve_streams:
+        description: The streams of Figs. 9 to 12, in that order.
+        type: array
+        maxItems: 4
+        items: {$ref: "#/$defs/name"}
+      sensitivity_stream:
+        description: The stream of Figs. 13 and 14.
+        $ref: "#/$defs/name"
+      sizes:
+        description: The values of maxP (Fig. 13) and of the chunk size (Fig. 14).
+        $ref: "#/$defs/list"
+        items: {type: integer, minimum: 4}
+      delays:
+        description: By how many rows the labels are late, in the ablation.
+        $ref: "#/$defs/list"
+        items: {type: integer, minimum: 0}
 $defs:
+  list:
+    type: array
+    minItems: 1
+    uniqueItems: true
   name:
     type: string
     pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"

@@ -1,7 +1,6 @@
 import atexit
 import os
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 from driftlab.errors import UserError
@@ -19,21 +18,6 @@ JOB = "driftlab job {input.order:q} {output:q} 2>&1 | tee {log:q}"
 os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
 
 
-@contextmanager
-def plain_errors():
-    try:
-        yield
-    except UserError as error:
-        print(f"driftlab: error: {error}", file=sys.stderr)
-        sys.exit(1)
-
-
-with plain_errors():
-    check_config(config, PROJECT / "workflow" / "config" / "schema.yaml")
-    plan = Plan(config, PROJECT)
-    layout = plan.layout
-
-
 def products(target):
     return [*plan.outputs(target), str(layout.notebook(target))]
 
@@ -43,14 +27,18 @@ def print_missing_streams():
         print("\nNot run, for want of data:", *notes, sep="\n\n", file=sys.stderr)
 
 
-# Unlike onsuccess, this also speaks when there was nothing to do.
-if workflow.is_main_process:
-    atexit.register(print_missing_streams)
-
-
-onstart:
-    with plain_errors():
+try:
+    check_config(config, PROJECT / "workflow" / "config" / "schema.yaml")
+    plan = Plan(config, PROJECT)
+    layout = plan.layout
+    if workflow.is_main_process:
         claim(layout.root)
+        plan.place_orders()
+        # Unlike onsuccess, this also speaks when there was nothing to do.
+        atexit.register(print_missing_streams)
+except UserError as error:
+    print(f"driftlab: error: {error}", file=sys.stderr)
+    sys.exit(1)
 
 
 wildcard_constraints:

@@ -4,7 +4,7 @@ for target in plan.targets:
         name:
             f"draw_{target}"
         input:
-            order=lambda wildcards, target=target: plan.notebook_order(target),
+            order=layout.order(f"notebooks/{target}"),
             source=plan.notebook_source(target),
             data=plan.notebook_data(target),
         output:

@@ -1,7 +1,7 @@
 rule run_learner:
     """Test, then train, one method on one stream."""
     input:
-        order=lambda wildcards: plan.run_order(wildcards.stream, wildcards.method),
+        order=layout.order("runs/{stream}/{method}"),
         stream=layout.stream("{stream}"),
     output:
         layout.run("{stream}", "{method}"),
@@ -16,7 +16,7 @@ rule run_learner:
 rule score_runs:
     """Turn the runs behind one target, or all runs, into a long table of metrics."""
     input:
-        order=lambda wildcards: plan.scoring_order(wildcards.group),
+        order=layout.order("metrics/{group}"),
         runs=lambda wildcards: plan.run_files(wildcards.group),
     output:
         layout.metrics("{group}"),

@@ -1,7 +1,7 @@
 rule prepare_stream:
     """Retrieve or generate a stream, and store it as arrays."""
     input:
-        order=lambda wildcards: plan.stream_order(wildcards.stream),
+        order=layout.order("streams/{stream}"),
     output:
         directory(layout.stream("{stream}")),
     log:

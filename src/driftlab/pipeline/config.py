@@ -21,7 +21,8 @@ def check_config(config: Config, schema_file: Path) -> None:
         if name in catalogue():
             raise UserError(f"a generated stream may not take the name of the data set {name!r}")
     known = [*catalogue(), *config["generated"]]
-    for name in config["streams"]:
+    figures = config["syncstream"]
+    for name in (*config["streams"], *figures["curve_streams"], figures["sensitivity_stream"]):
         if name not in known:
             raise unknown("stream", name, known)
     for method in config["methods"].values():

@@ -33,44 +33,27 @@ class Plan:
         self.search = Search.from_environment(config.get("mirrors"))
         self.targets = syncstream_targets(config)
         self.runs: dict[tuple[str, str], RunSpec] = {}
+        self._generated = dict(config["generated"])
         for target in self.targets.values():
+            self._generated |= target.generated
             for run in target.runs:
                 if self.runs.setdefault((run.stream, run.method), run) != run:
                     raise UserError(f"two different runs are named {run.stream}/{run.method}")
-        self._placed: dict[str, str] = {}
+        read = (stream for target in self.targets.values() for stream in target.streams)
+        self.streams = list(dict.fromkeys([*(stream for stream, _ in self.runs), *read]))
 
-    def stream_order(self, stream: str) -> str:
-        name = f"streams/{stream}"
-        return self._placed.get(name) or self._place(name, self._stream_order(stream))
-
-    def run_order(self, stream: str, method: str) -> str:
-        run = self.runs[stream, method]
-        order = {"job": "run", **asdict(run), "code": _run_code(run)}
-        return self._place(f"runs/{stream}/{method}", order)
-
-    def scoring_order(self, group: str) -> str:
-        runs = [[run.stream, run.method, _run_code(run)] for run in self._runs_of(group)]
-        order = {"job": "score", "runs": runs, "code": fingerprint("driftlab.pipeline.scoring")}
-        return self._place(f"metrics/{group}", order)
-
-    def notebook_order(self, name: str) -> str:
-        target, notebook = self.targets[name], self.notebook_source(name)
-        streams = dict.fromkeys([*(run.stream for run in target.runs), *target.streams])
-        methods = {run.method for run in target.runs}
-        order = {
-            "job": "notebook",
-            "target": name,
-            "notebook": str(notebook),
-            "streams": {stream: self._title(stream) for stream in streams},
-            "methods": {
-                method: entry
-                for method, entry in self.config["methods"].items()
-                if method in methods
-            },
-            "details": target.details,
-            "code": fingerprint("driftlab.pipeline.notebooks", *imports_of(notebook)),
-        }
-        return self._place(f"notebooks/{name}", order)
+    def place_orders(self) -> None:
+        for stream in self.streams:
+            self._place(f"streams/{stream}", self._stream_order(stream))
+        for (stream, method), run in self.runs.items():
+            order = {"job": "run", **asdict(run), "code": _run_code(run)}
+            self._place(f"runs/{stream}/{method}", order)
+        for group in (*self.targets, EVERY_RUN):
+            runs = [[run.stream, run.method, _run_code(run)] for run in self._runs_of(group)]
+            order = {"job": "score", "runs": runs, "code": fingerprint("driftlab.pipeline.scoring")}
+            self._place(f"metrics/{group}", order)
+        for name in self.targets:
+            self._place(f"notebooks/{name}", self._notebook_order(name))
 
     def notebook_source(self, target: str) -> Path:
         return self.project / "notebooks" / f"{self.targets[target].notebook}.py"
@@ -91,21 +74,36 @@ class Plan:
         return list(map(str, figures + (self.layout.tables(name) if target.table else [])))
 
     def missing_streams(self) -> list[str]:
-        """What to do about each stream that this call needed and could not have."""
-        needed = (name.split("/")[1] for name in self._placed if name.startswith("streams/"))
-        notes = sorted(self.layout.missing_note(stream) for stream in needed)
+        """What to do about each stream that could not be had."""
+        notes = map(self.layout.missing_note, self.streams)
         return [note.read_text(encoding="utf-8") for note in notes if note.is_file()]
 
     def _runs_of(self, group: str) -> list[RunSpec]:
-        return list(self.runs.values() if group == EVERY_RUN else self.targets[group].runs)
+        runs = self.runs.values() if group == EVERY_RUN else self.targets[group].runs
+        return list({(run.stream, run.method): run for run in runs}.values())
 
     def _title(self, stream: str) -> str:
         return catalogue()[stream].title if stream in catalogue() else stream
 
+    def _notebook_order(self, name: str) -> Order:
+        target, notebook = self.targets[name], self.notebook_source(name)
+        streams = dict.fromkeys([*(run.stream for run in target.runs), *target.streams])
+        used = {run.method for run in target.runs}
+        return {
+            "job": "notebook",
+            "target": name,
+            "notebook": str(notebook),
+            "streams": {stream: self._title(stream) for stream in streams},
+            "methods": {key: entry for key, entry in self.config["methods"].items() if key in used},
+            "runs": [[run.stream, run.method] for run in self._runs_of(name)],
+            "details": target.details,
+            "code": fingerprint("driftlab.pipeline.notebooks", *imports_of(notebook)),
+        }
+
     def _stream_order(self, stream: str) -> Order:
         if stream not in catalogue():
             code = fingerprint("driftlab.streams.generators")
-            return {"job": "generate", **self.config["generated"][stream], "code": code}
+            return {"job": "generate", **self._generated[stream], "code": code}
         editions = catalogue()[stream].editions
         order = {
             "job": "retrieve",
@@ -134,12 +132,11 @@ class Plan:
             "attempt": standing.get("attempt", 0) + hopeful,
         }
 
-    def _place(self, name: str, order: Order) -> str:
+    def _place(self, name: str, order: Order) -> None:
         path = self.layout.order(name)
         text = json.dumps({"results": str(self.layout.root)} | order, indent=1) + "\n"
         if not path.is_file() or path.read_text(encoding="utf-8") != text:
             atomic.write_text(path, text)
-        return self._placed.setdefault(name, str(path))
 
 
 def _run_code(run: RunSpec) -> str:

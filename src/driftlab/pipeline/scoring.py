@@ -14,8 +14,8 @@ from driftlab.evaluation.runs import Run
 
 COLUMNS = ("stream", "method", "scope", "first_row", "last_row", "metric", "value")
 
-# The paper scores the MOA learners from row 1 and SyncStream from row 501.
-FIRST_ROWS = (1, 501)
+# The paper scores the MOA learners from row 1, PASC after its first batch, and SyncStream from 501.
+FIRST_ROWS = (1, 51, 501)
 WINDOWS = 50  # along the stream, from the last of FIRST_ROWS on
 
 

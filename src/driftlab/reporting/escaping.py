@@ -27,5 +27,9 @@ def for_markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]|$~])", r"\\\1", text)
 
 
+def for_figure(text: str) -> str:
+    return text.replace("$", r"\$")
+
+
 def for_spreadsheet(text: str) -> str:
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,12 +1,14 @@
 """A notebook's view of the results: what it may read, and where its products go."""
 
+import io
 import json
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from IPython.display import Markdown, display
+from IPython.display import Image, Markdown, display
+from matplotlib.figure import Figure
 
 from driftlab import atomic, folders
 from driftlab.errors import UserError
@@ -27,6 +29,7 @@ class Results:
         order = json.loads(self.layout.order(f"notebooks/{target}").read_bytes())
         self.streams: dict[str, str] = order["streams"]  # name -> title
         self.methods: dict[str, dict[str, Any]] = order["methods"]
+        self._runs: list[list[str]] = order["runs"]
         self.details: dict[str, Any] = order["details"]
 
     @cached_property
@@ -56,8 +59,23 @@ class Results:
     def run(self, stream: str, method: str) -> Run:
         return Run.load(self.layout.run(stream, method))
 
+    def runs(self) -> list[Run]:
+        """All the runs behind this target."""
+        return [self.run(*names) for names in self._runs]
+
     def stream(self, name: str) -> Stream:
         return Stream.open(self.layout.stream(name))
+
+    def save_figure(self, figure: Figure) -> Image:
+        """Write the PNG and the PDF, and return a lighter copy to show in the notebook."""
+        png, pdf = self.layout.figures(self.target)
+        with atomic.replacing(png) as draft:
+            figure.savefig(draft, format="png", dpi=300)
+        with atomic.replacing(pdf) as draft:
+            figure.savefig(draft, format="pdf", dpi=300, metadata={"CreationDate": None})
+        shown = io.BytesIO()
+        figure.savefig(shown, format="png", dpi=120)
+        return Image(shown.getvalue())
 
     def save_table(self, table: Table) -> Table:
         texts = (table.csv(), table.markdown(), table.latex())

@@ -23,6 +23,15 @@ def sudden_angles(rows: int) -> Floats:
     return 45 + 90.0 * (np.arange(rows) * SUDDEN_CONCEPTS // rows)
 
 
+def sudden_changes(rows: int) -> list[int]:
+    """The number of rows before each change of the sudden stream."""
+    return (np.flatnonzero(np.diff(sudden_angles(rows))) + 1).tolist()
+
+
+def wave_thresholds(rows: int) -> Floats:
+    return 0.5 + 0.25 * np.sin(2.25 * np.pi * np.arange(rows) / rows)
+
+
 def side_of_line(points: Floats, degrees: Floats | float) -> Labels:
     """The true class of points in the unit square, split by a line through its centre."""
     radians = np.radians(degrees)
@@ -38,6 +47,13 @@ def gradual(rows: int, seed: int, noise: float = 0.0) -> Stream:
 def sudden(rows: int, seed: int, noise: float = 0.0) -> Stream:
     """The stream of SyncStream's Fig. 6."""
     return _turning_line(sudden_angles(rows), seed, noise)
+
+
+def wave(rows: int, seed: int) -> Stream:
+    """One feature and a threshold that swings: the middle changes class, the ends never do."""
+    values = np.random.default_rng(seed).random(rows)
+    schema = Schema((Feature("x"),), _PLANE.classes)
+    return Stream.of(schema, values[:, None], values > wave_thresholds(rows))
 
 
 def mixed(
@@ -77,6 +93,7 @@ def mixed(
 GENERATORS: dict[str, Callable[..., Stream]] = {
     "gradual": gradual,
     "sudden": sudden,
+    "wave": wave,
     "mixed": mixed,
 }
 

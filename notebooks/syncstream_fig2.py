@@ -1,0 +1,62 @@
+# %% [markdown]
+# # SyncStream, Fig. 2: points moving into synchrony
+#
+# **The paper shows** two classes of points before and after constrained clustering. Neighbours of
+# one class pull each other to a common position, which becomes a prototype. Points of different
+# classes do not interact, however near they are.
+#
+# Here the learner's own clustering (Eq. 4) moves a small synthetic sample, stopped after
+# different numbers of rounds.
+
+# %% tags=["parameters"]
+folder = None
+target = None
+
+# %%
+import numpy as np
+
+from driftlab.learners.syncstream.prototypes import BATCH_RANK
+from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
+from driftlab.reporting.plane import area, class_legend, draw_square
+from driftlab.reporting.results import Results, say
+from driftlab.reporting.style import GREY, letter, new_figure
+
+results = Results(folder, target)
+random = np.random.default_rng(1)
+centres = np.repeat([[0.25, 0.3], [0.7, 0.78], [0.42, 0.42], [0.8, 0.22]], 15, axis=0)
+labels = np.repeat(np.array([0, 1], np.int32), 30)
+start = centres + random.normal(0, 0.07, centres.shape)
+
+path = [start.copy() for _ in range(MOST_ROUNDS + 1)]
+for rounds, points in enumerate(path):
+    leaders = cluster(points, labels, np.full(2, np.pi / 2), BATCH_RANK, rounds)
+firsts, members = np.unique(leaders, return_counts=True)
+
+# %%
+figure = new_figure(2.3)
+panels = figure.subplots(1, 4)
+for panel, rounds in zip(panels, (0, 1, 2, MOST_ROUNDS), strict=True):
+    trails = np.array(path[: rounds + 1])
+    panel.plot(trails[..., 0], trails[..., 1], color=GREY, linewidth=0.4, zorder=0)
+    if rounds < MOST_ROUNDS:
+        draw_square(panel, path[rounds], labels, None, 12)
+        panel.set_title(f"After round {rounds}" if rounds else "The sample")
+    else:
+        draw_square(panel, path[rounds][firsts], labels[firsts], None, area(members, 12))
+        panel.set_title("The prototypes")
+letter(panels)
+note = "Grey lines: the way that each point has come."
+figure.legend(handles=class_legend(False), loc="outside lower center", ncols=2, title=note)
+results.save_figure(figure)
+
+# %% [markdown]
+# ## What we found
+
+# %%
+moved = np.linalg.norm(path[-1] - start, axis=1)
+say(
+    f"{len(start)} points become {len(firsts)} prototypes, of which {(members == 1).sum()} are "
+    f"single points. The largest stands for {members.max()} points. A point moves by "
+    f"{moved.mean():.3f} on average, and {(labels[leaders] != labels).sum()} points join a "
+    "prototype of the other class, though two of the groups overlap."
+)

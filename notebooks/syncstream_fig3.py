@@ -1,0 +1,71 @@
+# %% [markdown]
+# # SyncStream, Fig. 3: the principal directions of two chunks
+#
+# **The paper shows** how the PCA detector works. Each class has a leading principal direction in
+# each of two consecutive chunks, and the largest angle between a class's two directions measures
+# the drift (Eq. 5).
+#
+# Here the detector's own code gets synthetic chunks whose boundary has made a quarter turn, and
+# then a half turn.
+
+# %% tags=["parameters"]
+folder = None
+target = None
+
+# %%
+import numpy as np
+
+from driftlab.learners.syncstream.detectors import AngleDetector, Spread
+from driftlab.learners.syncstream.settings import SyncStreamSettings
+from driftlab.reporting.plane import class_legend, draw_square
+from driftlab.reporting.results import Results, say
+from driftlab.reporting.style import BLACK, letter, new_figure
+from driftlab.streams.generators import side_of_line
+
+results = Results(folder, target)
+TURNS = {"First chunk": 0, "After a quarter turn": 90, "After a half turn": 180}
+threshold, scale = SyncStreamSettings().angle_threshold, np.ones(2)
+samples = np.random.default_rng(1).random((3, 500, 2))
+chunks = {
+    title: (points, side_of_line(points, 45 + turn))
+    for (title, turn), points in zip(TURNS.items(), samples, strict=True)
+}
+
+
+def angle_to_first(chunk):
+    detector = AngleDetector(threshold)
+    detector.update(*chunks["First chunk"], scale)
+    return detector.update(*chunk, scale)[0]
+
+
+angles = {title: angle_to_first(chunk) for title, chunk in chunks.items() if TURNS[title]}
+
+# %%
+figure = new_figure(2.9)
+panels = figure.subplots(1, 3)
+for panel, (title, (points, labels)) in zip(panels, chunks.items(), strict=True):
+    draw_square(panel, points, labels, 45 + TURNS[title], 6)
+    for label in (0, 1):
+        own = points[labels == label]
+        centre, reach = own.mean(axis=0), 0.3 * Spread(own).direction(scale)
+        arrow = {"arrowstyle": "<|-|>", "color": BLACK, "linewidth": 1.4}
+        panel.annotate("", centre + reach, centre - reach, arrowprops=arrow)
+    panel.set_title(f"{title}: {angles[title]:.1f}°" if title in angles else title)
+letter(panels)
+note = "Arrows: each class's principal direction. Angles: Eq. 5 against the first chunk."
+figure.legend(handles=class_legend(), loc="outside lower center", ncols=3, title=note)
+results.save_figure(figure)
+
+# %% [markdown]
+# ## What we found
+
+# %%
+say(
+    *(
+        f"{title} the angle is {angle:.1f}°, which {'raises an' if angle >= threshold else 'raises no'} "
+        f"alarm at {threshold:g}°."
+        for title, angle in angles.items()
+    ),
+    "A half turn swaps the classes, the worst change there is for a classifier, but it leaves "
+    "each class's shape as it was. The detector looks at shape alone.",
+)

@@ -1,0 +1,69 @@
+"""The layout that SyncStream's Figs. 5 and 6 share."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from driftlab.arrays import Floats
+from driftlab.evaluation.runs import Run
+from driftlab.reporting.plane import CLASSES, area, at_row, class_legend, draw_square
+from driftlab.reporting.style import GREY, letter, new_figure
+from driftlab.streams.stream import Stream
+
+TIME_UNIT = 1000  # rows
+
+
+def held_concepts(run: Run) -> list[int]:
+    """The rows at which the concepts were stored that the P-Tree holds at the end."""
+    return list(at_row(run.tables["held_concepts"], len(run.labels))["stored_at"])
+
+
+def concept_figure(stream: Stream, degrees: Floats, run: Run, moments: list[int]) -> Figure:
+    """Data, class means, prototypes and stored concepts. `degrees` is each row's true concept."""
+    stored = held_concepts(run)
+    columns = 5 if len(stored) > 8 else 4
+    lines = -(-len(stored) // columns)
+    heights = [1.85, 1.5, 1.85, 0.25 + lines * 7.4 / columns]
+    figure = new_figure(sum(heights) + 0.25)
+    top, middle, lower, bottom = figure.subfigures(4, height_ratios=heights, squeeze=False).flat
+    data, means, levels = top.subplots(1, 4), middle.subplots(), lower.subplots(1, 4)
+
+    for moment, data_panel, level_panel in zip(moments, data, levels, strict=True):
+        unit, when = slice(max(moment - TIME_UNIT, 0), moment), f"T = {moment / TIME_UNIT:g}"
+        draw_square(data_panel, stream.features[unit], stream.labels[unit], degrees[moment - 1])
+        data_panel.set_title(f"Data, {when}")
+        held = at_row(run.tables["prototypes"], moment)
+        size = area(held["members"])
+        draw_square(level_panel, held["values"], held["label"], degrees[moment - 1], size)
+        level_panel.set_title(f"Prototypes, {when}")
+        means.axvline(moment / TIME_UNIT, color=GREY, linewidth=0.6)
+    _draw_means(means, stream)
+    letter([*data, means, *levels])
+
+    bottom.suptitle("(j) The concept level at the end of the stream", x=0.035, ha="left", size=8)
+    for place, row in enumerate(stored, 1):
+        panel, concept = (
+            bottom.add_subplot(lines, columns, place),
+            at_row(run.tables["concepts"], row),
+        )
+        size = area(concept["members"], 6)
+        draw_square(panel, concept["values"], concept["label"], degrees[row - 1], size)
+        panel.set_title(
+            f"T = {row / TIME_UNIT:g}, {'alarm' if concept['alarm'][0] else 'periodic'}"
+        )
+    title = "Larger markers stand for more rows."
+    figure.legend(handles=class_legend(), loc="outside lower center", ncols=3, title=title)
+    return figure
+
+
+def _draw_means(panel: Axes, stream: Stream) -> None:
+    units = np.arange(len(stream)) // TIME_UNIT
+    for label, (name, colour, _) in enumerate(CLASSES):
+        own = stream.labels == label
+        for j, dashes in enumerate(("-", ":")):
+            means = np.bincount(units[own], stream.features[own, j]) / np.bincount(units[own])
+            text = f"{name}, $x_{j + 1}$"
+            panel.plot(np.arange(len(means)) + 1, means, dashes, color=colour, lw=0.8, label=text)
+    panel.set(title="Class means", xlabel="Time T (thousands of rows)", ylabel="Mean")
+    panel.set_xlim(0, len(stream) / TIME_UNIT)
+    panel.legend(loc="center left", bbox_to_anchor=(1, 0.5))

@@ -1,0 +1,81 @@
+"""One look for all figures: sizes for a journal page, and colours safe for the colour-blind."""
+
+import zlib
+from collections.abc import Iterable
+from string import ascii_lowercase
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+PAGE_WIDTH = 7.2  # inches
+
+# Okabe and Ito's palette, with additions from Paul Tol's.
+BLUE, SKY, GREEN, ORANGE = "#0072B2", "#56B4E9", "#009E73", "#E69F00"
+VERMILION, PINK, WINE, INDIGO = "#D55E00", "#CC79A7", "#882255", "#332288"
+OLIVE, TEAL, BLACK, GREY = "#999933", "#44AA99", "#000000", "#888888"
+
+# A method keeps its colour and dashes everywhere. Lines that often coincide differ in dashes.
+_METHODS = {
+    "syncstream-pca": (BLUE, "-"),
+    "syncstream-stat": (SKY, "--"),
+    "iblstreams": (GREEN, "-"),
+    "hat": (VERMILION, "-"),
+    "awe": (ORANGE, "-."),
+    "ozabag-adwin": (PINK, "--"),
+    "pasc": (OLIVE, ":"),
+    "syncstream-printed-pca": (WINE, "-"),
+    "syncstream-printed-stat": (WINE, ":"),
+    "syncstream-adaptive": (INDIGO, "-."),
+    "knn": (TEAL, "--"),
+    "no-change": (BLACK, ":"),
+    "majority": (GREY, "-"),
+}
+PRESET_METHODS = {"released": "syncstream-pca", "printed": "syncstream-printed-pca"}
+_SPARE_COLOURS = ("#117733", "#AA4499", "#CC6677", "#661100", "#6699CC")
+
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.titlelocation": "left",
+    "figure.titlesize": 9,
+    "figure.labelsize": 8,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.fontsize": 7,
+    "legend.frameon": False,
+    "legend.handlelength": 2.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "grid.color": "#E5E5E5",
+    "grid.linewidth": 0.5,
+    "axes.axisbelow": True,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 3.5,
+    "pdf.fonttype": 42,  # journals refuse Type 3
+}
+
+
+def new_figure(height: float, width: float = PAGE_WIDTH) -> Figure:
+    mpl.rcdefaults()
+    mpl.rcParams.update(_SETTINGS)
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def line_style(method: str) -> dict[str, Any]:
+    spare = _SPARE_COLOURS[zlib.crc32(method.encode()) % len(_SPARE_COLOURS)]
+    colour, dashes = _METHODS.get(method, (spare, "-"))
+    return {"color": colour, "linestyle": dashes}
+
+
+def letter(axes: Iterable[Axes]) -> None:
+    """Put (a), (b), ... before the panels' titles."""
+    for character, panel in zip(ascii_lowercase, axes, strict=False):
+        panel.set_title(f"({character}) {panel.get_title('left')}")
+
+
+def mark_not_run(panel: Axes) -> None:
+    panel.set_axis_off()
+    panel.text(0.5, 0.5, "not run\n(no data)", ha="center", va="center", color=GREY)

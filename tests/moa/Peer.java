@@ -1,0 +1,77 @@
+import com.yahoo.labs.samoa.instances.Instance;
+import java.io.PrintWriter;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import moa.classifiers.Classifier;
+import moa.classifiers.core.driftdetection.ADWIN;
+import moa.core.Utils;
+import moa.options.ClassOption;
+import moa.options.OptionHandler;
+import moa.streams.ArffFileStream;
+import weka.classifiers.trees.J48;
+
+/** Calls the real MOA and Weka for the tests and benchmarks. peer.py starts it. */
+public class Peer {
+    public static void main(String[] arguments) throws Exception {
+        try (PrintWriter out = new PrintWriter(arguments[2])) {
+            if (arguments[0].equals("adwin")) {
+                watch(Path.of(arguments[1]), out);
+            } else if (arguments[0].equals("j48")) {
+                classify(arguments[1], arguments[3], out);
+            } else {
+                learn(arguments[1], arguments[3], Integer.parseInt(arguments[4]), out);
+            }
+        }
+    }
+
+    /** For each number in the file: whether ADWIN cut its window, and the width after it. */
+    static void watch(Path numbers, PrintWriter out) throws Exception {
+        ADWIN window = new ADWIN();
+        for (String line : Files.readAllLines(numbers)) {
+            out.println((window.setInput(Double.parseDouble(line)) ? 1 : 0) + " " + window.getWidth());
+        }
+    }
+
+    /** Weka's J48, fitted on the rows between each pair of the given bounds, on all the rows. */
+    static void classify(String arff, String bounds, PrintWriter out) throws Exception {
+        weka.core.Instances rows = new weka.core.Instances(Files.newBufferedReader(Path.of(arff)));
+        rows.setClassIndex(rows.numAttributes() - 1);
+        String[] edges = bounds.split(",");
+        for (int i = 1; i < edges.length; i++) {
+            int start = Integer.parseInt(edges[i - 1]);
+            J48 tree = new J48();
+            tree.buildClassifier(new weka.core.Instances(rows, start, Integer.parseInt(edges[i]) - start));
+            for (weka.core.Instance row : rows) {
+                out.println((int) tree.classifyInstance(row));
+            }
+        }
+    }
+
+    /** The loop's CPU seconds, then a prediction for each row. Loading and warming up are not timed. */
+    static void learn(String arff, String learner, int warmingRows, PrintWriter out) throws Exception {
+        ArffFileStream stream = new ArffFileStream(arff, -1);
+        List<Instance> rows = new ArrayList<>();
+        while (stream.hasMoreInstances()) {
+            rows.add(stream.nextInstance().getData());
+        }
+        int[] predictions = new int[rows.size()];
+        long began = 0;
+        for (int count : new int[] {Math.min(warmingRows, rows.size()), rows.size()}) {
+            Classifier model = (Classifier) ClassOption.cliStringToObject(learner, Classifier.class, null);
+            model.setModelContext(stream.getHeader());
+            ((OptionHandler) model).prepareForUse();
+            began = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+            for (int i = 0; i < count; i++) {
+                predictions[i] = Utils.maxIndex(model.getVotesForInstance(rows.get(i)));
+                model.trainOnInstance(rows.get(i));
+            }
+        }
+        out.println((ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - began) / 1e9);
+        for (int prediction : predictions) {
+            out.println(prediction);
+        }
+    }
+}

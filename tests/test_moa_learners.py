@@ -1,0 +1,116 @@
+import lzma
+
+import numba
+import numpy as np
+import pytest
+
+from driftlab.learners.moa import adwin, java_random
+from driftlab.streams import generators
+from moa import peer, recordings
+from support import SHARED, make, numeric_stream, predictions_of
+
+
+
+@pytest.mark.parametrize("stream_name", recordings.STREAMS)
+@pytest.mark.parametrize("name", peer.CLASSES)
+def test_agrees_with_moas_recorded_output(recorded, name, stream_name):
+    stream = recordings.generated(stream_name)
+    assert recordings.checksum(stream) == recorded[f"{stream_name}/checksum"], (
+        "renew the recordings"
+    )
+    np.testing.assert_array_equal(predictions_of(name, stream), recorded[f"{stream_name}/{name}"])
+
+
+@pytest.mark.usefixtures("java")
+@pytest.mark.parametrize("name", peer.CLASSES)
+def test_agrees_with_moa_on_every_row_of_electricity(real_stream, tmp_path, name):
+    stream = real_stream("electricity")
+    expected, _ = peer.learn(peer.write_arff(stream, tmp_path / "s.arff"), name)
+    np.testing.assert_array_equal(predictions_of(name, stream), expected)
+
+
+@pytest.mark.usefixtures("java")
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"numeric": 0, "nominal": 5, "values": 6, "classes": 5},
+        {"numeric": 3, "nominal": 3, "values": 3, "classes": 40},
+        {"numeric": 2, "nominal": 2, "values": 40, "classes": 3, "concepts": 8},
+    ],
+    ids=["nominal", "many classes", "frequent drift"],
+)
+@pytest.mark.parametrize(
+    ("name", "options", "parameters"),
+    [
+        ("hat", "", {}),
+        (
+            "hat",
+            "-g 50 -c 0.01 -t 0.2",
+            {"grace_period": 50, "split_confidence": 0.01, "tie_threshold": 0.2},
+        ),
+        ("ozabag-adwin", "-s 4", {"members": 4}),
+        ("awe", "-n 5 -r 8 -c 333", {"members": 5, "stored": 8, "chunk_size": 333}),
+    ],
+    ids=["hat", "eager hat", "ozabag-adwin", "awe"],
+)
+def test_agrees_with_moa_on_generated_streams(tmp_path, shape, name, options, parameters):
+    stream = generators.mixed(25_000, seed=11, **shape)
+    expected, _ = peer.learn(peer.write_arff(stream, tmp_path / "s.arff"), name, options)
+    np.testing.assert_array_equal(predictions_of(name, stream, **parameters), expected)
+
+
+@pytest.mark.parametrize("stream_name", ["spam", "electricity", "covtype"])
+@pytest.mark.parametrize("name", ["hat", "ozabag-adwin", "awe"])
+def test_variant_2012_agrees_with_the_moa_of_the_paper(real_stream, name, stream_name):
+    path = SHARED / "reference" / f"{stream_name}.{name}{'' if name == 'awe' else '-2012'}.txt.xz"
+    if not path.is_file():
+        pytest.skip("the reference predictions are not in ../shared/reference")
+    with lzma.open(path) as file:
+        expected = np.loadtxt(file)
+    found = predictions_of(name, real_stream(stream_name), variant="2012")
+    assert (found == expected).mean() >= 0.999
+
+
+def test_adwin_cuts_where_moas_does(recorded):
+    @numba.njit
+    def watch(windows, values):
+        return [(int(adwin.update(windows[0], value)), windows[0].width) for value in values]
+
+    found = np.array(watch(np.zeros(1, adwin.ADWIN), recordings.coin_flips()))
+    np.testing.assert_array_equal(found, recorded["adwin"])
+    assert {row // 1000 for row in np.flatnonzero(found[:, 0])} == {1, 2}
+
+
+def test_the_poisson_draws_are_javas():
+    draw, state, counts = numba.njit(lambda s: java_random.poisson(s)), java_random.seeded(1), ""
+    for _ in range(16):
+        state, count = draw(state)
+        counts += str(count)
+    assert counts == "1100303333100102"
+
+
+def test_the_adaptive_tree_recovers_from_a_flip_sooner_than_the_plain_one():
+    features = np.random.default_rng(0).random((8000, 2))
+    stream = numeric_stream(features, (features[:, 0] > 0.5) ^ (np.arange(8000) >= 5000))
+    adaptive, plain = (
+        (predictions_of(name, stream) != stream.labels)[5000:].sum()
+        for name in ("hat", "hoeffding-tree")
+    )
+    assert adaptive < plain / 2
+
+
+@pytest.mark.parametrize("name", ["hat", "ozabag-adwin", "awe"])
+def test_no_node_or_observer_is_lost_or_shared(name):
+    stream = recordings.generated("noisy")
+    learner = make(name, stream)
+    learner.run(stream.features, stream.labels)
+    forest = learner._forest
+    nodes = forest.nodes
+    used = list(np.flatnonzero(nodes["kind"] == nodes["kind"][0]))
+    heads = len(used)
+    for at, index in enumerate(used):
+        links = ("first_child",) if at < heads else ("first_child", "sibling", "alternate")
+        used += [nodes[link][index] for link in links if nodes[link][index] >= 0]
+    observers = [index for index in forest.observer_of[used[heads:]].ravel() if index >= 0]
+    for taken, free in ((used, forest.free_nodes), (observers, forest.free_observers)):
+        assert sorted([*taken, *free[1 : free[0] + 1]]) == list(range(len(free) - 1))
