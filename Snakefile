@@ -17,5 +17,5 @@ include: "workflow/rules/notebooks.smk"
 rule all:
     default_target: True
     input:
-        [products(target) for target in plan.targets],
+        [products(name) for name, target in plan.targets.items() if target.in_all],
         str(layout.metrics(EVERY_RUN)),

@@ -59,7 +59,8 @@ def report_speed(stream: Stream) -> None:
     for name, times in seconds.items():
         ratio = median(times) / median(seconds["bare product"])
         print(
-            f"{name:16} {median(times):5.2f} s ({min(times):.2f} to {max(times):.2f}) {ratio:5.2f} x"
+            f"{name:16} {median(times):5.2f} s ({min(times):.2f} to {max(times):.2f}) "
+            f"{ratio:5.2f} x"
         )
 
 

@@ -29,7 +29,7 @@ results = Results(folder, target)
 
 
 def measure(case):
-    """Accuracy, and for a change its effect. Pairing windows, not rows, respects the rows' order."""
+    """Accuracy, and a change's effect. Pairing windows, not rows, respects the rows' order."""
     row = case | {"title": results.streams[case["stream"]], "accuracy": NOT_RUN}
     if results.was_run(case["stream"]):
         row["accuracy"] = results.totals(case["stream"], case["method"]).accuracy

@@ -54,7 +54,7 @@ old = ages > window
 valid = (held["values"][:, 0] > thresholds[-1]) == held["label"]
 say(
     f"SyncStream ends with {len(ages)} prototypes. {old.sum()} of them are older than anything in "
-    f"the window, the oldest by {ages.max():,} rows. Of these old ones, {(old & valid).sum()} still "
-    f"have the right class and {(old & ~valid).sum()} do not. Among the {(~old).sum()} recent ones "
-    f"{(~old & ~valid).sum()} are out of date."
+    f"the window, the oldest by {ages.max():,} rows. Of these old ones, {(old & valid).sum()} "
+    f"still have the right class and {(old & ~valid).sum()} do not. Among the {(~old).sum()} "
+    f"recent ones {(~old & ~valid).sum()} are out of date."
 )

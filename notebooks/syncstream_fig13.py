@@ -33,8 +33,8 @@ else:
         first, last = part.iloc[0], part.iloc[-1]
         say(
             f"With `{preset}` the accuracy lies between {part.accuracy.min():.4f} and "
-            f"{part.accuracy.max():.4f}, a range of {part.accuracy.max() - part.accuracy.min():.4f}, "
-            f"and is best at maxP = {part['size'][part.accuracy.idxmax()]:,}. From maxP = "
-            f"{first['size']:,} to {last['size']:,} the time goes from {first.seconds:.2f} s to "
-            f"{last.seconds:.2f} s."
+            f"{part.accuracy.max():.4f}, a range of "
+            f"{part.accuracy.max() - part.accuracy.min():.4f}, and is best at maxP = "
+            f"{part['size'][part.accuracy.idxmax()]:,}. From maxP = {first['size']:,} to "
+            f"{last['size']:,} the time goes from {first.seconds:.2f} s to {last.seconds:.2f} s."
         )

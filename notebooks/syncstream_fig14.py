@@ -36,5 +36,5 @@ else:
             f"With `{preset}` the accuracy lies between {part.accuracy.min():.4f} and "
             f"{part.accuracy.max():.4f}. Alarms store {first.alarms} concepts with chunks of "
             f"{first['size']:,} and {last.alarms} with chunks of {last['size']:,}; the number "
-            f"{'never rises' if part.alarms.is_monotonic_decreasing else 'does not fall at every step'}."
+            f"{'never rises' if part.alarms.is_monotonic_decreasing else 'sometimes rises'}."
         )

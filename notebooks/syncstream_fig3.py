@@ -62,8 +62,8 @@ results.save_figure(figure)
 # %%
 say(
     *(
-        f"{title} the angle is {angle:.1f}°, which {'raises an' if angle >= threshold else 'raises no'} "
-        f"alarm at {threshold:g}°."
+        f"{title} the angle is {angle:.1f}°, which "
+        f"{'raises an' if angle >= threshold else 'raises no'} alarm at {threshold:g}°."
         for title, angle in angles.items()
     ),
     "A half turn swaps the classes, the worst change there is for a classifier, but it leaves "

@@ -39,8 +39,9 @@ say(
     f"Over {len(stream):,} rows the accuracy is "
     f"{results.totals(run.stream, run.method).accuracy:.4f}, with "
     f"{run.tables['chunks']['alarm'].sum()} alarms. At the four moments "
-    f"{agreement('prototypes', moments)} of the prototypes lie on their class's side of the boundary.",
-    f"{len(set(run.tables['concepts']['row']))} concepts were stored, and the P-Tree keeps the last "
-    f"{len(held_concepts(run))}. {agreement('concepts', held_concepts(run))} of their prototypes "
-    "agree with the boundary of their time.",
+    f"{agreement('prototypes', moments)} of the prototypes lie on their class's side of the "
+    "boundary.",
+    f"{len(set(run.tables['concepts']['row']))} concepts were stored, and the P-Tree keeps the "
+    f"last {len(held_concepts(run))}. {agreement('concepts', held_concepts(run))} of their "
+    "prototypes agree with the boundary of their time.",
 )

@@ -55,8 +55,8 @@ if on_alarm:
         for back in (2 * chunk, 1)
     )
     say(
-        "The paper says that an alarm stores the *previous* concept. An alarm comes at the end of "
-        "a chunk, when the level has already taken in that chunk, and we summarise its newest "
-        f"prototypes. Of those stored on an alarm, {before:.0%} agree with the previous concept and "
-        f"{after:.0%} with the new one. (A quarter turn leaves half of the square as it was.)"
+        "The paper says that an alarm stores the *previous* concept. An alarm comes at the end "
+        "of a chunk, when the level has already taken in that chunk, and we summarise its newest "
+        f"prototypes. Of those stored on an alarm, {before:.0%} agree with the previous concept "
+        f"and {after:.0%} with the new one. (A quarter turn leaves half of the square as it was.)"
     )

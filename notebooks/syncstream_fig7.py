@@ -112,10 +112,11 @@ angles = np.concatenate(
 )
 gradual = frame[frame.drift == "gradual"].set_index("detector")
 say(
-    f"**Gradual drift.** {(angles < 10).mean():.1%} of the {len(angles):,} angles are below 10°; the "
-    f"largest is {angles.max():.1f}°, and PCA raises {gradual.false_alarms['PCA']} alarms. The rank "
-    f"test raises {gradual.false_alarms['Rank test']}, in {gradual.false_alarm_rate['Rank test']:.1%} "
-    "of its comparisons. Two classes, each tested at 0.01, give about 2% by chance alone.",
+    f"**Gradual drift.** {(angles < 10).mean():.1%} of the {len(angles):,} angles are below 10°; "
+    f"the largest is {angles.max():.1f}°, and PCA raises {gradual.false_alarms['PCA']} alarms. "
+    f"The rank test raises {gradual.false_alarms['Rank test']}, in "
+    f"{gradual.false_alarm_rate['Rank test']:.1%} of its comparisons. Two classes, each tested at "
+    "0.01, give about 2% by chance alone.",
     "**Sudden drift.**",
     "\n".join(
         f"- {row.detector}, chunks of {row.chunk_size:,}: {row.changes - row.misses} of "

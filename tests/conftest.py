@@ -6,11 +6,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from moa import peer, recordings
 
 from driftlab.streams.catalogue import catalogue
 from driftlab.streams.loading import prepare_data_set
 from driftlab.streams.retrieval import Search, UnavailableError
+from moa import peer, recordings
 from support import SHARED
 
 

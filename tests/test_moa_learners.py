@@ -10,7 +10,6 @@ from moa import peer, recordings
 from support import SHARED, make, numeric_stream, predictions_of
 
 
-
 @pytest.mark.parametrize("stream_name", recordings.STREAMS)
 @pytest.mark.parametrize("name", peer.CLASSES)
 def test_agrees_with_moas_recorded_output(recorded, name, stream_name):

@@ -30,6 +30,8 @@ class Project:
         methods = {name: {"learner": name} for name in ("no-change", "knn")}
         smoke = yaml.safe_load((PROJECT / "workflow/config/smoke.yaml").read_text())
         figures = smoke["syncstream"] | {"curve_streams": ["toy"], "sensitivity_stream": "toy"}
+        automata = yaml.safe_load((PROJECT / "workflow/config/full.yaml").read_text())["automata"]
+        self.configure(automata=automata | {"chain_source": "toy", "real_streams": ["toy"]})
         self.configure(streams=["toy"], generated={"toy": TOY}, methods=methods, syncstream=figures)
 
     def configure(self, **changes):

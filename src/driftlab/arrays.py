@@ -1,9 +1,9 @@
-"""Names for the array types in annotations."""
+"""The arrays that the parts of driftlab hand to each other."""
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
@@ -19,3 +19,10 @@ Table = dict[str, np.ndarray]
 
 # A row without a label, or without a prediction.
 NO_LABEL = -1
+
+
+def read_only(values: ArrayLike, dtype: type) -> np.ndarray:
+    """One layout for all input, since numba compiles anew for each."""
+    view: np.ndarray = np.require(values, dtype, ["C", "A", "E"]).view()
+    view.flags.writeable = False
+    return view

@@ -88,7 +88,18 @@ def adwin(values):
 def _call(task, source, *arguments):
     with TemporaryDirectory() as scratch:
         output, program = Path(scratch, "output"), Path(__file__).with_name("Peer.java")
-        command = ["java", "-Xmx4g", f"-DWEKA_HOME={scratch}", "-cp", JAR, program, task, source, output, *arguments]
+        command = [
+            "java",
+            "-Xmx4g",
+            f"-DWEKA_HOME={scratch}",
+            "-cp",
+            JAR,
+            program,
+            task,
+            source,
+            output,
+            *arguments,
+        ]
         subprocess.run(list(map(str, command)), check=True)
         return output.read_text().splitlines()
 

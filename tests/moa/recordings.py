@@ -42,7 +42,9 @@ J48_BOUNDS = [0, 100, 400, 1400, 3000]
 def j48_streams():
     return {
         "hyperplane": noisy.hyperplane(3000, 1, dimensions=4, drifting=2, speed=0.5, noise=0.1),
-        "noisy-hyperplane": noisy.hyperplane(3000, 2, dimensions=10, drifting=2, speed=1, noise=0.3),
+        "noisy-hyperplane": noisy.hyperplane(
+            3000, 2, dimensions=10, drifting=2, speed=1, noise=0.3
+        ),
         "mixed": generators.mixed(3000, 3, nominal=3, values=7, classes=5, noise=0.3),
         "many-values": generators.mixed(3000, 4, numeric=1, values=50, noise=0.2),
     }

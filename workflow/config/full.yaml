@@ -16,6 +16,33 @@ syncstream:
   sizes: [500, 1000, 1500, 2000, 2500, 3000]
   delays: [0, 1, 10, 100, 1000]
 
+automata:
+  rows: 50000
+  seeds: [1, 2, 3, 4, 5]
+  bases: [dt, svm, anfis]
+  noise_levels: [0, 0.1, 0.2, 0.3, 0.4]
+  drifting: 2
+  chain_source: car
+  real_streams: [electricity, spam]
+  # Chosen by the target ca_calibration, and frozen here.
+  dimensions: 10
+  speed: 0.5
+  table_noise: 0.1
+  memory:
+    hyperplane: {windowing: 1000, ensemble: 500, ca: 2000}
+    visible: {windowing: 1000, ensemble: 500, ca: 2000}
+    hidden: {windowing: 1000, ensemble: 500, ca: 2000}
+  calibration:
+    seeds: [101, 102]
+    dimensions: [4, 6, 10]
+    speeds: [0.1, 0.5, 1]
+    noises: [0, 0.1, 0.2]
+    tuning_noises: [0.1, 0.3]
+    memory:
+      windowing: [250, 500, 1000, 2000]
+      ensemble: [125, 250, 500, 1000]
+      ca: [500, 1000, 2000, 4000]
+
 methods:
   syncstream-pca:
     label: SyncStream (PCA)

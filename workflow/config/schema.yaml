@@ -1,7 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
-required: [results, strict, streams, generated, methods, syncstream]
+required: [results, strict, streams, generated, methods, syncstream, automata]
 properties:
   results:
     description: The folder for everything that the workflow makes.
@@ -58,16 +58,14 @@ properties:
         minimum: 20000
       seeds:
         description: Of the synthetic streams. Figs. 5 and 6 show the first.
-        $ref: "#/$defs/list"
-        items: {type: integer, minimum: 0}
+        $ref: "#/$defs/seeds"
       noise_rows:
         description: The length of the noisy streams (Fig. 8).
         type: integer
         minimum: 8000
       noise_levels:
         description: Shares of flipped labels (Fig. 8).
-        $ref: "#/$defs/list"
-        items: {type: number, minimum: 0, maximum: 0.5}
+        $ref: "#/$defs/noises"
       curve_streams:
         description: The streams of Figs. 9 to 12, in that order.
         type: array
@@ -84,7 +82,70 @@ properties:
         description: By how many rows the labels are late, in the ablation.
         $ref: "#/$defs/list"
         items: {type: integer, minimum: 0}
+  automata:
+    description: The figures and tables of the cellular-automata paper.
+    type: object
+    additionalProperties: false
+    minProperties: 12
+    properties:
+      rows: {type: integer, minimum: 2000}
+      seeds: {$ref: "#/$defs/seeds"}
+      bases:
+        $ref: "#/$defs/list"
+        items: {enum: [dt, svm, anfis]}
+      noise_levels:
+        description: Of Fig. 2.
+        $ref: "#/$defs/noises"
+      drifting:
+        description: The hyperplane's k in Fig. 2.
+        type: integer
+        minimum: 0
+      chain_source:
+        description: The table of nominal features that the Markov chain draws from.
+        $ref: "#/$defs/name"
+      real_streams:
+        description: Where the automaton meets the other paper's methods.
+        $ref: "#/$defs/list"
+        items: {$ref: "#/$defs/name"}
+      dimensions: {type: integer, minimum: 4}
+      speed:
+        description: How far a drifting weight moves in 1,000 rows.
+        type: number
+        minimum: 0
+      table_noise: {type: number, minimum: 0, maximum: 0.5}
+      memory:
+        description: For each kind of stream, the window, the chunk size and the cells' lifetime.
+        type: object
+        minProperties: 3
+        propertyNames: {enum: [hyperplane, visible, hidden]}
+        additionalProperties:
+          $ref: "#/$defs/by_strategy"
+          additionalProperties: {type: integer, minimum: 10}
+      calibration:
+        description: The grids of the target ca_calibration.
+        type: object
+        additionalProperties: false
+        minProperties: 6
+        properties:
+          seeds: {$ref: "#/$defs/seeds"}
+          dimensions: {$ref: "#/$defs/list", items: {type: integer, minimum: 4}}
+          speeds: {$ref: "#/$defs/list", items: {type: number, minimum: 0}}
+          noises: {$ref: "#/$defs/noises"}
+          tuning_noises: {$ref: "#/$defs/noises"}
+          memory:
+            $ref: "#/$defs/by_strategy"
+            additionalProperties: {$ref: "#/$defs/list", items: {type: integer, minimum: 10}}
 $defs:
+  by_strategy:
+    type: object
+    minProperties: 3
+    propertyNames: {enum: [windowing, ensemble, ca]}
+  seeds:
+    $ref: "#/$defs/list"
+    items: {type: integer, minimum: 0}
+  noises:
+    $ref: "#/$defs/list"
+    items: {type: number, minimum: 0, maximum: 0.5}
   list:
     type: array
     minItems: 1

@@ -7,6 +7,9 @@ generated:
   synthetic-mixed:
     generator: mixed
     parameters: {rows: 6000, seed: 1}
+  synthetic-table:
+    generator: mixed
+    parameters: {rows: 1500, seed: 2, numeric: 0, nominal: 6, classes: 4, concepts: 1, noise: 0}
 
 syncstream:
   synthetic_rows: 40000
@@ -17,3 +20,15 @@ syncstream:
   sensitivity_stream: synthetic-mixed
   sizes: [500, 1000]
   delays: [0, 10]
+
+automata:
+  rows: 3000
+  seeds: [1, 2]
+  noise_levels: [0.1]
+  chain_source: synthetic-table
+  real_streams: [synthetic-mixed]
+  calibration:
+    seeds: [101]
+    dimensions: [4]
+    speeds: [0.5]
+    tuning_noises: [0.1]

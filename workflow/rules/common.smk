@@ -44,4 +44,5 @@ except UserError as error:
 wildcard_constraints:
     stream=r"[\w.-]+",
     method=r"[\w.-]+",
+    batch=r"[\w.-]+",
     group=r"\w+",

@@ -13,6 +13,21 @@ rule run_learner:
         JOB
 
 
+rule run_batch:
+    """Many short runs of one learner, such as all seeds of a noisy stream."""
+    input:
+        order=layout.order("batches/{batch}"),
+        streams=lambda wildcards: plan.batch_streams(wildcards.batch),
+    output:
+        directory(layout.batch("{batch}")),
+    log:
+        layout.log("batches/{batch}"),
+    conda:
+        ENVIRONMENT
+    shell:
+        JOB
+
+
 rule score_runs:
     """Turn the runs behind one target, or all runs, into a long table of metrics."""
     input:

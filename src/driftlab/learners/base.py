@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from driftlab.arrays import NO_LABEL, Floats, Labels, Table
+from driftlab.arrays import NO_LABEL, Floats, Labels, Table, read_only
 from driftlab.errors import UserError
 from driftlab.learners.settings import Settings
 from driftlab.streams.schema import Schema
@@ -37,7 +37,7 @@ class Learner(ABC):
         """
         rows = self._checked_rows(features)
         queries = rows if ahead is None else self._checked_rows(ahead)
-        classes = _read_only(labels, np.int32)
+        classes = read_only(labels, np.int32)
         if classes.shape != (len(rows),) or len(queries) != len(rows):
             raise UserError(f"{len(rows)} rows came with {classes.size} labels")
         if len(rows) and not NO_LABEL <= classes.min() <= classes.max() < len(self.schema.classes):
@@ -65,7 +65,7 @@ class Learner(ABC):
         """For each i, predict `queries[i]` and then learn `rows[i]`. They differ if `delayed`."""
 
     def _checked_rows(self, features: ArrayLike) -> Floats:
-        rows = _read_only(features, np.float64)
+        rows = read_only(features, np.float64)
         if rows.ndim != 2 or rows.shape[1] != len(self.schema.features):
             raise UserError(f"expected rows of {len(self.schema.features)} features: {rows.shape}")
         if not np.isfinite(rows).all():
@@ -76,10 +76,3 @@ class Learner(ABC):
             if not ((indices >= 0) & (indices < self._value_counts)).all():
                 raise UserError("a nominal feature holds something other than a value's index")
         return rows
-
-
-def _read_only(values: ArrayLike, dtype: type) -> np.ndarray:
-    """One layout for all input, since numba compiles anew for each."""
-    view: np.ndarray = np.require(values, dtype, ["C", "A", "E"]).view()
-    view.flags.writeable = False
-    return view

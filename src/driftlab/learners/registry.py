@@ -20,6 +20,9 @@ LEARNERS = {
     "knn": "driftlab.learners.knn:WindowKnn",
     "no-change": "driftlab.learners.no_change:NoChange",
     "majority": "driftlab.learners.majority:Majority",
+    "ca": "driftlab.learners.automata.automaton:Automaton",
+    "windowing": "driftlab.learners.automata.windowing:Windowing",
+    "ensemble": "driftlab.learners.automata.ensemble:ChunkEnsemble",
 }
 
 

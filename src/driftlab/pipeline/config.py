@@ -22,7 +22,11 @@ def check_config(config: Config, schema_file: Path) -> None:
             raise UserError(f"a generated stream may not take the name of the data set {name!r}")
     known = [*catalogue(), *config["generated"]]
     figures = config["syncstream"]
-    for name in (*config["streams"], *figures["curve_streams"], figures["sensitivity_stream"]):
+    automata = config["automata"]
+    if shared := set(automata["seeds"]) & set(automata["calibration"]["seeds"]):
+        raise UserError(f"the seed {min(shared)} may not serve both calibration and results")
+    used = [*config["streams"], *figures["curve_streams"], figures["sensitivity_stream"]]
+    for name in (*used, automata["chain_source"], *automata["real_streams"]):
         if name not in known:
             raise unknown("stream", name, known)
     for method in config["methods"].values():

@@ -49,31 +49,9 @@ def _generate(order: Order, _layout: Layout, output: Path) -> None:
 
 
 def _run(order: Order, layout: Layout, output: Path) -> None:
-    from driftlab.evaluation.runs import Run
+    from driftlab.pipeline import running
 
-    identity = {name: order[name] for name in ("stream", "method", "learner", "delay", "code")}
-    if layout.missing_note(order["stream"]).is_file():
-        Run(**identity, parameters=order["parameters"]).save(output)
-        log.info("%s on %s: not run", order["method"], order["stream"])
-        return
-
-    from driftlab.evaluation.prequential import run_prequential
-    from driftlab.learners.registry import learner_class
-    from driftlab.streams.stream import Stream
-
-    stream = Stream.open(layout.stream(order["stream"]))
-    learner = learner_class(order["learner"])(stream.schema, **order["parameters"])
-    outcome = run_prequential(learner, stream, delay=order["delay"], snapshots=order["snapshots"])
-    Run(
-        **identity,
-        parameters=learner.settings.model_dump(),
-        classes=list(stream.schema.classes),
-        seconds=outcome.seconds,
-        labels=stream.labels,
-        predictions=outcome.predictions,
-        tables=outcome.tables,
-    ).save(output)
-    log.info("%s on %s: %.2f s", order["method"], order["stream"], outcome.seconds)
+    (running.run_batch if "runs" in order else running.run_one)(order, layout, output)
 
 
 def _score(order: Order, layout: Layout, output: Path) -> None:

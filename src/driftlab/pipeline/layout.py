@@ -22,7 +22,12 @@ class Layout:
     def missing_note(self, stream: str) -> Path:
         return self.stream(stream) / MISSING_NOTE
 
-    def run(self, stream: str, method: str) -> Path:
+    def batch(self, batch: str) -> Path:
+        return self.root / "batches" / batch
+
+    def run(self, stream: str, method: str, batch: str | None = None) -> Path:
+        if batch:
+            return self.batch(batch) / f"{stream}.{method}.npz"
         return self.root / "runs" / stream / f"{method}.npz"
 
     def metrics(self, group: str) -> Path:

@@ -6,7 +6,9 @@ exactly the jobs that an edit touches, even if its own records are gone.
 """
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from driftlab import atomic
 from driftlab.errors import UserError
 from driftlab.fingerprint import fingerprint, imports_of
 from driftlab.learners.registry import import_path
+from driftlab.pipeline.automata_targets import automata_targets
 from driftlab.pipeline.layout import Layout
 from driftlab.pipeline.syncstream_targets import syncstream_targets
 from driftlab.pipeline.targets import Config, RunSpec
@@ -31,29 +34,43 @@ class Plan:
         self.config, self.project = config, project
         self.layout = Layout(Path(config["results"]))
         self.search = Search.from_environment(config.get("mirrors"))
-        self.targets = syncstream_targets(config)
-        self.runs: dict[tuple[str, str], RunSpec] = {}
+        self.targets = syncstream_targets(config) | automata_targets(config)
         self._generated = dict(config["generated"])
+        self._runs: dict[tuple[str, str], RunSpec] = {}
         for target in self.targets.values():
             self._generated |= target.generated
             for run in target.runs:
-                if self.runs.setdefault((run.stream, run.method), run) != run:
+                if self._runs.setdefault((run.stream, run.method), run) != run:
                     raise UserError(f"two different runs are named {run.stream}/{run.method}")
-        read = (stream for target in self.targets.values() for stream in target.streams)
-        self.streams = list(dict.fromkeys([*(stream for stream, _ in self.runs), *read]))
+        self._batches: dict[str, list[RunSpec]] = {}
+        for run in self._runs.values():
+            if run.batch:
+                self._batches.setdefault(run.batch, []).append(run)
+        drawn = (stream for target in self.targets.values() for stream in target.streams)
+        self.streams = _distinct([*map(self._reads, self._runs.values()), *drawn])
 
     def place_orders(self) -> None:
         for stream in self.streams:
             self._place(f"streams/{stream}", self._stream_order(stream))
-        for (stream, method), run in self.runs.items():
-            order = {"job": "run", **asdict(run), "code": _run_code(run)}
-            self._place(f"runs/{stream}/{method}", order)
+        for run in self._runs.values():
+            if not run.batch:
+                self._place(
+                    f"runs/{run.stream}/{run.method}", {"job": "run", **self._run_order(run)}
+                )
+        for batch, members in self._batches.items():
+            orders = sorted(map(self._run_order, members), key=itemgetter("stream", "method"))
+            self._place(f"batches/{batch}", {"job": "run", "runs": orders})
         for group in (*self.targets, EVERY_RUN):
-            runs = [[run.stream, run.method, _run_code(run)] for run in self._runs_of(group)]
+            runs = [[r.stream, r.method, r.batch, _run_code(r)] for r in self._runs_of(group)]
             order = {"job": "score", "runs": runs, "code": fingerprint("driftlab.pipeline.scoring")}
             self._place(f"metrics/{group}", order)
         for name in self.targets:
             self._place(f"notebooks/{name}", self._notebook_order(name))
+
+    def batch_streams(self, batch: str) -> list[str]:
+        return [
+            str(self.layout.stream(s)) for s in _distinct(map(self._reads, self._batches[batch]))
+        ]
 
     def notebook_source(self, target: str) -> Path:
         return self.project / "notebooks" / f"{self.targets[target].notebook}.py"
@@ -66,7 +83,9 @@ class Plan:
         return [*map(str, paths), *self.run_files(name)]
 
     def run_files(self, group: str) -> list[str]:
-        return [str(self.layout.run(run.stream, run.method)) for run in self._runs_of(group)]
+        layout, runs = self.layout, self._runs_of(group)
+        paths = (layout.batch(r.batch) if r.batch else layout.run(r.stream, r.method) for r in runs)
+        return _distinct(map(str, paths))
 
     def outputs(self, name: str) -> list[str]:
         target = self.targets[name]
@@ -79,8 +98,27 @@ class Plan:
         return [note.read_text(encoding="utf-8") for note in notes if note.is_file()]
 
     def _runs_of(self, group: str) -> list[RunSpec]:
-        runs = self.runs.values() if group == EVERY_RUN else self.targets[group].runs
-        return list({(run.stream, run.method): run for run in runs}.values())
+        every = [target for target in self.targets.values() if target.in_all]
+        targets = every if group == EVERY_RUN else [self.targets[group]]
+        return list({(r.stream, r.method): r for target in targets for r in target.runs}.values())
+
+    def _recipe(self, run: RunSpec) -> Order | None:
+        """A batch makes its synthetic streams on the spot, since they are many and small."""
+        return (
+            self._generated.get(run.stream)
+            if run.batch and run.stream not in self.config["generated"]
+            else None
+        )
+
+    def _reads(self, run: RunSpec) -> str | None:
+        """The prepared stream that a run needs."""
+        recipe = self._recipe(run)
+        return recipe.get("source") if recipe else run.stream
+
+    def _run_order(self, run: RunSpec) -> Order:
+        recipe = self._recipe(run)
+        order = asdict(run) | {"reads": self._reads(run), "recipe": recipe, "code": _run_code(run)}
+        return order | ({"stream_code": fingerprint("driftlab.streams.noisy")} if recipe else {})
 
     def _title(self, stream: str) -> str:
         return catalogue()[stream].title if stream in catalogue() else stream
@@ -95,7 +133,7 @@ class Plan:
             "notebook": str(notebook),
             "streams": {stream: self._title(stream) for stream in streams},
             "methods": {key: entry for key, entry in self.config["methods"].items() if key in used},
-            "runs": [[run.stream, run.method] for run in self._runs_of(name)],
+            "runs": [[run.stream, run.method, run.batch] for run in self._runs_of(name)],
             "details": target.details,
             "code": fingerprint("driftlab.pipeline.notebooks", *imports_of(notebook)),
         }
@@ -134,7 +172,7 @@ class Plan:
 
     def _place(self, name: str, order: Order) -> None:
         path = self.layout.order(name)
-        text = json.dumps({"results": str(self.layout.root)} | order, indent=1) + "\n"
+        text = json.dumps({"results": str(self.layout.root)} | order) + "\n"
         if not path.is_file() or path.read_text(encoding="utf-8") != text:
             atomic.write_text(path, text)
 
@@ -142,3 +180,7 @@ class Plan:
 def _run_code(run: RunSpec) -> str:
     module = import_path(run.learner).split(":")[0]
     return fingerprint(module, "driftlab.evaluation.prequential", "driftlab.evaluation.runs")
+
+
+def _distinct(names: Iterable[str | None]) -> list[str]:
+    return [name for name in dict.fromkeys(names) if name]

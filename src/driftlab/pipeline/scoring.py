@@ -9,6 +9,7 @@ import numpy as np
 
 from driftlab import atomic
 from driftlab.errors import UserError
+from driftlab.evaluation.convergence import convergence_time
 from driftlab.evaluation.metrics import previous_labels, score
 from driftlab.evaluation.runs import Run
 
@@ -36,9 +37,23 @@ def _metrics(run: Run) -> Iterator[tuple[str, int, int, str, float | None]]:
     rows, previous = len(run.labels), previous_labels(run.labels, run.delay)
     yield "total", 1, rows, "seconds", run.seconds
     spans = [("total", first - 1, rows) for first in FIRST_ROWS]
+    yield from _strategy_metrics(run)
     edges = np.linspace(min(FIRST_ROWS[-1] - 1, rows), rows, WINDOWS + 1).round().astype(int)
-    spans += [("window", start, stop) for start, stop in pairwise(np.unique(edges).tolist())]
+    if "truth" not in run.tables:  # such runs are many, and only their totals are used
+        spans += [("window", start, stop) for start, stop in pairwise(np.unique(edges).tolist())]
     for scope, start, stop in spans:
         span = slice(start, stop)
         for name, value in score(run.labels[span], run.predictions[span], previous[span]).items():
             yield scope, start + 1, stop, name, value
+
+
+def _strategy_metrics(run: Run) -> Iterator[tuple[str, int, int, str, float]]:
+    """The measures of the cellular-automata paper, for the runs that have them."""
+    first, rows = FIRST_ROWS[-1], len(run.labels)
+    if "truth" in run.tables:
+        right = run.predictions == run.tables["truth"]["label"]
+        yield "total", first, rows, "clean_accuracy", float(right[first - 1 :].mean())
+    if "fits" in run.tables:
+        rule = (run.parameters["horizon"], run.parameters["tolerance"], len(run.classes))
+        yield "total", 1, rows, "fits", len(run.tables["fits"]["row"])
+        yield "total", 1, rows, "ct", convergence_time(run.labels, run.predictions, *rule)

@@ -17,6 +17,7 @@ class RunSpec:
     parameters: dict[str, Any] = field(default_factory=dict)
     delay: int = 0
     snapshots: tuple[int, ...] = ()
+    batch: str | None = None  # the job that it shares with other short runs
 
     @classmethod
     def configured(cls, config: Config, stream: str, method: str) -> Self:
@@ -42,3 +43,4 @@ class Target:
     figure: bool = True
     table: bool = False
     details: dict[str, Any] = field(default_factory=dict)  # handed to the notebook
+    in_all: bool = True

@@ -29,7 +29,7 @@ class Results:
         order = json.loads(self.layout.order(f"notebooks/{target}").read_bytes())
         self.streams: dict[str, str] = order["streams"]  # name -> title
         self.methods: dict[str, dict[str, Any]] = order["methods"]
-        self._runs: list[list[str]] = order["runs"]
+        self._batches = {(stream, method): batch for stream, method, batch in order["runs"]}
         self.details: dict[str, Any] = order["details"]
 
     @cached_property
@@ -44,6 +44,13 @@ class Results:
         rows = rows[(rows.first_row == first_row) | (rows.metric == "seconds")]
         return rows.set_index("metric").value
 
+    def cases(self) -> pd.DataFrame:
+        """The target's cases, each with the totals of its run; NaN if it was not run."""
+        totals = self.metrics[self.metrics.scope == "total"]
+        # Of a metric's spans the last is the common one.
+        wide = totals.pivot_table("value", ["stream", "method"], "metric", aggfunc="last")
+        return pd.DataFrame(self.details["cases"]).join(wide, on=["stream", "method"])
+
     def curve(self, stream: str, method: str) -> pd.DataFrame:
         """A run's metrics in consecutive windows, by each window's last row."""
         return self._rows(stream, method, "window").pivot(
@@ -57,11 +64,11 @@ class Results:
         return self.methods[method].get("label", method)
 
     def run(self, stream: str, method: str) -> Run:
-        return Run.load(self.layout.run(stream, method))
+        return Run.load(self.layout.run(stream, method, self._batches[stream, method]))
 
     def runs(self) -> list[Run]:
         """All the runs behind this target."""
-        return [self.run(*names) for names in self._runs]
+        return [self.run(*names) for names in self._batches]
 
     def stream(self, name: str) -> Stream:
         return Stream.open(self.layout.stream(name))

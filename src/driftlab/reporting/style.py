@@ -31,9 +31,12 @@ _METHODS = {
     "knn": (TEAL, "--"),
     "no-change": (BLACK, ":"),
     "majority": (GREY, "-"),
+    "ca": ("#117733", "-"),
+    "windowing": ("#AA4499", ":"),
+    "ensemble": ("#DDAA33", "--"),
 }
 PRESET_METHODS = {"released": "syncstream-pca", "printed": "syncstream-printed-pca"}
-_SPARE_COLOURS = ("#117733", "#AA4499", "#CC6677", "#661100", "#6699CC")
+_SPARE_COLOURS = ("#CC6677", "#661100", "#6699CC", "#555555")
 
 _SETTINGS: dict[Any, Any] = {
     "font.size": 8,

@@ -10,7 +10,7 @@ from driftlab.streams.stream import Stream
 
 SUDDEN_CONCEPTS = 4
 
-_PLANE = Schema((Feature("x1"), Feature("x2")), ("A", "B"))
+PLANE = Schema((Feature("x1"), Feature("x2")), ("A", "B"))
 
 
 def gradual_angles(rows: int) -> Floats:
@@ -52,7 +52,7 @@ def sudden(rows: int, seed: int, noise: float = 0.0) -> Stream:
 def wave(rows: int, seed: int) -> Stream:
     """One feature and a threshold that swings: the middle changes class, the ends never do."""
     values = np.random.default_rng(seed).random(rows)
-    schema = Schema((Feature("x"),), _PLANE.classes)
+    schema = Schema((Feature("x"),), PLANE.classes)
     return Stream.of(schema, values[:, None], values > wave_thresholds(rows))
 
 
@@ -102,4 +102,4 @@ def _turning_line(degrees: Floats, seed: int, noise: float) -> Stream:
     random = np.random.default_rng(seed)
     points = random.random((len(degrees), 2))
     flipped = random.random(len(degrees)) < noise
-    return Stream.of(_PLANE, points, side_of_line(points, degrees) ^ flipped)
+    return Stream.of(PLANE, points, side_of_line(points, degrees) ^ flipped)

@@ -1,0 +1,61 @@
+"""The paper's method: the most relevant rows, as a lattice of cells chooses them."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from driftlab.arrays import Floats, Ints, Labels
+from driftlab.learners.automata.lattice import answer_change, new_lattice, place, selected
+from driftlab.learners.automata.strategy import Strategy, StrategySettings
+from driftlab.learners.automata.trigger import concept_changed
+from driftlab.learners.batch.model import Model
+from driftlab.streams.schema import Schema
+
+
+class AutomatonSettings(StrategySettings):
+    lifetime: int = Field(default=2000, ge=10, le=1_000_000)
+    """T / lambda: the rows for which a cell is active. It can be selected for half as long."""
+    bins: int = Field(default=10, ge=2, le=10_000)
+    """Cells along each numeric feature, over its range in the last `lifetime` rows."""
+    radius: int = Field(default=0, ge=0, le=10_000)
+    """Of the neighbourhood, in cells; 0 to choose it from the number of active cells."""
+
+
+class Automaton(Strategy):
+    """Local rules on a lattice choose the rows to learn from (Hashemi and others).
+
+    Event `changes`: the rows at which the sign test found a change of concept.
+    """
+
+    settings_class = AutomatonSettings
+    settings: AutomatonSettings
+
+    def __init__(self, schema: Schema, **parameters: Any) -> None:
+        super().__init__(schema, **parameters)
+        settings = self.settings
+        self._lattice = new_lattice(schema, settings.lifetime, settings.bins, settings.radius)
+
+    def compile(self) -> None:
+        super().compile()
+        self._remember(np.zeros((0, len(self.schema.features))), np.zeros(0, np.int32))
+        answer_change(self._lattice, np.zeros(0, np.int64))
+
+    def _remember(self, rows: Floats, labels: Labels) -> None:
+        place(self._lattice, rows, labels, self._seen)
+
+    def _refit(self) -> tuple[Model | None, Ints]:
+        lattice, horizon = self._lattice, self.settings.horizon
+        if concept_changed(self._outcomes, horizon, self._threshold):
+            answer_change(
+                lattice, self._seen - horizon + np.flatnonzero(~self._outcomes[-horizon:])
+            )
+            if self.listener:
+                self.listener("changes", {"row": np.array([self._seen])})
+        slots = selected(lattice, self._seen)
+        model = (
+            self._base.fit(lattice.rows[slots], lattice.labels[slots])
+            if len(slots)
+            else self._model
+        )
+        return model, lattice.arrivals[slots]

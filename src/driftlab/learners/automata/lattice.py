@@ -1,0 +1,162 @@
+"""The lattice of Section 3.1 and its local rules.
+
+Only active cells are stored, in a ring by time of arrival, and the n^d grid never is. With
+T = W = the ring's length and lambda = 1, a cell's age gives its timetag and weight (Eq. 2).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from driftlab.arrays import Flags, Floats, Ints, Labels
+from driftlab.learners.compiling import kernel, routine
+from driftlab.streams.schema import Schema
+
+HANDFUL = 4  # the neighbours that an automatic radius should hold
+REBINNING_ROWS = 512
+
+INACTIVE = -1
+
+
+class Lattice(NamedTuple):
+    bins: int
+    radius: int  # 0 to choose it from the number of active cells
+    cell_shares: Floats  # by radius: the chance that two random cells are neighbours
+    numeric: Flags
+    lows: Floats
+    bin_factors: Floats
+    # By slot.
+    rows: Floats
+    labels: Labels
+    arrivals: Ints  # INACTIVE for a cell that was overwritten, or never used
+    suppressed: Flags  # its weight is lowered by W / 2
+    coordinates: Labels  # features x slots
+    distances: Labels  # scratch space
+
+
+def new_lattice(schema: Schema, lifetime: int, bins: int, radius: int) -> Lattice:
+    sizes = np.array([len(feature.values or range(bins)) for feature in schema.features])
+    radii = np.arange(sizes.max() + 1)[:, None]
+    beyond = np.maximum(sizes - radii - 1, 0)
+    return Lattice(
+        bins=bins,
+        radius=radius,
+        cell_shares=(1 - beyond * (beyond + 1) / sizes**2).prod(axis=1),
+        numeric=np.array([feature.values is None for feature in schema.features]),
+        lows=np.zeros(len(sizes)),
+        bin_factors=np.zeros(len(sizes)),
+        rows=np.zeros((lifetime, len(sizes))),
+        labels=np.zeros(lifetime, np.int32),
+        arrivals=np.full(lifetime, INACTIVE, np.int64),
+        suppressed=np.zeros(lifetime, bool),
+        coordinates=np.zeros((len(sizes), lifetime), np.int32),
+        distances=np.zeros(lifetime, np.int32),
+    )
+
+
+def timetags(lattice: Lattice, seen: int) -> Ints:
+    """Each slot's timetag after `seen` rows; 0 if it is inactive."""
+    ages = seen - 1 - lattice.arrivals
+    return np.where(lattice.arrivals == INACTIVE, 0, len(ages) - ages)
+
+
+def weights(lattice: Lattice, seen: int) -> Floats:
+    return np.maximum(timetags(lattice, seen) - lattice.suppressed * len(lattice.labels) / 2, 0)
+
+
+def selected(lattice: Lattice, seen: int) -> Ints:
+    """The slots whose weight is above W / 2, oldest first."""
+    slots = np.flatnonzero(weights(lattice, seen) > len(lattice.labels) / 2)
+    return slots[lattice.arrivals[slots].argsort()]
+
+
+@kernel
+def place(lattice: Lattice, rows: Floats, labels: Labels, seen: int) -> None:
+    """Activate each row's cell, and apply the noise rule (Section 3.2)."""
+    arrivals, distances = lattice.arrivals, lattice.distances
+    for i in range(len(rows)):
+        now = seen + i
+        slot = now % len(arrivals)  # its last cell has just run out of time
+        arrivals[slot], lattice.labels[slot] = now, labels[i]
+        for j in range(rows.shape[1]):
+            lattice.rows[slot, j] = rows[i, j]
+            lattice.coordinates[j, slot] = _coordinate(lattice, j, rows[i, j])
+        if now & (now - 1) == 0 or now % REBINNING_ROWS == 0:  # often at first
+            _rebin(lattice, min(now + 1, len(arrivals)))
+        _measure_from(lattice, slot)
+        for other in range(len(arrivals)):
+            if distances[other] == 0:
+                arrivals[other] = INACTIVE
+        arrivals[slot] = now
+        radius = current_radius(lattice)
+        balance = 0
+        for other in range(len(arrivals)):
+            near = (
+                (arrivals[other] != INACTIVE)
+                & (distances[other] > 0)
+                & (distances[other] <= radius)
+            )
+            balance += near * (1 if lattice.labels[other] != labels[i] else -1)
+        lattice.suppressed[slot] = balance > 0
+
+
+@kernel
+def answer_change(lattice: Lattice, misclassified: Ints) -> None:
+    """The change rule (Section 3.3). `misclassified` has the numbers of rows, ascending."""
+    arrivals, radius = lattice.arrivals, current_radius(lattice)
+    for number in misclassified:
+        slot = number % len(arrivals)
+        if arrivals[slot] != number:
+            continue
+        lattice.suppressed[slot] = False
+        _measure_from(lattice, slot)
+        for other in range(len(arrivals)):
+            older = INACTIVE < arrivals[other] < number
+            if older and lattice.distances[other] <= radius:
+                lattice.suppressed[other] |= lattice.labels[other] != lattice.labels[slot]
+
+
+@routine
+def current_radius(lattice: Lattice) -> int:
+    """The least radius at which evenly spread cells would have a handful of neighbours each."""
+    if lattice.radius:
+        return lattice.radius
+    active = 0
+    for arrival in lattice.arrivals:
+        active += arrival != INACTIVE
+    radius = 1
+    while lattice.cell_shares[radius] < 1 and active * lattice.cell_shares[radius] < HANDFUL:
+        radius += 1
+    return radius
+
+
+@routine
+def _measure_from(lattice: Lattice, slot: int) -> None:
+    """The generalised Moore neighbourhood (Eq. 3) is a ball in the Chebyshev distance."""
+    distances = lattice.distances
+    distances[:] = 0
+    for j in range(len(lattice.coordinates)):
+        column, own = lattice.coordinates[j], lattice.coordinates[j, slot]
+        for other in range(len(distances)):
+            distances[other] = max(distances[other], abs(np.int32(column[other] - own)))
+
+
+@routine
+def _coordinate(lattice: Lattice, j: int, value: float) -> int:
+    if not lattice.numeric[j]:
+        return int(value)
+    return int(min(max((value - lattice.lows[j]) * lattice.bin_factors[j], 0), lattice.bins - 1))
+
+
+@routine
+def _rebin(lattice: Lattice, filled: int) -> None:
+    """Cut each number's range over the rows in the ring into equal bins: only the past counts."""
+    for j in range(len(lattice.numeric)):
+        if lattice.numeric[j]:
+            low, high = np.inf, -np.inf
+            for slot in range(filled):
+                low, high = min(low, lattice.rows[slot, j]), max(high, lattice.rows[slot, j])
+            lattice.lows[j] = low
+            lattice.bin_factors[j] = lattice.bins / (high - low) if high - low > 1e-50 else 0
+            for slot in range(filled):
+                lattice.coordinates[j, slot] = _coordinate(lattice, j, lattice.rows[slot, j])

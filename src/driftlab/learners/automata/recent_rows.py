@@ -1,0 +1,25 @@
+"""The latest rows of a stream, in a ring."""
+
+import numpy as np
+
+from driftlab.arrays import Floats, Ints, Labels
+
+
+class RecentRows:
+    def __init__(self, capacity: int, features: int) -> None:
+        self._rows, self._labels = np.zeros((capacity, features)), np.zeros(capacity, np.int32)
+        self._seen = 0
+        self.size = 0  # lowering it forgets the oldest
+
+    def extend(self, rows: Floats, labels: Labels) -> None:
+        capacity = len(self._labels)
+        self._seen += len(rows)
+        self.size = min(self.size + len(rows), capacity)
+        slots = np.arange(self._seen - min(len(rows), capacity), self._seen) % capacity
+        self._rows[slots], self._labels[slots] = rows[-capacity:], labels[-capacity:]
+
+    def contents(self) -> tuple[Floats, Labels, Ints]:
+        """The rows, their labels and their numbers, oldest first."""
+        numbers = np.arange(self._seen - self.size, self._seen)
+        slots = numbers % len(self._labels)
+        return self._rows[slots], self._labels[slots], numbers

@@ -1,0 +1,115 @@
+"""The loop that the three strategies share: predict, watch the accuracy, refit when it drops."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from driftlab.arrays import NO_LABEL, Flags, Floats, Ints, Labels, Table
+from driftlab.learners.automata.trigger import LONG_RUN, accuracy_and_threshold
+from driftlab.learners.base import Learner
+from driftlab.learners.batch.choice import Base, BaseLearner
+from driftlab.learners.batch.model import Model
+from driftlab.learners.settings import Settings
+from driftlab.streams.schema import Schema
+
+# Rows predicted at once. Those beyond a refit are predicted again, so this affects speed alone.
+BLOCK_ROWS = 400
+
+
+class StrategySettings(Settings):
+    base: Base = "dt"
+    """dt (C4.5), svm (linear), anfis, or the import path of a scikit-learn classifier, such as
+    sklearn.svm.SVC."""
+    horizon: int = Field(default=100, ge=5, le=100_000)
+    """m: the rows over which recent accuracy is taken, and the fewest between two fits."""
+    tolerance: float = Field(default=1.5, ge=0)
+    """Recent accuracy has dropped when it is so many standard errors below the long-run one."""
+    seed: int = Field(default=1, ge=0, lt=2**31)
+    """For base learners that draw random numbers."""
+
+
+class Strategy(Learner):
+    """It predicts nothing before its first fit. Event `fits`: the row, and the rows used."""
+
+    settings: StrategySettings
+
+    def __init__(self, schema: Schema, **parameters: Any) -> None:
+        super().__init__(schema, **parameters)
+        self._base = BaseLearner(self.settings.base, schema, self.settings.seed)
+        self._model: Model | None = None
+        self._outcomes: Flags = np.zeros(0, bool)  # the latest predictions, right or wrong
+        self._threshold = 0.0
+        self._seen = self._last_fit = 0
+        self._training: Ints = np.zeros(0, np.int64)
+
+    def compile(self) -> None:
+        super().compile()
+        self._base.load()
+
+    def snapshot(self) -> dict[str, Table]:
+        return {"training": {"used_row": self._training.copy()}}
+
+    @abstractmethod
+    def _remember(self, rows: Floats, labels: Labels) -> None:
+        """Take in rows, of which the first is number `self._seen`, counting from 0."""
+
+    @abstractmethod
+    def _refit(self) -> tuple[Model | None, Ints]:
+        """The new model, and the numbers of the rows that it was fitted on."""
+
+    def _period(self) -> int | None:
+        """After how many rows the next fit is due, if it does not wait for a drop."""
+        return self.settings.horizon if self._model is None else None
+
+    def _run(
+        self, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
+    ) -> None:
+        start = 0
+        while start < len(rows):
+            block = slice(start, start + BLOCK_ROWS)
+            predictions[block] = self._classify(queries[block])
+            known = start + np.flatnonzero(labels[block] != NO_LABEL)
+            start = block.stop
+            if not len(known):
+                continue
+            guesses = self._classify(rows[known]) if delayed else predictions[known]
+            right = guesses == labels[known]
+            count = self._rows_until_refit(right)
+            known, right = known[:count], right[:count]
+            if self._model:
+                self._outcomes = np.append(self._outcomes, right)[
+                    -LONG_RUN * self.settings.horizon :
+                ]
+            self._remember(rows[known], labels[known])
+            self._seen += len(known)
+            if count:
+                self._fit()
+                start = known[-1] + 1
+
+    def _classify(self, rows: Floats) -> np.ndarray:
+        if self._model is None:
+            return np.full(len(rows), NO_LABEL)
+        return self._model.probabilities(rows).argmax(axis=1)
+
+    def _rows_until_refit(self, right: Flags) -> int | None:
+        """How many of the rows with these outcomes come before the next fit; None if all do."""
+        waited = self._seen - self._last_fit + np.arange(1, len(right) + 1)
+        if period := self._period():
+            due = np.flatnonzero(waited >= period)
+        else:
+            settings, outcomes = self.settings, np.append(self._outcomes, right)
+            rule = (settings.horizon, settings.tolerance, len(self.schema.classes))
+            recent, thresholds = accuracy_and_threshold(outcomes, *rule, len(self._outcomes))
+            due = np.flatnonzero((recent < thresholds) & (waited >= settings.horizon))
+            self._threshold = thresholds[due[0] if len(due) else -1]
+        return int(due[0]) + 1 if len(due) else None
+
+    def _fit(self) -> None:
+        self._model, self._training = self._refit()
+        self._last_fit = self._seen
+        if self.listener and len(self._training):
+            self.listener(
+                "fits", {"row": np.array([self._seen]), "size": np.array([len(self._training)])}
+            )

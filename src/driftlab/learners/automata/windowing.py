@@ -1,0 +1,36 @@
+"""The first rival: the most recent rows."""
+
+from typing import Any
+
+from pydantic import Field
+
+from driftlab.arrays import Floats, Ints, Labels
+from driftlab.learners.automata.recent_rows import RecentRows
+from driftlab.learners.automata.strategy import Strategy, StrategySettings
+from driftlab.learners.batch.model import Model
+from driftlab.streams.schema import Schema
+
+
+class WindowingSettings(StrategySettings):
+    window: int = Field(default=1000, ge=5, le=1_000_000)
+    """The size up to which the window grows."""
+
+
+class Windowing(Strategy):
+    """A window that grows, and loses a fifth at each drop (after Widmer and Kubat, 1996)."""
+
+    settings_class = WindowingSettings
+    settings: WindowingSettings
+
+    def __init__(self, schema: Schema, **parameters: Any) -> None:
+        super().__init__(schema, **parameters)
+        self._window = RecentRows(self.settings.window, len(schema.features))
+
+    def _remember(self, rows: Floats, labels: Labels) -> None:
+        self._window.extend(rows, labels)
+
+    def _refit(self) -> tuple[Model, Ints]:
+        size = self._window.size
+        self._window.size = max(size - size // 5, min(size, self.settings.horizon))
+        rows, labels, numbers = self._window.contents()
+        return self._base.fit(rows, labels), numbers

@@ -1,0 +1,140 @@
+"""Growing a C4.5 tree by gain ratio, as release 8 and Weka's J48 do."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from driftlab.arrays import Floats, Ints, Labels
+from driftlab.learners.batch.c45_tree import Tree, child_for, count_classes, hand_down
+from driftlab.learners.compiling import allocating, routine
+from driftlab.learners.reductions import first_largest
+
+LEAST_CASES = 2  # in each of two branches
+SLACK = 1e-6  # differences below this are ties
+
+
+class Training(NamedTuple):
+    rows: Floats
+    labels: Labels
+    values: Ints  # each feature's number of values; 0 if it is numeric
+    orders: Ints  # features x rows: within each node's part, sorted by that feature
+    sorted_columns: Floats  # of all the rows
+    n_log_n: Floats  # n log2 n, for each count
+    table: Ints  # scratch space: branches x classes
+
+
+@allocating
+def grow(tree: Tree, training: Training) -> int:
+    """Returns the number of nodes."""
+    rows, orders, nodes = training.rows, training.orders, tree.nodes
+    destinations, spare = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    offers = np.empty((len(orders), 3))
+    nodes[0].start, nodes[0].stop = 0, len(rows)
+    index, made = 0, 1
+    while index < made:
+        node = nodes[index]
+        node.branches = 0
+        count_classes(tree, index, orders[0], training.labels)
+        feature = _choose(tree, index, training, offers)
+        if feature >= 0:
+            node.feature, node.threshold = feature, offers[feature, 2]
+            node.first_child, node.branches = made, training.values[feature] or 2
+            made += node.branches
+            for row in orders[0, node.start : node.stop]:
+                destinations[row] = child_for(tree, index, rows[row])
+            for j in range(len(orders)):
+                hand_down(tree, index, orders[j], destinations, spare)
+        index += 1
+    return made
+
+
+@routine
+def _choose(tree: Tree, index: int, training: Training, offers: Floats) -> int:
+    """The feature to test, or -1. `offers` gets each one's gain, gain ratio and threshold."""
+    node, counts, values = tree.nodes[index], tree.counts[index], training.values
+    size = node.stop - node.start
+    if size < 2 * LEAST_CASES or counts[first_largest(counts, len(counts))] == size:
+        return -1
+    information = training.n_log_n[size]
+    for count in counts:
+        information -= training.n_log_n[int(count)]
+    # Features with very many values would raise the mean gain unfairly.
+    many, all_have_many = 0.3 * len(training.rows), True
+    for count in values:
+        all_have_many &= count >= many
+    total, valid = 0.0, 0
+    for j in range(len(values)):
+        part = training.orders[j, node.start : node.stop]
+        if values[j]:
+            offer = _nominal_offer(training, j, part, information)
+        else:
+            offer = _numeric_offer(training, j, part, counts, information)
+        offers[j, 0], offers[j, 1], offers[j, 2] = offer
+        if offer[0] >= 0 and (all_have_many or values[j] < many):
+            total, valid = total + offer[0], valid + 1
+    best, highest = -1, 0.0
+    for j in range(len(values) if valid else 0):
+        if offers[j, 0] >= max(total / valid - 1e-3, 0) and offers[j, 1] > highest + SLACK:
+            best, highest = j, offers[j, 1]
+    return best
+
+
+@routine
+def _nominal_offer(
+    training: Training, j: int, part: Ints, information: float
+) -> tuple[float, float, float]:
+    """A negative gain stands for no offer."""
+    table, n_log_n = training.table[: training.values[j]], training.n_log_n
+    table[:] = 0
+    for row in part:
+        table[int(training.rows[row, j]), training.labels[row]] += 1
+    gain, split_information, sizeable = information, n_log_n[len(part)], 0
+    for value in range(len(table)):
+        size = 0
+        for count in table[value]:
+            size += count
+            gain += n_log_n[count]
+        gain -= n_log_n[size]
+        split_information -= n_log_n[size]
+        sizeable += size >= LEAST_CASES
+    if sizeable < 2:
+        return -1.0, 0.0, np.nan
+    gain = gain if gain > SLACK else 0.0
+    return gain / len(part), gain / split_information, np.nan
+
+
+@routine
+def _numeric_offer(
+    training: Training, j: int, part: Ints, counts: Floats, information: float
+) -> tuple[float, float, float]:
+    rows, n_log_n, left, size = training.rows, training.n_log_n, training.table[0], len(part)
+    least = min(max(0.1 * size / len(counts), LEAST_CASES), 25) - SLACK
+    left[:] = 0
+    cuts, best, highest = 0, 0, 0.0
+    for at in range(1, size):
+        left[training.labels[part[at - 1]]] += 1
+        if rows[part[at - 1], j] < rows[part[at], j] and min(at, size - at) >= least:
+            cuts += 1
+            gain = information - n_log_n[at] - n_log_n[size - at]
+            for label in range(len(counts)):
+                gain += n_log_n[left[label]] + n_log_n[int(counts[label]) - left[label]]
+            if gain / size > highest + SLACK:
+                best, highest = at, gain / size
+    gain = highest - math.log2(max(cuts, 1)) / size  # the price of choosing among the cuts
+    if gain <= SLACK:
+        return -1.0, 0.0, 0.0
+    split_information = (n_log_n[size] - n_log_n[best] - n_log_n[size - best]) / size
+    below, above = rows[part[best - 1], j], rows[part[best], j]
+    middle = (below + above) / 2
+    threshold = _largest_up_to(training.sorted_columns[j], middle) if middle < above else below
+    return gain, gain / split_information, threshold
+
+
+@routine
+def _largest_up_to(ascending: Floats, limit: float) -> float:
+    low, high = 0, len(ascending)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if ascending[middle] <= limit else (low, middle)
+    return ascending[low]

@@ -1,0 +1,109 @@
+"""C4.5's pruning by pessimistic error estimates, with subtree raising."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from driftlab.arrays import Floats, Ints, Labels
+from driftlab.learners.batch.c45_tree import Tree, child_for, count_classes, hand_down
+from driftlab.learners.compiling import allocating, routine
+from driftlab.learners.reductions import first_largest, sum_of
+
+CONFIDENCE = 0.25
+TOLERANCE = 0.1 + 1e-6  # the simpler tree wins unless it is worse by more
+
+_Z = NormalDist().inv_cdf(1 - CONFIDENCE)
+
+
+@allocating
+def collapse(tree: Tree) -> None:
+    """Make a leaf of every subtree that does not lower the training error."""
+    errors = np.empty(len(tree.nodes))
+    for index in range(len(tree.nodes) - 1, -1, -1):  # children come after their parents
+        node = tree.nodes[index]
+        errors[index] = _errors(tree.counts[index])
+        if node.branches:
+            below = sum_of(errors[node.first_child :], node.branches)
+            if below >= errors[index]:
+                node.branches = 0
+            errors[index] = below
+
+
+@allocating
+def prune(tree: Tree, rows: Floats, labels: Labels) -> None:
+    nodes, order = tree.nodes, np.arange(len(rows))
+    destinations, spare = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    charges, tallies = np.empty(len(nodes)), np.zeros(tree.counts.shape)
+    # Depth first. An index goes on the stack to be entered, and its complement to be judged.
+    stack, height = np.zeros(2 * len(nodes), np.int64), 1
+    while height:
+        height -= 1
+        entering = stack[height] >= 0
+        index = stack[height] if entering else ~stack[height]
+        node = nodes[index]
+        if entering:
+            count_classes(tree, index, order, labels)
+            charges[index] = _charge(tree.counts[index])
+            if node.branches:
+                for row in order[node.start : node.stop]:
+                    destinations[row] = child_for(tree, index, rows[row])
+                hand_down(tree, index, order, destinations, spare)
+                stack[height] = ~index
+                for branch in range(node.branches):
+                    stack[height + 1 + branch] = node.first_child + branch
+                height += 1 + node.branches
+            continue
+        largest = node.first_child
+        for child in range(node.first_child, node.first_child + node.branches):
+            if nodes[child].stop - nodes[child].start >= nodes[largest].stop - nodes[largest].start:
+                largest = child
+        subtree = sum_of(charges[node.first_child :], node.branches)
+        part = order[node.start : node.stop]
+        raised = _charge_if_given(tree, largest, rows, labels, part, tallies, spare)
+        if charges[index] <= min(subtree, raised) + TOLERANCE:
+            node.branches = 0
+        elif raised <= subtree + TOLERANCE:
+            heir = nodes[largest]
+            node.feature, node.threshold = heir.feature, heir.threshold
+            node.first_child, node.branches = heir.first_child, heir.branches
+            stack[height] = index
+            height += 1
+        else:
+            charges[index] = subtree
+
+
+@routine
+def _charge_if_given(
+    tree: Tree, top: int, rows: Floats, labels: Labels, part: Ints, tallies: Floats, leaves: Ints
+) -> float:
+    """The charge of the subtree at `top` if it had these rows. `tallies` is left as zeros."""
+    for at, row in enumerate(part):
+        index = top
+        while tree.nodes[index].branches:
+            index = child_for(tree, index, rows[row])
+        tallies[index, labels[row]] += 1
+        leaves[at] = index
+    total = 0.0
+    for index in leaves[: len(part)]:
+        total += _charge(tallies[index])
+        tallies[index, :] = 0
+    return total
+
+
+@routine
+def _errors(counts: Floats) -> float:
+    return sum_of(counts, len(counts)) - counts[first_largest(counts, len(counts))]
+
+
+@routine
+def _charge(counts: Floats) -> float:
+    """The upper confidence limit of a leaf's errors."""
+    size, errors = sum_of(counts, len(counts)), _errors(counts)
+    if size == 0:
+        return 0.0
+    if errors == 0:
+        return size * (1 - CONFIDENCE ** (1 / size))
+    rate, square = (errors + 0.5) / size, _Z * _Z / size
+    spread = _Z * math.sqrt(rate * (1 - rate) / size + square / (4 * size))
+    return size * (rate + square / 2 + spread) / (1 + square)

@@ -1,0 +1,94 @@
+"""scikit-learn's classifiers as base learners."""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.svm import LinearSVC
+
+from driftlab.arrays import Floats, Labels
+from driftlab.errors import UserError
+from driftlab.learners.batch.model import UnitScale, as_probabilities
+
+
+@dataclass(frozen=True)
+class LinearModel:
+    scale: UnitScale
+    weights: Floats
+    offsets: Floats
+    known: Labels
+    classes: int
+
+    def probabilities(self, rows: Floats) -> Floats:
+        # Unlike a matrix product, einsum rounds a row the same way in a block of any size.
+        margins = np.einsum("nd,cd->nc", self.scale(rows), self.weights) + self.offsets
+        return _for_all_classes(_from_margins(margins), self.known, self.classes)
+
+
+@dataclass(frozen=True)
+class FittedEstimator:
+    estimator: Any
+    classes: int
+
+    def probabilities(self, rows: Floats) -> Floats:
+        estimator = self.estimator
+        if hasattr(estimator, "predict_proba"):
+            shares = estimator.predict_proba(rows)
+        else:
+            shares = estimator.predict(rows)[:, None] == estimator.classes_
+            if hasattr(estimator, "decision_function") and len(estimator.classes_) == 2:
+                shares = _from_margins(estimator.decision_function(rows).reshape(-1, 1))
+        return _for_all_classes(shares, estimator.classes_, self.classes)
+
+
+def fit_svm(rows: Floats, labels: Labels, classes: int) -> LinearModel:
+    scale = UnitScale.of(rows)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        svm = LinearSVC(dual=False, random_state=0).fit(scale(rows), labels)
+    return LinearModel(
+        scale, np.ascontiguousarray(svm.coef_), svm.intercept_, svm.classes_, classes
+    )
+
+
+def fit_estimator(
+    base: Any, rows: Floats, labels: Labels, classes: int, seed: int
+) -> FittedEstimator:
+    estimator = resolve(base)
+    unseeded = [
+        name
+        for name, value in estimator.get_params().items()
+        if name.endswith("random_state") and value is None
+    ]
+    estimator.set_params(**dict.fromkeys(unseeded, seed))
+    try:
+        return FittedEstimator(estimator.fit(rows, labels), classes)
+    except ValueError as error:
+        raise UserError(f"the base learner {base} could not be fitted: {error}") from error
+
+
+def resolve(base: Any) -> Any:
+    """An unfitted classifier from an instance, a class, or the import path of either."""
+    try:
+        found = resolve_name(base) if isinstance(base, str) else base
+        estimator = clone(found() if isinstance(found, type) else found)
+        kind = estimator.__sklearn_tags__().estimator_type
+    except (ImportError, AttributeError, TypeError, ValueError) as error:
+        raise UserError(f"this is not a scikit-learn classifier ({error})") from error
+    if kind != "classifier":
+        raise UserError("this is a scikit-learn estimator, but not a classifier")
+    return estimator
+
+
+def _from_margins(margins: Floats) -> Floats:
+    """The squared hinge loss is least where a margin is 2p - 1."""
+    both_sides = np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins
+    return as_probabilities((both_sides + 1) / 2)
+
+
+def _for_all_classes(shares: Floats, known: Labels, classes: int) -> Floats:
+    widened = np.zeros((len(shares), classes))
+    widened[:, known] = shares
+    return widened

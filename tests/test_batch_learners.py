@@ -1,0 +1,106 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import LinearSVC
+
+from driftlab.learners.batch import anfis
+from driftlab.learners.batch.c45 import fit_c45
+from driftlab.learners.batch.scikit import fit_svm
+from driftlab.streams import generators, noisy
+from moa import peer, recordings
+
+
+def assert_c45_agrees(stream, bounds, expected):
+    for (start, stop), wekas in zip(pairwise(bounds), expected, strict=True):
+        tree = fit_c45(stream.features[start:stop], stream.labels[start:stop], stream.schema)
+        shares = tree.probabilities(stream.features)
+        np.testing.assert_allclose(shares.sum(axis=1), 1)
+        np.testing.assert_array_equal(shares.argmax(axis=1), wekas)
+
+
+@pytest.mark.parametrize("name", recordings.j48_streams())
+def test_c45_agrees_with_wekas_recorded_output(recorded, name):
+    stream = recordings.j48_streams()[name]
+    assert_c45_agrees(stream, recordings.J48_BOUNDS, recorded[f"{name}/j48"])
+
+
+@pytest.mark.usefixtures("java")
+@pytest.mark.parametrize("noise", [0, 0.3])
+@pytest.mark.parametrize("name", ["car", "hyperplane"])
+def test_c45_agrees_with_weka(real_stream, name, noise):
+    if name == "car":
+        stream = noisy.markov_chain(real_stream("car"), 8000, 5, hidden=False, noise=noise)
+    else:
+        stream = noisy.hyperplane(8000, 5, dimensions=6, drifting=3, speed=0.5, noise=noise)
+    bounds = [0, 30, 130, 400, 900, 1500, 2500, 4500, 8000]
+    assert_c45_agrees(stream, bounds, peer.j48(stream, bounds))
+
+
+@pytest.mark.parametrize("present", [[0, 3], [0, 1, 3]])
+def test_the_svm_predicts_what_scikit_learns_does(present):
+    stream = generators.mixed(900, 1, classes=4, concepts=1, noise=0.3)
+    own = np.isin(stream.labels, present)
+    rows, labels = stream.features[own], stream.labels[own]
+    expected = make_pipeline(MinMaxScaler(), LinearSVC(dual=False)).fit(rows, labels)
+    found = fit_svm(rows, labels, 4).probabilities(stream.features).argmax(axis=1)
+    np.testing.assert_array_equal(found, expected.predict(stream.features))
+
+
+@pytest.fixture
+def network():
+    random = np.random.default_rng(0)
+    inputs, targets = random.random((60, 3)), np.eye(4)[random.integers(4, size=60)]
+    return inputs, targets, np.array([random.random((5, 3)), random.uniform(0.2, 0.6, (5, 3))])
+
+
+def test_the_firing_is_the_normalised_product_of_memberships(network):
+    inputs, _, (centres, widths) = network
+    products = np.exp(-(((inputs[:, None] - centres) / widths) ** 2) / 2).prod(axis=2)
+    expected = products / products.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(anfis.firing(inputs, np.array([centres, widths])), expected)
+
+
+@pytest.mark.parametrize("rows", [60, 12], ids=["more rows", "more coefficients"])
+def test_the_consequents_are_those_of_ridge_regression(network, rows):
+    inputs, targets, premises = network[0][:rows], network[1][:rows], network[2]
+    strengths = anfis.firing(inputs, premises)
+    terms = np.array([np.kron(w, [*x, 1]) for w, x in zip(strengths, inputs, strict=True)])
+    expected = Ridge(anfis.RIDGE, fit_intercept=False).fit(terms, targets).coef_.T
+    found = anfis.least_squares(inputs, strengths, targets)
+    np.testing.assert_allclose(found.reshape(expected.shape), expected, atol=1e-8)
+
+
+def test_the_gradient_is_the_numerical_one(network):
+    inputs, targets, premises = network
+    consequents = np.random.default_rng(1).normal(size=(5, 4, 4))
+
+    def error(flat):
+        strengths = anfis.firing(inputs, flat.reshape(premises.shape))
+        outputs = np.einsum("nr,nd,rdc->nc", strengths, np.c_[inputs, np.ones(60)], consequents)
+        return ((outputs - targets) ** 2).sum()
+
+    strengths = anfis.firing(inputs, premises)
+    found, gradient = anfis.error_and_gradient(inputs, targets, premises, strengths, consequents)
+    assert found == pytest.approx(error(premises))
+    np.testing.assert_allclose(gradient.ravel(), approx_fprime(premises.ravel(), error), atol=1e-3)
+
+
+def test_anfis_learns_a_disc_that_no_line_can_and_its_gradient_steps_help():
+    points = np.random.default_rng(0).random((3000, 2))
+    labels = (np.linalg.norm(points - 0.5, axis=1) < 0.4).astype(np.int32)
+    known, new = slice(1000), slice(1000, None)
+    assert (
+        LogisticRegression().fit(points[known], labels[known]).score(points[new], labels[new])
+        < 0.65
+    )
+    once, trained = (
+        anfis.fit_anfis(points[known], labels[known], 2, 1, epochs).probabilities(points[new])
+        for epochs in (1, anfis.EPOCHS)
+    )
+    assert (trained.argmax(axis=1) == labels[new]).mean() > 0.95
+    assert ((trained[:, 1] - labels[new]) ** 2).mean() < ((once[:, 1] - labels[new]) ** 2).mean()
