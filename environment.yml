@@ -13,8 +13,10 @@ dependencies:
   - pandas=3.0.6
   - papermill=2.7.0
   - platformdirs=4.13.0
+  - pyarrow=25.0.0
   - pydantic=2.14.1
   - pytest=9.1.1
+  - pytest-xdist=3.8.0
   - pyyaml=6.0.3
   - requests=2.34.2
   - scikit-learn=1.9.1

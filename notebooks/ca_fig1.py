@@ -109,4 +109,7 @@ for strategy, part in frame.groupby("strategy"):
         f"{STRATEGIES[strategy]} keeps {kept[['R1', 'R3']].mean():.0%} of the old rows that are "
         f"still valid, and {kept[['R2', 'R4']].mean():.0%} of the outdated ones."
     )
-say("Under either strategy, rows are also lost to age alone between the change and the fit.")
+say(
+    "Under either strategy, rows are also lost to age alone between the change and the fit. The "
+    "change rule is local: each misclassified row removes only its handful of neighbours."
+)

@@ -44,7 +44,7 @@ if curves:
             recent.plot(curve.index / 1000, curve.accuracy, linewidth=0.9, label=label, **style)
         # The logit scale keeps the best methods apart without hiding the worst.
         so_far.set(title=group, ylabel="Accuracy so far (logit scale)", yscale="logit")
-        recent.set(title=group, ylabel=f"Accuracy in windows of {curve.scored.median():,.0f} rows")
+        recent.set(title=group, ylabel=f"Accuracy per {curve.scored.median():,.0f} rows")
         if methods:
             recent.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     low, high = panels[0, 0].get_ylim()
@@ -64,7 +64,7 @@ results.save_figure(figure)
 # ## What we found
 
 # %%
-heading = f"**Fig. {results.details['figure']}, {for_markdown(title)}.**"
+heading = f"**{for_markdown(title)}.**"
 if not curves:
     say(f"{heading} Not run: its file could not be had.")
 else:

@@ -5,7 +5,7 @@
 # and below them a few past concepts, each a small set of prototypes.
 #
 # Here is the tree that the learner (preset `printed`, with small sizes) holds at the end of a
-# short synthetic stream with three sudden changes.
+# short synthetic stream with three sudden changes and a tenth of its labels flipped.
 
 # %% tags=["parameters"]
 folder = None

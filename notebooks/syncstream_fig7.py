@@ -7,6 +7,9 @@
 #
 # The figure is of the first seed, with the preset `printed`. The table counts over all seeds. It
 # adds a chunk size at which the changes fall inside chunks, as they would outside a laboratory.
+#
+# Eq. 9 adds up the features' variances as if they were independent. Watch for its false alarms
+# where a class's two features rise together, as in the second and fourth sudden concepts.
 
 # %% tags=["parameters"]
 folder = None
@@ -112,7 +115,7 @@ angles = np.concatenate(
 )
 gradual = frame[frame.drift == "gradual"].set_index("detector")
 say(
-    f"**Gradual drift.** {(angles < 10).mean():.1%} of the {len(angles):,} angles are below 10°; "
+    f"**Gradual drift.** {(angles < 10).sum():,} of the {len(angles):,} angles are below 10°; "
     f"the largest is {angles.max():.1f}°, and PCA raises {gradual.false_alarms['PCA']} alarms. "
     f"The rank test raises {gradual.false_alarms['Rank test']}, in "
     f"{gradual.false_alarm_rate['Rank test']:.1%} of its comparisons. Two classes, each tested at "

@@ -6,7 +6,8 @@
 #
 # We flip a share of the sudden stream's labels, and count the prototypes whose label is not the
 # true class at their position, at moments well after a change. A learner that kept rows blindly
-# would hold as many mislabelled prototypes as there is noise, and would err as often.
+# would hold as many mislabelled prototypes as there is noise, and would err as often. The
+# errors are counted over the whole stream, so they include those that follow each change.
 
 # %% tags=["parameters"]
 folder = None

@@ -1,4 +1,6 @@
 import hashlib
+import io
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -38,3 +40,18 @@ def sensor_like(rows=700):
 
 def git_blob_sha1(content):
     return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def write_csv(stream, path, names=None):
+    names = names or stream.schema.classes
+    rows = zip(stream.features.tolist(), stream.labels, strict=True)
+    path.write_text("".join(f"{','.join(map(str, row))},{names[label]}\n" for row, label in rows))
+    return path

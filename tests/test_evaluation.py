@@ -6,7 +6,7 @@ from sklearn import metrics
 
 from driftlab.errors import UserError
 from driftlab.evaluation import runs
-from driftlab.evaluation.metrics import previous_labels, score
+from driftlab.evaluation.metrics import previous_labels, score, score_stream
 from driftlab.evaluation.prequential import run_prequential
 from driftlab.evaluation.runs import Run
 from driftlab.pipeline.scoring import write_metrics
@@ -62,6 +62,17 @@ def test_the_reference_of_kappa_t_is_no_change_with_the_same_delay(delay):
     assert list(previous_labels(stream.labels, delay)) == expected
     outcome = run_prequential(make("no-change", stream), stream, delay=delay)
     assert list(outcome.predictions) == expected
+
+
+@pytest.mark.parametrize(("warmup", "delay"), [(0, 0), (3, 1), (20, 9), (7, 60)])
+def test_scoring_in_blocks_agrees_with_scoring_at_once(monkeypatch, warmup, delay):
+    monkeypatch.setattr("driftlab.evaluation.metrics._BLOCK_ROWS", 7)
+    labels, predictions = np.random.default_rng(delay).integers(-1, 3, (2, 50), np.int32)
+    labels[12:30] = -1
+    previous = previous_labels(labels, delay)
+    expected = score(labels[warmup:], predictions[warmup:], previous[warmup:])
+    found = score_stream(numeric_stream(np.zeros((50, 1)), labels), predictions, warmup, delay)
+    assert {name: found[name] for name in expected} == expected
 
 
 def test_majority_by_hand():

@@ -10,8 +10,8 @@ from support import PROJECT
 
 PACKAGE = PROJECT / "src" / "driftlab"
 LATER_PARTS = {
-    "streams": {"learners", "evaluation", "pipeline", "reporting", "commands"},
-    "learners": {"evaluation", "pipeline", "reporting", "commands"},
+    "streams": {"learners", "adapters", "evaluation", "pipeline", "reporting", "commands"},
+    "learners": {"adapters", "evaluation", "pipeline", "reporting", "commands"},
     "evaluation": {"pipeline", "reporting", "commands"},
     "pipeline": {"reporting", "commands"},
 }

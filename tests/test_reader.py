@@ -1,15 +1,19 @@
 import bz2
 import gzip
+import io
 import lzma
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from driftlab.errors import UserError
 from driftlab.streams.reader import read_file
+from support import zipped
 
 H = "@relation r\n@attribute a numeric\n@attribute b numeric\n@attribute class {x,y}\n@data\n"
 CLEAN = "a,b,class\n1.5,2,x\n3,-4.25,y\n5,6,x\n"
+FRAME = pd.read_csv(io.StringIO(CLEAN))
 
 
 @pytest.fixture
@@ -38,6 +42,29 @@ SAME_TABLE = {
     "pandas index": ",a,b,class\n0,1.5,2,x\n1,3,-4.25,y\n2,5,6,x\n",
     "numbered columns": CLEAN.replace("a,b,class", "0,1,2"),
     "dates": "when,a,b,class\n2024-01-01,1.5,2,x\n2024-01-02,3,-4.25,y\n2024-01-03,5,6,x\n",
+    "R's index": '"","a","b","class"\n"1",1.5,2,"x"\n"2",3,-4.25,"y"\n"3",5,6,"x"\n',
+    "R's table": '"a" "b" "class"\n"1" 1.5 2 "x"\n"2" 3 -4.25 "y"\n"3" 5 6 "x"\n',
+    "an index saved twice": ",Unnamed: 0,a,b,class\n0,0,1.5,2,x\n1,1,3,-4.25,y\n2,2,5,6,x\n",
+    "NumPy's header": "# " + CLEAN.replace(",", " "),
+    "a title": "Readings of May\n\n" + CLEAN,
+    "a title with a comma": "Readings, May\nSite 2\n" + CLEAN,
+    "a padded title": "Readings,,\n,,\n" + CLEAN,
+    "Excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "latin-1": CLEAN.replace("a,b", "größe,b").encode("latin-1"),
+    "quoted decimal commas": 'a,b,class\n"1,5",2,x\n3,"-4,25",y\n5,6,x\n',
+    "free text": "a,b,note,class\n1.5,2,all well,x\n3,-4.25,a bit low,y\n5,6,seen by eye,x\n",
+    "arff with a date and a string": H.replace(
+        "@attribute a", '@attribute t date "yyyy"\n@attribute s string\n@attribute a'
+    )
+    + "2001,'p,q',1.5,2,x\n2002,r,3,-4.25,y\n2003,s,5,6,x\n",
+    "zip": zipped({"folder/t.csv": CLEAN, "__MACOSX/t.csv": ""}),
+    "parquet": FRAME.to_parquet(),
+    "parquet with an index": FRAME.set_axis([7, 3, 5]).astype({"class": "category"}).to_parquet(),
+    "parquet with dates": FRAME.assign(t=pd.Timestamp(0))[["t", *FRAME]].to_parquet(
+        compression="zstd"
+    ),
+    "parquet in gzip": gzip.compress(FRAME.to_parquet()),
     "gzip": gzip.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
@@ -88,9 +115,21 @@ def test_gaps_take_the_previous_value_across_blocks(read, caplog):
         (H + "{7 1}\n", "line 6"),
         (H.replace("@data\n", ""), "no @data"),
         (gzip.compress(CLEAN.encode())[:-10], "damaged"),
-        (bytes(range(128, 256)), "not UTF-8"),
+        (bytes(range(256)), "not text"),
+        (CLEAN.replace("5,6", "5,6x"), "line 4, column 'b'"),
+        ("1,2o,3,x\n" + "1,2,3,x\n" * 5, "line 1, column '2'"),
+        (CLEAN + '"1,234.5",2,x\n', "decimal point"),
+        ("a,b,class\n" + "1,20%,x\n" * 5, "no units"),
+        (CLEAN + '1,2,"x\n' + "1,2,x\n" * 2000, "line 5: a quotation mark"),
+        ('{"a": 1, "b": 2}\n' * 3, "JSON"),
+        (zipped({"[Content_Types].xml": "", "xl/workbook.xml": ""}), "spreadsheet"),
+        (FRAME.to_parquet()[:-20], "damaged"),
+        (FRAME.assign(b=[1, np.inf, 2]).to_parquet(), "row 2, column 'b'"),
+        ("1," * 100_001 + "x\n", "limit is 100,000"),
+        ("1" * 10_000_001, "limit of 10,000,000"),
+        ("a,b\n" + "".join(f"1,c{n}\n" for n in range(1001)), "limit of 1,000 classes"),
     ],
-    ids=lambda value: repr(value)[-24:],
+    ids=lambda value: repr(value[-20:]) if isinstance(value, str) else "bytes",
 )
 def test_a_bad_file_is_refused_with_its_cause(read, content, cause):
     with pytest.raises(UserError, match=cause):
@@ -100,3 +139,16 @@ def test_a_bad_file_is_refused_with_its_cause(read, content, cause):
 def test_a_misspelt_target_lists_the_columns(read):
     with pytest.raises(UserError, match=r"did you mean 'class'.*a, b, class"):
         read(CLEAN, "clas")
+
+
+def test_latin_1_labels_keep_their_spelling(read):
+    assert read(CLEAN.replace("x", "süß").encode("latin-1"))[1] == ["süß", "y", "süß"]
+
+
+def test_values_that_mix_numbers_and_words_are_nominal(read):
+    assert read("2,a\n4,a\nmore,b\n" * 5)[0][:4] == [[0], [1], [2], [0]]
+
+
+def test_parquet_gaps_and_numbered_classes(read):
+    frame = pd.DataFrame({"a": [1, None, 3], "k": pd.array([2, None, 1], "Int64")})
+    assert read(frame.to_parquet()) == ([[1], [1], [3]], ["2", None, "1"])

@@ -1,11 +1,9 @@
 import gzip
 import hashlib
-import io
 import lzma
 import os
 import shutil
 import subprocess
-import zipfile
 
 import pytest
 
@@ -14,7 +12,7 @@ from driftlab.streams import transfer
 from driftlab.streams.catalogue import DataSet, Edition, Wheel, catalogue
 from driftlab.streams.reader import read_file
 from driftlab.streams.retrieval import Search, UnavailableError, retrieve
-from support import git_blob_sha1, sensor_like
+from support import git_blob_sha1, sensor_like, zipped
 
 CONTENT = b"1,2,a\n3,4,b\n" * 50
 
@@ -34,14 +32,6 @@ def toy(*urls, wheel=None):
     checksum = hashlib.sha256(CONTENT).hexdigest()
     edition = Edition(file="toy.data", sha256=checksum, urls=urls, wheel=wheel)
     return DataSet(title="Toy", credit="these tests", licence="MIT", editions=(edition,))
-
-
-def zipped(members):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def test_a_mirror_comes_before_the_urls(search, server):

@@ -13,7 +13,8 @@ import pytest
 import yaml
 
 from driftlab.evaluation.runs import Run
-from support import PROJECT, git_blob_sha1, sensor_like
+from driftlab.streams import generators
+from support import PROJECT, git_blob_sha1, sensor_like, write_csv
 
 TABLE = "syncstream_table1"
 TOY = {"generator": "mixed", "parameters": {"rows": 1500, "seed": 0}}
@@ -141,6 +142,23 @@ def test_a_missing_stream_is_not_run_until_it_arrives(project, server, monkeypat
     assert "Not run" not in project.run(TABLE)
     assert project.table().accuracy_measured["Sensor", "no-change"] > 0
     assert "Nothing to be done" in project.run(TABLE, "--config", "strict=true")
+
+
+def test_one_entry_adds_a_stream_and_one_a_learner(project):
+    pytest.importorskip("river")
+    write_csv(generators.mixed(900, 1, concepts=1), project.folder / "mine.csv")
+    forest = {
+        "learner": "river.forest.ARFClassifier",
+        "parameters": {"n_models": 2},
+        "label": "=$a_$",
+    }
+    methods = {"no-change": {"learner": "no-change"}, "forest": forest}
+    project.configure(files={"mine": {"path": "mine.csv"}}, methods=methods)
+    project.run(TABLE, "curves_mine")
+    table = project.table()
+    assert table.accuracy_measured["mine", "forest"] > table.accuracy_measured["mine", "no-change"]
+    assert table.label["mine", "forest"] == "'=$a_$"
+    assert (project.results / "figures" / "curves_mine.png").is_file()
 
 
 def test_a_killed_run_resumes(project):

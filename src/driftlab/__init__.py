@@ -1,4 +1,29 @@
 """A replication of two papers on classifying data streams under concept drift.
 
-The command line is the public interface. The modules of this package are internal.
+The names in `__all__` are the public Python interface. The modules of this package are internal.
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from driftlab.adapters.river import RiverClassifier as RiverClassifier
+    from driftlab.adapters.scikit import ScikitClassifier
+    from driftlab.api import Evaluation, evaluate
+
+# RiverClassifier is public too. It is left out here because River is optional.
+__all__ = ["Evaluation", "ScikitClassifier", "evaluate"]
+
+# Imported on first use, so that the command line starts at once.
+_HOMES = {
+    "evaluate": "driftlab.api",
+    "Evaluation": "driftlab.api",
+    "ScikitClassifier": "driftlab.adapters.scikit",
+    "RiverClassifier": "driftlab.adapters.river",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'driftlab' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

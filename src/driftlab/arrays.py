@@ -20,6 +20,9 @@ Table = dict[str, np.ndarray]
 # A row without a label, or without a prediction.
 NO_LABEL = -1
 
+# The limit on a feature: squares and their sums must stay finite in every learner.
+LARGEST = 1e100
+
 
 def read_only(values: ArrayLike, dtype: type) -> np.ndarray:
     """One layout for all input, since numba compiles anew for each."""

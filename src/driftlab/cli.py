@@ -19,29 +19,31 @@ app = typer.Typer(
 )
 
 
+_STREAMS = "CSV, ARFF or Parquet, or one of: spam, electricity, covtype, sensor, car."
+_LEARNERS = "One of `driftlab learners`, or the import path of a River or scikit-learn classifier."
+
+Target = Annotated[
+    str | None,
+    Option(
+        metavar="COLUMN",
+        help="The label's column; the last by default. Without a header they are 1, 2, ...",
+    ),
+]
+Warmup = Annotated[int, Option(min=0, metavar="N", help="Leave the first N rows unscored.")]
+Delay = Annotated[int, Option(min=0, metavar="N", help="Each label arrives N rows late.")]
+
+
 @app.command()
 def evaluate(
-    stream: Annotated[
-        str,
-        Argument(
-            metavar="STREAM",
-            help="A CSV or ARFF file, or one of: spam, electricity, covtype, sensor, car.",
-        ),
-    ],
-    learner: Annotated[str, Option(metavar="NAME", help="See `driftlab learners`.")],
+    stream: Annotated[str, Argument(metavar="STREAM", help=f"A file of {_STREAMS}")],
+    learner: Annotated[str, Option(metavar="NAME", help=_LEARNERS)],
     assignments: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=VALUE", help="A parameter of the learner. Repeatable."),
     ] = None,
-    target: Annotated[
-        str | None,
-        Option(
-            metavar="COLUMN",
-            help="The label's column; the last by default. Without a header they are 1, 2, ...",
-        ),
-    ] = None,
-    warmup: Annotated[int, Option(min=0, metavar="N", help="Leave the first N rows unscored.")] = 0,
-    delay: Annotated[int, Option(min=0, metavar="N", help="Each label arrives N rows late.")] = 0,
+    target: Target = None,
+    warmup: Warmup = 0,
+    delay: Delay = 0,
     predictions: Annotated[
         Path | None, Option(metavar="FILE", help="Write one predicted label for each row.")
     ] = None,
@@ -54,6 +56,31 @@ def evaluate(
         stream, learner, assignments or [], target, warmup, delay, predictions
     )
     print(command.as_json(scores) if as_json else command.as_text(scores))
+
+
+@app.command()
+def compare(
+    streams: Annotated[list[str], Argument(metavar="STREAM...", help=f"Files of {_STREAMS}")],
+    learner: Annotated[
+        list[str], Option(metavar="NAME[,KEY=VALUE]...", help=f"{_LEARNERS} Repeatable.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for tables, figures and a page.")],
+    target: Target = None,
+    warmup: Warmup = 0,
+    delay: Delay = 0,
+) -> None:
+    """Run several learners, and the previous label, on several streams."""
+    from driftlab.commands import compare as command
+
+    print(command.compare(streams, learner, out, target, warmup, delay))
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def replicate(context: typer.Context) -> None:
+    """Run the replication in the current folder: driftlab replicate [smoke] [SNAKEMAKE ARGS]"""
+    from driftlab.commands import replicate as command
+
+    command.replicate(context.args)
 
 
 @app.command()

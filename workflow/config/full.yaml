@@ -4,6 +4,7 @@ strict: false
 
 streams: [spam, electricity, covtype, sensor]
 
+files: {}
 generated: {}
 
 syncstream:
@@ -27,11 +28,11 @@ automata:
   # Chosen by the target ca_calibration, and frozen here.
   dimensions: 10
   speed: 0.5
-  table_noise: 0.1
+  table_noise: 0.2
   memory:
-    hyperplane: {windowing: 1000, ensemble: 500, ca: 2000}
-    visible: {windowing: 1000, ensemble: 500, ca: 2000}
-    hidden: {windowing: 1000, ensemble: 500, ca: 2000}
+    hyperplane: {windowing: 2000, ensemble: 1000, ca: 4000}
+    visible: {windowing: 2000, ensemble: 1000, ca: 4000}
+    hidden: {windowing: 2000, ensemble: 1000, ca: 4000}
   calibration:
     seeds: [101, 102]
     dimensions: [4, 6, 10]

@@ -1,7 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
-required: [results, strict, streams, generated, methods, syncstream, automata]
+required: [results, strict, streams, files, generated, methods, syncstream, automata]
 properties:
   results:
     description: The folder for everything that the workflow makes.
@@ -18,6 +18,17 @@ properties:
     description: The streams of Table 1, from the catalogue or from `generated`.
     $ref: "#/$defs/list"
     items: {$ref: "#/$defs/name"}
+  files:
+    description: Your own streams by name. Each joins Table 1, and gets the target curves_NAME.
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [path]
+      properties:
+        path: {type: string}
+        target: {type: string, description: "The label's column, if it is not the last."}
   generated:
     description: Synthetic streams by name.
     type: object
@@ -44,7 +55,7 @@ properties:
       required: [learner]
       properties:
         label: {type: string}
-        learner: {type: string}
+        learner: {type: string, description: "A name, or the import path of a classifier."}
         parameters: {type: object}
   syncstream:
     description: The figures of the SyncStream paper.

@@ -2,19 +2,16 @@
 
 import json
 import math
-import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from driftlab import atomic
+from driftlab.adapters.choice import full_parameters, make_learner
 from driftlab.arrays import Labels
-from driftlab.errors import UserError
-from driftlab.evaluation.metrics import METRICS, previous_labels, score
-from driftlab.evaluation.prequential import run_prequential
-from driftlab.learners.registry import learner_class
+from driftlab.commands.running import check_writable, parse_assignments, run_with_progress
+from driftlab.evaluation.metrics import METRICS, score_stream
 from driftlab.streams.loading import opened_stream
 
 _LINES_AT_ONCE = 100_000
@@ -30,38 +27,25 @@ def evaluate(
     predictions_file: Path | None,
 ) -> dict[str, Any]:
     # Whatever can be refused without the stream is refused before it is read.
-    make_learner, parameters = learner_class(learner_name), _parse_assignments(assignments)
-    settings = make_learner.settings_class.parse(parameters)
+    parameters = parse_assignments(assignments)
+    settled = full_parameters(learner_name, parameters)
     if predictions_file:
-        _check_destination(predictions_file, Path(stream_name))
+        check_writable(predictions_file, [stream_name])
 
-    with opened_stream(stream_name, target) as stream:
-        if warmup >= len(stream):
-            raise UserError(f"--warmup {warmup} leaves none of the {len(stream)} rows to score")
-        learner = make_learner(stream.schema, **parameters)
-        learner.compile()
-        with tqdm(
-            total=len(stream), unit=" rows", unit_scale=True, disable=None, leave=False
-        ) as bar:
-            outcome = run_prequential(
-                learner, stream, delay=delay, record_events=False, progress=bar.update
-            )
+    with opened_stream(stream_name, target, warmup) as stream:
+        learner = make_learner(learner_name, stream.schema, parameters)
+        outcome = run_with_progress(learner, stream, delay, record_events=False)
         if predictions_file:
             _write_predictions(predictions_file, outcome.predictions, stream.schema.classes)
-        labels, previous = stream.labels[warmup:], previous_labels(stream.labels, delay)[warmup:]
-        return {
-            "stream": stream_name,
-            "learner": learner_name,
-            "parameters": settings.model_dump(),
-            "rows": len(stream),
-            **score(labels, outcome.predictions[warmup:], previous),
-            "no_change_accuracy": score(labels, previous, previous)["accuracy"],
-            "seconds": outcome.seconds,
-        }
+        scores = score_stream(stream, outcome.predictions, warmup, delay)
+    identity = {"stream": stream_name, "learner": learner_name, "parameters": settled}
+    return identity | scores | {"seconds": outcome.seconds}
 
 
 def as_json(scores: dict[str, Any]) -> str:
-    return json.dumps({name: None if _undefined(v) else v for name, v in scores.items()})
+    return json.dumps(
+        {name: None if _undefined(v) else v for name, v in scores.items()}, default=repr
+    )
 
 
 def as_text(scores: dict[str, Any]) -> str:
@@ -80,26 +64,6 @@ def as_text(scores: dict[str, Any]) -> str:
 
 def _undefined(value: object) -> bool:
     return isinstance(value, float) and math.isnan(value)
-
-
-def _parse_assignments(assignments: list[str]) -> dict[str, str]:
-    parameters = {}
-    for assignment in assignments:
-        key, equals, value = assignment.partition("=")
-        if not equals:
-            raise UserError(f"--set takes KEY=VALUE, not {assignment!r}")
-        parameters[key.strip()] = value.strip()
-    return parameters
-
-
-def _check_destination(path: Path, source: Path) -> None:
-    if path.exists() and not path.is_file():
-        raise UserError(f"--predictions {path} is not a regular file")
-    if path.exists() and source.exists() and path.samefile(source):
-        raise UserError(f"--predictions {path} would overwrite the stream")
-    folder = next(parent for parent in path.resolve().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise UserError(f"--predictions {path}: cannot write in {folder}")
 
 
 def _write_predictions(path: Path, predictions: Labels, classes: tuple[str, ...]) -> None:

@@ -5,8 +5,11 @@ import math
 import numpy as np
 
 from driftlab.arrays import NO_LABEL, Ints, Labels
+from driftlab.streams.stream import Stream
 
 METRICS = ("accuracy", "precision", "recall", "f1", "kappa", "kappa_t")
+
+_BLOCK_ROWS = 100_000
 
 
 def previous_labels(labels: Labels, delay: int = 0) -> Labels:
@@ -26,14 +29,38 @@ def score(labels: Labels, predictions: Labels, previous: Labels) -> dict[str, fl
     Precision and recall are macro averages over the classes that occur or are predicted, and
     F1 is their harmonic mean, as in SyncStream's Table 1. `previous` is the reference of kappa_t.
     """
+    classes = int(max(labels.max(initial=0), predictions.max(initial=0))) + 1
+    return _scores(_counts(labels, predictions, previous, classes))
+
+
+def score_stream(stream: Stream, predictions: Labels, warmup: int, delay: int) -> dict[str, float]:
+    """`score` from row `warmup` on, in constant memory, with `rows` and `no_change_accuracy`."""
+    counts, latest = np.zeros((4, len(stream.schema.classes)), np.int64), NO_LABEL
+    for start in range(0, len(stream), _BLOCK_ROWS):
+        stop = min(start + _BLOCK_ROWS, len(stream))
+        arriving = stream.labels[max(start - delay - 1, 0) : max(stop - delay - 1, 0)]
+        previous = previous_labels(np.r_[latest, arriving, NO_LABEL].astype(np.int32))[2:]
+        previous = np.pad(previous, (stop - start - len(previous), 0), constant_values=NO_LABEL)
+        latest, span = previous[-1], slice(max(start, warmup), stop)
+        previous = previous[span.start - start :]
+        counts += _counts(stream.labels[span], predictions[span], previous, counts.shape[1])
+        stream.release()
+    no_change = float(counts[3].sum() / counts[0].sum())
+    return {"rows": len(stream), **_scores(counts), "no_change_accuracy": no_change}
+
+
+def _counts(labels: Labels, predictions: Labels, previous: Labels, classes: int) -> Ints:
+    """For each class: its rows, its predictions, the right ones, and the previous label's."""
     known = labels != NO_LABEL
-    labels, predictions = labels[known], predictions[known]
-    scored = len(labels)
+    groups = (labels, predictions[known], labels[labels == predictions], labels[labels == previous])
+    return np.array([np.bincount(group + 1, minlength=classes + 1)[1:] for group in groups])
+
+
+def _scores(counts: Ints) -> dict[str, float]:
+    actual, claimed, right, repeated = counts
+    scored = int(actual.sum())
     if not scored:
         return {"scored": 0} | dict.fromkeys(METRICS, math.nan)
-    classes = int(max(labels.max(), predictions.max())) + 1
-    actual, claimed = _tally(labels, classes), _tally(predictions, classes)
-    right = _tally(labels[labels == predictions], classes)
     present = actual + claimed > 0
     accuracy = int(right.sum()) / scored
     precision = float((right / np.maximum(claimed, 1))[present].mean())
@@ -45,14 +72,8 @@ def score(labels: Labels, predictions: Labels, previous: Labels) -> dict[str, fl
         "recall": recall,
         "f1": 2 * precision * recall / (precision + recall) if accuracy else 0.0,
         "kappa": _gain(accuracy, int(actual @ claimed) / scored**2),
-        "kappa_t": _gain(accuracy, float((previous[known] == labels).mean())),
+        "kappa_t": _gain(accuracy, int(repeated.sum()) / scored),
     }
-
-
-def _tally(labels: Labels, classes: int) -> Ints:
-    counts = np.zeros(classes + 1, np.int64)  # NO_LABEL indexes the last
-    np.add.at(counts, labels, 1)
-    return counts[:classes]
 
 
 def _gain(accuracy: float, reference: float) -> float:

@@ -45,7 +45,7 @@ def run_prequential(
 
     waiting = min(delay, rows)
     paired = rows - waiting  # later rows are learned with nothing left to predict
-    block = max(_BLOCK_CELLS // features.shape[1], 1)
+    block = min(max(_BLOCK_CELLS // features.shape[1], 1), learner.rows_at_once)
     cuts = {*range(0, rows, block), paired, rows, *(row for row in snapshots if row <= rows)}
     seconds = 0.0
     with threadpool_limits(1):
@@ -62,6 +62,7 @@ def run_prequential(
                 for name, table in learner.snapshot().items():
                     length = len(next(iter(table.values())))
                     pieces[name].append({"row": np.full(length, stop), **table})
+            stream.release()
             if progress:
                 progress(stop - start)
     learner.listener = None

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from driftlab.arrays import NO_LABEL, Floats, Labels, Table, read_only
+from driftlab.arrays import LARGEST, NO_LABEL, Floats, Labels, Table, read_only
 from driftlab.errors import UserError
 from driftlab.learners.settings import Settings
 from driftlab.streams.schema import Schema
@@ -21,6 +21,7 @@ class Learner(ABC):
     """
 
     settings_class: ClassVar[type[Settings]] = Settings
+    rows_at_once: ClassVar[int] = 100_000  # between two reports of progress
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         self.schema = schema
@@ -68,8 +69,8 @@ class Learner(ABC):
         rows = read_only(features, np.float64)
         if rows.ndim != 2 or rows.shape[1] != len(self.schema.features):
             raise UserError(f"expected rows of {len(self.schema.features)} features: {rows.shape}")
-        if not np.isfinite(rows).all():
-            raise UserError("the features hold NaN or infinity")
+        if not -LARGEST <= rows.min(initial=0) <= rows.max(initial=0) <= LARGEST:
+            raise UserError(f"the features hold NaN, infinity or a value beyond {LARGEST:g}")
         # Compiled code uses a nominal value as an index, unchecked.
         if len(self._nominal):
             indices = rows[:, self._nominal]

@@ -7,6 +7,7 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from driftlab.errors import UserError, unknown
+from driftlab.importing import is_import_path
 from driftlab.learners.registry import import_path
 from driftlab.pipeline.targets import Config
 from driftlab.streams.catalogue import catalogue
@@ -17,10 +18,13 @@ def check_config(config: Config, schema_file: Path) -> None:
     if error := best_match(validator.iter_errors(dict(config))):
         where = ".".join(map(str, error.absolute_path)) or "its top level"
         raise UserError(f"the config is wrong at {where}: {error.message}")
-    for name in config["generated"]:
-        if name in catalogue():
-            raise UserError(f"a generated stream may not take the name of the data set {name!r}")
-    known = [*catalogue(), *config["generated"]]
+    known = [*catalogue(), *config["generated"], *config["files"]]
+    for name in known:
+        if known.count(name) > 1:
+            raise UserError(f"one stream may not take the name of another, {name!r}")
+    for name, entry in config["files"].items():
+        if not Path(entry["path"]).is_file():
+            raise UserError(f"the file of the stream {name!r}, {entry['path']}, does not exist")
     figures = config["syncstream"]
     automata = config["automata"]
     if shared := set(automata["seeds"]) & set(automata["calibration"]["seeds"]):
@@ -30,4 +34,5 @@ def check_config(config: Config, schema_file: Path) -> None:
         if name not in known:
             raise unknown("stream", name, known)
     for method in config["methods"].values():
-        import_path(method["learner"])
+        if not is_import_path(method["learner"]):
+            import_path(method["learner"])

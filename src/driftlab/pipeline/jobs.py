@@ -36,6 +36,14 @@ def _retrieve(order: Order, _layout: Layout, output: Path) -> None:
             atomic.write_text(draft / MISSING_NOTE, str(error))
 
 
+def _read(order: Order, _layout: Layout, output: Path) -> None:
+    from driftlab.streams.reader import read_file
+
+    with atomic.replacing(output) as draft:
+        stream = read_file(Path(order["path"]), draft, order.get("target"))
+    log.info("%s: %d rows of %d features", output.name, *stream.features.shape)
+
+
 def _generate(order: Order, _layout: Layout, output: Path) -> None:
     from driftlab.streams.generators import GENERATORS
 
@@ -72,6 +80,7 @@ def _notebook(order: Order, layout: Layout, output: Path) -> None:
 
 _JOBS = {
     "retrieve": _retrieve,
+    "read": _read,
     "generate": _generate,
     "run": _run,
     "score": _score,

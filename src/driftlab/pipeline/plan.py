@@ -15,6 +15,7 @@ from typing import Any
 from driftlab import atomic
 from driftlab.errors import UserError
 from driftlab.fingerprint import fingerprint, imports_of
+from driftlab.importing import is_import_path, source_hash
 from driftlab.learners.registry import import_path
 from driftlab.pipeline.automata_targets import automata_targets
 from driftlab.pipeline.layout import Layout
@@ -139,6 +140,15 @@ class Plan:
         }
 
     def _stream_order(self, stream: str) -> Order:
+        if entry := self.config["files"].get(stream):
+            status = Path(entry["path"]).stat()
+            version = {"size": status.st_size, "modified": status.st_mtime_ns}
+            return {
+                "job": "read",
+                **entry,
+                **version,
+                "code": fingerprint("driftlab.streams.reader"),
+            }
         if stream not in catalogue():
             code = fingerprint("driftlab.streams.generators")
             return {"job": "generate", **self._generated[stream], "code": code}
@@ -178,8 +188,11 @@ class Plan:
 
 
 def _run_code(run: RunSpec) -> str:
-    module = import_path(run.learner).split(":")[0]
-    return fingerprint(module, "driftlab.evaluation.prequential", "driftlab.evaluation.runs")
+    foreign = is_import_path(run.learner)
+    module = "driftlab.adapters.foreign" if foreign else import_path(run.learner).split(":")[0]
+    own = fingerprint(module, "driftlab.evaluation.prequential", "driftlab.evaluation.runs")
+    paths = (run.learner, str(run.parameters.get("base")))
+    return own + "".join(source_hash(path) for path in paths if is_import_path(path))
 
 
 def _distinct(names: Iterable[str | None]) -> list[str]:

@@ -40,16 +40,16 @@ def _run(order: Order, layout: Layout) -> Run:
         return Run(**identity, parameters=order["parameters"])
 
     # Not above: a run that is not run should not wait for numba.
+    from driftlab.adapters.choice import full_parameters, make_learner
     from driftlab.evaluation.prequential import run_prequential
-    from driftlab.learners.registry import learner_class
 
     folder = layout.stream(order["reads"]) if order["reads"] else None
     stream, truth = _stream(json.dumps(order["recipe"]), folder)
-    learner = learner_class(order["learner"])(stream.schema, **order["parameters"])
+    learner = make_learner(order["learner"], stream.schema, order["parameters"])
     outcome = run_prequential(learner, stream, delay=order["delay"], snapshots=order["snapshots"])
     return Run(
         **identity,
-        parameters=learner.settings.model_dump(),
+        parameters=full_parameters(order["learner"], order["parameters"]),
         classes=list(stream.schema.classes),
         seconds=outcome.seconds,
         labels=stream.labels,

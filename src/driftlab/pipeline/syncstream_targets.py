@@ -17,8 +17,8 @@ ABLATIONS: list[tuple[str, str, str, dict[str, Any]]] = [
     ("printed", "Preset printed", "syncstream", PRINTED),
     ("running", "Scaling: running range", "syncstream", RELEASED | {"scaling": "running"}),
     ("adaptive", "Scaling: recent range (preset adaptive)", "syncstream", ADAPTIVE),
-    ("drop", "Dropping for clustering", "syncstream", RELEASED | {"unchanged": "drop"}),
-    ("window", "A plain window for representativeness", "knn", {"scaling": "whole"}),
+    ("drop", "Dropping instead of clustering", "syncstream", RELEASED | {"unchanged": "drop"}),
+    ("window", "A plain window instead of scores", "knn", {"scaling": "whole"}),
     ("blind", "No detector", "syncstream", RELEASED | {"detector": "none"}),
     ("stat", "Rank detector", "syncstream", RELEASED | {"detector": "stat"}),
     ("clear", "Clearing on a PCA alarm", "syncstream", RELEASED | {"on_alarm": "clear"}),
@@ -53,16 +53,18 @@ def syncstream_targets(config: Config) -> dict[str, Target]:
     }
     for number, stream in enumerate(settings["curve_streams"], 9):
         runs = _table_runs(config, [stream])
-        targets[f"fig{number}"] = Target("syncstream_curves", runs, details={"figure": number})
+        targets[f"fig{number}"] = Target("syncstream_curves", runs)
+    table_runs = _table_runs(config, list(dict.fromkeys([*config["streams"], *config["files"]])))
     targets |= {
         "fig13": _sensitivity(config, "fig13", "max_prototypes"),
         "fig14": _sensitivity(config, "fig14", "chunk_size"),
-        "table1": Target(
-            "syncstream_table1", _table_runs(config, config["streams"]), figure=False, table=True
-        ),
+        "table1": Target("syncstream_table1", table_runs, figure=False, table=True),
         "ablation": _ablation(config),
     }
-    return {f"syncstream_{name}": target for name, target in targets.items()}
+    return {f"syncstream_{name}": target for name, target in targets.items()} | {
+        f"curves_{name}": Target("syncstream_curves", _table_runs(config, [name]))
+        for name in config["files"]
+    }
 
 
 def _table_runs(config: Config, streams: list[str]) -> tuple[RunSpec, ...]:
@@ -74,8 +76,10 @@ def _synthetic(generator: str, **parameters: Any) -> dict[str, dict[str, Any]]:
     return {name: {"generator": generator, "parameters": parameters}}
 
 
-def _illustration(figure: str, generator: str, rows: int, parameters: dict[str, Any]) -> Target:
-    generated = _synthetic(generator, rows=rows, seed=1)
+def _illustration(
+    figure: str, generator: str, rows: int, parameters: dict[str, Any], **options: float
+) -> Target:
+    generated = _synthetic(generator, rows=rows, seed=1, **options)
     (stream,) = generated
     run = RunSpec(stream, figure, "syncstream", PRINTED | parameters, snapshots=(rows,))
     return Target(f"syncstream_{figure}", (run,), (stream,), generated)
@@ -87,7 +91,7 @@ def _kept_rows() -> Target:
 
 def _small_tree() -> Target:
     sizes = {"max_prototypes": 200, "chunk_size": 500, "concept_interval": 1500, "max_concepts": 4}
-    return _illustration("fig4", "sudden", 8000, sizes)
+    return _illustration("fig4", "sudden", 8000, sizes, noise=0.1)
 
 
 def _proof_run(settings: Config, generator: str, seed: int, detector: str, chunk: int) -> RunSpec:

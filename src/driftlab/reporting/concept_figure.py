@@ -1,7 +1,6 @@
 """The layout that SyncStream's Figs. 5 and 6 share."""
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from driftlab.arrays import Floats
@@ -26,7 +25,7 @@ def concept_figure(stream: Stream, degrees: Floats, run: Run, moments: list[int]
     heights = [1.85, 1.5, 1.85, 0.25 + lines * 7.4 / columns]
     figure = new_figure(sum(heights) + 0.25)
     top, middle, lower, bottom = figure.subfigures(4, height_ratios=heights, squeeze=False).flat
-    data, means, levels = top.subplots(1, 4), middle.subplots(), lower.subplots(1, 4)
+    data, means, levels = top.subplots(1, 4), middle.subplots(1, 2), lower.subplots(1, 4)
 
     for moment, data_panel, level_panel in zip(moments, data, levels, strict=True):
         unit, when = slice(max(moment - TIME_UNIT, 0), moment), f"T = {moment / TIME_UNIT:g}"
@@ -36,9 +35,8 @@ def concept_figure(stream: Stream, degrees: Floats, run: Run, moments: list[int]
         size = area(held["members"])
         draw_square(level_panel, held["values"], held["label"], degrees[moment - 1], size)
         level_panel.set_title(f"Prototypes, {when}")
-        means.axvline(moment / TIME_UNIT, color=GREY, linewidth=0.6)
-    _draw_means(means, stream)
-    letter([*data, means, *levels])
+    _draw_means(means, stream, moments)
+    letter([*data, means[0], *levels])
 
     bottom.suptitle("(j) The concept level at the end of the stream", x=0.035, ha="left", size=8)
     for place, row in enumerate(stored, 1):
@@ -56,14 +54,15 @@ def concept_figure(stream: Stream, degrees: Floats, run: Run, moments: list[int]
     return figure
 
 
-def _draw_means(panel: Axes, stream: Stream) -> None:
+def _draw_means(panels: np.ndarray, stream: Stream, moments: list[int]) -> None:
     units = np.arange(len(stream)) // TIME_UNIT
-    for label, (name, colour, _) in enumerate(CLASSES):
-        own = stream.labels == label
-        for j, dashes in enumerate(("-", ":")):
+    for j, panel in enumerate(panels):
+        for label, (_, colour, _) in enumerate(CLASSES):
+            own = stream.labels == label
             means = np.bincount(units[own], stream.features[own, j]) / np.bincount(units[own])
-            text = f"{name}, $x_{j + 1}$"
-            panel.plot(np.arange(len(means)) + 1, means, dashes, color=colour, lw=0.8, label=text)
-    panel.set(title="Class means", xlabel="Time T (thousands of rows)", ylabel="Mean")
-    panel.set_xlim(0, len(stream) / TIME_UNIT)
-    panel.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+            panel.plot(np.arange(len(means)) + 1, means, color=colour, linewidth=0.8)
+        for moment in moments:
+            panel.axvline(moment / TIME_UNIT, color=GREY, linewidth=0.6)
+        panel.set(xlabel="Time T (thousands of rows)", ylabel=f"Mean of $x_{j + 1}$")
+        panel.set_xlim(0, len(stream) / TIME_UNIT)
+    panels[0].set_title("Class means; grey lines mark the four moments")

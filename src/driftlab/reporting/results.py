@@ -10,10 +10,11 @@ import pandas as pd
 from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 
-from driftlab import atomic, folders
+from driftlab import folders
 from driftlab.errors import UserError
 from driftlab.evaluation.runs import Run
 from driftlab.pipeline.layout import Layout
+from driftlab.reporting.style import save_figure
 from driftlab.reporting.tables import Table
 from driftlab.streams.stream import Stream
 
@@ -75,19 +76,13 @@ class Results:
 
     def save_figure(self, figure: Figure) -> Image:
         """Write the PNG and the PDF, and return a lighter copy to show in the notebook."""
-        png, pdf = self.layout.figures(self.target)
-        with atomic.replacing(png) as draft:
-            figure.savefig(draft, format="png", dpi=300)
-        with atomic.replacing(pdf) as draft:
-            figure.savefig(draft, format="pdf", dpi=300, metadata={"CreationDate": None})
+        save_figure(figure, self.layout.figures(self.target))
         shown = io.BytesIO()
         figure.savefig(shown, format="png", dpi=120)
         return Image(shown.getvalue())
 
     def save_table(self, table: Table) -> Table:
-        texts = (table.csv(), table.markdown(), table.latex())
-        for path, text in zip(self.layout.tables(self.target), texts, strict=True):
-            atomic.write_text(path, text)
+        table.save(self.layout.tables(self.target))
         return table
 
     def _rows(self, stream: str, method: str, scope: str) -> pd.DataFrame:

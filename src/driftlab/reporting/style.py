@@ -1,13 +1,17 @@
 """One look for all figures: sizes for a journal page, and colours safe for the colour-blind."""
 
+import warnings
 import zlib
 from collections.abc import Iterable
+from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from driftlab import atomic
 
 PAGE_WIDTH = 7.2  # inches
 
@@ -35,6 +39,8 @@ _METHODS = {
     "windowing": ("#AA4499", ":"),
     "ensemble": ("#DDAA33", "--"),
 }
+COMMAND_METHODS = {"syncstream": "syncstream-adaptive"}  # what a bare learner's name amounts to
+PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PINK, SKY, WINE, OLIVE, TEAL, INDIGO)
 PRESET_METHODS = {"released": "syncstream-pca", "printed": "syncstream-printed-pca"}
 _SPARE_COLOURS = ("#CC6677", "#661100", "#6699CC", "#555555")
 
@@ -67,6 +73,18 @@ def new_figure(height: float, width: float = PAGE_WIDTH) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
+def save_figure(figure: Figure, paths: Iterable[Path]) -> None:
+    for path in paths:
+        undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
+        with atomic.replacing(path) as draft, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")  # in a name that the font cannot show
+            figure.savefig(draft, format=path.suffix[1:], dpi=300, metadata=undated)
+
+
+def has_colour(method: str) -> bool:
+    return method in _METHODS
+
+
 def line_style(method: str) -> dict[str, Any]:
     spare = _SPARE_COLOURS[zlib.crc32(method.encode()) % len(_SPARE_COLOURS)]
     colour, dashes = _METHODS.get(method, (spare, "-"))
@@ -81,4 +99,4 @@ def letter(axes: Iterable[Axes]) -> None:
 
 def mark_not_run(panel: Axes) -> None:
     panel.set_axis_off()
-    panel.text(0.5, 0.5, "not run\n(no data)", ha="center", va="center", color=GREY)
+    panel.text(0.5, 0.5, "not run\n(no data)", ha="center", color=GREY, transform=panel.transAxes)

@@ -1,10 +1,12 @@
 """One table as CSV for programs, and as Markdown and LaTeX for readers."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
+from driftlab import atomic
 from driftlab.reporting.escaping import for_latex, for_markdown, for_spreadsheet
 
 NOT_RUN = "not run"
@@ -57,6 +59,11 @@ class Table:
                 )
             lines += map(line, rows)
         return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"]) + "\n"
+
+    def save(self, paths: Iterable[Path]) -> None:
+        """The paths are those of the CSV, the Markdown and the LaTeX."""
+        for path, text in zip(paths, (self.csv(), self.markdown(), self.latex()), strict=True):
+            atomic.write_text(path, text)
 
     def _repr_markdown_(self) -> str:
         return self.markdown()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from driftlab.errors import UserError
-from driftlab.streams.columns import Column, Record, TextTable
+from driftlab.streams.columns import Column, RawTable, Record
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
@@ -17,12 +17,12 @@ def is_arff(opening_lines: Iterable[str]) -> bool:
     return first.lower().startswith(("@relation", "@attribute"))
 
 
-def read_arff(lines: Iterable[str]) -> TextTable:
+def read_arff(lines: Iterable[str]) -> RawTable:
     statements = _statements(lines)
     columns: list[Column] = []
     for number, statement in statements:
         if statement.lower() == "@data":
-            return TextTable(columns, _records(statements, columns))
+            return RawTable.of_records(columns, _records(statements, columns))
         if not statement.lower().startswith("@relation"):
             columns.append(_column(number, statement))
     raise UserError("the ARFF header has no @data line")

@@ -1,27 +1,30 @@
-"""Turning the cells of a text table into numbers, one column at a time."""
+"""Turning a table's cells into numbers, one column at a time."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from itertools import islice
+from typing import Any, Literal
 
 import numpy as np
 
-from driftlab.arrays import Floats
+from driftlab.arrays import LARGEST, Floats
 from driftlab.errors import UserError
 
 # A line's number in its file, and its cells.
 Record = tuple[int, list[str]]
+# Some lines' numbers, and their cells by column: text, or an array of numbers.
+Block = tuple[Sequence[int], Sequence[Any]]
 
-MISSING = frozenset({"", "?", "NA", "N/A", "NaN", "nan", "null", "NULL"})
+MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL"})
 
-# Squares and their sums must stay finite in every learner.
-LARGEST = 1e100
+MOST_COLUMNS = 100_000
+MOST_VALUES = 10_000  # of a nominal feature
 
 
 @dataclass
 class Column:
     name: str
-    kind: Literal["numeric", "nominal", "text"] = "numeric"
+    kind: Literal["numeric", "nominal", "text", "row numbers"] = "numeric"
     # A nominal column's values in order. Unless they were declared, new ones are added as met.
     values: dict[str, int] = field(default_factory=dict)
     declared: bool = False
@@ -31,31 +34,35 @@ class Column:
     def nominal(cls, name: str, values: Sequence[str]) -> "Column":
         return cls(name, "nominal", {v: i for i, v in enumerate(dict.fromkeys(values))}, True)
 
-    def encode(self, cells: Sequence[str], lines: Sequence[int]) -> Floats:
+    def encode(self, cells: Any, lines: Sequence[int], unit: str = "line") -> Floats:
         """Numbers or value indices, with NaN for a missing cell."""
         if self.kind == "numeric" and not self.decimal_comma:
             try:
-                numbers = np.array(cells, np.float64)
+                numbers = np.fromiter(map(float, cells), np.float64, len(cells))
                 if np.abs(numbers).max() <= LARGEST:
                     return numbers
             except ValueError:
                 pass
+        if isinstance(cells, np.ndarray):
+            cells = list(map(repr, cells.tolist()))
         convert = self._number if self.kind == "numeric" else self._index
         codes = {}
         for cell in dict.fromkeys(cells):
             try:
                 codes[cell] = convert(cell.strip())
             except UserError as error:
-                line = lines[cells.index(cell)]
-                raise UserError(f"line {line}, column {self.name!r}: {error}") from None
-        return np.array([codes[cell] for cell in cells], np.float64)
+                place = f"{unit} {lines[cells.index(cell)]}, column {self.name!r}"
+                raise UserError(f"{place}: {error}") from None
+        return np.fromiter(map(codes.__getitem__, cells), np.float64, len(cells))
 
     def _number(self, cell: str) -> float:
         if cell in MISSING:
             return np.nan
         number = parse_number(cell, self.decimal_comma)
         if number is None:
-            raise UserError(f"{cell[:40]!r} is not a number")
+            mark = "comma" if self.decimal_comma else "point"
+            form = f" (write digits with a decimal {mark}, and no units or separators)"
+            raise UserError(f"{cell[:40]!r} is not a number" + form * any(map(str.isdigit, cell)))
         if abs(number) > LARGEST:
             raise UserError(f"{cell[:40]} is too large (the limit is {LARGEST:g})")
         return number
@@ -71,15 +78,48 @@ class Column:
 
 
 @dataclass
-class TextTable:
+class RawTable:
     columns: list[Column]
-    records: Iterator[Record]
+    blocks: Iterator[Block]
+    unit: str = "line"  # what the numbers in its blocks count
+
+    def __post_init__(self) -> None:
+        check_width(len(self.columns))
+
+    @classmethod
+    def of_records(cls, columns: list[Column], records: Iterator[Record]) -> "RawTable":
+        return cls(columns, _blocks(records, len(columns)))
+
+
+def check_width(columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise UserError(f"there are {columns:,} columns, and the limit is {MOST_COLUMNS:,}")
+
+
+def block_rows(width: int) -> int:
+    """Few enough to stay in the processor's cache, unless the calls for each column cost more."""
+    return max(30_000 // width, min(200, 2_000_000 // width))
 
 
 def parse_number(cell: str, decimal_comma: bool = False) -> float | None:
     if decimal_comma and "." in cell:
         return None  # it may separate thousands
     try:
-        return float(cell.replace(",", ".") if decimal_comma else cell)
+        return float((cell.replace(",", ".") if decimal_comma else cell).replace("−", "-"))
     except ValueError:
         return None
+
+
+def _blocks(records: Iterator[Record], width: int) -> Iterator[Block]:
+    while block := list(islice(records, block_rows(width))):
+        for line, cells in block:
+            if len(cells) != width:
+                if len(cells) < width or any(map(str.strip, cells[width:])):
+                    raise UserError(
+                        f"line {line} has {len(cells)} cells, not {width}: "
+                        f"column {min(len(cells), width) + 1} is "
+                        + ("missing" if len(cells) < width else "one too many")
+                    )
+                del cells[width:]
+        lines, rows = zip(*block, strict=True)
+        yield lines, list(zip(*rows, strict=True))

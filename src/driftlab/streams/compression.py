@@ -40,6 +40,8 @@ def _choose(archive: zipfile.ZipFile, member: str | None) -> str:
     names = [name for name in names if not name.startswith("__MACOSX/")]
     if member in names:
         return member
+    if "[Content_Types].xml" in names or "mimetype" in names:
+        raise UserError("this is a spreadsheet or other document; save the table as CSV")
     if len(names) != 1:
         raise UserError(f"the archive holds {len(names)} files, where one table was expected")
     return names[0]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from driftlab.arrays import NO_LABEL
 from driftlab.errors import UserError
 from driftlab.streams.catalogue import catalogue
 from driftlab.streams.reader import read_file
@@ -18,12 +19,18 @@ def prepare_data_set(name: str, search: Search, folder: Path, target: str | None
 
 
 @contextmanager
-def opened_stream(name: str, target: str | None = None) -> Iterator[Stream]:
+def opened_stream(name: str, target: str | None = None, warmup: int = 0) -> Iterator[Stream]:
     """The stream, prepared in a temporary folder. For a file named like a data set, say ./spam."""
     with TemporaryDirectory(prefix="driftlab-") as folder:
         if name in catalogue():
-            yield prepare_data_set(name, Search.from_environment(), Path(folder), target)
+            stream = prepare_data_set(name, Search.from_environment(), Path(folder), target)
         elif Path(name).exists():
-            yield read_file(Path(name), Path(folder), target)
+            stream = read_file(Path(name), Path(folder), target)
         else:
             raise UserError(f"{name!r} is neither a file nor one of: {', '.join(catalogue())}")
+        if stream.labels[warmup:].max(initial=NO_LABEL) == NO_LABEL:
+            raise UserError(
+                f"{name}: a warm-up of {warmup} leaves none of the {len(stream)} rows to score"
+            )
+        stream.release()
+        yield stream

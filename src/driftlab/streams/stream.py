@@ -1,6 +1,7 @@
 """A stream as arrays, and its prepared form on disk."""
 
 import json
+import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -21,9 +22,15 @@ class Stream:
     schema: Schema
     features: Floats  # rows x features, all finite
     labels: Labels  # indices into schema.classes, or NO_LABEL
+    maps: tuple[mmap.mmap, ...] = ()
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def release(self) -> None:
+        """Give back the memory of the rows read so far. They are read again when needed."""
+        for mapped in self.maps:
+            mapped.madvise(mmap.MADV_DONTNEED)
 
     @classmethod
     def of(cls, schema: Schema, features: Floats, labels: np.ndarray) -> Self:
@@ -39,14 +46,14 @@ class Stream:
             if header["format"] != FORMAT_VERSION:
                 raise ValueError(f"it has format {header['format']}")
             schema, rows = Schema.from_json(header["schema"]), header["rows"]
-            shape = (rows, len(schema.features))
-            features = np.memmap(folder / "features.f64", "<f8", "r", shape=shape)
-            labels = np.memmap(folder / "labels.i32", "<i4", "r", shape=rows)
+            maps = (_mapped(folder / "features.f64"), _mapped(folder / "labels.i32"))
+            features = np.frombuffer(maps[0], "<f8").reshape(rows, len(schema.features))
+            labels = np.frombuffer(maps[1], "<i4").reshape(rows)
         except (OSError, ValueError, KeyError) as error:
             raise UserError(
                 f"the prepared stream {folder} cannot be read ({error}); delete it and run again"
             ) from error
-        return cls(schema, np.asarray(features), np.asarray(labels))
+        return cls(schema, features, labels, maps)
 
     def save(self, folder: Path) -> None:
         with stream_writer(folder) as writer:
@@ -83,6 +90,11 @@ def stream_writer(folder: Path) -> Iterator[StreamWriter]:
         (folder / "labels.i32").open("wb") as labels,
     ):
         yield StreamWriter(folder, features, labels)
+
+
+def _mapped(path: Path) -> mmap.mmap:
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _with_bounds(schema: Schema, low: Floats, high: Floats) -> Schema:

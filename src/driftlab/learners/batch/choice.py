@@ -8,6 +8,7 @@ from pydantic import AfterValidator
 
 from driftlab.arrays import Floats, Labels
 from driftlab.errors import unknown
+from driftlab.importing import is_import_path
 from driftlab.learners.batch.model import Constant, Model
 from driftlab.streams.schema import Schema
 
@@ -17,7 +18,7 @@ NAMES = ("dt", "svm", "anfis")
 def _checked(base: Any) -> Any:
     if isinstance(base, str) and base in NAMES:
         return base
-    if isinstance(base, str) and "." not in base and ":" not in base:
+    if isinstance(base, str) and not is_import_path(base):
         raise unknown("base learner", base, [*NAMES, "a scikit-learn classifier's import path"])
     from driftlab.learners.batch.scikit import resolve
 

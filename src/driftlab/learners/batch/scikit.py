@@ -1,7 +1,6 @@
 """scikit-learn's classifiers as base learners."""
 
 from dataclasses import dataclass
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from sklearn.svm import LinearSVC
 
 from driftlab.arrays import Floats, Labels
 from driftlab.errors import UserError
+from driftlab.importing import imported
 from driftlab.learners.batch.model import UnitScale, as_probabilities
 
 
@@ -71,11 +71,11 @@ def fit_estimator(
 
 def resolve(base: Any) -> Any:
     """An unfitted classifier from an instance, a class, or the import path of either."""
+    found = imported(base) if isinstance(base, str) else base
     try:
-        found = resolve_name(base) if isinstance(base, str) else base
         estimator = clone(found() if isinstance(found, type) else found)
         kind = estimator.__sklearn_tags__().estimator_type
-    except (ImportError, AttributeError, TypeError, ValueError) as error:
+    except (AttributeError, TypeError, ValueError) as error:
         raise UserError(f"this is not a scikit-learn classifier ({error})") from error
     if kind != "classifier":
         raise UserError("this is a scikit-learn estimator, but not a classifier")

@@ -16,7 +16,7 @@ from driftlab.learners.syncstream.detectors import (
     RankDetector,
     rank_statistic,
 )
-from driftlab.learners.syncstream.prototypes import Level, Rules
+from driftlab.learners.syncstream.prototypes import Level, LevelRules
 from driftlab.learners.syncstream.settings import SyncStreamSettings
 from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
 from driftlab.streams.schema import Schema
@@ -130,7 +130,7 @@ class SyncStream(Learner):
 def _new_level(schema: Schema, settings: SyncStreamSettings) -> Level:
     most = settings.max_prototypes
     points, ranges = new_scaled_points(schema, settings.scaling, most)
-    rules = Rules(
+    rules = LevelRules(
         filling_rows=min(FILLING_ROWS, most // 2),
         most_unchanged=3 * most // 10 if settings.examine == "oldest" else most,
         most_kept=9 * most // 10,

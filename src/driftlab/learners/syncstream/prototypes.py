@@ -22,7 +22,7 @@ SCORE, MEMBERS, NEWEST_ROW = range(3)
 ROWS_SEEN, ARRIVALS = range(2)
 
 
-class Rules(NamedTuple):
+class LevelRules(NamedTuple):
     filling_rows: int  # D_init of Algorithm 1
     most_unchanged: int  # a compaction examines the oldest until it has found so many
     most_kept: int
@@ -36,7 +36,7 @@ class Level(NamedTuple):
     notes: Ints
     counters: Ints
     ranges: Ranges
-    rules: Rules
+    rules: LevelRules
 
 
 @kernel
@@ -95,7 +95,7 @@ def _compact(level: Level) -> None:
 
 
 @allocating
-def _examine(notes: Ints, rules: Rules) -> tuple[Ints, Ints]:
+def _examine(notes: Ints, rules: LevelRules) -> tuple[Ints, Ints]:
     kept, unchanged = np.empty(len(notes), np.int64), np.empty(len(notes), np.int64)
     kept_count = unchanged_count = 0
     for slot in range(len(notes)):

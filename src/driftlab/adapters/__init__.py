@@ -1,0 +1,1 @@
+"""scikit-learn and River, in both directions."""

@@ -1,0 +1,63 @@
+"""Small saved learners, one of each kind of state. Those in samples/ were written by `write`.
+
+A sample is never rewritten. A new format adds a folder: PYTHONPATH=tests python -m saved_samples
+"""
+
+import numpy as np
+
+from driftlab import ScikitClassifier
+from driftlab.adapters.saving import FORMAT_VERSION
+from driftlab.learners.registry import LEARNERS
+from driftlab.streams import generators
+from support import SAMPLES
+
+SMALL = {
+    "syncstream": {"max_prototypes": 60, "chunk_size": 200, "concept_interval": 400},
+    "hat": {"grace_period": 50},
+    "ozabag-adwin": {"members": 3},
+    "awe": {"chunk_size": 300, "stored": 3},
+    "iblstreams": {"initial_cases": 60, "capacity": 100},
+    "knn": {"window": 50},
+    "ca": {"lifetime": 200},
+    "windowing": {"window": 150, "base": "svm"},
+    "ensemble": {"chunk_size": 100, "members": 2, "base": "anfis"},
+}
+CASES = {name: (name, SMALL.get(name)) for name in LEARNERS}
+CASES["syncstream-stat"] = (
+    "syncstream",
+    SMALL["syncstream"] | {"preset": "printed", "detector": "stat"},
+)
+
+STREAM = generators.mixed(1400, 7, numeric=2, nominal=1)
+X, Y = STREAM.features, np.array(STREAM.schema.classes)[STREAM.labels]
+SAVED_AT = 1100
+
+
+def trained(case):
+    return ScikitClassifier(*CASES[case], nominal={2: 4}).fit(X[:SAVED_AT], Y[:SAVED_AT])
+
+
+def river_rows(rows):
+    return [{"a": a, "b": b, "kind": f"v{kind:.0f}"} for a, b, kind in rows.tolist()]
+
+
+def write(folder):
+    from driftlab import RiverClassifier
+
+    expected = {"rows": X[SAVED_AT:], "labels": Y[SAVED_AT:]}
+    for case in CASES:
+        model = trained(case)
+        model.save(folder / f"{case}.npz")
+        expected[case] = model.test_then_train(X[SAVED_AT:], Y[SAVED_AT:])
+    model = RiverClassifier("naive-bayes", capacity=5)
+    for row, label in zip(river_rows(X[:SAVED_AT]), Y.tolist(), strict=False):
+        model.learn_one(row, label)
+    model.save(folder / "river.npz")
+    expected["river"] = [model.predict_one(row) for row in river_rows(X[SAVED_AT:])]
+    np.savez_compressed(folder / "expected.npz", **expected)
+
+
+if __name__ == "__main__":
+    target = SAMPLES / f"learners-format-{FORMAT_VERSION}"
+    target.mkdir()
+    write(target)
