@@ -8,14 +8,18 @@ min_version("9.27")
 configfile: f"{workflow.basedir}/workflow/config/full.yaml"
 
 
+report: "workflow/report/workflow.rst"
+
+
 include: "workflow/rules/common.smk"
 include: "workflow/rules/streams.smk"
 include: "workflow/rules/runs.smk"
 include: "workflow/rules/notebooks.smk"
+include: "workflow/rules/snapshot.smk"
 
 
 rule all:
     default_target: True
     input:
-        [products(name) for name, target in plan.targets.items() if target.in_all],
+        [plan.products(name) for name, target in plan.targets.items() if target.in_all],
         str(layout.metrics(EVERY_RUN)),

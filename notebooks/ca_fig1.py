@@ -45,11 +45,14 @@ for case in cases.itertuples():
     before, after = (side_of_line(stream.features[old], degrees) for degrees in TURN)
     for region, (was, now) in REGIONS.items():
         kept = np.isin(old[(before == was) & (after == now)], used).mean()
-        shares.append({"strategy": case.strategy, "region": region, "kept": kept})
-shares = pd.DataFrame(shares)
+        shares.append(
+            {"strategy": case.strategy, "region": region, "seed": case.seed, "kept": kept}
+        )
+shares = pd.DataFrame(shares).set_index(["strategy", "region", "seed"]).kept.sort_index()
 frame = pd.DataFrame(
-    {"strategy": strategy, "region": region, **estimate("kept", part.kept)}
-    for (strategy, region), part in shares.groupby(["strategy", "region"])
+    {"strategy": strategy, "region": region, **estimate("kept", shares[strategy, region])}
+    | estimate("minus_windowing", shares[strategy, region] - shares["windowing", region])
+    for strategy, region in shares.index.droplevel("seed").unique()
 )
 
 # %%

@@ -12,7 +12,7 @@ folder = None
 target = None
 
 # %%
-from driftlab.reporting.concept_figure import concept_figure, held_concepts
+from driftlab.reporting.concept_figure import agreement_table, concept_figure, held_concepts
 from driftlab.reporting.plane import at_row, on_right_side
 from driftlab.reporting.results import Results, say
 from driftlab.streams.generators import gradual_angles
@@ -22,6 +22,9 @@ run = results.runs()[0]
 stream, moments = results.stream(run.stream), results.details["moments"]
 degrees = gradual_angles(len(stream))
 results.save_figure(concept_figure(stream, degrees, run, moments))
+
+# %%
+results.save_table(agreement_table(run, degrees, moments))
 
 # %% [markdown]
 # ## What we found

@@ -14,7 +14,7 @@ target = None
 
 # %%
 from driftlab.evaluation.statistics import judge_alarms
-from driftlab.reporting.concept_figure import concept_figure, held_concepts
+from driftlab.reporting.concept_figure import agreement_table, concept_figure, held_concepts
 from driftlab.reporting.plane import at_row, on_right_side
 from driftlab.reporting.results import Results, say
 from driftlab.streams.generators import SUDDEN_CONCEPTS, sudden_angles, sudden_changes
@@ -24,6 +24,9 @@ run, stat_run = results.runs()
 stream = results.stream(run.stream)
 degrees, changes = sudden_angles(len(stream)), sudden_changes(len(stream))
 results.save_figure(concept_figure(stream, degrees, run, results.details["moments"]))
+
+# %%
+results.save_table(agreement_table(run, degrees, results.details["moments"]))
 
 # %% [markdown]
 # ## What we found

@@ -80,6 +80,9 @@ for (drift, chunk, detector), runs in groups.items():
             "detector": NAMES[detector],
             "seeds": len(runs),
             "changes": len(changes) * len(runs),
+            "largest_angle": max(np.nanmax(t["measure"]) for t in tables)
+            if detector == "pca"
+            else None,
             "misses": sum(each.misses for each in found),
             "false_alarms": false_alarms,
             "false_alarm_rate": false_alarms / comparisons,

@@ -48,6 +48,7 @@ for (preset, noise), seeds in cases.join(cases.apply(measure, axis=1)).groupby([
     for name in MEASURES:
         summary[-1][name], summary[-1][f"{name}_margin"] = mean_and_margin(seeds[name])
 frame = pd.DataFrame(summary)
+frame["excess"], frame["excess_margin"] = frame.mislabelled - frame.noise, frame.mislabelled_margin
 
 # %%
 shown = cases.noise[(cases.noise - 0.2).abs().idxmin()]

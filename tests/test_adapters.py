@@ -26,10 +26,6 @@ QUICK = {
     "windowing": {"horizon": 25},
     "ensemble": {"horizon": 25},
 }
-# docs/python.md gives the reasons.
-CANNOT_APPLY = {
-    name: {"check_classifiers_classes"} for name in ("no-change", "majority", "iblstreams")
-}
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -39,7 +35,7 @@ def test_scikit_learns_checks(name):
     failed = {
         each["check_name"]: each["exception"] for each in results if each["status"] == "failed"
     }
-    assert failed.keys() == CANNOT_APPLY.get(name, set()), failed
+    assert not failed
 
 
 def test_partial_fit_pipelines_and_clones_agree_with_the_learner():

@@ -152,3 +152,9 @@ def test_values_that_mix_numbers_and_words_are_nominal(read):
 def test_parquet_gaps_and_numbered_classes(read):
     frame = pd.DataFrame({"a": [1, None, 3], "k": pd.array([2, None, 1], "Int64")})
     assert read(frame.to_parquet()) == ([[1], [1], [3]], ["2", None, "1"])
+
+
+def test_doubtful_labels_draw_a_notice(read, caplog):
+    read("class,a,note\nx,1,ok\ny,2,OK\nx,3,ok\n")
+    assert "taken from 'note', not from 'class'" in caplog.text
+    assert "'ok' and 'OK' count as two classes" in caplog.text

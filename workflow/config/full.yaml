@@ -1,5 +1,6 @@
 # The full replication. schema.yaml describes each key.
 results: results/full
+snapshot: results/snapshot
 strict: false
 
 streams: [spam, electricity, covtype, sensor]

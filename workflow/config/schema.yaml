@@ -1,10 +1,14 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
-required: [results, strict, streams, files, generated, methods, syncstream, automata]
+required: [results, snapshot, strict, streams, files, generated, methods, syncstream, automata]
 properties:
   results:
     description: The folder for everything that the workflow makes.
+    type: string
+    pattern: "^[^{}]+$"
+  snapshot:
+    description: The folder that the target snapshot replaces, and that verify compares with.
     type: string
     pattern: "^[^{}]+$"
   strict:

@@ -1,5 +1,6 @@
 # Laid over full.yaml: the same rules on small generated streams, with no data and no network.
 results: results/smoke
+snapshot: results/smoke-snapshot
 
 streams: [synthetic-mixed]
 

@@ -7,9 +7,11 @@ from driftlab.errors import UserError
 from driftlab.pipeline.config import check_config
 from driftlab.pipeline.lock import claim
 from driftlab.pipeline.plan import EVERY_RUN, Plan
+from driftlab.pipeline.report_target import REPORT
 
 PROJECT = Path(workflow.basedir)
 ENVIRONMENT = str(PROJECT / "environment.yml")
+CATEGORIES = {"syncstream": "SyncStream", "ca": "Cellular automata", REPORT: "Verdicts"}
 
 # Every rule is one call of the command line. pipefail keeps its exit status through tee.
 JOB = "driftlab job {input.order:q} {output:q} 2>&1 | tee {log:q}"
@@ -18,8 +20,15 @@ JOB = "driftlab job {input.order:q} {output:q} 2>&1 | tee {log:q}"
 os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
 
 
-def products(target):
-    return [*plan.outputs(target), str(layout.notebook(target))]
+def reported(target):
+    """A target's outputs, with those that a reader opens marked for `snakemake --report`."""
+    caption, category = str(PROJECT / "workflow/report/caption.rst"), target.split("_")[0]
+    return [
+        report(path, caption=caption, category=CATEGORIES.get(category, "Your streams"))
+        if path.endswith((".png", ".csv", ".html"))
+        else path
+        for path in plan.outputs(target)
+    ]
 
 
 def print_missing_streams():

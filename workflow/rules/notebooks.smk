@@ -8,11 +8,13 @@ for target in plan.targets:
             source=plan.notebook_source(target),
             data=plan.notebook_data(target),
         output:
-            plan.outputs(target),
+            reported(target),
         log:
             text=layout.log(f"notebooks/{target}"),
             # As a log it outlives a failure, with the error in it.
             notebook=layout.notebook(target),
+        params:
+            caption=plan.caption(target),
         conda:
             ENVIRONMENT
         shell:
@@ -22,4 +24,4 @@ for target in plan.targets:
         name:
             target
         input:
-            products(target),
+            plan.products(target),

@@ -74,9 +74,11 @@ class RiverClassifier(base.Classifier):
         return self._labels[index] if 0 <= index < len(self._labels) else None
 
     def predict_proba_one(self, x: dict[Any, Any], **_options: Any) -> dict[Any, float]:
-        """All on the predicted class, since the learners give no probabilities."""
+        """All on the predicted class, or even if there is none: the learners give no odds."""
         predicted = self.predict_one(x)
-        return {} if predicted is None else {y: float(y == predicted) for y in self._labels}
+        if predicted is None:
+            return {y: 1 / len(self._labels) for y in self._labels}
+        return {y: float(y == predicted) for y in self._labels}
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a versioned file that holds no pickle."""

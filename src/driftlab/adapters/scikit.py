@@ -1,6 +1,7 @@
 """Our learners as scikit-learn estimators."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -97,6 +98,10 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
         for name, value in (extras["fitted"] | {"_learner": learner}).items():
             setattr(model, name, value)
         return model
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # joblib may hand over read-only arrays, and a learner writes to its own even to predict.
+        super().__setstate__(deepcopy(state))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_learner")

@@ -27,8 +27,7 @@ def _retrieve(order: Order, _layout: Layout, output: Path) -> None:
     search = Search(tuple(order["sources"]), mirrors, Path(order["downloads"]))
     with atomic.replacing(output) as draft:
         try:
-            stream = prepare_data_set(order["stream"], search, draft)
-            log.info("%s: %d rows of %d features", order["stream"], *stream.features.shape)
+            prepare_data_set(order["stream"], search, draft)
         except UnavailableError as error:
             if order["strict"]:
                 raise
@@ -40,8 +39,7 @@ def _read(order: Order, _layout: Layout, output: Path) -> None:
     from driftlab.streams.reader import read_file
 
     with atomic.replacing(output) as draft:
-        stream = read_file(Path(order["path"]), draft, order.get("target"))
-    log.info("%s: %d rows of %d features", output.name, *stream.features.shape)
+        read_file(Path(order["path"]), draft, order.get("target"))
 
 
 def _generate(order: Order, _layout: Layout, output: Path) -> None:
@@ -78,6 +76,24 @@ def _notebook(order: Order, layout: Layout, output: Path) -> None:
     log.info("executed %s", output)
 
 
+def _snapshot(order: Order, layout: Layout, output: Path) -> None:
+    from driftlab.pipeline.snapshot import take_snapshot
+
+    size = take_snapshot(layout.root, order["files"], output)
+    log.info("%s now has %d files, of %.1f MB", output, len(order["files"]), size / 1e6)
+
+
+def _verify(_order: Order, layout: Layout, snapshot: Path) -> None:
+    from driftlab.pipeline.snapshot import compare_with_snapshot
+
+    faults, notes = compare_with_snapshot(layout.root, snapshot)
+    for line in (*notes, *faults):
+        log.info("%s", line)
+    if faults:
+        raise UserError(f"{layout.root} differs from {snapshot}")
+    log.info("%s agrees with %s, times aside", layout.root, snapshot)
+
+
 _JOBS = {
     "retrieve": _retrieve,
     "read": _read,
@@ -85,4 +101,6 @@ _JOBS = {
     "run": _run,
     "score": _score,
     "notebook": _notebook,
+    "snapshot": _snapshot,
+    "verify": _verify,
 }

@@ -36,6 +36,9 @@ class Layout:
     def notebook(self, target: str) -> Path:
         return self.root / "notebooks" / f"{target}.ipynb"
 
+    def report(self) -> list[Path]:
+        return [self.root / name for name in ("claims.csv", "REPORT.md", "report.html")]
+
     def figures(self, target: str) -> list[Path]:
         return [self.root / "figures" / f"{target}.{suffix}" for suffix in ("png", "pdf")]
 

@@ -6,6 +6,7 @@ exactly the jobs that an edit touches, even if its own records are gone.
 """
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import asdict
 from operator import itemgetter
@@ -19,6 +20,7 @@ from driftlab.importing import is_import_path, source_hash
 from driftlab.learners.registry import import_path
 from driftlab.pipeline.automata_targets import automata_targets
 from driftlab.pipeline.layout import Layout
+from driftlab.pipeline.report_target import REPORT, report_target
 from driftlab.pipeline.syncstream_targets import syncstream_targets
 from driftlab.pipeline.targets import Config, RunSpec
 from driftlab.streams import transfer
@@ -26,6 +28,8 @@ from driftlab.streams.catalogue import catalogue
 from driftlab.streams.retrieval import Search
 
 EVERY_RUN = "all"  # the name under which all runs are scored together
+
+_TEMPLATE = Path(__file__).parents[1] / "reporting" / "report.md.jinja"
 
 Order = dict[str, Any]
 
@@ -36,6 +40,7 @@ class Plan:
         self.layout = Layout(Path(config["results"]))
         self.search = Search.from_environment(config.get("mirrors"))
         self.targets = syncstream_targets(config) | automata_targets(config)
+        self.targets[REPORT] = report_target(config, self.targets)
         self._generated = dict(config["generated"])
         self._runs: dict[tuple[str, str], RunSpec] = {}
         for target in self.targets.values():
@@ -67,6 +72,12 @@ class Plan:
             self._place(f"metrics/{group}", order)
         for name in self.targets:
             self._place(f"notebooks/{name}", self._notebook_order(name))
+        kept = (
+            path for name in (*self.targets[REPORT].needs, REPORT) for path in self.products(name)
+        )
+        files = [str(Path(path).relative_to(self.layout.root)) for path in kept]
+        self._place("snapshot", {"job": "snapshot", "files": files})
+        self._place("verify", {"job": "verify"})
 
     def batch_streams(self, batch: str) -> list[str]:
         return [
@@ -81,14 +92,28 @@ class Plan:
         paths = [self.layout.stream(stream) for stream in target.streams]
         paths += sorted((self.project / "data" / "published").glob("*.csv"))
         paths += [self.layout.metrics(name)] if target.runs else []
-        return [*map(str, paths), *self.run_files(name)]
+        if name == REPORT:
+            paths += [self.project / "data" / "claims.yaml", _TEMPLATE]
+        needed = (path for other in target.needs for path in self.products(other))
+        return [*map(str, paths), *needed, *self.run_files(name)]
 
     def run_files(self, group: str) -> list[str]:
         layout, runs = self.layout, self._runs_of(group)
         paths = (layout.batch(r.batch) if r.batch else layout.run(r.stream, r.method) for r in runs)
         return _distinct(map(str, paths))
 
+    def products(self, name: str) -> list[str]:
+        return [*self.outputs(name), str(self.layout.notebook(name))]
+
+    def caption(self, name: str) -> str:
+        """The notebook's title and first paragraph, as plain text."""
+        lines = self.notebook_source(name).read_text(encoding="utf-8").split("\n#\n")[:2]
+        title, opening = (re.sub(r"# %%.*|[#*`]", "", part).split() for part in lines)
+        return f"{' '.join(title)}. {' '.join(opening)}"
+
     def outputs(self, name: str) -> list[str]:
+        if name == REPORT:
+            return list(map(str, self.layout.report()))
         target = self.targets[name]
         figures = self.layout.figures(name) if target.figure else []
         return list(map(str, figures + (self.layout.tables(name) if target.table else [])))

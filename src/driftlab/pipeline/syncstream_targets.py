@@ -110,7 +110,9 @@ def _concepts(settings: Config, figure: str, generator: str) -> Target:
     generated = _synthetic(generator, rows=settings["synthetic_rows"], seed=seed)
     runs = tuple(_proof_run(settings, generator, seed, d, CHUNK_SIZES[0]) for d in ("pca", "stat"))
     details = {"moments": runs[0].snapshots[:-1]}
-    return Target(f"syncstream_{figure}", runs, tuple(generated), generated, details=details)
+    return Target(
+        f"syncstream_{figure}", runs, tuple(generated), generated, table=True, details=details
+    )
 
 
 def _detection(settings: Config) -> Target:

@@ -44,3 +44,4 @@ class Target:
     table: bool = False
     details: dict[str, Any] = field(default_factory=dict)  # handed to the notebook
     in_all: bool = True
+    needs: tuple[str, ...] = ()  # other targets whose products it reads

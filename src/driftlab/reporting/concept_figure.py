@@ -1,12 +1,14 @@
 """The layout that SyncStream's Figs. 5 and 6 share."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from driftlab.arrays import Floats
 from driftlab.evaluation.runs import Run
-from driftlab.reporting.plane import CLASSES, area, at_row, class_legend, draw_square
+from driftlab.reporting.plane import CLASSES, area, at_row, class_legend, draw_square, on_right_side
 from driftlab.reporting.style import GREY, letter, new_figure
+from driftlab.reporting.tables import Table
 from driftlab.streams.stream import Stream
 
 TIME_UNIT = 1000  # rows
@@ -15,6 +17,33 @@ TIME_UNIT = 1000  # rows
 def held_concepts(run: Run) -> list[int]:
     """The rows at which the concepts were stored that the P-Tree holds at the end."""
     return list(at_row(run.tables["held_concepts"], len(run.labels))["stored_at"])
+
+
+def agreement_table(run: Run, degrees: Floats, moments: list[int]) -> Table:
+    """How well the prototypes and the held concepts agree with the true concept."""
+    parts = [("prototypes", row, at_row(run.tables["prototypes"], row), row) for row in moments]
+    for row in held_concepts(run):
+        concept = at_row(run.tables["concepts"], row)
+        # An alarm is meant to store the concept of the earlier of its two chunks.
+        earlier = ("concept on an alarm", row, concept, row - 2 * run.parameters["chunk_size"] + 1)
+        parts.append(earlier if concept["alarm"][0] else ("periodic concept", row, concept, row))
+    frame = pd.DataFrame(
+        {
+            "part": part,
+            "row": row,
+            "size": len(held["label"]),
+            "right": on_right_side(held, degrees[judged_at - 1]).mean(),
+        }
+        for part, row, held, judged_at in parts
+    )
+    columns = {
+        "part": ("Part of the P-Tree", ""),
+        "row": ("After row", ",d"),
+        "size": ("Prototypes", "d"),
+        "right": ("On the right side", ".1%"),
+    }
+    caption = "Agreement with the concept of the time, or for an alarm with the one before it."
+    return Table(frame, columns, caption)
 
 
 def concept_figure(stream: Stream, degrees: Floats, run: Run, moments: list[int]) -> Figure:

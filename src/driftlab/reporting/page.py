@@ -8,6 +8,10 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 
+from driftlab.reporting.png import compact_png
+
+_IMAGE_WIDTH = 1440  # pixels
+
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
        max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
@@ -29,7 +33,8 @@ def html_page(title: str, markdown: str, folder: Path) -> str:
     tokens = parser.parse(markdown)
     image: Any
     for image in (c for token in tokens for c in token.children or () if c.type == "image"):
-        content = (folder / unquote(image.attrs["src"])).read_bytes()
+        with (folder / unquote(image.attrs["src"])).open("rb") as png:
+            content = compact_png(png, _IMAGE_WIDTH)
         image.attrs["src"] = "data:image/png;base64," + base64.b64encode(content).decode()
     body = parser.renderer.render(tokens, parser.options, {})
     return (

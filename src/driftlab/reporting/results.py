@@ -1,6 +1,5 @@
 """A notebook's view of the results: what it may read, and where its products go."""
 
-import io
 import json
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +13,7 @@ from driftlab import folders
 from driftlab.errors import UserError
 from driftlab.evaluation.runs import Run
 from driftlab.pipeline.layout import Layout
+from driftlab.reporting.png import figure_png
 from driftlab.reporting.style import save_figure
 from driftlab.reporting.tables import Table
 from driftlab.streams.stream import Stream
@@ -77,9 +77,7 @@ class Results:
     def save_figure(self, figure: Figure) -> Image:
         """Write the PNG and the PDF, and return a lighter copy to show in the notebook."""
         save_figure(figure, self.layout.figures(self.target))
-        shown = io.BytesIO()
-        figure.savefig(shown, format="png", dpi=120)
-        return Image(shown.getvalue())
+        return Image(figure_png(figure, dpi=120))
 
     def save_table(self, table: Table) -> Table:
         table.save(self.layout.tables(self.target))

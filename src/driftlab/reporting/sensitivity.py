@@ -17,7 +17,7 @@ _MEASURES = {
 
 
 def sensitivity_table(results: Results, parameter: str) -> Table:
-    rows = []
+    rows, (title,) = [], results.streams.values()
     for case in results.details["cases"]:
         run = results.run(case["stream"], case["method"])
         measures: dict[str, object] = dict.fromkeys(_MEASURES, NOT_RUN)
@@ -27,8 +27,7 @@ def sensitivity_table(results: Results, parameter: str) -> Table:
             accuracy = results.totals(run.stream, run.method).accuracy
             values = (accuracy, run.seconds, sum(causes.values()), len(causes))
             measures = dict(zip(_MEASURES, values, strict=True))
-        rows.append({"preset": case["preset"], "size": case["size"], **measures})
-    (title,) = results.streams.values()
+        rows.append({"stream": title, "preset": case["preset"], "size": case["size"], **measures})
     caption = f"SyncStream with the PCA detector on {title}, from row {COMMON_FIRST_ROW} on."
     columns = {"preset": ("Preset", ""), "size": (parameter, "d"), **_MEASURES}
     return Table(pd.DataFrame(rows), columns, caption)

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from driftlab import atomic
+from driftlab.reporting.png import figure_png
 
 PAGE_WIDTH = 7.2  # inches
 
@@ -75,10 +76,12 @@ def new_figure(height: float, width: float = PAGE_WIDTH) -> Figure:
 
 def save_figure(figure: Figure, paths: Iterable[Path]) -> None:
     for path in paths:
-        undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
         with atomic.replacing(path) as draft, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph")  # in a name that the font cannot show
-            figure.savefig(draft, format=path.suffix[1:], dpi=300, metadata=undated)
+            if path.suffix == ".png":
+                draft.write_bytes(figure_png(figure, dpi=300))
+            else:
+                figure.savefig(draft, format="pdf", metadata={"CreationDate": None})
 
 
 def has_colour(method: str) -> bool:

@@ -1,6 +1,7 @@
 """From a user's or the catalogue's file to a prepared stream, in blocks."""
 
 import logging
+import unicodedata
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -13,6 +14,7 @@ from driftlab.streams.arff import is_arff, read_arff
 from driftlab.streams.columns import MOST_VALUES, Column, RawTable, parse_number
 from driftlab.streams.compression import unpacked
 from driftlab.streams.delimited import read_delimited, read_described
+from driftlab.streams.guessing import LABEL_NAMES
 from driftlab.streams.schema import Feature, Schema
 from driftlab.streams.stream import Stream, StreamWriter, stream_writer
 from driftlab.streams.text import text_lines
@@ -104,8 +106,25 @@ def _convert(table: RawTable, label_at: int, writer: StreamWriter) -> None:
         log.warning("missing cells, each given its column's previous value: %d", gaps)
     if unlabelled:
         log.warning("rows without a label, predicted but not scored or learned: %d", unlabelled)
+    _remark_on_label(columns, label, len(used), writer.rows)
     described = (Feature(column.name, tuple(column.values) or None) for column in used)
     writer.finish(Schema(tuple(described), tuple(label.values)))
+
+
+def _remark_on_label(columns: list[Column], label: Column, features: int, rows: int) -> None:
+    """A wrong label column or a misspelt class is no error that a reader could be sure of."""
+    counts = f"{rows:,} rows, {features:,} features, {len(label.values)} classes"
+    log.info("%s in the column %r", counts, label.name)
+    likelier = [c.name for c in columns if c.name.lower() in LABEL_NAMES - {"y"}]
+    if likelier and label.name not in likelier:
+        log.warning(
+            "the label is taken from %r, not from %r; see --target", label.name, likelier[0]
+        )
+    first_spellings: dict[str, str] = {}
+    for name in label.values:
+        plain = unicodedata.normalize("NFKC", name).casefold().removesuffix(".0").rstrip(".")
+        if first_spellings.setdefault(plain, name) != name:
+            log.warning("%r and %r count as two classes", first_spellings[plain], name)
 
 
 def _check_values(features: list[Column], label: Column) -> None:

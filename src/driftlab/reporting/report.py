@@ -1,0 +1,131 @@
+"""REPORT.md and report.html, from the tables, the executed notebooks and the verdicts."""
+
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import nbformat
+import numpy as np
+import pandas as pd
+import yaml
+
+from driftlab import atomic
+from driftlab.pipeline.layout import Layout
+from driftlab.reporting.claims import PAPERS, VERDICTS
+from driftlab.reporting.escaping import for_markdown
+from driftlab.reporting.page import html_page
+from driftlab.reporting.provenance import provenance
+from driftlab.reporting.results import Results, published
+from driftlab.reporting.tables import NOT_RUN, Table
+from driftlab.streams.catalogue import catalogue
+
+FINDINGS_HEADING = "## What we found"
+LONGEST_SIDE_TABLE = 20  # rows; a longer table that goes with a figure is only linked
+
+
+@dataclass(frozen=True)
+class Section:
+    target: str
+    title: str
+    opening: str
+    findings: str
+    figure: bool
+    table: str | None  # as Markdown; empty if it is only linked
+
+    @classmethod
+    def of(cls, layout: Layout, target: str, figure: bool, table: pd.DataFrame | None) -> "Section":
+        cells = nbformat.read(layout.notebook(target), as_version=4).cells
+        title, opening = cells[0].source.removeprefix("# ").split("\n", 1)
+        start = next(
+            at for at, cell in enumerate(cells) if cell.source.startswith(FINDINGS_HEADING)
+        )
+        said = [cells[start].source.removeprefix(FINDINGS_HEADING)]
+        said += [
+            o.data["text/markdown"] for c in cells[start + 1 :] for o in c.outputs if "data" in o
+        ]
+        text = None
+        if table is not None:
+            shown = not figure or len(table) <= LONGEST_SIDE_TABLE
+            text = layout.tables(target)[1].read_text(encoding="utf-8") if shown else ""
+        return cls(target, title, opening.strip(), "\n\n".join(said).strip(), figure, text)
+
+
+def read_tables(results: Results) -> dict[str, pd.DataFrame]:
+    names = [name for name, kinds in results.details["targets"].items() if kinds["table"]]
+    return {name: pd.read_csv(results.layout.tables(name)[0]) for name in names}
+
+
+def write_report(results: Results, tables: dict[str, pd.DataFrame], claims: pd.DataFrame) -> None:
+    layout, config = results.layout, results.details["config"]
+    sections = [
+        Section.of(layout, name, kinds["figure"], tables.get(name))
+        for name, kinds in results.details["targets"].items()
+    ]
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(
+        loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"text": for_markdown, "number": _number}
+    text = environment.get_template("report.md.jinja").render(
+        sections=sections,
+        claims=claims,
+        papers=PAPERS,
+        verdicts=VERDICTS,
+        evidence=_Evidence(results, tables),
+        provenance=provenance(),
+        config=config,
+        config_text=yaml.safe_dump(config, sort_keys=False, default_flow_style=None),
+        data_sets={
+            entry: not layout.missing_note(name).is_file()
+            for name, entry in catalogue().items()
+            if name in results.details["data_sets"]
+        },
+    )
+    text = re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
+    claims_file, markdown, page = layout.report()
+    atomic.write_text(claims_file, Table(claims, {}, "").csv())
+    atomic.write_text(markdown, text)
+    atomic.write_text(page, html_page("driftlab: a replication report", text, layout.root))
+
+
+def _number(value: float, form: str = ".4f") -> str:
+    return NOT_RUN if math.isnan(value) else format(value, form)
+
+
+class _Evidence:
+    """The numbers in the report's prose. NaN stands for a run that is not there."""
+
+    def __init__(self, results: Results, tables: dict[str, pd.DataFrame]) -> None:
+        self._results, self._tables = results, tables
+
+    def cell(self, table: str, column: str, **wanted: Any) -> float:
+        rows = self._tables[table]
+        for name, value in wanted.items():
+            rows = rows[rows[name] == value]
+        return float(pd.to_numeric(rows[column], errors="coerce").mean())
+
+    def accuracy(self, stream: str, method: str, column: str = "accuracy_common_rows") -> float:
+        return self.cell("syncstream_table1", column, stream=stream, method=method)
+
+    def program(self, stream: str) -> float:
+        return published("syncstream_program").set_index("stream").accuracy[stream]
+
+    def with_todays_moa(self, learner: str) -> float:
+        return self._results.totals("electricity", f"{learner}.current", 1).get(
+            "accuracy", math.nan
+        )
+
+    def after_uniform_chunks(self) -> tuple[float, float, float]:
+        """Spam's chunks of one class, and the ensemble's accuracy after them and elsewhere."""
+        if "spam" not in self._results.streams or not self._results.was_run("spam"):
+            return math.nan, math.nan, math.nan
+        run = self._results.run("spam", "awe")
+        size = run.parameters["chunk_size"]
+        chunks = run.labels[: len(run.labels) // size * size].reshape(-1, size)
+        uniform = np.ptp(chunks, axis=1) == 0
+        after = np.r_[False, uniform].repeat(size)[: len(run.labels)]
+        right = pd.Series(run.predictions == run.labels)
+        return float(uniform.sum()), right[after].mean(), right[~after].mean()
