@@ -1,6 +1,7 @@
 import atexit
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 from driftlab.errors import UserError
@@ -23,12 +24,9 @@ os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.ge
 def reported(target):
     """A target's outputs, with those that a reader opens marked for `snakemake --report`."""
     caption, category = str(PROJECT / "workflow/report/caption.rst"), target.split("_")[0]
-    return [
-        report(path, caption=caption, category=CATEGORIES.get(category, "Your streams"))
-        if path.endswith((".png", ".csv", ".html"))
-        else path
-        for path in plan.outputs(target)
-    ]
+    mark = partial(report, caption=caption, category=CATEGORIES.get(category, "Your streams"))
+    shown = (".png", ".csv", ".html")
+    return [mark(path) if path.endswith(shown) else path for path in plan.outputs(target)]
 
 
 def print_missing_streams():

@@ -107,7 +107,8 @@ class Plan:
 
     def caption(self, name: str) -> str:
         """The notebook's title and first paragraph, as plain text."""
-        lines = self.notebook_source(name).read_text(encoding="utf-8").split("\n#\n")[:2]
+        first_cell = self.notebook_source(name).read_text(encoding="utf-8").split("\n\n")[0]
+        lines = first_cell.split("\n#\n")[:2]
         title, opening = (re.sub(r"# %%.*|[#*`]", "", part).split() for part in lines)
         return f"{' '.join(title)}. {' '.join(opening)}"
 
