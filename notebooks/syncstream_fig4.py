@@ -25,9 +25,9 @@ results = Results(folder, target)
 level, stored = run.tables["prototypes"], held_concepts(run)
 degrees = sudden_angles(len(run.labels))
 groups = {
-    "Score lowered:\nto be removed": level["score"] < 1,
-    "Score unchanged:\nto be clustered": level["score"] == 1,
-    "Score raised:\nto be kept": level["score"] > 1,
+    "lowered:\nto be removed": level["score"] < 1,
+    "unchanged:\nto be clustered": level["score"] == 1,
+    "raised:\nto be kept": level["score"] > 1,
 }
 
 # %%
@@ -68,14 +68,14 @@ lower = node(
 for panel, (title, own) in zip(leaves(upper, 3, 0.56), groups.items(), strict=True):
     size = area(level["members"][own], 8)
     draw_square(panel, level["values"][own], level["label"][own], degrees[-1], size)
-    panel.set_title(title, loc="center")
+    panel.set_title(f"{own.sum()} {title}", loc="center")
 for panel, row in zip(leaves(lower, len(stored), 0.14), stored, strict=True):
     concept = at_row(run.tables["concepts"], row)
     draw_square(
         panel, concept["values"], concept["label"], degrees[row - 1], area(concept["members"], 8)
     )
     panel.set_title(f"Row {row:,}:\n{'alarm' if concept['alarm'][0] else 'periodic'}", loc="center")
-note = "Larger markers stand for more rows."
+note = "The upper panels count the prototypes by their score. Larger markers stand for more rows."
 figure.legend(handles=class_legend(), loc="lower center", ncols=3, title=note)
 results.save_figure(figure)
 
