@@ -79,3 +79,13 @@ def test_learners_lists_names_parameters_and_defaults(driftlab):
     listing = driftlab("learners").stdout
     assert [part.split(":")[0] for part in listing.split("\n\n")] == list(LEARNERS)
     assert "preset=adaptive  (adaptive | released | printed)" in listing
+
+
+def test_only_the_first_run_compiles_and_only_its_own_learner(driftlab, small, tmp_path):
+    first, second = (
+        driftlab("evaluate", small, "--learner", "majority", DRIFTLAB_CACHE=str(tmp_path / "cache"))
+        for _ in range(2)
+    )
+    assert "compiling" in first.stderr
+    assert "compiling" not in second.stderr
+    assert [path.name.split(".")[0] for path in tmp_path.rglob("*.nbi")] == ["majority"]

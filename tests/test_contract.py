@@ -43,6 +43,11 @@ def test_a_second_learner_repeats_the_first(new, unbroken):
     assert NO_LABEL <= unbroken.min() <= unbroken.max() < 3
 
 
+def test_before_training_there_is_no_prediction_or_the_first_class(new, name):
+    like_moa = name in ("hat", "ozabag-adwin", "awe", "hoeffding-tree", "naive-bayes", "iblstreams")
+    assert set(new().predict(X[:5])) == {0 if like_moa else NO_LABEL}
+
+
 def test_blocks_and_reloads_agree(new, unbroken):
     learner, found = new(), []
     cuts = [0, 0, 1, 499, 1000, 1001, *np.random.default_rng(0).integers(2600, size=12), 2600]

@@ -92,6 +92,10 @@ def test_labels_are_names_and_words_are_nominal(read):
     assert read("2,red,5\n1,blue,6\n2,red,7\n", "1") == ([[0, 5], [1, 6], [0, 7]], ["2", "1", "2"])
 
 
+def test_a_first_row_with_a_rare_label_is_no_header(read):
+    assert read("1,2,y\n3,4,x\n5,6,x\n")[1] == ["y", "x", "x"]
+
+
 def test_gaps_take_the_previous_value_across_blocks(read, caplog):
     features, labels = read("a,b,c,class\n?,1,,x\n2,NA,,?\n" + ",,,y\n" * 20_000)
     assert features[:2] == [[0, 1, 0], [2, 1, 0]]
@@ -115,6 +119,7 @@ def test_gaps_take_the_previous_value_across_blocks(read, caplog):
         (H + "{7 1}\n", "line 6"),
         (H.replace("@data\n", ""), "no @data"),
         (gzip.compress(CLEAN.encode())[:-10], "damaged"),
+        (bz2.compress(CLEAN.encode())[:12] + bytes(50), "damaged"),
         (bytes(range(256)), "not text"),
         (CLEAN.replace("5,6", "5,6x"), "line 4, column 'b'"),
         ("1,2o,3,x\n" + "1,2,3,x\n" * 5, "line 1, column '2'"),

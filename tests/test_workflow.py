@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ import pytest
 import yaml
 
 from driftlab.evaluation.runs import Run
+from driftlab.pipeline.notebooks import execute
 from driftlab.streams import generators
 from support import PROJECT, git_blob_sha1, sensor_like, write_csv
 
@@ -221,3 +223,15 @@ def test_a_wrong_config_is_refused_at_once(project, change, cause):
 
 def test_the_linter_finds_nothing(project):
     assert "good condition" in project.run("--lint")
+
+
+def test_eight_notebooks_start_together_and_a_failure_keeps_its_error(tmp_path):
+    source = tmp_path / "n.py"
+    source.write_text('# %% tags=["parameters"]\nn = None\n\n# %%\nprint(840 // n)\n')
+    with ThreadPoolExecutor(8) as pool:
+        jobs = [pool.submit(execute, source, tmp_path / f"{n}.ipynb", {"n": n}) for n in range(8)]
+    assert "ZeroDivisionError" in str(jobs[0].exception())
+    assert "ZeroDivisionError" in (tmp_path / "0.ipynb").read_text()
+    for n in range(1, 8):
+        assert jobs[n].exception() is None
+        assert f'"{840 // n}\\n"' in (tmp_path / f"{n}.ipynb").read_text()

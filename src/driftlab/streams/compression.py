@@ -15,7 +15,7 @@ from driftlab.errors import UserError
 SUFFIXES = (".xz", ".gz", ".bz2", ".zip")
 
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh": bz2.open}
-_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 
 @contextmanager
@@ -27,12 +27,21 @@ def unpacked(path: Path, member: str | None = None) -> Iterator[IO[bytes]]:
             start = file.peek(8)
             if start.startswith(b"PK\x03\x04"):
                 archive = stack.enter_context(zipfile.ZipFile(file))
-                yield stack.enter_context(archive.open(_choose(archive, member)))
+                yield stack.enter_context(_open_member(archive, _choose(archive, member)))
                 return
             opener = next((_OPENERS[magic] for magic in _OPENERS if start.startswith(magic)), None)
             yield stack.enter_context(opener(file)) if opener else file
-    except _DAMAGE as error:
+    except (OSError, *_DAMAGE) as error:
+        if getattr(error, "errno", None):  # from the system, where a decompressor's has no number
+            raise
         raise UserError(f"the archive is damaged or cut short ({error})") from error
+
+
+def _open_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    try:
+        return archive.open(name)
+    except RuntimeError as error:  # a password, or an unusual method of compression
+        raise UserError(f"the archive cannot be unpacked ({error})") from error
 
 
 def _choose(archive: zipfile.ZipFile, member: str | None) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from driftlab.streams.columns import MISSING, Column, parse_number
 
-LABEL_NAMES = frozenset({"class", "label", "target", "y"})
+LABEL_NAMES = frozenset({"class", "label", "target"})
 
 # As pandas, R and readr name a saved index.
 _INDEX_NAMES = re.compile(r"|Unnamed: \d+(\.\d+)?|X|\.\.\.1|index|__index_level_\d+__")
@@ -76,7 +76,8 @@ def is_header(
     if len(words) > 1 or (words and (len(above_numbers) == 1 or words[0] in (first[0], first[-1]))):
         return len(words) > 1 or not words[0][0].isdigit()
     names = {name.lower() for name, new in zip(first, strangers, strict=True) if new}
-    if any(parse_number(name) is None for name in names & {*LABEL_NAMES, (target or "y").lower()}):
+    expected = LABEL_NAMES | {target.lower()} if target else LABEL_NAMES
+    if any(parse_number(name) is None for name in names & expected):
         return len(below[0]) > 1
     # pandas numbers the columns that have no names.
     counting = [cell for cell in first[:-1] if cell]

@@ -115,7 +115,7 @@ def _remark_on_label(columns: list[Column], label: Column, features: int, rows: 
     """A wrong label column or a misspelt class is no error that a reader could be sure of."""
     counts = f"{rows:,} rows, {features:,} features, {len(label.values)} classes"
     log.info("%s in the column %r", counts, label.name)
-    likelier = [c.name for c in columns if c.name.lower() in LABEL_NAMES - {"y"}]
+    likelier = [c.name for c in columns if c.name.lower() in LABEL_NAMES]
     if likelier and label.name not in likelier:
         log.warning(
             "the label is taken from %r, not from %r; see --target", label.name, likelier[0]
