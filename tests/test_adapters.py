@@ -11,6 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import driftlab
 from driftlab import ScikitClassifier
+from driftlab.adapters.choice import make_learner
 from driftlab.learners.registry import LEARNERS
 from driftlab.streams import generators
 from support import PROJECT, numeric_stream, predictions_of, write_csv
@@ -99,6 +100,15 @@ def test_a_river_classifier_runs_as_river_would_run_it(tmp_path):
         model.learn_one(x, names.index(label))
     found = driftlab.evaluate(path, "river.forest.ARFClassifier", {"n_models": "2"})
     assert found.predictions == expected
+
+
+def test_rivers_trees_are_told_the_nominal_features():
+    pytest.importorskip("river")
+    stream = generators.mixed(300, 1, concepts=1)
+    for path in ("river.forest.ARFClassifier", "river.naive_bayes.GaussianNB"):
+        learner = make_learner(path, stream.schema, {})
+        assert (learner.run(stream.features, stream.labels) == stream.labels).mean() > 0.5
+        assert getattr(learner._model, "nominal_attributes", ["n0", "n1"]) == ["n0", "n1"]
 
 
 def test_a_scikit_learn_classifier_gets_its_labels_late(tmp_path):

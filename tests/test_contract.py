@@ -94,6 +94,8 @@ def test_identical_rows_have_defined_predictions(name, parameters):
 
 def test_a_stream_of_one_class(name, parameters):
     found = predictions_of(name, numeric_stream(X, np.full(len(X), 2)), **parameters)
+    if parameters.get("preset") == "printed":  # an alarm leaves it nothing for the next row
+        found = np.delete(found, np.s_[:: parameters["chunk_size"]])
     # After a chunk of one class all of MOA's weights are 0, and it falls back on the first class.
     assert set(found[1000:]) == {0 if name == "awe" else 2}
 

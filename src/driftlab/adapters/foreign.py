@@ -35,6 +35,9 @@ def checked_parameters(path: str, parameters: Mapping[str, Any]) -> dict[str, An
 
 def foreign_learner(path: str, schema: Schema, parameters: Mapping[str, Any]) -> Learner:
     arguments = checked_parameters(path, parameters)
+    nominal = [key for key, f in zip(_keys(schema), schema.features, strict=True) if f.values]
+    if nominal and "nominal_attributes" in inspect.signature(_maker(path)).parameters:
+        arguments.setdefault("nominal_attributes", nominal)  # as River's trees are told
     try:
         model = _maker(path)(**arguments)
     except Exception as error:
@@ -60,7 +63,14 @@ def _maker(path: str) -> Any:
     return found
 
 
+def _keys(schema: Schema) -> list[str]:
+    names = [feature.name for feature in schema.features]
+    return names if len(set(names)) == len(names) else list(map(str, range(len(names))))
+
+
 class _Foreign(Learner):
+    """A nominal value enters as its index, since most models refuse text."""
+
     rows_at_once = 200
 
     def __init__(self, model: Any, schema: Schema) -> None:
@@ -93,8 +103,6 @@ class _Foreign(Learner):
 
 
 class _Incremental(_Foreign):
-    """Nominal features enter as their index."""
-
     def _predict(self, row: Floats) -> Any:
         with np.errstate(all="ignore"):  # one row has no variance
             return self._model.predict(row[None])[0]
@@ -105,12 +113,9 @@ class _Incremental(_Foreign):
 
 
 class _River(_Foreign):
-    """Nominal features enter as their text, which is how River tells them from numbers."""
-
     def __init__(self, model: Any, schema: Schema) -> None:
         super().__init__(model, schema)
-        names = [feature.name for feature in schema.features]
-        self._keys = names if len(set(names)) == len(names) else list(map(str, range(len(names))))
+        self._keys = _keys(schema)
 
     def _predict(self, row: Floats) -> Any:
         return self._model.predict_one(self._named(row))
@@ -119,5 +124,4 @@ class _River(_Foreign):
         self._model.learn_one(self._named(row), label)
 
     def _named(self, row: Floats) -> dict[str, Any]:
-        cells = zip(self._keys, self.schema.features, row.tolist(), strict=True)
-        return {key: f.values[int(value)] if f.values else value for key, f, value in cells}
+        return dict(zip(self._keys, row.tolist(), strict=True))
