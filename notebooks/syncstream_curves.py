@@ -34,6 +34,7 @@ TICKS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99)
 figure = new_figure(5 if curves else 1.5)
 figure.suptitle(for_figure(title))
 if curves:
+    window = next(iter(curves.values())).scored.median()
     panels = figure.subplots(2, 2, sharex=True, sharey="col")
     for (so_far, recent), (group, methods) in zip(panels, groups.items(), strict=True):
         for method in methods:
@@ -44,7 +45,7 @@ if curves:
             recent.plot(curve.index / 1000, curve.accuracy, linewidth=0.9, label=label, **style)
         # The logit scale keeps the best methods apart without hiding the worst.
         so_far.set(title=group, ylabel="Accuracy so far (logit scale)", yscale="logit")
-        recent.set(title=group, ylabel=f"Accuracy per {curve.scored.median():,.0f} rows")
+        recent.set(title=group, ylabel=f"Accuracy per {window:,.0f} rows")
         if methods:
             recent.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     low, high = panels[0, 0].get_ylim()

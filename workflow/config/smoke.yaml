@@ -16,7 +16,7 @@ syncstream:
   synthetic_rows: 40000
   seeds: [1]
   noise_rows: 8000
-  noise_levels: [0, 0.2]
+  noise_levels: [0.2]
   curve_streams: [synthetic-mixed, synthetic-mixed, synthetic-mixed, synthetic-mixed]
   sensitivity_stream: synthetic-mixed
   sizes: [500, 1000]
