@@ -9,6 +9,7 @@ from numba.core import event
 
 from driftlab import folders
 from driftlab.fingerprint import fingerprint
+from driftlab.learners.code_store import CodeStore
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,12 +42,15 @@ def kernel(function: Function) -> Function:
     numba checks only the function's own file, and would go on using stale copies of what that
     file imports. So the cache folder is named for the module together with its imports.
     """
-    users_choice = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folders.cache() / "compiled" / fingerprint(function.__module__))
+    folder = folders.cache() / "compiled" / fingerprint(function.__module__)
+    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        return cast(Function, numba.njit(function, cache=True, **_OPTIONS))
+        compiled = numba.njit(function, cache=True, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = users_choice
+    # numba has no public hook for this. Should it rename the field, its own store takes over.
+    compiled._cache._cache_file = CodeStore(folder, function.__name__)
+    return cast(Function, compiled)
 
 
 def allocating(function: Function) -> Function:
