@@ -26,7 +26,7 @@ class Learner(ABC):
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         self.schema = schema
         self.settings = self.settings_class.parse(parameters)
-        counts = np.array([len(feature.values or ()) for feature in schema.features])
+        counts = np.array(schema.value_counts)
         self._nominal, self._value_counts = np.flatnonzero(counts), counts[counts > 0]
         # Is told of events such as drift alarms. The learner keeps none, so it does not grow.
         self.listener: Callable[[str, Table], None] | None = None

@@ -54,7 +54,7 @@ class IblStreams(Learner):
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
         # A feature with two values is a number with a scale. Those with more need profiles.
-        values = [len(feature.values or ()) for feature in schema.features]
+        values = schema.value_counts
         profiled = {j: count for j, count in enumerate(values) if count > 2}
         capacity = max(self.settings.capacity, self.settings.initial_cases)
         self._cases = new_points(capacity, len(values), profiled, len(schema.classes))

@@ -1,4 +1,4 @@
-"""Vectors of 64 bytes for compiled code, with + - * and the functions below.
+"""Vectors of 64 bytes for compiled code, with + - * / and the functions below.
 
 numba vectorises long loops by itself, but neither short ones nor sums held in registers.
 Each lane follows IEEE 754 as a scalar would, so results do not depend on the processor.
@@ -152,3 +152,4 @@ greater = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">
 _define(operator.add, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)

@@ -78,7 +78,7 @@ def new_points(
     )
 
 
-@routine
+@inlined
 def put(points: Points, slot: int, row: Floats, label: int, arrival: int) -> None:
     """Overwrite a point, or add one with `slot` equal to the size."""
     points.size[0] = max(points.size[0], slot + 1)
@@ -159,7 +159,7 @@ def distance(points: Points, slot: int, row: Floats) -> float:
     return total
 
 
-@routine
+@inlined
 def nearest(points: Points, row: Floats) -> int:
     """The slot of the nearest point, or -1 if there are none."""
     size = points.size[0]
@@ -228,7 +228,7 @@ def _limit_for(points: Points, wanted: int) -> np.float32:
     return high
 
 
-@routine
+@inlined
 def _bound_distances(points: Points, row: Floats) -> float:
     """Fill `points.bounds`, and return the least of them."""
     features, factors, norms, bounds = points.features, points.factors, points.norms, points.bounds
@@ -242,13 +242,16 @@ def _bound_distances(points: Points, row: Floats) -> float:
         used += coordinate != 0
 
     least = spread(np.float32(np.inf))
-    for first in range(0, points.size[0], _STRIDE):
+    # Each search starts where the one before ended, whose last columns are still in the cache.
+    last, backwards = (points.size[0] - 1) // _STRIDE * _STRIDE, points.size[0] % 2
+    for step in range(0, points.size[0], _STRIDE):
+        first = last - step if backwards else step
         # Four independent sums keep the processor's multipliers busy.
         second, third, fourth = first + SINGLES, first + 2 * SINGLES, first + 3 * SINGLES
         a, b = load(norms, first) + own_norm, load(norms, second) + own_norm
         c, d = load(norms, third) + own_norm, load(norms, fourth) + own_norm
         for n in range(used):
-            column, factor = points.columns[features[n]], spread(factors[n])
+            column, factor = points.columns[np.uint64(features[n])], spread(factors[n])
             a, b = fused(factor, load(column, first), a), fused(factor, load(column, second), b)
             c, d = fused(factor, load(column, third), c), fused(factor, load(column, fourth), d)
         store(bounds, first, a)
@@ -262,13 +265,17 @@ def _bound_distances(points: Points, row: Floats) -> float:
 @inlined
 def _next_within(points: Points, slot: int, limit: float | np.float32) -> int:
     """The first slot from `slot` on whose bound is at most `limit`; the size or more if none."""
-    limits = spread(np.float32(limit))
-    while slot < points.size[0]:
-        within = at_most(load(points.bounds, slot), limits)
+    limits, bounds, size = spread(np.float32(limit)), points.bounds, points.size[0]
+    start, skipped = slot // _STRIDE * _STRIDE, slot % _STRIDE
+    while start < size:
+        within = 0
+        for lane in range(0, _STRIDE, SINGLES):
+            within |= at_most(load(bounds, start + lane), limits) << lane
+        within &= -1 << skipped
         if within:
-            return slot + trailing_zeros(within)
-        slot += SINGLES
-    return slot
+            return start + trailing_zeros(within)
+        start, skipped = start + _STRIDE, 0
+    return size
 
 
 @inlined

@@ -60,7 +60,7 @@ class Pasc(Learner):
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
         settings = self.settings
-        values = np.array([len(feature.values or ()) for feature in schema.features], np.int64)
+        values = np.array(schema.value_counts, np.int64)
         models = (settings.pool_size, len(schema.classes))
         numbers, counts = (*models, np.count_nonzero(values == 0)), (*models, values.sum())
         self._pool = Pool(

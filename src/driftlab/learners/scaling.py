@@ -7,7 +7,7 @@ import numpy as np
 
 from driftlab.arrays import Floats
 from driftlab.errors import UserError
-from driftlab.learners.compiling import routine
+from driftlab.learners.compiling import inlined
 from driftlab.learners.neighbours import Points, new_points, rescale
 from driftlab.streams.schema import Schema
 
@@ -47,7 +47,7 @@ def new_scaled_points(schema: Schema, scaling: Scaling, capacity: int) -> tuple[
     return points, Ranges(scaling == "whole", scaling == "recent", lows, highs, origin, scale)
 
 
-@routine
+@inlined
 def follow_ranges(ranges: Ranges, points: Points, row: Floats, earlier_rows: int) -> None:
     """Take in a learned row, and rescale the points when that is due.
 

@@ -18,6 +18,11 @@ class Schema:
     features: tuple[Feature, ...]
     classes: tuple[str, ...]
 
+    @property
+    def value_counts(self) -> list[int]:
+        """How many values each feature has; 0 for a numeric one."""
+        return [len(feature.values or ()) for feature in self.features]
+
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
         features = (

@@ -23,7 +23,7 @@ class C45:
 
 
 def fit_c45(rows: Floats, labels: Labels, schema: Schema) -> C45:
-    values = np.array([len(feature.values or ()) for feature in schema.features], np.int64)
+    values = np.array(schema.value_counts, np.int64)
     columns, branches = np.ascontiguousarray(rows.T), max(2, values.max())
     sizes = np.arange(len(rows) + 1, dtype=np.float64)
     training = Training(

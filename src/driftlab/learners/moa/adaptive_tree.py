@@ -21,7 +21,7 @@ from driftlab.learners.moa.forest import (
     replace_child,
 )
 from driftlab.learners.moa.java_random import poisson, seeded
-from driftlab.learners.moa.tree import child_for, predict, train_leaf
+from driftlab.learners.moa.tree import Verdict, child_for, path_end, predict, train_leaf
 from driftlab.streams.schema import Schema
 
 LEAST_WIDTH = 300  # both windows must be wider before a node and its alternate are compared
@@ -52,49 +52,46 @@ class AdaptiveTree(ForestLearner):
 
 @kernel
 def _adapt(forest: Forest, errors: np.ndarray, block: Block) -> tuple[int, int, int]:
-    rows, labels, queries, predictions = block
+    rows, labels, queries, delayed, predictions = block
     for i in range(len(rows)):
-        end, depth = _path_end(forest, rows[i])
+        depth = path_end(forest, 0, rows[i])[1]
         # Each node on the path may start an alternate, and one leaf may split.
         nodes = depth + len(forest.branches)
         if not has_room(forest, nodes, depth):
             return i, nodes, depth
-        predictions[i] = predict(forest, 0, queries[i])
+        verdict = predict(forest, 0, queries[i])
+        predictions[i] = verdict.label
         if labels[i] != NO_LABEL:
-            # A nominal value without a child counts as a prediction of class 0.
-            predicted = predict(forest, end, rows[i]) if forest.nodes[end].kind == LEAF else 0
-            _train(forest, errors, rows[i], labels[i], predicted != labels[i])
+            _train(
+                forest,
+                errors,
+                predict(forest, 0, rows[i]) if delayed else verdict,
+                rows[i],
+                labels[i],
+            )
     return len(rows), 0, 0
 
 
 @routine
-def _path_end(forest: Forest, row: Floats) -> tuple[int, int]:
-    index, depth = forest.nodes[0].first_child, 1
-    while forest.nodes[index].kind != LEAF:
-        child = child_for(forest, index, row)
-        if child == NONE:
-            break
-        index, depth = child, depth + 1
-    return index, depth
-
-
-@routine
-def _train(forest: Forest, errors: np.ndarray, row: Floats, label: int, error: bool) -> None:
+def _train(forest: Forest, errors: np.ndarray, verdict: Verdict, row: Floats, label: int) -> None:
+    # A nominal value without a child counts as a prediction of class 0.
+    error = (verdict.label if forest.nodes[verdict.end].kind == LEAF else 0) != label
     parent, index = 0, forest.nodes[0].first_child
     while index != NONE and forest.nodes[index].kind != LEAF:
         node = forest.nodes[index]
         promoted = _review(forest, errors, index, error)
         alternate = node.alternate
         if alternate != NONE:
-            adwin.update(errors[alternate], predict(forest, alternate, row) != label)
+            other = predict(forest, alternate, row)
+            adwin.update(errors[alternate], other.label != label)
             # An alternate that splits takes over at once, with no comparison of errors.
-            if _train_leaf(forest, errors, alternate, row, label) or promoted:
+            if _train_leaf(forest, errors, other, row, label) or promoted:
                 node.alternate = NONE
                 replace_child(forest, parent, index, alternate)
                 return
         parent, index = index, child_for(forest, index, row)
     if index != NONE:
-        _train_leaf(forest, errors, index, row, label)
+        _train_leaf(forest, errors, verdict, row, label)
 
 
 @routine
@@ -120,10 +117,12 @@ def _review(forest: Forest, errors: np.ndarray, index: int, error: bool) -> bool
 
 
 @routine
-def _train_leaf(forest: Forest, errors: np.ndarray, leaf: int, row: Floats, label: int) -> bool:
-    node = forest.nodes[leaf]
+def _train_leaf(
+    forest: Forest, errors: np.ndarray, verdict: Verdict, row: Floats, label: int
+) -> bool:
+    leaf, node = verdict.end, forest.nodes[verdict.end]
     node.random, count = poisson(_LEAF_RANDOM if node.random == NONE else node.random)
-    replaced = train_leaf(forest, leaf, row, label, float(max(count, 1)))
+    replaced = train_leaf(forest, leaf, verdict.bayes_label, row, label, float(max(count, 1)))
     if replaced:
         adwin.reset(errors[leaf])
     return replaced

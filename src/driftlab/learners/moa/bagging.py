@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Floats, Ints
+from driftlab.arrays import NO_LABEL, Ints, Record
 from driftlab.learners.compiling import kernel, routine
 from driftlab.learners.moa import adwin
 from driftlab.learners.moa.base import Block, ForestLearner, TreeSettings
@@ -43,35 +43,44 @@ class OzaBagAdwin(ForestLearner):
 
 @kernel
 def _bag(forest: Forest, errors: np.ndarray, random: Ints, block: Block) -> tuple[int, int, int]:
-    rows, labels, queries, predictions = block
+    rows, labels, queries, delayed, predictions = block
     members, totals = len(errors), np.empty(len(forest.votes))
     nodes = members * (len(forest.branches) + 1)
     for i in range(len(rows)):
         if not has_room(forest, nodes, members):
             return i, nodes, members
         totals[:] = 0
+        risen = False
         for member in range(members):
-            add_normalised_votes(forest, member, queries[i], 1.0, totals)
+            verdict = predict(forest, member, queries[i])
+            add_normalised_votes(forest, verdict, 1.0, totals)
+            if labels[i] != NO_LABEL:
+                if delayed:
+                    verdict = predict(forest, member, rows[i])
+                random[0], count = poisson(random[0])
+                if count:
+                    train(forest, verdict, rows[i], labels[i], float(count))
+                    # The error is taken after training on the row.
+                    verdict = predict(forest, verdict.end, rows[i])
+                risen |= _error_rises(errors[member], verdict.label != labels[i])
         predictions[i] = first_largest(totals, len(totals))
-        if labels[i] != NO_LABEL:
-            _train(forest, errors, random, rows[i], labels[i])
+        if risen:
+            _replace_worst(forest, errors)
     return len(rows), 0, 0
 
 
 @routine
-def _train(forest: Forest, errors: np.ndarray, random: Ints, row: Floats, label: int) -> None:
-    risen, worst, highest = False, 0, 0.0
+def _error_rises(errors: Record, wrong: bool) -> bool:
+    before = adwin.estimate(errors)
+    return adwin.update(errors, wrong) and adwin.estimate(errors) > before
+
+
+@routine
+def _replace_worst(forest: Forest, errors: np.ndarray) -> None:
+    worst, highest = 0, 0.0
     for member in range(len(errors)):
-        random[0], count = poisson(random[0])
-        if count:
-            train(forest, member, row, label, float(count))
-        # The error is taken after training on the row.
-        before = adwin.estimate(errors[member])
-        changed = adwin.update(errors[member], predict(forest, member, row) != label)
         rate = adwin.estimate(errors[member])
-        risen |= changed and rate > before
         if rate > highest:
             worst, highest = member, rate
-    if risen:
-        replant(forest, worst)
-        adwin.reset(errors[worst])
+    replant(forest, worst)
+    adwin.reset(errors[worst])

@@ -13,8 +13,8 @@ from driftlab.learners.moa.tree import replant
 from driftlab.learners.settings import Settings
 from driftlab.streams.schema import Schema
 
-# Rows, labels, queries and predictions, as `Learner._run` has them.
-Block = tuple[Floats, Labels, Floats, Labels]
+# The arguments of `Learner._run`.
+Block = tuple[Floats, Labels, Floats, bool, Labels]
 
 
 class MoaSettings(Settings):
@@ -57,7 +57,7 @@ class ForestLearner(Learner):
     ) -> None:
         start = 0
         while start < len(rows):
-            rest = (rows[start:], labels[start:], queries[start:], predictions[start:])
+            rest = (rows[start:], labels[start:], queries[start:], delayed, predictions[start:])
             done, nodes, observers = self._advance(rest)
             self._forest = grown(self._forest, nodes, observers)
             start += done

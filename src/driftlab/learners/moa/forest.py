@@ -72,7 +72,7 @@ class Forest(NamedTuple):
 def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
     """Nodes 0 to `trees` - 1 are heads. `tree.replant` gives one its first leaf."""
     classes = len(schema.classes)
-    values = [len(feature.values or ()) for feature in schema.features]
+    values = schema.value_counts
     heads = np.zeros(trees, NODE)
     heads["kind"], heads["first_child"] = HEAD, NONE
     forest = Forest(

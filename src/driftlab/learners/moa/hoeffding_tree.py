@@ -6,7 +6,7 @@ from driftlab.arrays import NO_LABEL
 from driftlab.learners.compiling import kernel
 from driftlab.learners.moa.base import Block, ForestLearner, MoaSettings, TreeSettings
 from driftlab.learners.moa.forest import Forest, Rules, has_room
-from driftlab.learners.moa.tree import predict, train
+from driftlab.learners.moa.tree import predict, train, unvoted
 
 
 class HoeffdingTree(ForestLearner):
@@ -36,12 +36,15 @@ class NaiveBayes(ForestLearner):
 
 @kernel
 def _one_tree(forest: Forest, block: Block) -> tuple[int, int, int]:
-    rows, labels, queries, predictions = block
+    rows, labels, queries, delayed, predictions = block
     nodes = len(forest.branches) + 1
     for i in range(len(rows)):
         if not has_room(forest, nodes, 1):
             return i, nodes, 1
-        predictions[i] = predict(forest, 0, queries[i])
+        verdict = predict(forest, 0, queries[i])
+        predictions[i] = verdict.label
         if labels[i] != NO_LABEL:
-            train(forest, 0, rows[i], labels[i], 1.0)
+            train(
+                forest, unvoted(forest, 0, rows[i]) if delayed else verdict, rows[i], labels[i], 1.0
+            )
     return len(rows), 0, 0

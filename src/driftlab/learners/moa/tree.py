@@ -1,5 +1,7 @@
 """The Hoeffding tree (Domingos and Hulten, 2000) that all the tree learners are made of."""
 
+from typing import NamedTuple
+
 from driftlab.arrays import Floats
 from driftlab.learners.compiling import inlined, routine
 from driftlab.learners.moa.bayes import bayes_votes, observe
@@ -15,6 +17,14 @@ from driftlab.learners.moa.forest import (
 )
 from driftlab.learners.moa.splitting import attempt_split
 from driftlab.learners.reductions import first_largest, sum_of
+
+
+class Verdict(NamedTuple):
+    """A tree's answer to one row. Training needs the same work, and takes it from here."""
+
+    end: int  # of the row's path
+    label: int
+    bayes_label: int  # NONE unless naive Bayes was asked
 
 
 @routine
@@ -34,63 +44,81 @@ def child_for(forest: Forest, index: int, row: Floats) -> int:
     return child
 
 
-@routine
-def descend(forest: Forest, index: int, row: Floats) -> int:
-    """The last node on a row's path."""
+@inlined
+def path_end(forest: Forest, index: int, row: Floats) -> tuple[int, int]:
+    """The last node on a row's path, and the steps to it."""
+    steps = 0
     while forest.nodes[index].kind != LEAF:
         child = child_for(forest, index, row)
         if child == NONE:
             break
-        index = child
-    return index
+        index, steps = child, steps + 1
+    return index, steps
 
 
-@routine
+@inlined
+def descend(forest: Forest, index: int, row: Floats) -> int:
+    return path_end(forest, index, row)[0]
+
+
+@inlined
 def vote(forest: Forest, index: int, row: Floats) -> int:
     """Fill `forest.votes` for a row whose path ends at this node. Returns how many there are."""
     node = forest.nodes[index]
-    if node.kind != LEAF or node.majority_score > node.bayes_score:
+    if _trusts_bayes(forest, index):
+        bayes_votes(forest, index, row)
+    else:
         for label in range(node.length):
             forest.votes[label] = forest.counts[index, label]
-    else:
-        bayes_votes(forest, index, row)
     return node.length
 
 
 @routine
-def predict(forest: Forest, index: int, row: Floats) -> int:
-    """The class that the tree from this node down gives a row."""
-    return first_largest(forest.votes, vote(forest, descend(forest, index, row), row))
+def predict(forest: Forest, index: int, row: Floats) -> Verdict:
+    """What the tree from this node down makes of a row. Its votes stay in `forest.votes`."""
+    end = descend(forest, index, row)
+    label = first_largest(forest.votes, vote(forest, end, row))
+    return Verdict(end, label, label if _trusts_bayes(forest, end) else NONE)
 
 
-@routine
-def add_normalised_votes(
-    forest: Forest, head: int, row: Floats, weight: float, totals: Floats
-) -> None:
-    length = vote(forest, descend(forest, head, row), row)
+@inlined
+def add_normalised_votes(forest: Forest, verdict: Verdict, weight: float, totals: Floats) -> None:
+    """Count the latest verdict's votes."""
+    length = forest.nodes[verdict.end].length
     total = sum_of(forest.votes, length)
     if total > 0:
         for label in range(length):
             totals[label] += forest.votes[label] * (1 / total) * weight
 
 
-@routine
-def train(forest: Forest, head: int, row: Floats, label: int, weight: float) -> None:
-    index = descend(forest, head, row)
-    if forest.nodes[index].kind != LEAF:
-        index = add_child(forest, index, _branch(forest, index, row))
-    train_leaf(forest, index, row, label, weight)
+@inlined
+def unvoted(forest: Forest, head: int, row: Floats) -> Verdict:
+    """Enough of a verdict to train on."""
+    return Verdict(descend(forest, head, row), NONE, NONE)
+
+
+@inlined
+def train(forest: Forest, verdict: Verdict, row: Floats, label: int, weight: float) -> None:
+    """Train on the row that `verdict` is about."""
+    leaf = verdict.end
+    if forest.nodes[leaf].kind != LEAF:
+        leaf = add_child(forest, leaf, _branch(forest, leaf, row))
+    train_leaf(forest, leaf, verdict.bayes_label, row, label, weight)
 
 
 @routine
-def train_leaf(forest: Forest, leaf: int, row: Floats, label: int, weight: float) -> bool:
+def train_leaf(
+    forest: Forest, leaf: int, bayes_label: int, row: Floats, label: int, weight: float
+) -> bool:
     """Returns whether the leaf was split or renewed."""
     node, counts = forest.nodes[leaf], forest.counts[leaf]
     if forest.rules.adaptive_leaves:
         if node.length and first_largest(counts, node.length) == label:
             node.majority_score += weight
-        bayes_votes(forest, leaf, row)
-        if first_largest(forest.votes, node.length) == label:
+        if bayes_label == NONE:
+            bayes_votes(forest, leaf, row)
+            bayes_label = first_largest(forest.votes, node.length)
+        if bayes_label == label:
             node.bayes_score += weight
     counts[label] += weight
     node.length = max(node.length, label + 1)
@@ -104,6 +132,12 @@ def train_leaf(forest: Forest, leaf: int, row: Floats, label: int, weight: float
     for count in counts:
         classes += count != 0
     return classes >= 2 and attempt_split(forest, leaf)
+
+
+@inlined
+def _trusts_bayes(forest: Forest, index: int) -> bool:
+    node = forest.nodes[index]
+    return node.kind == LEAF and not node.majority_score > node.bayes_score
 
 
 @inlined

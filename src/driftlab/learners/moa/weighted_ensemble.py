@@ -10,7 +10,15 @@ from driftlab.learners.compiling import allocating, kernel, routine
 from driftlab.learners.moa.base import Block, ForestLearner, MoaSettings, TreeSettings
 from driftlab.learners.moa.forest import Forest, Rules, has_room
 from driftlab.learners.moa.java_random import seeded, shuffle
-from driftlab.learners.moa.tree import add_normalised_votes, descend, replant, train, vote
+from driftlab.learners.moa.tree import (
+    add_normalised_votes,
+    descend,
+    predict,
+    replant,
+    train,
+    unvoted,
+    vote,
+)
 from driftlab.learners.reductions import first_largest, sum_of
 from driftlab.streams.schema import Schema
 
@@ -67,7 +75,7 @@ class WeightedEnsemble(ForestLearner):
 
 @kernel
 def _ensemble(forest: Forest, store: Store, block: Block) -> tuple[int, int, int]:
-    rows, labels, queries, predictions = block
+    rows, labels, queries, _, predictions = block
     counters, size, totals = store.counters, len(store.labels), np.empty(len(forest.votes))
     # Room for one tree on one chunk.
     nodes = (int(size / forest.rules.grace_period) + 1) * len(forest.branches) + 1
@@ -81,7 +89,8 @@ def _ensemble(forest: Forest, store: Store, block: Block) -> tuple[int, int, int
         for at in range(stored - 1, stored - voters - 1, -1):
             if store.weights[at] > 0:
                 weight = store.weights[at] / (voters + 1)
-                add_normalised_votes(forest, store.heads[at], queries[i], weight, totals)
+                verdict = predict(forest, store.heads[at], queries[i])
+                add_normalised_votes(forest, verdict, weight, totals)
         predictions[i] = first_largest(totals, len(totals))
         if labels[i] != NO_LABEL:
             filled = counters[_CHUNK_ROWS]
@@ -161,7 +170,8 @@ def _cross_validate(forest: Forest, store: Store, head: int, random_error: float
 def _fit(forest: Forest, store: Store, head: int, rows: Ints) -> None:
     replant(forest, head)
     for row in rows:
-        train(forest, head, store.chunk[row], store.labels[row], 1.0)
+        values = store.chunk[row]
+        train(forest, unvoted(forest, head, values), values, store.labels[row], 1.0)
 
 
 @routine

@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import lapack
 
-from driftlab.arrays import Floats, Labels
+from driftlab.arrays import Floats, Ints, Labels, read_only
 from driftlab.learners.compiling import kernel, routine
 
 # The paper asks for more than 20 rows of a class before it trusts Eq. 9.
@@ -22,7 +22,8 @@ class Detector(ABC):
     def update(self, rows: Floats, labels: Labels, scale: Floats) -> tuple[float, bool]:
         """Take the next chunk. Returns the measure (NaN if no class allows one) and the alarm."""
         present = np.flatnonzero(np.bincount(labels) >= LEAST_ROWS)
-        current = {int(label): self._summarise(rows[labels == label]) for label in present}
+        rows = read_only(rows, np.float64)
+        current = {int(c): self._summarise(rows, (labels == c).nonzero()[0]) for c in present}
         shared = current.keys() & self._previous.keys()
         measures = [self._compare(self._previous[c], current[c], scale) for c in shared]
         self._previous = current
@@ -30,7 +31,7 @@ class Detector(ABC):
         return self._judge(defined) if defined else (math.nan, False)
 
     @abstractmethod
-    def _summarise(self, rows: Floats) -> Any: ...
+    def _summarise(self, rows: Floats, chosen: Ints) -> Any: ...
 
     @abstractmethod
     def _compare(self, earlier: Any, later: Any, scale: Floats) -> float: ...
@@ -42,12 +43,11 @@ class Detector(ABC):
 class Spread:
     """One class's scatter in one chunk."""
 
-    def __init__(self, rows: Floats) -> None:
-        self._varying = np.flatnonzero((rows != rows[0]).any(axis=0))
-        centred = rows[:, self._varying]
-        centred -= centred.mean(axis=0)
+    def __init__(self, rows: Floats, chosen: Ints | None = None) -> None:
+        chosen = np.arange(len(rows)) if chosen is None else chosen
+        self._varying, centred = _centre(read_only(rows, np.float64), chosen)
         # Keep whichever is smaller: the scatter matrix, or the rows themselves.
-        self._is_square = len(rows) >= len(self._varying)
+        self._is_square = len(chosen) >= len(self._varying)
         self._matrix = centred.T @ centred if self._is_square else centred
         self._scale: Floats | None = None
         self._direction = np.zeros(rows.shape[1])
@@ -55,13 +55,14 @@ class Spread:
     def direction(self, scale: Floats) -> Floats:
         """The leading eigenvector of the scaled rows' covariance; zeros if they do not vary."""
         units = scale[self._varying]
-        if units.any() and not (self._scale is not None and np.array_equal(units, self._scale)):
+        known = self._scale is not None and units.tobytes() == self._scale.tobytes()
+        if not known and units.any():
             scaled = self._matrix * units
             if self._is_square:
                 leading = _leading_eigenvector(scaled * units[:, None])
             else:
                 leading = _leading_eigenvector(scaled @ scaled.T) @ scaled
-            self._direction[self._varying] = leading / (np.linalg.norm(leading) or 1)
+            self._direction[self._varying] = leading / (math.sqrt(leading @ leading) or 1)
             self._scale = units
         return self._direction
 
@@ -69,17 +70,16 @@ class Spread:
 class AngleDetector(Detector):
     """Eq. 5: the largest angle between a class's principal directions, in degrees."""
 
-    def _summarise(self, rows: Floats) -> Spread:
-        return Spread(rows)
+    def _summarise(self, rows: Floats, chosen: Ints) -> Spread:
+        return Spread(rows, chosen)
 
     def _compare(self, earlier: Spread, later: Spread, scale: Floats) -> float:
         # Both under today's scale, or a change of scale would pass for a turn.
         first, second = earlier.direction(scale), later.direction(scale)
-        if not (first.any() and second.any()):
+        cosine = abs(float(first @ second))  # an eigenvector has no sign
+        if not (cosine or (first.any() and second.any())):
             return math.nan
-        return math.degrees(
-            math.acos(min(abs(float(first @ second)), 1))
-        )  # an eigenvector has no sign
+        return math.degrees(math.acos(min(cosine, 1)))
 
     def _judge(self, measures: list[float]) -> tuple[float, bool]:
         return max(measures), max(measures) >= self._threshold
@@ -92,8 +92,8 @@ class RankDetector(Detector):
         super().__init__(threshold)
         self._divisor = divisor
 
-    def _summarise(self, rows: Floats) -> Floats:
-        columns = rows.T.copy()
+    def _summarise(self, rows: Floats, chosen: Ints) -> Floats:
+        columns = rows[chosen].T.copy()
         columns.sort()
         return columns
 
@@ -143,8 +143,31 @@ def _placements(own: Floats, other: Floats) -> tuple[float, float]:
     return mean, max(squares - total * mean, 0.0)
 
 
+@kernel
+def _centre(rows: Floats, chosen: Ints) -> tuple[Ints, Floats]:
+    """The features that vary among the chosen rows, and those rows less their mean in them."""
+    features, first = rows.shape[1], rows[chosen[0]]
+    totals, differs = np.zeros(features), np.zeros(features, np.int64)
+    for i in chosen:
+        row = rows[i]
+        for j in range(features):
+            totals[j] += row[j]
+            differs[j] |= row[j] != first[j]
+    varying, count = np.empty(features, np.int64), 0
+    for j in range(features):
+        varying[count], totals[count] = j, totals[j] / len(chosen)
+        count += differs[j]
+    centred = np.empty((len(chosen), count))
+    for n, i in enumerate(chosen):
+        for at in range(count):
+            centred[n, at] = rows[i, np.uint64(varying[at])] - totals[at]
+    return varying[:count], centred
+
+
 def _leading_eigenvector(matrix: Floats) -> Floats:
-    last = len(matrix) - 1
-    vectors = eigh(matrix, subset_by_index=(last, last), check_finite=False)[1]
+    # At this size scipy.linalg.eigh would spend as long on its arguments as LAPACK on the work.
+    _, vectors, found, *_ = lapack.dsyevr(
+        matrix, range="I", lower=1, il=len(matrix), iu=len(matrix)
+    )
     # LAPACK may return nothing for a subset when eigenvalues coincide.
-    return (vectors if vectors.size else np.linalg.eigh(matrix)[1])[:, -1]
+    return (vectors if found else np.linalg.eigh(matrix)[1])[:, -1]

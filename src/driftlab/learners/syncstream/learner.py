@@ -14,6 +14,7 @@ from driftlab.learners.syncstream.detectors import (
     AngleDetector,
     Detector,
     RankDetector,
+    Spread,
     rank_statistic,
 )
 from driftlab.learners.syncstream.prototypes import Level, LevelRules
@@ -52,6 +53,8 @@ class SyncStream(Learner):
         cluster(scratch.values[:1], scratch.labels[:1], scratch.scale, 1, 1)
         if self.settings.on_alarm == "clear":
             prototypes.clear(scratch)
+        if self.settings.detector == "pca":
+            Spread(np.zeros((1, 1)))
         if self.settings.detector == "stat":
             rank_statistic(np.zeros((1, 2)), np.zeros((1, 2)))
 
@@ -85,19 +88,21 @@ class SyncStream(Learner):
             )
             known = labels[part] != NO_LABEL
             end = filled + np.count_nonzero(known)
-            if self._detector:
-                self._chunk_rows[filled:end] = rows[part] if known.all() else rows[part][known]
-                self._chunk_labels[filled:end] = labels[part][known]
-            if end == chunk_size:
-                self._end_chunk()
+            if end - filled == chunk_size:  # a whole chunk needs no copy
+                self._end_chunk(rows[part], labels[part])
+            else:
+                if self._detector:
+                    self._chunk_rows[filled:end] = rows[part] if known.all() else rows[part][known]
+                    self._chunk_labels[filled:end] = labels[part][known]
+                if end == chunk_size:
+                    self._end_chunk(self._chunk_rows, self._chunk_labels)
             start = part.stop
 
-    def _end_chunk(self) -> None:
+    def _end_chunk(self, rows: Floats, labels: Labels) -> None:
         points, row = self._level.points, self._rows_seen
         measure, alarm = math.nan, False
         if self._detector:
-            chunk = (self._chunk_rows, self._chunk_labels)
-            measure, alarm = self._detector.update(*chunk, points.scale)
+            measure, alarm = self._detector.update(rows, labels, points.scale)
         if self.listener:
             event = {"row": row, "measure": measure, "alarm": alarm}
             self.listener("chunks", {name: np.array([value]) for name, value in event.items()})

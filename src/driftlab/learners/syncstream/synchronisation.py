@@ -5,37 +5,31 @@ on which neighbours agree therefore never moves, not even by a rounding error.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from driftlab.arrays import Floats, Ints, Labels
 from driftlab.learners.compiling import inlined, kernel, routine
 from driftlab.learners.lanes import DOUBLES, at_most, fused, greater, lesser, load, spread, store
+from driftlab.learners.syncstream.oscillators import (
+    PAIRS_AT_ONCE,
+    STRIDE,
+    Oscillators,
+    arrange,
+    list_pairs,
+    renew_phases,
+    squared_distances,
+)
 
 MOST_ROUNDS = 10
 SYNCHRONISED = 0.999
 SETTLED = 1e-9
 SAME_PHASE = 1e-4  # per feature
 
-_LINEAR = 1e-8  # below this, sin x = x and exp(-x) = 1 - x to the last bit
+_ALL_LANES = (1 << DOUBLES) - 1
+_EXP_SERIES = tuple(1 / math.factorial(n) for n in range(12, -1, -1))
 _SINE_SERIES = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(10, -1, -1))
-
-
-class Oscillators(NamedTuple):
-    """The points with each class side by side, in the features that vary, padded with zeros."""
-
-    rows: Floats  # points x features
-    columns: Floats  # the same, transposed
-    units: Floats
-    class_ends: Ints
-    pulls: Floats
-    neighbours: Floats
-    coherence: Floats
-    # One point's neighbours and their squared distances.
-    found: Ints
-    squares: Floats
 
 
 @kernel
@@ -45,29 +39,8 @@ def cluster(values: Floats, labels: Labels, scale: Floats, rank: int, rounds: in
     The interaction range is the mean distance to the `rank`-th nearest other point.
     """
     count, features = values.shape
-    integers = np.zeros(4 * count + features, np.int64)
-    order, leaders = integers[:count], integers[count : 2 * count]
-    varying = integers[4 * count :]
-    varying = varying[: _find_varying(values, scale, varying)]
-    width, padded = len(varying) + -len(varying) % DOUBLES, count + DOUBLES
-    points = Oscillators(
-        rows=np.zeros((count, width)),
-        columns=np.zeros((len(varying), padded)),
-        units=np.zeros(width),
-        class_ends=integers[2 * count : 3 * count],
-        pulls=np.zeros((count, width)),
-        neighbours=np.zeros(count),
-        coherence=np.zeros(count),
-        found=integers[3 * count : 4 * count],
-        squares=np.zeros(padded + DOUBLES),
-    )
-    _group_by_class(labels, order, points.class_ends)
-    for at, j in enumerate(varying):
-        points.units[at] = scale[j]
-        for i in range(count):
-            points.rows[i, at] = points.columns[at, i] = values[order[i], j]
-
-    reach = _interaction_range(points, np.zeros((min(rank + 1, count), DOUBLES)))
+    points = arrange(values, labels, scale)
+    reach = _interaction_range(points, np.zeros((min(rank + 1, count), STRIDE)))
     previous = 0.0
     for _ in range(rounds):
         order_parameter = _interact(points, reach)
@@ -75,46 +48,24 @@ def cluster(values: Floats, labels: Labels, scale: Floats, rank: int, rounds: in
             break
         previous = order_parameter
 
-    leaders[:] = -1
     for i in range(count):
-        for at, j in enumerate(varying):
-            values[order[i], j] = points.rows[i, at]
-        if leaders[order[i]] < 0:
-            leaders[order[i]] = order[i]
-            for n in range(_later_neighbours(points, i, SAME_PHASE**2 * features)):
-                if leaders[order[points.found[n]]] < 0:
-                    leaders[order[points.found[n]]] = order[i]
+        for at, j in enumerate(points.features):
+            values[points.order[i], j] = points.rows[i, at]
+    leaders = np.full(count, -1)
+    _find_leaders(points, SAME_PHASE**2 * features, leaders)
     return leaders
 
 
 @routine
-def _find_varying(values: Floats, scale: Floats, varying: Ints) -> int:
-    for i in range(len(values)):
-        for j in range(len(scale)):
-            varying[j] |= values[i, j] != values[0, j]
-    count = 0
-    for j in range(len(scale)):
-        if varying[j] and scale[j] > 0:
-            varying[count] = j
-            count += 1
-    return count
-
-
-@routine
-def _group_by_class(labels: Labels, order: Ints, class_ends: Ints) -> None:
-    """A stable order that groups the classes, and for each place in it the end of its group."""
-    end, done = 0, -1
-    while end < len(labels):
-        start, current = end, 2**31
-        for label in labels:
-            if done < label < current:
-                current = label
-        for i in range(len(labels)):
-            if labels[i] == current:
-                order[end] = i
-                end += 1
-        class_ends[start:end] = end
-        done = current
+def _find_leaders(points: Oscillators, limit: float, leaders: Ints) -> None:
+    order = points.order
+    for i in range(len(order)):
+        if leaders[order[i]] < 0:
+            leaders[order[i]] = order[i]
+            for start in range(i // STRIDE * STRIDE, points.class_ends[i], STRIDE):
+                for n in range(list_pairs(points, i, start, limit, 0)):
+                    if leaders[order[points.seconds[n]]] < 0:
+                        leaders[order[points.seconds[n]]] = order[i]
 
 
 @routine
@@ -125,93 +76,120 @@ def _interaction_range(points: Oscillators, least: Floats) -> float:
     """
     count = len(points.rows)
     total = 0.0
-    for start in range(0, count, DOUBLES):
+    for start in range(0, count, STRIDE):
         least[:] = np.inf
-        for other in range(count):
-            squares = _squared_distances(points, other, start)
-            if at_most(squares, load(least[-1], 0)):
+        # Points that arrived together tend to be near, and then rule out the rest early.
+        other = max(start - DOUBLES, 0)
+        for _ in range(count):
+            low, high = squared_distances(points, other, start)
+            if at_most(low, load(least[-1], 0)) | at_most(high, load(least[-1], DOUBLES)):
                 for place in range(len(least)):
-                    held = load(least[place], 0)
-                    store(least[place], 0, lesser(held, squares))
-                    squares = greater(held, squares)
-        for lane in range(min(DOUBLES, count - start)):
+                    low = _keep_lesser(least[place], 0, low)
+                    high = _keep_lesser(least[place], DOUBLES, high)
+            other = other + 1 if other + 1 < count else 0
+        for lane in range(min(STRIDE, count - start)):
             total += math.sqrt(least[-1, lane])
     # Equal distances must stay within their own mean, however the sum was rounded.
     return total / count * (1 + 1e-12)
 
 
+@inlined
+def _keep_lesser(held: Floats, at: int, offered: Any) -> Any:
+    """Returns the greater."""
+    before = load(held, at)
+    store(held, at, lesser(before, offered))
+    return greater(before, offered)
+
+
 @routine
 def _interact(points: Oscillators, reach: float) -> float:
     """One step of Eq. 4 for all points at once. Returns the order parameter (Eq. 3) before it."""
-    rows, columns, units, _, pulls, neighbours, coherence, found, squares = points
+    rows, units, pulls = points.rows, points.units, points.pulls
+    neighbours, coherence = points.neighbours, points.coherence
     neighbours[:] = 1  # Eq. 1 includes the point itself
     coherence[:] = 1
-    for i in range(len(rows)):
-        count = _later_neighbours(points, i, reach * reach)
-        for n in range(count):
-            closeness = _decay(math.sqrt(squares[n]))
-            neighbours[found[n]] += 1
-            coherence[found[n]] += closeness
-            coherence[i] += closeness
-        neighbours[i] += count
-        for start in range(0, len(units), DOUBLES):
-            own, unit, pull = load(rows[i], start), load(units, start), load(pulls[i], start)
-            for n in range(count):
-                other = found[n]
-                sine = (load(rows[other], start) - own) * unit
-                if squares[n] > _LINEAR**2:
-                    sine = _coupling(sine)
-                pull = pull + sine
-                store(pulls[other], start, load(pulls[other], start) - sine)
-            store(pulls[i], start, pull)
+    # The columns of one stride stay in the cache while all earlier points pass by.
+    pairs = class_start = 0
+    for start in range(0, len(rows), STRIDE):
+        while points.class_ends[class_start] <= start:
+            class_start += 1
+        stop = min(start + STRIDE, len(rows))
+        for i in range(class_start, stop):
+            pairs = list_pairs(points, i, start, reach * reach, pairs)
+            if pairs >= PAIRS_AT_ONCE or i == len(rows) - 1:
+                _couple(points, pairs)
+                pairs = 0
     total = 0.0
     for i in range(len(rows)):
         total += coherence[i] / neighbours[i]
-        for j in range(len(columns)):
-            rows[i, j] = columns[j, i] = rows[i, j] + pulls[i, j] / (neighbours[i] * units[j])
-            pulls[i, j] = 0
+        if neighbours[i] > 1:
+            for start in range(0, len(units), DOUBLES):
+                step = load(pulls[i], start) / (spread(neighbours[i]) * load(units, start))
+                store(rows[i], start, load(rows[i], start) + step)
+                store(pulls[i], start, spread(0.0))
+            renew_phases(points, i)
     return total / len(rows)
 
 
 @inlined
-def _later_neighbours(points: Oscillators, point: int, limit: float) -> int:
-    """List the later points of the same class within a squared distance, and count them."""
-    end, count = points.class_ends[point], 0
-    block = points.squares[-DOUBLES:]
-    for start in range(point + 1, end, DOUBLES):
-        squares = _squared_distances(points, point, start)
-        store(block, 0, squares)
-        within = at_most(squares, spread(limit)) & ((1 << min(end - start, DOUBLES)) - 1)
-        while within:
-            lane = trailing_zeros(within)
-            points.found[count], points.squares[count] = start + lane, block[lane]
-            count += 1
-            within &= within - 1
-    return count
-
-
-@inlined
-def _squared_distances(points: Oscillators, point: int, start: int) -> Any:
-    own, total = points.rows[point], spread(0.0)
-    for j in range(len(points.columns)):
-        gap = (load(points.columns[j], start) - spread(own[j])) * spread(points.units[j])
-        total = total + gap * gap
-    return total
+def _couple(points: Oscillators, pairs: int) -> None:
+    """Add the listed pairs' terms to the sums of Eqs. 3 and 4."""
+    rows, pulls, sines, squares = points.rows, points.pulls, points.sines, points.squares
+    firsts, seconds = points.firsts, points.seconds
+    for start in range(0, len(points.units), DOUBLES):
+        unit, apart = load(points.units, start), 0
+        for n in range(pairs):
+            first, second = np.uint64(firsts[n]), np.uint64(seconds[n])
+            gap = (load(rows[second], start) - load(rows[first], start)) * unit
+            store(sines, apart * DOUBLES, gap)
+            points.apart[np.uint64(apart)] = n
+            apart += at_most(greater(gap, spread(0.0) - gap), spread(0.0)) != _ALL_LANES
+        for at in range(0, apart * DOUBLES, 4 * DOUBLES):
+            _four_sines(sines, at)
+        for at in range(apart):
+            pair, sine = np.uint64(points.apart[at]), load(sines, at * DOUBLES)
+            earlier, later = pulls[np.uint64(firsts[pair])], pulls[np.uint64(seconds[pair])]
+            store(earlier, start, load(earlier, start) + sine)
+            store(later, start, load(later, start) - sine)
+    for n in range(pairs + -pairs % DOUBLES):
+        squares[n] = _decay(math.sqrt(squares[n]))
+    for n in range(pairs):
+        for point in (np.uint64(firsts[n]), np.uint64(seconds[n])):
+            points.neighbours[point] += 1
+            points.coherence[point] += squares[n]
 
 
 @inlined
 def _decay(distance: float) -> float:
-    return math.exp(-distance) if distance > _LINEAR else 1 - distance
+    """exp(-x) to 14 digits, as the 64th power of a series, which unlike a call is vectorised."""
+    small, total = min(distance, 32.0) / -64, 0.0
+    for coefficient in _EXP_SERIES:
+        total = total * small + coefficient
+    for _ in range(6):
+        total *= total
+    return total
 
 
 @inlined
-def _coupling(gap: Any) -> Any:
-    """The sine, held at its peak beyond pi/2, where rescaling can leave old prototypes.
+def _four_sines(gaps: Floats, at: int) -> None:
+    """Replace four vectors of gaps with their sines. They are independent, and so overlap.
 
-    Its series is exact to rounding here and, unlike a library's sine, the same everywhere.
+    The series is exact to rounding here and, unlike a library's sine, the same everywhere.
     """
-    gap = lesser(greater(gap, spread(-math.pi / 2)), spread(math.pi / 2))
-    square, total = gap * gap, spread(0.0)
-    for coefficient in _SINE_SERIES:
-        total = fused(total, square, spread(coefficient))
-    return total * gap
+    a, b = _within_peaks(gaps, at), _within_peaks(gaps, at + DOUBLES)
+    c, d = _within_peaks(gaps, at + 2 * DOUBLES), _within_peaks(gaps, at + 3 * DOUBLES)
+    p = q = r = s = spread(_SINE_SERIES[0])
+    for coefficient in _SINE_SERIES[1:]:
+        term = spread(coefficient)
+        p, q = fused(p, a * a, term), fused(q, b * b, term)
+        r, s = fused(r, c * c, term), fused(s, d * d, term)
+    store(gaps, at, p * a)
+    store(gaps, at + DOUBLES, q * b)
+    store(gaps, at + 2 * DOUBLES, r * c)
+    store(gaps, at + 3 * DOUBLES, s * d)
+
+
+@inlined
+def _within_peaks(gaps: Floats, at: int) -> Any:
+    """The coupling stays at its peak beyond pi/2, where rescaling can leave old prototypes."""
+    return lesser(greater(load(gaps, at), spread(-math.pi / 2)), spread(math.pi / 2))
