@@ -54,7 +54,7 @@ def test_the_svm_predicts_what_scikit_learns_does(present):
 @pytest.fixture
 def network():
     random = np.random.default_rng(0)
-    inputs, targets = random.random((60, 3)), np.eye(4)[random.integers(4, size=60)]
+    inputs, targets = random.random((3, 60)).T, np.eye(4)[:, random.integers(4, size=60)].copy().T
     return inputs, targets, np.array([random.random((5, 3)), random.uniform(0.2, 0.6, (5, 3))])
 
 
@@ -62,16 +62,16 @@ def test_the_firing_is_the_normalised_product_of_memberships(network):
     inputs, _, (centres, widths) = network
     products = np.exp(-(((inputs[:, None] - centres) / widths) ** 2) / 2).prod(axis=2)
     expected = products / products.sum(axis=1, keepdims=True)
-    np.testing.assert_allclose(anfis.firing(inputs, np.array([centres, widths])), expected)
+    np.testing.assert_allclose(anfis.firing(inputs.T, np.array([centres, widths])).T, expected)
 
 
 @pytest.mark.parametrize("rows", [60, 12], ids=["more rows", "more coefficients"])
 def test_the_consequents_are_those_of_ridge_regression(network, rows):
     inputs, targets, premises = network[0][:rows], network[1][:rows], network[2]
-    strengths = anfis.firing(inputs, premises)
-    terms = np.array([np.kron(w, [*x, 1]) for w, x in zip(strengths, inputs, strict=True)])
+    strengths = anfis.firing(inputs.T, premises)
+    terms = np.array([np.kron(w, [*x, 1]) for w, x in zip(strengths.T, inputs, strict=True)])
     expected = Ridge(anfis.RIDGE, fit_intercept=False).fit(terms, targets).coef_.T
-    found = anfis.least_squares(inputs, strengths, targets)
+    found = anfis.least_squares(inputs.T, strengths, targets.T)
     np.testing.assert_allclose(found.reshape(expected.shape), expected, atol=1e-8)
 
 
@@ -80,12 +80,14 @@ def test_the_gradient_is_the_numerical_one(network):
     consequents = np.random.default_rng(1).normal(size=(5, 4, 4))
 
     def error(flat):
-        strengths = anfis.firing(inputs, flat.reshape(premises.shape))
+        strengths = anfis.firing(inputs.T, flat.reshape(premises.shape)).T
         outputs = np.einsum("nr,nd,rdc->nc", strengths, np.c_[inputs, np.ones(60)], consequents)
         return ((outputs - targets) ** 2).sum()
 
-    strengths = anfis.firing(inputs, premises)
-    found, gradient = anfis.error_and_gradient(inputs, targets, premises, strengths, consequents)
+    strengths = anfis.firing(inputs.T, premises)
+    found, gradient = anfis.error_and_gradient(
+        inputs.T, targets.T, premises, strengths, consequents
+    )
     assert found == pytest.approx(error(premises))
     np.testing.assert_allclose(gradient.ravel(), approx_fprime(premises.ravel(), error), atol=1e-3)
 

@@ -26,6 +26,7 @@ LARGEST = 1e100
 
 def read_only(values: ArrayLike, dtype: type) -> np.ndarray:
     """One layout for all input, since numba compiles anew for each."""
-    view: np.ndarray = np.require(values, dtype, ["C", "A", "E"]).view()
+    array: np.ndarray = np.asarray(values, dtype, order="C")
+    view = array.view() if array.flags.aligned else array.copy()
     view.flags.writeable = False
     return view

@@ -4,14 +4,16 @@ There is one rule for each cluster, since a grid needs more coefficients than th
 The classes share the rules, and each has an output that is fitted to its indicator.
 """
 
+import math
 import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.vq import kmeans2
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from driftlab.arrays import Floats, Labels
+from driftlab.learners.batch.anfis_layers import error_and_gradient, firing, outputs, terms
 from driftlab.learners.batch.model import UnitScale, as_probabilities
 
 EPOCHS = 10
@@ -29,16 +31,16 @@ class Anfis:
     consequents: Floats  # rules x (features + 1) x classes
 
     def probabilities(self, rows: Floats) -> Floats:
-        inputs = self.scale(rows)
-        terms = _terms(_with_ones(inputs), firing(inputs, self.premises))
-        flat = self.consequents.reshape(terms.shape[1], -1).T.copy()
-        return as_probabilities(np.einsum("np,cp->nc", terms, flat))
+        inputs = self.scale(rows).T.copy()
+        premises, consequents = map(np.ascontiguousarray, (self.premises, self.consequents))
+        return as_probabilities(outputs(inputs, firing(inputs, premises), consequents)[0].T.copy())
 
 
 def fit_anfis(rows: Floats, labels: Labels, classes: int, seed: int, epochs: int = EPOCHS) -> Anfis:
     scale = UnitScale.of(rows)
-    inputs, targets = scale(rows), (labels[:, None] == np.arange(classes)).astype(float)
-    premises, step = _first_premises(inputs, seed), FIRST_STEP
+    scaled = scale(rows)
+    inputs, targets = scaled.T.copy(), (labels == np.arange(classes)[:, None]).astype(float)
+    premises, step = _first_premises(scaled, seed), FIRST_STEP
     errors: list[float] = []
     trend = ""
     for _ in range(epochs):
@@ -52,53 +54,24 @@ def fit_anfis(rows: Floats, labels: Labels, classes: int, seed: int, epochs: int
         errors.append(error)
         if trend.endswith(("dddd", "udud")):  # Jang's two rules for the step
             step, trend = step * (1.1 if trend.endswith("dddd") else 0.9), ""
-        length = np.linalg.norm(gradient)
+        length = math.sqrt(np.vdot(gradient, gradient))
         if length < 1e-12:
             break
         premises = premises - step * gradient / length
     return best
 
 
-def firing(inputs: Floats, premises: Floats) -> Floats:
-    """Each rule's share of each row. In logarithms, since a product of memberships underflows."""
-    centres, precisions = premises[0], premises[1] ** -2.0
-    logarithms = (
-        np.einsum("nd,rd->rn", inputs, centres * precisions)
-        - np.einsum("nd,rd->rn", inputs * inputs, precisions / 2)
-        - (centres * centres * precisions).sum(axis=1, keepdims=True) / 2
-    )
-    strengths = np.exp(logarithms - logarithms.max(axis=0))
-    return (strengths / strengths.sum(axis=0)).T
-
-
 def least_squares(inputs: Floats, strengths: Floats, targets: Floats) -> Floats:
-    """The forward pass: with the memberships fixed, the output is linear in the consequents."""
-    terms = _terms(_with_ones(inputs), strengths)
+    """With the memberships fixed, the output is linear in the consequents. Rows come last."""
+    design = terms(inputs, strengths).T  # in Fortran order, which BLAS takes without a copy
     # Ridge regression has two forms. Take the one with the smaller matrix.
-    tall = terms.shape[0] >= terms.shape[1]
-    gram = terms.T @ terms if tall else terms @ terms.T
+    tall = design.shape[0] >= design.shape[1]
+    gram = blas.dsyrk(1, design, trans=tall, lower=True)
     gram.flat[:: len(gram) + 1] += RIDGE
-    solution = lapack.dposv(gram, terms.T @ targets if tall else targets)[1]
-    return (solution if tall else terms.T @ solution).reshape(
-        strengths.shape[1], -1, targets.shape[1]
-    )
-
-
-def error_and_gradient(
-    inputs: Floats, targets: Floats, premises: Floats, strengths: Floats, consequents: Floats
-) -> tuple[float, Floats]:
-    """The backward pass: the squared error, and its gradient in the premises."""
-    by_rule = consequents.transpose(0, 2, 1) @ _with_ones(inputs).T  # rules x classes x rows
-    shares = strengths.T
-    outputs = (by_rule * shares[:, None]).sum(axis=0)
-    residuals = outputs - targets.T
-    # The derivative in the logarithm of each rule's firing.
-    blame = 2 * shares * ((by_rule - outputs) * residuals).sum(axis=1)
-    centres, widths = premises
-    total, first, second = blame.sum(axis=1, keepdims=True), blame @ inputs, blame @ inputs**2
-    in_centres = (first - total * centres) / widths**2
-    in_widths = (second - 2 * centres * first + total * centres**2) / widths**3
-    return float((residuals**2).sum()), np.array([in_centres, in_widths])
+    sides = (targets @ design).T if tall else targets.T
+    solution = lapack.dposv(gram, sides, lower=True, overwrite_a=True)[1]
+    consequents = np.ascontiguousarray(solution if tall else design.T @ solution)
+    return consequents.reshape(len(strengths), -1, len(targets))
 
 
 def _first_premises(inputs: Floats, seed: int) -> Floats:
@@ -106,15 +79,9 @@ def _first_premises(inputs: Floats, seed: int) -> Floats:
     rules = min(max(wanted, LEAST_RULES), MOST_RULES, len(inputs))
     starts = inputs[np.random.default_rng(seed).choice(len(inputs), rules, replace=False)]
     with warnings.catch_warnings(action="ignore"):  # an empty cluster just makes no rule
-        nearest = kmeans2(inputs, starts, minit="matrix", check_finite=False)[1]
-    clusters = [inputs[nearest == rule] for rule in np.unique(nearest)]
-    widths = np.maximum([rows.std(axis=0) for rows in clusters], LEAST_FIRST_WIDTH)
-    return np.array([[rows.mean(axis=0) for rows in clusters], widths])
-
-
-def _with_ones(inputs: Floats) -> Floats:
-    return np.hstack([inputs, np.ones((len(inputs), 1))])
-
-
-def _terms(extended: Floats, strengths: Floats) -> Floats:
-    return np.einsum("nr,nd->nrd", strengths, extended, order="C").reshape(len(extended), -1)
+        centres, nearest = kmeans2(inputs, starts, minit="matrix", check_finite=False)
+    members = (nearest == np.arange(rules)[:, None]).astype(float)
+    sizes = members.sum(axis=1)
+    used = sizes > 0
+    variances = members[used] @ (inputs - centres[nearest]) ** 2 / sizes[used, None]
+    return np.array([centres[used], np.maximum(np.sqrt(variances), LEAST_FIRST_WIDTH)])

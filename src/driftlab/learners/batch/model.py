@@ -6,7 +6,9 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from driftlab.arrays import Floats, Labels
+from driftlab.arrays import Floats, Labels, read_only
+from driftlab.learners.compiling import kernel
+from driftlab.learners.reductions import first_largest, sum_of
 
 
 class Model(Protocol):
@@ -34,16 +36,34 @@ class UnitScale:
 
     @classmethod
     def of(cls, rows: Floats) -> Self:
-        spread = np.ptp(rows, axis=0)
-        factor = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-50)
-        return cls(rows.min(axis=0), factor)
+        columns = rows.T.copy()  # NumPy is slow to reduce across short rows
+        low = columns.min(axis=1)
+        spread = columns.max(axis=1) - low
+        return cls(low, np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-50))
 
     def __call__(self, rows: Floats) -> Floats:
-        return np.clip((rows - self.low) * self.factor, -1e6, 1e6)
+        return _scaled(read_only(rows, np.float64), self.low, self.factor)
 
 
+@kernel
+def _scaled(rows: Floats, low: Floats, factor: Floats) -> Floats:
+    scaled = np.empty(rows.shape)
+    for i in range(len(rows)):
+        for j in range(len(low)):
+            scaled[i, j] = min(max((rows[i, j] - low[j]) * factor[j], -1e6), 1e6)
+    return scaled
+
+
+@kernel
 def as_probabilities(scores: Floats) -> Floats:
     """Estimates of each class's probability, made to sum to 1. The largest stays the largest."""
-    clipped = np.clip(scores, 0, 1)
-    clipped[np.arange(len(scores)), scores.argmax(axis=1)] += 1e-9
-    return clipped / clipped.sum(axis=1, keepdims=True)
+    count, classes = scores.shape
+    shares = np.empty((count, classes))
+    for i in range(count):
+        for label in range(classes):
+            shares[i, label] = min(max(scores[i, label], 0.0), 1.0)
+        shares[i, first_largest(scores[i], classes)] += 1e-9
+        total = sum_of(shares[i], classes)
+        for label in range(classes):
+            shares[i, label] /= total
+    return shares

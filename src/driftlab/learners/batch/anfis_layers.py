@@ -1,0 +1,112 @@
+"""The passes through an ANFIS network. Rows lie along the last axis, so that the loops vectorise.
+
+The forward pass works row by row, so a row's output does not depend on its block.
+"""
+
+import math
+
+import numpy as np
+
+from driftlab.arrays import Floats
+from driftlab.learners.compiling import approximate, inlined, kernel
+
+
+@kernel
+def firing(inputs: Floats, premises: Floats) -> Floats:
+    """Each rule's share of each row. In logarithms, since a product of memberships underflows."""
+    rules, count = premises.shape[1], inputs.shape[1]
+    strengths, least, totals = np.zeros((rules, count)), np.full(count, np.inf), np.zeros(count)
+    for rule in range(rules):
+        own = strengths[rule]
+        for j in range(premises.shape[2]):
+            centre, precision = premises[0, rule, j], 0.5 / premises[1, rule, j] ** 2
+            for i in range(count):
+                own[i] += (inputs[j, i] - centre) ** 2 * precision
+        for i in range(count):
+            least[i] = min(least[i], own[i])
+    for rule in range(rules):
+        for i in range(count):
+            strengths[rule, i] = math.exp(least[i] - strengths[rule, i])
+            totals[i] += strengths[rule, i]
+    for rule in range(rules):
+        for i in range(count):
+            strengths[rule, i] /= totals[i]
+    return strengths
+
+
+@kernel
+def terms(inputs: Floats, strengths: Floats) -> Floats:
+    """What multiplies each consequent: a rule's share times each input, and the share alone."""
+    features, count = inputs.shape
+    products = np.empty((len(strengths) * (features + 1), count))
+    for rule in range(len(strengths)):
+        first = rule * (features + 1)
+        for j in range(features):
+            for i in range(count):
+                products[first + j, i] = strengths[rule, i] * inputs[j, i]
+        for i in range(count):
+            products[first + features, i] = strengths[rule, i]
+    return products
+
+
+@kernel
+def outputs(inputs: Floats, strengths: Floats, consequents: Floats) -> tuple[Floats, Floats]:
+    """The network's outputs (classes x rows), and each rule's own (rules x classes x rows)."""
+    rules, classes, count = len(strengths), consequents.shape[2], inputs.shape[1]
+    total, by_rule = np.zeros((classes, count)), np.empty((rules, classes, count))
+    for rule in range(rules):
+        for label in range(classes):
+            own = by_rule[rule, label]
+            own[:] = consequents[rule, len(inputs), label]
+            for j in range(len(inputs)):
+                _add_multiple(own, consequents[rule, j, label], inputs[j])
+            for i in range(count):
+                total[label, i] += strengths[rule, i] * own[i]
+    return total, by_rule
+
+
+@kernel
+def error_and_gradient(
+    inputs: Floats, targets: Floats, premises: Floats, strengths: Floats, consequents: Floats
+) -> tuple[float, Floats]:
+    """The backward pass: the squared error, and its gradient in the premises."""
+    total, by_rule = outputs(inputs, strengths, consequents)
+    count, error = inputs.shape[1], 0.0
+    for label in range(len(total)):
+        error += _squared_gap(total[label], targets[label])
+    gradient, blame = np.empty(premises.shape), np.empty(count)
+    for rule in range(len(strengths)):
+        # The derivative in the logarithm of the rule's firing.
+        blame[:] = 0
+        for label in range(len(total)):
+            for i in range(count):
+                lead = by_rule[rule, label, i] - total[label, i]
+                blame[i] += 2 * strengths[rule, i] * lead * (total[label, i] - targets[label, i])
+        for j in range(len(inputs)):
+            first, second = _moments(blame, inputs[j], premises[0, rule, j])
+            width = premises[1, rule, j]
+            gradient[0, rule, j], gradient[1, rule, j] = first / width**2, second / width**3
+    return error, gradient
+
+
+@inlined
+def _add_multiple(total: Floats, factor: float, values: Floats) -> None:
+    for i in range(len(total)):
+        total[i] += factor * values[i]
+
+
+@approximate
+def _squared_gap(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += (a[i] - b[i]) ** 2
+    return total
+
+
+@approximate
+def _moments(weights: Floats, values: Floats, centre: float) -> tuple[float, float]:
+    first = second = 0.0
+    for i in range(len(values)):
+        first += weights[i] * (values[i] - centre)
+        second += weights[i] * (values[i] - centre) ** 2
+    return first, second
