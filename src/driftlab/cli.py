@@ -1,14 +1,16 @@
 """The command line."""
 
+import gc
 import logging
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 from typer import Argument, Option
 
-from driftlab.errors import UserError
+from driftlab.errors import UserError, described
 
 app = typer.Typer(
     help="Stream classifiers for concept drift, and the replication of two papers.",
@@ -100,19 +102,28 @@ def job(order: Path, output: Path) -> None:
 
 
 def main() -> None:
+    run_politely(lambda: app(prog_name="driftlab"))
+
+
+def run_politely(program: Callable[[], object]) -> None:
+    """Show its log, and end with one line if the user can put the fault right."""
+    # Importing and compiling make many objects and little garbage.
+    gc.set_threshold(100_000)
     log = logging.getLogger("driftlab")
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("driftlab: %(message)s"))
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        app(prog_name="driftlab")
+        program()
     except UserError as error:
         _fail(str(error))
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        _fail(described(error))
     except MemoryError:
         _fail("there is not enough memory for this stream with these parameters")
+    finally:
+        gc.freeze()  # spares a last collection, which takes longer than a short run
 
 
 def _fail(message: str) -> NoReturn:

@@ -10,6 +10,10 @@ class UserError(ValueError):
     """Something that the user can put right. The message names the cause."""
 
 
+def described(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+
+
 def unknown(kind: str, name: str, valid: Iterable[str]) -> UserError:
     """The error for a misspelt name: the likeliest meaning, then the choices."""
     names = list(valid)

@@ -4,12 +4,13 @@ Neither Snakemake nor numba notices an edit to an imported module. These hashes 
 """
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
+_Documented = ast.Module | ast.ClassDef | ast.FunctionDef
 
 
 @cache
@@ -41,22 +42,28 @@ def imports_of(script: Path) -> list[str]:
 def _parse(module: str) -> tuple[str, list[str]]:
     source = _source(module)
     tree = ast.parse(source.read_bytes(), filename=source)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
-            node
-        ):
+    for node in _statements(tree):
+        if isinstance(node, _Documented) and ast.get_docstring(node, clean=False):
             del node.body[0]
     return ast.dump(tree), _imports(tree)
 
 
 def _imports(tree: ast.AST) -> list[str]:
     names = []
-    for node in ast.walk(tree):
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
             names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
     return [name for name in names if name.startswith("driftlab.") and _exists(name)]
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Like `ast.walk` without the expressions, which are most of a tree: every job waits."""
+    yield node
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield from _statements(child)
 
 
 def _exists(module: str) -> bool:

@@ -4,9 +4,10 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from driftlab.errors import UserError
+from driftlab.errors import UserError, described
 from driftlab.pipeline.config import check_config
 from driftlab.pipeline.lock import claim
+from driftlab.pipeline.orders import place_orders
 from driftlab.pipeline.plan import EVERY_RUN, Plan
 from driftlab.pipeline.report_target import REPORT
 
@@ -40,11 +41,12 @@ try:
     layout = plan.layout
     if workflow.is_main_process:
         claim(layout.root)
-        plan.place_orders()
+        place_orders(plan)
         # Unlike onsuccess, this also speaks when there was nothing to do.
         atexit.register(print_missing_streams)
-except UserError as error:
-    print(f"driftlab: error: {error}", file=sys.stderr)
+except (UserError, OSError) as error:
+    cause = described(error) if isinstance(error, OSError) else error
+    print(f"driftlab: error: {cause}", file=sys.stderr)
     sys.exit(1)
 
 

@@ -52,9 +52,11 @@ def run_prequential(
         predictions[:waiting] = learner.predict(features[:waiting])
         for start, stop in pairwise(sorted(cuts)):
             tested = slice(start + delay, stop + delay)
-            ahead = features[tested] if delay and start < paired else None
+            # Copied, so that reading a mapped file is not on the learner's clock.
+            ahead = features[tested].copy() if delay and start < paired else None
+            learned = features[start:stop].copy()
             began = thread_time()
-            predicted = learner.run(features[start:stop], stream.labels[start:stop], ahead)
+            predicted = learner.run(learned, stream.labels[start:stop], ahead)
             seconds += thread_time() - began
             if start < paired:
                 predictions[tested] = predicted

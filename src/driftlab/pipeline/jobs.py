@@ -1,15 +1,13 @@
-"""Carrying out the orders that `plan` places. Each job imports only what it needs."""
+"""Carrying out the orders that `orders` places. Each job imports only what it needs."""
 
 import json
 import logging
 from pathlib import Path
-from typing import Any
 
 from driftlab import atomic
 from driftlab.errors import UserError
-from driftlab.pipeline.layout import MISSING_NOTE, Layout
-
-Order = dict[str, Any]
+from driftlab.pipeline.layout import MISSING_NOTE, Layout, Order
+from driftlab.pipeline.usage import Usage
 
 log = logging.getLogger(__name__)
 
@@ -17,6 +15,7 @@ log = logging.getLogger(__name__)
 def carry_out(order_file: Path, output: Path) -> None:
     order = json.loads(order_file.read_bytes())
     _JOBS[order["job"]](order, Layout(Path(order["results"])), output)
+    log.info("%s", Usage.so_far())
 
 
 def _retrieve(order: Order, _layout: Layout, output: Path) -> None:

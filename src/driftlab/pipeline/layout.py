@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 MISSING_NOTE = "missing.txt"  # all that the folder of an unavailable stream holds
+REPORT_FILES = ("claims.csv", "REPORT.md", "report.html")
+
+Order = dict[str, Any]  # see orders.py
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Layout:
         return self.root / "notebooks" / f"{target}.ipynb"
 
     def report(self) -> list[Path]:
-        return [self.root / name for name in ("claims.csv", "REPORT.md", "report.html")]
+        return [self.root / name for name in REPORT_FILES]
 
     def figures(self, target: str) -> list[Path]:
         return [self.root / "figures" / f"{target}.{suffix}" for suffix in ("png", "pdf")]

@@ -1,12 +1,17 @@
 """The report, which is made from all the other targets."""
 
+from pathlib import Path
+
+from driftlab.pipeline.layout import REPORT_FILES
 from driftlab.pipeline.targets import Config, RunSpec, Target
 from driftlab.streams.catalogue import catalogue
 
 REPORT = "report"
 
+_TEMPLATE = Path(__file__).parents[1] / "reporting" / "report.md.jinja"
 
-def report_target(config: Config, others: dict[str, Target]) -> Target:
+
+def report_target(config: Config, others: dict[str, Target], project: Path) -> Target:
     parts = {name: target for name, target in others.items() if target.in_all}
     # Evidence for the prose that no table holds.
     streams = config["streams"]
@@ -27,4 +32,12 @@ def report_target(config: Config, others: dict[str, Target]) -> Target:
             for key in ("streams", "generated", "syncstream", "automata", "methods")
         },
     }
-    return Target(REPORT, tuple(runs), figure=False, details=details, needs=tuple(parts))
+    return Target(
+        REPORT,
+        tuple(runs),
+        figure=False,
+        details=details,
+        needs=tuple(parts),
+        sources=(project / "data" / "claims.yaml", _TEMPLATE),
+        documents=REPORT_FILES,
+    )

@@ -4,15 +4,13 @@ import json
 import logging
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from driftlab import atomic
 from driftlab.arrays import Table
 from driftlab.evaluation.runs import Run
-from driftlab.pipeline.layout import Layout
+from driftlab.pipeline.layout import Layout, Order
+from driftlab.pipeline.prepared import open_prepared
 from driftlab.streams.stream import Stream
-
-Order = dict[str, Any]
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +59,7 @@ def _run(order: Order, layout: Layout) -> Run:
 @lru_cache(maxsize=1)
 def _stream(recipe_text: str, folder: Path | None) -> tuple[Stream, dict[str, Table]]:
     """A prepared stream, or one made on the spot, with its labels before the noise."""
-    prepared = [Stream.open(folder)] if folder else []
+    prepared = [open_prepared(folder)] if folder else []
     recipe = json.loads(recipe_text)
     if recipe is None:
         return prepared[0], {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 Config = Mapping[str, Any]
@@ -45,3 +46,5 @@ class Target:
     details: dict[str, Any] = field(default_factory=dict)  # handed to the notebook
     in_all: bool = True
     needs: tuple[str, ...] = ()  # other targets whose products it reads
+    sources: tuple[Path, ...] = ()  # further files of the project that it reads
+    documents: tuple[str, ...] = ()  # further files that it writes into the results folder

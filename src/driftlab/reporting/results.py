@@ -13,6 +13,7 @@ from driftlab import folders
 from driftlab.errors import UserError
 from driftlab.evaluation.runs import Run
 from driftlab.pipeline.layout import Layout
+from driftlab.pipeline.prepared import open_prepared
 from driftlab.reporting.png import figure_png
 from driftlab.reporting.style import save_figure
 from driftlab.reporting.tables import Table
@@ -72,7 +73,7 @@ class Results:
         return [self.run(*names) for names in self._batches]
 
     def stream(self, name: str) -> Stream:
-        return Stream.open(self.layout.stream(name))
+        return open_prepared(self.layout.stream(name))
 
     def save_figure(self, figure: Figure) -> Image:
         """Write the PNG and the PDF, and return a lighter copy to show in the notebook."""

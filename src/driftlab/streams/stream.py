@@ -2,11 +2,12 @@
 
 import json
 import mmap
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 
@@ -15,6 +16,10 @@ from driftlab.errors import UserError
 from driftlab.streams.schema import Schema
 
 FORMAT_VERSION = 1
+
+
+class DamagedStreamError(UserError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -39,19 +44,21 @@ class Stream:
         return cls(bounded, np.ascontiguousarray(features, np.float64), labels.astype(np.int32))
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
-        """Map a prepared stream into memory."""
+    def open(cls, folder: Path, verify: bool = False) -> Self:
+        """Map a prepared stream into memory. `verify` first reads all of it, for its checksum."""
         try:
             header = json.loads((folder / "stream.json").read_bytes())
             if header["format"] != FORMAT_VERSION:
                 raise ValueError(f"it has format {header['format']}")
+            if verify and header.pop("checksum") != _checksum(folder, header):
+                raise ValueError("its checksum is wrong")
             schema, rows = Schema.from_json(header["schema"]), header["rows"]
             maps = (_mapped(folder / "features.f64"), _mapped(folder / "labels.i32"))
             features = np.frombuffer(maps[0], "<f8").reshape(rows, len(schema.features))
             labels = np.frombuffer(maps[1], "<i4").reshape(rows)
-        except (OSError, ValueError, KeyError) as error:
-            raise UserError(
-                f"the prepared stream {folder} cannot be read ({error}); delete it and run again"
+        except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+            raise DamagedStreamError(
+                f"the prepared stream {folder} is damaged ({error})"
             ) from error
         return cls(schema, features, labels, maps)
 
@@ -79,6 +86,9 @@ class StreamWriter:
     def finish(self, schema: Schema) -> None:
         bounded = _with_bounds(schema, self._low, self._high)
         header = {"format": FORMAT_VERSION, "rows": self.rows, "schema": asdict(bounded)}
+        self._features.flush()
+        self._labels.flush()
+        header["checksum"] = _checksum(self._folder, header)
         (self._folder / "stream.json").write_text(json.dumps(header))
 
 
@@ -90,6 +100,15 @@ def stream_writer(folder: Path) -> Iterator[StreamWriter]:
         (folder / "labels.i32").open("wb") as labels,
     ):
         yield StreamWriter(folder, features, labels)
+
+
+def _checksum(folder: Path, header: dict[str, Any]) -> int:
+    checksum = zlib.crc32(json.dumps(header).encode())
+    for name in ("features.f64", "labels.i32"):
+        with (folder / name).open("rb") as file:
+            while block := file.read(1 << 18):
+                checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def _mapped(path: Path) -> mmap.mmap:
