@@ -16,6 +16,7 @@ include: "workflow/rules/streams.smk"
 include: "workflow/rules/runs.smk"
 include: "workflow/rules/notebooks.smk"
 include: "workflow/rules/snapshot.smk"
+include: "workflow/rules/benchmark.smk"
 
 
 rule all:

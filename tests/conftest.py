@@ -7,10 +7,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
+from benchmarks import peer
 from driftlab.streams.catalogue import catalogue
 from driftlab.streams.loading import prepare_data_set
 from driftlab.streams.retrieval import Search, UnavailableError
-from moa import peer, recordings
+from moa import recordings
 from support import SHARED
 
 

@@ -8,11 +8,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import LinearSVC
 
+from benchmarks import peer
 from driftlab.learners.batch import anfis
 from driftlab.learners.batch.c45 import fit_c45
 from driftlab.learners.batch.scikit import fit_svm
 from driftlab.streams import generators, noisy
-from moa import peer, recordings
+from moa import recordings
 
 
 def assert_c45_agrees(stream, bounds, expected):

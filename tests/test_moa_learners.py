@@ -4,9 +4,10 @@ import numba
 import numpy as np
 import pytest
 
+from benchmarks import peer
 from driftlab.learners.moa import adwin, java_random
 from driftlab.streams import generators
-from moa import peer, recordings
+from moa import recordings
 from support import SHARED, make, numeric_stream, predictions_of
 
 

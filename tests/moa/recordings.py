@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks import peer
 from driftlab.streams import generators, noisy
-from moa import peer
 
 FILE = Path(__file__).with_name("recordings.npz")
 

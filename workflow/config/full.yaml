@@ -45,6 +45,15 @@ automata:
       ensemble: [125, 250, 500, 1000]
       ca: [500, 1000, 2000, 4000]
 
+benchmark:
+  turns: 5
+  patience: 60
+  river_rows: 20000
+  sensor_rows: 2219803
+  growth_rows: 40000
+  file_rows: [200000, 2000000]
+  parts: [product, moa, river, sensor, growth, start, files, workflow]
+
 methods:
   syncstream-pca:
     label: SyncStream (PCA)

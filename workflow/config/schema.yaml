@@ -1,7 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
-required: [results, snapshot, strict, streams, files, generated, methods, syncstream, automata]
+required: [results, snapshot, strict, streams, files, generated, methods, syncstream, automata, benchmark]
 properties:
   results:
     description: The folder for everything that the workflow makes.
@@ -150,7 +150,31 @@ properties:
           memory:
             $ref: "#/$defs/by_strategy"
             additionalProperties: {$ref: "#/$defs/list", items: {type: integer, minimum: 10}}
+  benchmark:
+    description: The target benchmark, which docs/speed.md describes.
+    type: object
+    additionalProperties: false
+    minProperties: 7
+    properties:
+      turns:
+        description: The most turns that a contestant gets.
+        type: integer
+        minimum: 1
+      patience:
+        description: Seconds of wall time after which a contestant gets no further turn.
+        type: number
+        minimum: 0
+      river_rows: {$ref: "#/$defs/rows"}
+      sensor_rows: {$ref: "#/$defs/rows"}
+      growth_rows: {$ref: "#/$defs/rows"}
+      file_rows: {$ref: "#/$defs/list", items: {$ref: "#/$defs/rows"}}
+      parts:
+        $ref: "#/$defs/list"
+        items: {enum: [product, moa, river, sensor, growth, start, files, workflow]}
 $defs:
+  rows:
+    type: integer
+    minimum: 100
   by_strategy:
     type: object
     minProperties: 3

@@ -33,3 +33,11 @@ automata:
     dimensions: [4]
     speeds: [0.5]
     tuning_noises: [0.1]
+
+benchmark:
+  turns: 2
+  river_rows: 1000
+  sensor_rows: 5000
+  growth_rows: 2000
+  file_rows: [1000, 10000]
+  parts: [product, moa, river, sensor, growth, files, workflow]

@@ -1,0 +1,1 @@
+"""What `./run benchmark` measures. docs/speed.md has the method and the figures."""

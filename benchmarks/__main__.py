@@ -1,0 +1,73 @@
+"""The job of the target `benchmark`. Its argument is the order that the workflow has placed."""
+
+import json
+import logging
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from benchmarks import commands, contestants, growth, rivals
+from benchmarks.bench import TABLE_1, Bench, SkippedError
+from benchmarks.turns import Referee, worker
+from driftlab import atomic
+from driftlab.cli import run_politely
+from driftlab.pipeline.layout import Layout
+from driftlab.pipeline.prepared import open_prepared
+from driftlab.reporting.escaping import for_markdown
+from driftlab.reporting.provenance import provenance
+
+PARTS = {
+    "product": rivals.product,
+    "moa": rivals.moa,
+    "river": rivals.river,
+    "sensor": growth.sensor,
+    "growth": growth.growth,
+    "start": commands.start,
+    "files": commands.files,
+    "workflow": commands.workflow,
+}
+LEGEND = "A time is a median, followed by the range and the number of turns. MB is peak memory."
+
+log = logging.getLogger("driftlab.benchmark")
+
+
+def main() -> None:
+    settings = json.loads(Path(sys.argv[1]).read_bytes())
+    layout = Layout(Path(settings["results"]))
+    streams = {
+        title: layout.stream(name)
+        for name, title in settings["streams"].items()
+        if not layout.missing_note(name).is_file()
+    }
+    for folder in streams.values():
+        open_prepared(folder)
+    referee = Referee(settings["turns"], settings["patience"])
+    page = ["# Benchmark", LEGEND]
+    page.append("\n".join(f"- {key}: {for_markdown(text)}" for key, text in provenance().items()))
+    with TemporaryDirectory(prefix="driftlab-") as scratch:
+        bench = Bench(settings, layout, streams, referee, Path(scratch))
+        _compile(bench)
+        for part in settings["parts"]:
+            try:
+                page.append(PARTS[part](bench).markdown().rstrip())
+            except SkippedError as reason:
+                log.warning("the part %s is skipped: %s", part, reason)
+                page.append(f"The part {part} was skipped: {for_markdown(str(reason))}.")
+            # After each part, so that an interruption loses little.
+            turns = pd.DataFrame(referee.record, dtype=object).to_csv(index=False)
+            atomic.write_text(layout.root / "benchmark.csv", turns)
+            atomic.write_text(layout.root / "benchmark.md", "\n\n".join(page) + "\n")
+    print("", *page[1:], f"This is in {layout.root / 'benchmark.md'}.", sep="\n\n")
+
+
+def _compile(bench: Bench) -> None:
+    folder = bench.synthetic(rows=10, features=2, classes=2)
+    with worker(fresh=False) as pool:
+        for name, parameters in TABLE_1.values():
+            pool.submit(contestants.compiled, folder, name, parameters).result()
+
+
+if __name__ == "__main__":
+    run_politely(main)

@@ -1,0 +1,53 @@
+"""What the parts of the benchmark share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from benchmarks.turns import Referee
+from driftlab.pipeline.layout import Layout
+from driftlab.reporting.tables import Table
+from driftlab.streams.generators import mixed
+
+TABLE_1: dict[str, tuple[str, dict[str, Any]]] = {
+    "syncstream, PCA": ("syncstream", {"preset": "released"}),
+    "syncstream, Stat.": ("syncstream", {"preset": "released", "detector": "stat"}),
+    "iblstreams": ("iblstreams", {}),
+    "hat": ("hat", {"variant": "2012"}),
+    "awe": ("awe", {"variant": "2012"}),
+    "ozabag-adwin": ("ozabag-adwin", {"variant": "2012"}),
+    "pasc": ("pasc", {}),
+}
+
+
+class SkippedError(Exception):
+    """A part cannot be measured here. The message says what it lacks."""
+
+
+@dataclass(frozen=True)
+class Bench:
+    settings: dict[str, Any]  # `benchmark` in the config
+    layout: Layout
+    streams: dict[str, Path]  # those of Table 1 that could be had, by title
+    referee: Referee
+    scratch: Path
+
+    def synthetic(self, rows: int, features: int, classes: int, concepts: int = 4) -> Path:
+        """Gaussian classes whose centres jump, as a prepared stream."""
+        folder = self.scratch / f"synthetic-{rows}-{features}-{classes}-{concepts}"
+        if not folder.exists():
+            mixed(rows, 1, features, nominal=0, classes=classes, concepts=concepts).save(folder)
+        return folder
+
+    def real_streams(self) -> dict[str, Path]:
+        if not self.streams:
+            raise SkippedError("none of the config's streams could be had")
+        return self.streams
+
+
+def table(caption: str, rows: list[dict[str, Any]], formats: dict[str, str]) -> Table:
+    """The rows' keys are the headings. A column without a format is text."""
+    frame = pd.DataFrame(rows)
+    return Table(frame, {name: (name, formats.get(name, "")) for name in frame}, caption)

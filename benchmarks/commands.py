@@ -1,0 +1,87 @@
+"""Whole commands: starting up, reading large files, and the workflow's jobs."""
+
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks import contestants
+from benchmarks.bench import TABLE_1, Bench, SkippedError, table
+from driftlab.pipeline.usage import Usage
+from driftlab.reporting.tables import Table
+from driftlab.streams.stream import Stream
+
+SHORT_ROWS, FEATURES, CLASSES = 100, 5, 3
+RULES = {
+    "streams": "prepare_stream",
+    "runs": "run_learner",
+    "batches": "run_batch",
+    "metrics": "score_runs",
+    "notebooks": "draw_TARGET",
+}
+
+
+def start(bench: Bench) -> Table:
+    file, rows = _written(bench, SHORT_ROWS, "csv"), []
+    for label, (name, parameters) in TABLE_1.items():
+        command = partial(contestants.evaluate, file, name, parameters)
+        entrants = {"cold": partial(command, cold=True), "warm": command}
+        cold, warm = bench.referee.compare("start", label, entrants, most_turns=2).values()
+        rows.append(
+            {
+                "Learner": label,
+                "Compiling": str(cold),
+                "Its MB": cold.megabytes,
+                "Compiled": str(warm),
+                "MB": warm.megabytes,
+            }
+        )
+    caption = f"Wall seconds of driftlab evaluate on {SHORT_ROWS} rows: the first time, and later."
+    return table(caption, rows, {"Its MB": ".0f", "MB": ".0f"})
+
+
+def files(bench: Bench) -> Table:
+    rows = []
+    for count in bench.settings["file_rows"]:
+        entrants = {
+            kind: partial(contestants.evaluate, _written(bench, count, kind.lower()), "hat", {})
+            for kind in ("CSV", "Parquet")
+        }
+        timings = bench.referee.compare("files", f"{count} rows", entrants, most_turns=2)
+        rows += [
+            {"File": kind, "Rows": count, "Seconds": str(timing), "MB": timing.megabytes}
+            for kind, timing in timings.items()
+        ]
+    caption = f"Wall seconds of driftlab evaluate with hat, on {FEATURES} synthetic features."
+    return table(caption, rows, {"Rows": ",d", "MB": ".0f"})
+
+
+def workflow(bench: Bench) -> Table:
+    jobs: dict[str, list[Usage]] = defaultdict(list)
+    for folder, rule in RULES.items():
+        for log in (bench.layout.log(folder).parent / folder).rglob("*.log"):
+            if usage := Usage.in_log(log.read_text(encoding="utf-8", errors="replace")):
+                jobs[rule].append(usage)
+    if "run_learner" not in jobs:
+        raise SkippedError("the replication has not been run into this results folder")
+    rows = [
+        {
+            "Rule": rule,
+            "Jobs": len(usages),
+            "CPU seconds": sum(usage.seconds for usage in usages),
+            "Longest": max(usage.seconds for usage in usages),
+            "Most MB": max(usage.megabytes for usage in usages),
+        }
+        for rule, usages in jobs.items()
+    ]
+    formats = {"Jobs": "d", "CPU seconds": ".0f", "Longest": ".0f", "Most MB": ".0f"}
+    return table("The workflow's jobs when they last ran, from their logs.", rows, formats)
+
+
+def _written(bench: Bench, rows: int, suffix: str) -> Path:
+    stream = Stream.open(bench.synthetic(rows, FEATURES, CLASSES))
+    frame = pd.DataFrame(stream.features).add_prefix("x").assign(label=stream.labels)
+    path = bench.scratch / f"{rows}.{suffix}"
+    getattr(frame, f"to_{suffix}")(path, index=False)
+    return path

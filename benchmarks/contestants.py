@@ -1,0 +1,84 @@
+"""One turn of one contestant. Each runs in a worker process, and imports only what it needs."""
+
+import os
+import resource
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter, thread_time
+from typing import Any, NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from driftlab.arrays import Labels
+from driftlab.pipeline.usage import Usage
+from driftlab.streams.stream import Stream
+
+PROTOTYPES, BLOCK_ROWS = 1000, 128  # of the bare product
+WARMING_ROWS = 50_000  # for the JVM's compiler, before its clock starts
+
+
+class Sample(NamedTuple):
+    seconds: float
+    megabytes: float
+    accuracy: float | None = None
+    checksum: int | None = None  # of the predictions
+
+
+def bare_product(folder: Path) -> Sample:
+    """A float32 product and argmin of the rows against fixed prototypes: a search and no more."""
+    rows = Stream.open(folder).features.astype(np.float32)
+    prototypes = np.ascontiguousarray(rows[:PROTOTYPES].T)
+    with threadpool_limits(1):
+        began = thread_time()
+        for start in range(0, len(rows), BLOCK_ROWS):
+            (rows[start : start + BLOCK_ROWS] @ prototypes).argmin(axis=1)
+        return Sample(thread_time() - began, Usage.so_far().megabytes)
+
+
+def learner(folder: Path, name: str, parameters: dict[str, Any], rows: int | None = None) -> Sample:
+    """One of ours, or River's, in the loop that the replication uses."""
+    from driftlab.adapters.choice import make_learner
+    from driftlab.evaluation.prequential import run_prequential
+
+    whole = Stream.open(folder)
+    stream = Stream(whole.schema, whole.features[:rows], whole.labels[:rows], whole.maps)
+    outcome = run_prequential(make_learner(name, stream.schema, parameters), stream)
+    return _sample(outcome.seconds, Usage.so_far(), outcome.predictions, stream.labels)
+
+
+def compiled(folder: Path, name: str, parameters: dict[str, Any]) -> None:
+    """Fill the cache, so that no turn's peak memory is the compiler's."""
+    from driftlab.adapters.choice import make_learner
+
+    make_learner(name, Stream.open(folder).schema, parameters).compile()
+
+
+def moa(folder: Path, arff: Path, name: str) -> Sample:
+    from benchmarks import peer
+
+    predictions, seconds = peer.learn(arff, name, warming_rows=WARMING_ROWS)
+    return _sample(seconds, _children(), predictions, Stream.open(folder).labels)
+
+
+def evaluate(file: Path, name: str, parameters: dict[str, Any], cold: bool = False) -> Sample:
+    """All of `driftlab evaluate`, by the wall clock. A cold start has nothing compiled."""
+    command = [sys.executable, "-m", "driftlab", "evaluate", str(file), "--learner", name]
+    command += [f"--set={key}={value}" for key, value in parameters.items()]
+    with TemporaryDirectory(prefix="driftlab-") as empty:
+        environment = os.environ | ({"DRIFTLAB_CACHE": empty} if cold else {})
+        began = perf_counter()
+        subprocess.run(command, env=environment, check=True, capture_output=True)
+        return Sample(perf_counter() - began, _children().megabytes)
+
+
+def _children() -> Usage:
+    return Usage.of(resource.getrusage(resource.RUSAGE_CHILDREN))
+
+
+def _sample(seconds: float, usage: Usage, predictions: Labels, labels: Labels) -> Sample:
+    accuracy = float((predictions == labels).mean())
+    return Sample(seconds, usage.megabytes, accuracy, zlib.crc32(predictions))

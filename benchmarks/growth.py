@@ -1,0 +1,67 @@
+"""How the learners fare as a synthetic stream grows."""
+
+from functools import partial
+from typing import Any
+
+from benchmarks import contestants
+from benchmarks.bench import TABLE_1, Bench, table
+from driftlab.reporting.tables import Table
+
+SENSOR_FEATURES, SENSOR_CLASSES = 5, 54
+SENSOR_CONCEPTS = 20
+FEATURES, CLASSES, PROTOTYPES = 16, 8, 1000  # of the base case
+FACTOR = 4  # by which each is lowered and raised
+
+
+def sensor(bench: Bench) -> Table:
+    count = bench.settings["sensor_rows"]
+    folder = bench.synthetic(count, SENSOR_FEATURES, SENSOR_CLASSES, SENSOR_CONCEPTS)
+    entrants = {name: partial(contestants.learner, folder, *how) for name, how in TABLE_1.items()}
+    timings = bench.referee.compare("sensor", "synthetic", entrants, most_turns=3)
+    rows = [
+        {
+            "Learner": label,
+            "Seconds": str(timing),
+            "µs a row": 1e6 * timing.median / count,
+            "MB": timing.megabytes,
+        }
+        for label, timing in timings.items()
+    ]
+    caption = (
+        f"A synthetic stream of {count:,} rows with Sensor's {SENSOR_FEATURES} features and "
+        f"{SENSOR_CLASSES} classes. It is not Sensor."
+    )
+    return table(caption, rows, {"µs a row": ".1f", "MB": ".0f"})
+
+
+def growth(bench: Bench) -> Table:
+    base = {
+        "rows": bench.settings["growth_rows"],
+        "features": FEATURES,
+        "classes": CLASSES,
+        "maxP": PROTOTYPES,
+    }
+    cases = {"base": base}
+    for key, size in base.items():
+        cases |= {f"{key} {n}": base | {key: n} for n in (size // FACTOR, size * FACTOR)}
+    rows = []
+    for label, (name, parameters) in TABLE_1.items():
+        entrants = {}
+        for case, shape in cases.items():
+            if name == "syncstream" or shape["maxP"] == PROTOTYPES:
+                folder = bench.synthetic(shape["rows"], shape["features"], shape["classes"])
+                own = {"max_prototypes": shape["maxP"]} if name == "syncstream" else {}
+                entrants[case] = partial(contestants.learner, folder, name, parameters | own)
+        timings = bench.referee.compare("growth", label, entrants, most_turns=3, fresh=False)
+        usual = timings["base"].median
+        row: dict[str, Any] = {"Learner": label, "µs a row": 1e6 * usual / base["rows"]}
+        for key in base:
+            varied = (timing for case, timing in timings.items() if case.startswith(key))
+            row[key] = ", ".join(f"{timing.median / usual:.2f}" for timing in varied)
+        rows.append(row)
+    caption = (
+        f"A synthetic stream of {base['rows']:,} rows, {FEATURES} features and {CLASSES} classes, "
+        f"with maxP {PROTOTYPES:,}. Each pair is the factor on the time when that size is divided "
+        f"and multiplied by {FACTOR}."
+    )
+    return table(caption, rows, {"µs a row": ".1f"})
