@@ -15,6 +15,9 @@ for target in plan.targets:
             notebook=layout.notebook(target),
         params:
             caption=plan.caption(target),
+        # The report needs every figure, and would tie them all into one submission.
+        group:
+            "report" if target == REPORT else "figures"
         conda:
             ENVIRONMENT
         shell:

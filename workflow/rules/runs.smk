@@ -7,6 +7,8 @@ rule run_learner:
         layout.run("{stream}", "{method}"),
     log:
         layout.log("runs/{stream}/{method}"),
+    group:
+        "runs"
     conda:
         ENVIRONMENT
     shell:
@@ -22,6 +24,8 @@ rule run_batch:
         directory(layout.batch("{batch}")),
     log:
         layout.log("batches/{batch}"),
+    group:
+        "batches"
     conda:
         ENVIRONMENT
     shell:
@@ -37,6 +41,8 @@ rule score_runs:
         layout.metrics("{group}"),
     log:
         layout.log("metrics/{group}"),
+    group:
+        "scores"
     conda:
         ENVIRONMENT
     shell:

@@ -6,6 +6,8 @@ rule prepare_stream:
         directory(layout.stream("{stream}")),
     log:
         layout.log("streams/{stream}"),
+    group:
+        "streams"
     conda:
         ENVIRONMENT
     shell:
