@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from benchmarks import commands, contestants, growth, rivals
-from benchmarks.bench import TABLE_1, Bench, SkippedError
-from benchmarks.turns import Referee, worker
+from benchmarks import commands, growth, rivals
+from benchmarks.bench import Bench, SkippedError
+from benchmarks.turns import Referee
 from driftlab import atomic
 from driftlab.cli import run_politely
 from driftlab.pipeline.layout import Layout
@@ -48,7 +48,6 @@ def main() -> None:
     page.append("\n".join(f"- {key}: {for_markdown(text)}" for key, text in provenance().items()))
     with TemporaryDirectory(prefix="driftlab-") as scratch:
         bench = Bench(settings, layout, streams, referee, Path(scratch))
-        _compile(bench)
         for part in settings["parts"]:
             try:
                 page.append(PARTS[part](bench).markdown().rstrip())
@@ -60,13 +59,6 @@ def main() -> None:
             atomic.write_text(layout.root / "benchmark.csv", turns)
             atomic.write_text(layout.root / "benchmark.md", "\n\n".join(page) + "\n")
     print("", *page[1:], f"This is in {layout.root / 'benchmark.md'}.", sep="\n\n")
-
-
-def _compile(bench: Bench) -> None:
-    folder = bench.synthetic(rows=10, features=2, classes=2)
-    with worker(fresh=False) as pool:
-        for name, parameters in TABLE_1.values():
-            pool.submit(contestants.compiled, folder, name, parameters).result()
 
 
 if __name__ == "__main__":

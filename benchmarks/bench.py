@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.turns import Referee
+from driftlab.adapters.choice import make_learner
 from driftlab.pipeline.layout import Layout
 from driftlab.reporting.tables import Table
 from driftlab.streams.generators import mixed
@@ -40,6 +41,12 @@ class Bench:
         if not folder.exists():
             mixed(rows, 1, features, nominal=0, classes=classes, concepts=concepts).save(folder)
         return folder
+
+    def compile(self, *learners: tuple[str, dict[str, Any]]) -> None:
+        """Fill the cache first, so that no turn's peak memory is the compiler's."""
+        schema = mixed(rows=10, seed=1).schema
+        for name, parameters in learners:
+            make_learner(name, schema, parameters).compile()
 
     def real_streams(self) -> dict[str, Path]:
         if not self.streams:

@@ -23,6 +23,7 @@ RULES = {
 
 
 def start(bench: Bench) -> Table:
+    bench.compile(*TABLE_1.values())
     file, rows = _written(bench, SHORT_ROWS, "csv"), []
     for label, (name, parameters) in TABLE_1.items():
         command = partial(contestants.evaluate, file, name, parameters)
@@ -42,6 +43,7 @@ def start(bench: Bench) -> Table:
 
 
 def files(bench: Bench) -> Table:
+    bench.compile(("hat", {}))
     rows = []
     for count in bench.settings["file_rows"]:
         entrants = {

@@ -50,13 +50,6 @@ def learner(folder: Path, name: str, parameters: dict[str, Any], rows: int | Non
     return _sample(outcome.seconds, Usage.so_far(), outcome.predictions, stream.labels)
 
 
-def compiled(folder: Path, name: str, parameters: dict[str, Any]) -> None:
-    """Fill the cache, so that no turn's peak memory is the compiler's."""
-    from driftlab.adapters.choice import make_learner
-
-    make_learner(name, Stream.open(folder).schema, parameters).compile()
-
-
 def moa(folder: Path, arff: Path, name: str) -> Sample:
     from benchmarks import peer
 

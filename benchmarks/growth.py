@@ -14,6 +14,7 @@ FACTOR = 4  # by which each is lowered and raised
 
 
 def sensor(bench: Bench) -> Table:
+    bench.compile(*TABLE_1.values())
     count = bench.settings["sensor_rows"]
     folder = bench.synthetic(count, SENSOR_FEATURES, SENSOR_CLASSES, SENSOR_CONCEPTS)
     entrants = {name: partial(contestants.learner, folder, *how) for name, how in TABLE_1.items()}

@@ -20,6 +20,7 @@ SYNCSTREAMS = {
 
 def product(bench: Bench) -> Table:
     title, folder = max(bench.real_streams().items(), key=lambda pair: len(Stream.open(pair[1])))
+    bench.compile(*(("syncstream", parameters) for parameters in SYNCSTREAMS.values()))
     entrants = {"bare product": partial(contestants.bare_product, folder)}
     for label, parameters in SYNCSTREAMS.items():
         entrants[label] = partial(contestants.learner, folder, "syncstream", parameters)
@@ -43,6 +44,7 @@ def moa(bench: Bench) -> Table:
     for title, folder in bench.real_streams().items():
         arff = peer.write_arff(Stream.open(folder), bench.scratch / "stream.arff")
         for name in ("hat", "ozabag-adwin", "awe"):
+            bench.compile((name, {}))
             entrants = {
                 "ours": partial(contestants.learner, folder, name, {}),
                 "MOA": partial(contestants.moa, folder, arff, name),
@@ -70,6 +72,7 @@ def river(bench: Bench) -> Table:
         release = version("river")
     except PackageNotFoundError:
         raise SkippedError("River is not installed") from None
+    bench.compile(("hat", {}))
     rows = []
     for title, folder in bench.real_streams().items():
         count = min(bench.settings["river_rows"], len(Stream.open(folder)))

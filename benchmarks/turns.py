@@ -50,7 +50,7 @@ class Referee:
         """With `fresh`, each turn has a process of its own, and so its own peak memory."""
         timings = {name: Timing() for name in contestants}
         spent = dict.fromkeys(contestants, 0.0)
-        with worker(fresh) as pool:
+        with _worker(fresh) as pool:
             for turn in range(min(self.turns, most_turns or self.turns)):
                 for name in (name for name in contestants if spent[name] <= self.patience):
                     began = monotonic()
@@ -63,7 +63,7 @@ class Referee:
         return timings
 
 
-def worker(fresh: bool = True) -> ProcessPoolExecutor:
+def _worker(fresh: bool) -> ProcessPoolExecutor:
     # A process that this one starts would inherit its peak memory. The server is small.
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([])

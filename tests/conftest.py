@@ -12,6 +12,7 @@ from driftlab.streams.catalogue import catalogue
 from driftlab.streams.loading import prepare_data_set
 from driftlab.streams.retrieval import Search, UnavailableError
 from moa import recordings
+from project import Project
 from support import SHARED
 
 
@@ -66,6 +67,11 @@ def driftlab(tmp_path):
         return done
 
     return call
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "a copy")
 
 
 class Server(ThreadingHTTPServer):

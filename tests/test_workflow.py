@@ -1,94 +1,18 @@
 """The workflow, run for real in a copy of the project with few and quick methods."""
 
-import os
 import shutil
-import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pandas as pd
 import pytest
-import yaml
 
 from driftlab.evaluation.runs import Run
 from driftlab.pipeline.notebooks import execute
 from driftlab.streams import generators
-from support import PROJECT, git_blob_sha1, sensor_like, write_csv
-
-TABLE = "syncstream_table1"
-TOY = {"generator": "mixed", "parameters": {"rows": 1500, "seed": 0}}
-
-
-class Project:
-    def __init__(self, folder):
-        self.folder, self.results = folder, folder / "results" / "full"
-        for name in ("src", "workflow", "notebooks", "profiles", "data"):
-            leave = shutil.ignore_patterns("downloads")
-            shutil.copytree(PROJECT / name, folder / name, ignore=leave)
-        for name in ("Snakefile", "environment.yml"):
-            shutil.copy(PROJECT / name, folder)
-        methods = {name: {"learner": name} for name in ("no-change", "knn")}
-        smoke = yaml.safe_load((PROJECT / "workflow/config/smoke.yaml").read_text())
-        figures = smoke["syncstream"] | {"curve_streams": ["toy"], "sensitivity_stream": "toy"}
-        automata = yaml.safe_load((PROJECT / "workflow/config/full.yaml").read_text())["automata"]
-        self.configure(automata=automata | {"chain_source": "toy", "real_streams": ["toy"]})
-        self.configure(streams=["toy"], generated={"toy": TOY}, methods=methods, syncstream=figures)
-
-    def configure(self, **changes):
-        path = self.folder / "workflow" / "config" / "full.yaml"
-        path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | changes))
-
-    def edit(self, name, old, new):
-        text = (self.folder / name).read_text()
-        assert old in text
-        (self.folder / name).write_text(text.replace(old, new))
-
-    def start(self, *arguments):
-        return subprocess.Popen(
-            [sys.executable, "-m", "snakemake", "--cores", "2", *arguments],
-            cwd=self.folder,
-            env=os.environ
-            | {
-                "PYTHONPATH": str(self.folder / "src"),
-                "DRIFTLAB_CACHE": str(self.folder / "cache"),
-            },
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            start_new_session=True,
-        )
-
-    def run(self, *arguments, succeeds=True):
-        process = self.start(*arguments)
-        output = process.communicate(timeout=600)[0]
-        assert (process.returncode == 0) == succeeds, output
-        assert "Traceback" not in output
-        return output
-
-    def remade(self, *arguments):
-        """Run, and name the runs and tables that were written."""
-
-        def times():
-            paths = [*self.results.glob("runs/*/*.npz"), *self.results.glob("tables/*.csv")]
-            return {path: path.stat().st_mtime_ns for path in paths}
-
-        before = times()
-        self.run(*arguments)
-        return {path.stem for path, moment in times().items() if before.get(path) != moment}
-
-    def table(self):
-        return pd.read_csv(self.results / "tables" / f"{TABLE}.csv").set_index(["stream", "method"])
-
-    def predictions(self, method):
-        return Run.load(self.results / "runs" / "toy" / f"{method}.npz").predictions
-
-
-@pytest.fixture
-def project(tmp_path):
-    return Project(tmp_path / "a copy")
+from project import TABLE, TOY
+from support import PROJECT, sensor_like, write_csv
 
 
 def test_an_edit_redoes_what_it_touches_and_no_more(project):
@@ -118,14 +42,8 @@ def test_an_edit_redoes_what_it_touches_and_no_more(project):
 
 @pytest.mark.parametrize("arrival", ["put in place", "served"])
 def test_a_missing_stream_is_not_run_until_it_arrives(project, server, monkeypatch, arrival):
-    path = project.folder / "data" / "catalogue.yaml"
-    entries = yaml.safe_load(path.read_text())
-    edition = entries["sensor"]["editions"][0]
-    edition |= {"urls": [server.url("/sensor")], "git_blob_sha1": git_blob_sha1(sensor_like())}
-    path.write_text(yaml.safe_dump({"sensor": entries["sensor"] | {"editions": [edition]}}))
+    project.serve_sensor(server, monkeypatch)
     project.configure(streams=["toy", "sensor"], methods={"no-change": {"learner": "no-change"}})
-    monkeypatch.setenv("DRIFTLAB_SOURCES", "mirror,url")
-    monkeypatch.delenv("DRIFTLAB_DOWNLOADS")
     advice = "put it at data/downloads/sensor.data"
 
     assert advice in project.run(TABLE).split("Not run, for want of data")[1]
@@ -161,30 +79,6 @@ def test_one_entry_adds_a_stream_and_one_a_learner(project):
     assert table.accuracy_measured["mine", "forest"] > table.accuracy_measured["mine", "no-change"]
     assert table.label["mine", "forest"] == "'=$a_$"
     assert (project.results / "figures" / "curves_mine.png").is_file()
-
-
-def test_a_killed_run_resumes(project):
-    # The learner's job stops with its result half written, for as long as this file exists.
-    (project.folder / "hold").touch()
-    stall = "\n            while Path('hold').exists(): Path('holding').touch(); file.truncate(99)"
-    project.edit("src/driftlab/evaluation/runs.py", ", **arrays)", ", **arrays)" + stall)
-    project.configure(methods={"no-change": {"learner": "no-change"}})
-    process = project.start(TABLE)
-    try:
-        deadline = time.monotonic() + 120
-        while not (project.folder / "holding").exists():
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
-        assert "another run is at work" in project.run(TABLE, succeeds=False)
-    finally:
-        os.killpg(process.pid, signal.SIGKILL)
-        process.communicate()
-    assert not list(project.results.glob("runs/*/*.npz"))
-
-    (project.folder / "hold").unlink()
-    project.run(TABLE)
-    assert len(project.predictions("no-change")) == 1500
-    assert not list(project.results.rglob("*.partial"))
 
 
 def test_one_core_and_two_give_the_same_predictions(tmp_path):

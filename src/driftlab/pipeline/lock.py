@@ -1,6 +1,8 @@
 """One workflow at a time in a results folder."""
 
+import atexit
 import fcntl
+import sys
 from pathlib import Path
 from typing import IO
 
@@ -22,3 +24,8 @@ def claim(results: Path) -> None:
     except BlockingIOError:
         raise UserError(f"another run is at work in {results}; wait for it or stop it") from None
     atomic.remove_drafts(results)
+    unfinished = results / ".running"
+    if unfinished.exists():
+        print(f"driftlab: the last run in {results} was killed; its work is kept", file=sys.stderr)
+    unfinished.touch()
+    atexit.register(unfinished.unlink, missing_ok=True)
