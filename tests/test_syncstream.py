@@ -76,6 +76,11 @@ def test_clustering_agrees_with_the_twin_and_keeps_classes_apart(seed):
     np.testing.assert_array_equal(labels[leaders], labels)
 
 
+def test_an_outlier_does_not_blur_the_other_points():
+    values = np.array([[1e30], [0.25], [0.5], [0.25]])
+    assert list(cluster(values, np.zeros(4, np.int32), np.ones(1), 6, 0)) == [0, 1, 2, 1]
+
+
 def test_one_step_of_eq_4_by_hand():
     values = np.array([[0.0], [0.2], [0.1]])
     cluster(values, np.array([0, 0, 1], np.int32), np.ones(1), 6, 1)

@@ -21,12 +21,6 @@ JOB = "driftlab job {input.order:q} {output:q} 2>&1 | tee {log:q}"
 # The jobs use Snakemake's own Python, whether or not its environment is activated.
 os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
 
-# Under its default limit on starts, every finished job leaves Snakemake a timer that fires each
-# second for good. Hundreds of them take half a core, and no option lifts the limit.
-limit = workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan
-if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-    workflow.scheduling_settings.max_jobs_per_timespan = None
-
 
 def reported(target):
     """A target's outputs, with those that a reader opens marked for `snakemake --report`."""
@@ -54,6 +48,14 @@ except (UserError, OSError) as error:
     cause = described(error) if isinstance(error, OSError) else error
     print(f"driftlab: error: {cause}", file=sys.stderr)
     sys.exit(1)
+
+
+onstart:
+    # Under its default limit on starts, every finished job leaves Snakemake a timer that fires
+    # each second for good. Hundreds of them take half a core, and no option lifts the limit.
+    limiter = getattr(workflow.scheduler, "job_rate_limiter", None)
+    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
 
 
 wildcard_constraints:

@@ -71,9 +71,11 @@ def arrange(values: Floats, labels: Labels, scale: Floats) -> Oscillators:
     points.units[:] = 1  # the padding is divided by it
     for at in range(kept):
         j = np.uint64(features[at])
-        points.units[at], points.origin[at] = scale[j], values[0, j]
+        origin = np.inf  # the value nearest 0: an outlier would cost the others their digits
         for i in range(count):
-            points.rows[i, at] = values[np.uint64(points.order[i]), j]
+            value = points.rows[i, at] = values[np.uint64(points.order[i]), j]
+            origin = value if abs(value) < abs(origin) else origin
+        points.units[at], points.origin[at] = scale[j], origin
     for i in range(count):
         renew_phases(points, i)
     return points
