@@ -97,17 +97,13 @@ def set_bits(_typing: Any, mask: Any) -> Any:
 
 
 @intrinsic
-def least_lane(_typing: Any, lanes: Any) -> Any:
-    """The smallest of the lanes, none of which is NaN."""
-
+def all_zero(_typing: Any, lanes: Any) -> Any:
     def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        vector, positions = arguments[0], ir.VectorType(cgutils.int32_t, lanes.count)
-        for step in (1 << n for n in range(lanes.count.bit_length() - 1)):
-            partners = positions([lane ^ step for lane in range(lanes.count)])
-            vector = _lesser(builder, vector, builder.shuffle_vector(vector, vector, partners))
-        return builder.extract_element(vector, cgutils.int32_t(0))
+        bits = ir.IntType(lanes.count)
+        others = builder.fcmp_unordered("!=", arguments[0], arguments[0].type(None))
+        return builder.icmp_unsigned("==", builder.bitcast(others, bits), bits(0))
 
-    return lanes.dtype(lanes), build
+    return types.boolean(lanes), build
 
 
 def aligned_zeros(count: int) -> Singles:
@@ -135,6 +131,25 @@ def _lanewise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
     return apply
 
 
+def _across_lanes(instruction: Callable[[Any, Any, Any], Any]) -> Any:
+    """Combines all lanes in pairs, in a fixed order."""
+
+    @intrinsic
+    def apply(_typing: Any, lanes: Any) -> Any:
+        def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            vector, positions = arguments[0], ir.VectorType(cgutils.int32_t, lanes.count)
+            for step in (1 << n for n in range(lanes.count.bit_length() - 1)):
+                partners = positions([lane ^ step for lane in range(lanes.count)])
+                vector = instruction(
+                    builder, vector, builder.shuffle_vector(vector, vector, partners)
+                )
+            return builder.extract_element(vector, cgutils.int32_t(0))
+
+        return lanes.dtype(lanes), build
+
+    return apply
+
+
 def _define(symbol: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
     apply = _lanewise(instruction)
 
@@ -146,6 +161,8 @@ def _define(symbol: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
         return implementation if isinstance(a, Lanes) and a == b else None
 
 
+least_lane = _across_lanes(_lesser)  # none may be NaN
+sum_of_lanes = _across_lanes(ir.IRBuilder.fadd)
 lesser = _lanewise(_lesser)
 greater = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 

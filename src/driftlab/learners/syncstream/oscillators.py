@@ -7,7 +7,16 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from driftlab.arrays import Floats, Ints, Labels
 from driftlab.learners.compiling import allocating, inlined, routine
-from driftlab.learners.lanes import DOUBLES, at_most, fused, load, spread, store
+from driftlab.learners.lanes import (
+    DOUBLES,
+    all_zero,
+    at_most,
+    fused,
+    load,
+    spread,
+    store,
+    sum_of_lanes,
+)
 
 PAIRS_AT_ONCE = 64
 STRIDE = 2 * DOUBLES
@@ -25,6 +34,8 @@ class Oscillators(NamedTuple):
     phases: Floats  # (rows - origin) * units
     columns: Floats  # the phases, transposed
     pulls: Floats
+    filled: Ints  # room for `Stride.filled`
+    blank: Floats  # 1 for each feature that is not among those
     neighbours: Floats
     coherence: Floats
     # Pairs of neighbours, and their squared distances.
@@ -36,17 +47,24 @@ class Oscillators(NamedTuple):
     sines: Floats
 
 
+class Stride(NamedTuple):
+    """STRIDE points in a row, whose columns stay in the cache while other points pass by."""
+
+    start: int
+    filled: Ints  # the features in which a phase is not 0
+
+
 @allocating
 def arrange(values: Floats, labels: Labels, scale: Floats) -> Oscillators:
     count, room = len(values), PAIRS_AT_ONCE + 2 * STRIDE
-    integers = np.empty((6, max(room, count, len(scale))), np.int64)
+    integers = np.empty((7, max(room, count, len(scale))), np.int64)
     features = integers[5]
     kept = _find_varying(values, scale, features)
-    width, height = kept + -kept % DOUBLES, kept + kept % 2
+    width = kept + -kept % DOUBLES
     # An odd number of cache lines, or the columns would evict each other.
     length = count + -count % STRIDE + DOUBLES
-    by_point = _aligned_rows(3 * count + 2, width)
-    by_feature = _aligned_rows(height + 2, length)
+    by_point = _aligned_rows(3 * count + 3, width)
+    by_feature = _aligned_rows(kept + 2, length)
     by_pair = _aligned_rows(1, room * (DOUBLES + 1))[0]
     by_point[:], by_feature[:] = 0, 0
     points = Oscillators(
@@ -58,7 +76,9 @@ def arrange(values: Floats, labels: Labels, scale: Floats) -> Oscillators:
         rows=by_point[:count],
         phases=by_point[count : 2 * count],
         pulls=by_point[2 * count : 3 * count],
-        columns=by_feature[:height],
+        columns=by_feature[:kept],
+        filled=integers[6],
+        blank=by_point[-3],
         neighbours=by_feature[-1],
         coherence=by_feature[-2],
         firsts=integers[2],
@@ -82,12 +102,25 @@ def arrange(values: Floats, labels: Labels, scale: Floats) -> Oscillators:
 
 
 @inlined
-def list_pairs(points: Oscillators, point: int, start: int, limit: float, pairs: int) -> int:
-    """Pair a point with the later ones of its class that are within a squared distance.
+def take_stride(points: Oscillators, start: int) -> Stride:
+    """It holds until a point moves, or the next one is taken."""
+    count = 0
+    for j in range(len(points.columns)):
+        low, high = load(points.columns[j], start), load(points.columns[j], start + DOUBLES)
+        blank = all_zero(low) & all_zero(high)
+        points.filled[count], points.blank[j] = j, blank
+        count += not blank
+    return Stride(start, points.filled[:count])
 
-    It looks at STRIDE points from `start` on. The list has `pairs` entries; returns its new length.
+
+@inlined
+def list_pairs(points: Oscillators, point: int, stride: Stride, limit: float, pairs: int) -> int:
+    """Pair a point with the stride's later ones of its class that are within a squared distance.
+
+    The list has `pairs` entries. Returns its new length.
     """
-    low, high = squared_distances(points, point, start)
+    start = stride.start
+    low, high = squared_distances(points, point, stride)
     within = at_most(low, spread(limit)) | at_most(high, spread(limit)) << DOUBLES
     end, block = points.class_ends[point], points.squares[-STRIDE:]
     within &= (1 << min(end - start, STRIDE)) - (1 << max(point + 1 - start, 0))
@@ -102,18 +135,19 @@ def list_pairs(points: Oscillators, point: int, start: int, limit: float, pairs:
 
 
 @inlined
-def squared_distances(points: Oscillators, point: int, start: int) -> tuple[Any, Any]:
-    """From a point to the STRIDE points from `start` on, in two vectors."""
-    own, columns = points.phases[point], points.columns
-    # Four independent sums keep the processor's multipliers busy.
-    low_even = low_odd = high_even = high_odd = spread(0.0)
-    for pair in range(len(columns) // 2):
-        even, odd = 2 * pair, 2 * pair + 1
-        low_even = _add_square(low_even, columns[even], start, own[even])
-        high_even = _add_square(high_even, columns[even], start + DOUBLES, own[even])
-        low_odd = _add_square(low_odd, columns[odd], start, own[odd])
-        high_odd = _add_square(high_odd, columns[odd], start + DOUBLES, own[odd])
-    return low_even + low_odd, high_even + high_odd
+def squared_distances(points: Oscillators, point: int, stride: Stride) -> tuple[Any, Any]:
+    """From a point to those of the stride, in two vectors."""
+    own, common = points.phases[point], spread(0.0)
+    # Where all the stride is 0, as in most one-hot features, its points are equally far away.
+    for at in range(0, len(own) if len(stride.filled) < len(points.columns) else 0, DOUBLES):
+        common = fused(load(own, at) * load(points.blank, at), load(own, at), common)
+    low = high = spread(0.0)
+    for n in range(len(stride.filled)):
+        j = np.uint64(stride.filled[n])
+        low = _add_square(low, points.columns[j], stride.start, own[j])
+        high = _add_square(high, points.columns[j], stride.start + DOUBLES, own[j])
+    common = spread(sum_of_lanes(common))
+    return low + common, high + common
 
 
 @inlined

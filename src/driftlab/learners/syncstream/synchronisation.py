@@ -2,6 +2,8 @@
 
 Points stay in their own units, and `scale` turns their differences into phases. A coordinate
 on which neighbours agree therefore never moves, not even by a rounding error.
+
+Indices in hot loops are unsigned, which spares numba's test for a negative one.
 """
 
 import math
@@ -11,7 +13,17 @@ import numpy as np
 
 from driftlab.arrays import Floats, Ints, Labels
 from driftlab.learners.compiling import inlined, kernel, routine
-from driftlab.learners.lanes import DOUBLES, at_most, fused, greater, lesser, load, spread, store
+from driftlab.learners.lanes import (
+    DOUBLES,
+    all_zero,
+    at_most,
+    fused,
+    greater,
+    lesser,
+    load,
+    spread,
+    store,
+)
 from driftlab.learners.syncstream.oscillators import (
     PAIRS_AT_ONCE,
     STRIDE,
@@ -20,6 +32,7 @@ from driftlab.learners.syncstream.oscillators import (
     list_pairs,
     renew_phases,
     squared_distances,
+    take_stride,
 )
 
 MOST_ROUNDS = 10
@@ -27,7 +40,6 @@ SYNCHRONISED = 0.999
 SETTLED = 1e-9
 SAME_PHASE = 1e-4  # per feature
 
-_ALL_LANES = (1 << DOUBLES) - 1
 _EXP_SERIES = tuple(1 / math.factorial(n) for n in range(12, -1, -1))
 _SINE_SERIES = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(10, -1, -1))
 
@@ -59,13 +71,22 @@ def cluster(values: Floats, labels: Labels, scale: Floats, rank: int, rounds: in
 @routine
 def _find_leaders(points: Oscillators, limit: float, leaders: Ints) -> None:
     order = points.order
-    for i in range(len(order)):
-        if leaders[order[i]] < 0:
-            leaders[order[i]] = order[i]
-            for start in range(i // STRIDE * STRIDE, points.class_ends[i], STRIDE):
-                for n in range(list_pairs(points, i, start, limit, 0)):
+    for start in range(0, len(order), STRIDE):
+        stride = take_stride(points, start)
+        for i in range(_class_start(points, start), min(start + STRIDE, len(order))):
+            if leaders[order[i]] in (-1, order[i]):
+                leaders[order[i]] = order[i]
+                for n in range(list_pairs(points, i, stride, limit, 0)):
                     if leaders[order[points.seconds[n]]] < 0:
                         leaders[order[points.seconds[n]]] = order[i]
+
+
+@inlined
+def _class_start(points: Oscillators, point: int) -> int:
+    start = 0
+    while points.class_ends[start] <= point:
+        start = points.class_ends[start]
+    return start
 
 
 @routine
@@ -77,11 +98,12 @@ def _interaction_range(points: Oscillators, least: Floats) -> float:
     count = len(points.rows)
     total = 0.0
     for start in range(0, count, STRIDE):
+        stride = take_stride(points, start)
         least[:] = np.inf
         # Points that arrived together tend to be near, and then rule out the rest early.
         other = max(start - DOUBLES, 0)
         for _ in range(count):
-            low, high = squared_distances(points, other, start)
+            low, high = squared_distances(points, other, stride)
             if at_most(low, load(least[-1], 0)) | at_most(high, load(least[-1], DOUBLES)):
                 for place in range(len(least)):
                     low = _keep_lesser(least[place], 0, low)
@@ -108,14 +130,11 @@ def _interact(points: Oscillators, reach: float) -> float:
     neighbours, coherence = points.neighbours, points.coherence
     neighbours[:] = 1  # Eq. 1 includes the point itself
     coherence[:] = 1
-    # The columns of one stride stay in the cache while all earlier points pass by.
-    pairs = class_start = 0
+    pairs = 0
     for start in range(0, len(rows), STRIDE):
-        while points.class_ends[class_start] <= start:
-            class_start += 1
-        stop = min(start + STRIDE, len(rows))
-        for i in range(class_start, stop):
-            pairs = list_pairs(points, i, start, reach * reach, pairs)
+        stride = take_stride(points, start)
+        for i in range(_class_start(points, start), min(start + STRIDE, len(rows))):
+            pairs = list_pairs(points, i, stride, reach * reach, pairs)
             if pairs >= PAIRS_AT_ONCE or i == len(rows) - 1:
                 _couple(points, pairs)
                 pairs = 0
@@ -143,7 +162,7 @@ def _couple(points: Oscillators, pairs: int) -> None:
             gap = (load(rows[second], start) - load(rows[first], start)) * unit
             store(sines, apart * DOUBLES, gap)
             points.apart[np.uint64(apart)] = n
-            apart += at_most(greater(gap, spread(0.0) - gap), spread(0.0)) != _ALL_LANES
+            apart += not all_zero(gap)
         for at in range(0, apart * DOUBLES, 4 * DOUBLES):
             _four_sines(sines, at)
         for at in range(apart):
