@@ -14,4 +14,4 @@ rule:
         ENVIRONMENT
     shell:
         "PYTHONPATH={params.project:q}${{PYTHONPATH:+:$PYTHONPATH}} "
-        "python -P -m benchmarks {input.order:q} 2>&1 | tee {log:q}"
+        "python -B -P -m benchmarks {input.order:q} 2>&1 | tee {log:q}"

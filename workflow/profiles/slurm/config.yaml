@@ -5,16 +5,19 @@ latency-wait: 60 # a shared file system may show another node's files late
 retries: 1 # with twice the memory and four times as long
 
 # Minutes and megabytes for one job. docs/speed.md has the measurements behind them.
+# The default is for the notebooks.
 default-resources:
   runtime: 2 * attempt**2
-  mem_mb: 1000 * attempt
+  mem_mb: 1500 * attempt
   turn: 1
 set-resources:
   prepare_stream: {runtime: 5 * attempt**2, mem_mb: 1000 * attempt}
-  run_learner: {runtime: 5 * attempt**2, mem_mb: 1000 * attempt}
+  run_learner:
+    runtime: (20 if wildcards.stream == "sensor" else 3) * attempt**2
+    mem_mb: 1000 * attempt
   run_batch: {runtime: 5 * attempt**2, mem_mb: 1000 * attempt}
   score_runs: {runtime: 2 * attempt**2, mem_mb: 1000 * attempt}
-  benchmark: {runtime: 90, mem_mb: 6000}
+  benchmark: {runtime: 120, mem_mb: 6000}
 
 # Most jobs take seconds, so several of a rule share one submission.
 group-components:
