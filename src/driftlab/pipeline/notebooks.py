@@ -31,6 +31,9 @@ def execute(source: Path, output: Path, parameters: dict[str, Any]) -> None:
                 sockets = {"transport": "ipc", "ip": f"{scratch}/kernel"}
                 super().__init__(kernel_spec_manager=only_native, **sockets, **options)
 
+            async def _async_interrupt_kernel(self) -> None:
+                """A shutdown starts with this, which an idle kernel may log as an error."""
+
         try:
             papermill.execute_notebook(
                 notebook,
