@@ -3,6 +3,7 @@ import json
 import pytest
 
 from driftlab.commands.evaluate import evaluate
+from driftlab.fingerprint import fingerprint
 from driftlab.learners.no_change import NoChange
 from driftlab.learners.registry import LEARNERS
 from driftlab.streams import generators
@@ -88,4 +89,5 @@ def test_only_the_first_run_compiles_and_only_its_own_learner(driftlab, small, t
     )
     assert "compiling" in first.stderr
     assert "compiling" not in second.stderr
-    assert [path.name.split(".")[0] for path in tmp_path.rglob("*.nbi")] == ["majority"]
+    stored = [path.parent.name for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    assert stored == [fingerprint("driftlab.learners.majority")]
