@@ -14,13 +14,17 @@ report: "workflow/report/workflow.rst"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/streams.smk"
 include: "workflow/rules/runs.smk"
+include: "workflow/rules/metrics.smk"
 include: "workflow/rules/notebooks.smk"
 include: "workflow/rules/snapshot.smk"
 include: "workflow/rules/benchmark.smk"
+include: "workflow/rules/hooks.smk"
 
 
 rule all:
     default_target: True
     input:
-        [plan.products(name) for name, target in plan.targets.items() if target.in_all],
-        str(layout.metrics(EVERY_RUN)),
+        # The report needs every figure and table.
+        report=layout.report(),
+        metrics=layout.metrics("all"),
+        deleted=deleted_products,

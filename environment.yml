@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.11
   - ipykernel=7.4.0
+  - jupyterlab=4.6.4
   - jupytext=1.19.1
   - matplotlib-base=3.11.2
   - numba=0.68.0
@@ -21,6 +22,7 @@ dependencies:
   - requests=2.34.2
   - scikit-learn=1.9.1
   - scipy=1.17.1
+  - seaborn-base=0.13.2
   - threadpoolctl=3.7.0
   - tqdm=4.70.1
   - typer=0.27.3

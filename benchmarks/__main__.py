@@ -1,22 +1,23 @@
-"""The job of the target `benchmark`. Its argument is the order that the workflow has placed."""
+"""The job of the target `benchmark`."""
 
-import json
 import logging
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+import typer
 
 from benchmarks import commands, growth, rivals
 from benchmarks.bench import Bench, SkippedError
 from benchmarks.turns import Referee
 from driftlab import atomic
 from driftlab.cli import run_politely
-from driftlab.pipeline.layout import Layout
-from driftlab.pipeline.prepared import open_prepared
+from driftlab.experiments.layout import Layout
 from driftlab.reporting.escaping import for_markdown
 from driftlab.reporting.provenance import provenance
+from driftlab.steps.options import Json, Location
+from driftlab.steps.run import open_if_present
+from driftlab.streams.catalogue import title_of
 
 PARTS = {
     "product": rivals.product,
@@ -33,16 +34,9 @@ LEGEND = "A time is a median, followed by the range and the number of turns. MB 
 log = logging.getLogger("driftlab.benchmark")
 
 
-def main() -> None:
-    settings = json.loads(Path(sys.argv[1]).read_bytes())
-    layout = Layout(Path(settings["results"]))
-    streams = {
-        title: layout.stream(name)
-        for name, title in settings["streams"].items()
-        if not layout.missing_note(name).is_file()
-    }
-    for folder in streams.values():
-        open_prepared(folder)
+def main(prepared: list[Path], settings: Json, results: Location) -> None:
+    layout = Layout(results)
+    streams = {title_of(folder.name): folder for folder in prepared if open_if_present(folder)}
     referee = Referee(settings["turns"], settings["patience"])
     page = ["# Benchmark", LEGEND]
     page.append("\n".join(f"- {key}: {for_markdown(text)}" for key, text in provenance().items()))
@@ -62,4 +56,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    run_politely(main)
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.command()(main)
+    run_politely(app)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from benchmarks.turns import Referee
 from driftlab.adapters.choice import make_learner
-from driftlab.pipeline.layout import Layout
+from driftlab.experiments.layout import Layout
 from driftlab.reporting.tables import Table
 from driftlab.streams.generators import mixed
 

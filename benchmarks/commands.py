@@ -8,13 +8,13 @@ import pandas as pd
 
 from benchmarks import contestants
 from benchmarks.bench import TABLE_1, Bench, SkippedError, table
-from driftlab.pipeline.usage import Usage
 from driftlab.reporting.tables import Table
+from driftlab.steps.usage import Usage
 from driftlab.streams.stream import Stream
 
 SHORT_ROWS, FEATURES, CLASSES = 100, 5, 3
 RULES = {
-    "streams": "prepare_stream",
+    "streams": "retrieve_, read_ and generate_stream",
     "runs": "run_learner",
     "batches": "run_batch",
     "metrics": "score_runs",

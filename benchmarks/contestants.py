@@ -14,7 +14,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from driftlab.arrays import Labels
-from driftlab.pipeline.usage import Usage
+from driftlab.steps.usage import Usage
 from driftlab.streams.stream import Stream
 
 PROTOTYPES, BLOCK_ROWS = 1000, 128  # of the bare product

@@ -12,18 +12,21 @@
 #    learners and noise levels. This step uses the hyperplane that is frozen in the config.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "ca_calibration"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 import pandas as pd
 
 from driftlab.reporting.automata import STRATEGIES
-from driftlab.reporting.results import Results, published, say
+from driftlab.reporting.cases import CaseResults
+from driftlab.reporting.results import published, say
 from driftlab.reporting.tables import Table
 
-results = Results(folder, target)
-cases, settings = results.cases(), results.details["settings"]
+results = CaseResults(folder, target, settings, overrides)
+cases, settings = results.cases(), results.settings
 printed = (
     published("ca_table1").query("base == 'dt' and strategy == 'windowing'").set_index("k").acc
 )

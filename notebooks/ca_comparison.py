@@ -7,8 +7,10 @@
 # paper, with their own defaults, beside the plain baselines.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "ca_comparison"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 import pandas as pd
@@ -20,13 +22,14 @@ from driftlab.reporting.automata import (
     estimate,
     family_titles,
 )
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.escaping import for_figure, for_markdown
-from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
+from driftlab.reporting.results import COMMON_FIRST_ROW, say
 from driftlab.reporting.style import letter, line_style, mark_not_run, new_figure
 from driftlab.reporting.tables import NOT_RUN, Table
 
-results = Results(folder, target)
-cases, settings = results.cases(), results.details["settings"]
+results = CaseResults(folder, target, settings, overrides)
+cases, settings = results.cases(), results.settings
 families = family_titles(settings)
 names = cases.label.fillna(cases["style"].map(STRATEGIES))
 cases["label"] = names + (" with " + cases.base.map(BASES)).fillna("")
@@ -68,9 +71,8 @@ for panel, (title, part) in zip(dots, real.groupby("stream", sort=False), strict
     panel.scatter(
         part.accuracy, range(len(part)), 22, [line_style(s)["color"] for s in part["style"]]
     )
-    panel.axvline(
-        part.accuracy[part["style"] == "no-change"].item(), **line_style("no-change"), lw=0.8
-    )
+    for reference in part.accuracy[part["style"] == "no-change"]:
+        panel.axvline(reference, **line_style("no-change"), lw=0.8)
     panel.grid()
 letter([*curves, *dots])
 results.save_figure(figure)

@@ -10,22 +10,25 @@
 # change, and that the automaton was still free to select.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "ca_fig1"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 import numpy as np
 import pandas as pd
 
 from driftlab.reporting.automata import STRATEGIES, estimate
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.plane import CLASSES, class_legend, draw_square
-from driftlab.reporting.results import Results, say
+from driftlab.reporting.results import say
 from driftlab.reporting.style import BLACK, letter, line_style, new_figure
 from driftlab.reporting.tables import Table
 from driftlab.streams.generators import side_of_line
 from driftlab.streams.noisy import TURN, one_change
 
-results = Results(folder, target)
+results = CaseResults(folder, target, settings, overrides)
 cases = pd.DataFrame(results.details["cases"])
 # By a point's class before and after the change; 1 is the paper's "positive".
 REGIONS = {"R1": (1, 1), "R2": (0, 1), "R3": (0, 0), "R4": (1, 0)}

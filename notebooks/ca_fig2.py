@@ -10,8 +10,10 @@
 # against noisy labels must fall with the noise, so we also score against the true ones.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "ca_fig2"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 import pandas as pd
@@ -25,13 +27,14 @@ from driftlab.reporting.automata import (
     family_titles,
     tally,
 )
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.escaping import for_figure, for_markdown
-from driftlab.reporting.results import Results, say
+from driftlab.reporting.results import say
 from driftlab.reporting.style import letter, mark_not_run, new_figure
 from driftlab.reporting.tables import NOT_RUN, Table
 
-results = Results(folder, target)
-cases, settings = results.cases(), results.details["settings"]
+results = CaseResults(folder, target, settings, overrides)
+cases, settings = results.cases(), results.settings
 families = family_titles(settings)
 
 rows = []

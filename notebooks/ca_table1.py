@@ -10,18 +10,21 @@
 # ensemble that refits on every chunk would have a constant N_l, which the paper's has not.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "ca_table1"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 import pandas as pd
 
 from driftlab.reporting.automata import BASES, RIVALS, STRATEGIES, estimate, tally
-from driftlab.reporting.results import Results, published, say
+from driftlab.reporting.cases import CaseResults
+from driftlab.reporting.results import published, say
 from driftlab.reporting.tables import Table
 
-results = Results(folder, target)
-cases, settings = results.cases(), results.details["settings"]
+results = CaseResults(folder, target, settings, overrides)
+cases, settings = results.cases(), results.settings
 cases["acc"] = 100 * cases.accuracy
 printed = published("ca_table1").set_index(["base", "k", "strategy"])
 MEASURES = {"acc": "acc (%)", "ct": "ct", "fits": "N_l"}

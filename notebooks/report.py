@@ -5,17 +5,22 @@
 # other notebooks wrote. `REPORT.md` and `report.html` put the verdicts beside their findings.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "report"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.claims import judge
 from driftlab.reporting.report import read_tables, write_report
-from driftlab.reporting.results import Results, say
+from driftlab.reporting.results import say
 
-results = Results(folder, target)
+results = CaseResults(folder, target, settings, overrides)
 tables = read_tables(results)
-claims = judge(tables, results.details["config"]["methods"])
+config = results.settings["config"]
+unchanged = {name: table for name, table in tables.items() if name not in config["overrides"]}
+claims = judge(unchanged, config["methods"])
 write_report(results, tables, claims)
 
 # %% [markdown]

@@ -13,19 +13,22 @@
 # label, and a delay takes that help away.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "syncstream_ablation"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 import pandas as pd
 
 from driftlab.evaluation.statistics import mean_and_margin
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.escaping import for_figure, for_markdown
-from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
+from driftlab.reporting.results import COMMON_FIRST_ROW, say
 from driftlab.reporting.style import BLACK, BLUE, letter, line_style, mark_not_run, new_figure
 from driftlab.reporting.tables import NOT_RUN, Table
 
-results = Results(folder, target)
+results = CaseResults(folder, target, settings, overrides)
 
 
 def measure(case):

@@ -9,19 +9,22 @@
 # The lower ones have our additions, with SyncStream (PCA) again for comparison.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "syncstream_fig10"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 import pandas as pd
 
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.escaping import for_figure, for_markdown
-from driftlab.reporting.results import Results, published, say
+from driftlab.reporting.results import papers_methods, say
 from driftlab.reporting.style import letter, line_style, mark_not_run, new_figure
 
-results = Results(folder, target)
+results = CaseResults(folder, target, settings, overrides)
 ((stream, title),) = results.streams.items()
-papers = set(published("syncstream_table1").method)
+papers = papers_methods(results.methods)
 groups = {
     "The paper's methods": [method for method in results.methods if method in papers],
     "Added here": [m for m in results.methods if m not in papers or m == "syncstream-pca"],

@@ -10,18 +10,21 @@
 # its two ends never do.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "syncstream_fig1"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 import numpy as np
 
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.plane import area, class_legend, draw_points
-from driftlab.reporting.results import Results, say
+from driftlab.reporting.results import say
 from driftlab.reporting.style import BLACK, letter, new_figure
 from driftlab.streams.generators import wave_thresholds
 
-results = Results(folder, target)
+results = CaseResults(folder, target, settings, overrides)
 (run,) = results.runs()
 stream, held = results.stream(run.stream), run.tables["prototypes"]
 rows, window = len(stream), run.parameters["max_prototypes"]

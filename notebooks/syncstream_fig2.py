@@ -9,19 +9,22 @@
 # different numbers of rounds.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "syncstream_fig2"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 import numpy as np
 
 from driftlab.learners.syncstream.prototypes import BATCH_RANK
 from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.plane import area, class_legend, draw_square
-from driftlab.reporting.results import Results, say
+from driftlab.reporting.results import say
 from driftlab.reporting.style import GREY, letter, new_figure
 
-results = Results(folder, target)
+results = CaseResults(folder, target, settings, overrides)
 random = np.random.default_rng(1)
 centres = np.repeat([[0.25, 0.3], [0.7, 0.78], [0.42, 0.42], [0.8, 0.22]], 15, axis=0)
 labels = np.repeat(np.array([0, 1], np.int32), 30)

@@ -9,22 +9,26 @@
 # then a half turn.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "syncstream_fig3"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 import numpy as np
 
 from driftlab.learners.syncstream.detectors import AngleDetector, Spread
 from driftlab.learners.syncstream.settings import SyncStreamSettings
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.plane import class_legend, draw_square
-from driftlab.reporting.results import Results, say
+from driftlab.reporting.results import say
 from driftlab.reporting.style import BLACK, letter, new_figure
 from driftlab.streams.generators import side_of_line
 
-results = Results(folder, target)
+results = CaseResults(folder, target, settings, overrides)
 TURNS = {"First chunk": 0, "After a quarter turn": 90, "After a half turn": 180}
-threshold, scale = SyncStreamSettings().angle_threshold, np.ones(2)
+threshold = SyncStreamSettings.parse(overrides.get("syncstream", {})).angle_threshold
+scale = np.ones(2)
 samples = np.random.default_rng(1).random((3, 500, 2))
 chunks = {
     title: (points, side_of_line(points, 45 + turn))

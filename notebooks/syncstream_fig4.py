@@ -8,19 +8,22 @@
 # short synthetic stream with three sudden changes and a tenth of its labels flipped.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "syncstream_fig4"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 from matplotlib.patches import ConnectionPatch
 
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.concept_figure import held_concepts
 from driftlab.reporting.plane import area, at_row, class_legend, draw_square
-from driftlab.reporting.results import Results, say
+from driftlab.reporting.results import say
 from driftlab.reporting.style import GREY, new_figure
 from driftlab.streams.generators import sudden_angles
 
-results = Results(folder, target)
+results = CaseResults(folder, target, settings, overrides)
 (run,) = results.runs()
 level, stored = run.tables["prototypes"], held_concepts(run)
 degrees = sudden_angles(len(run.labels))

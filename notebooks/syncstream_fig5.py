@@ -8,16 +8,19 @@
 # The paper gives no speed. Our line makes one full turn. The preset is `printed`, with PCA.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "syncstream_fig5"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.concept_figure import agreement_table, concept_figure, held_concepts
 from driftlab.reporting.plane import at_row, on_right_side
-from driftlab.reporting.results import Results, say
+from driftlab.reporting.results import say
 from driftlab.streams.generators import gradual_angles
 
-results = Results(folder, target)
+results = CaseResults(folder, target, settings, overrides)
 run = results.runs()[0]
 stream, moments = results.stream(run.stream), results.details["moments"]
 degrees = gradual_angles(len(stream))

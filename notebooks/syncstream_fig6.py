@@ -9,17 +9,20 @@
 # of the stream.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "syncstream_fig6"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 from driftlab.evaluation.statistics import judge_alarms
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.concept_figure import agreement_table, concept_figure, held_concepts
 from driftlab.reporting.plane import at_row, on_right_side
-from driftlab.reporting.results import Results, say
+from driftlab.reporting.results import say
 from driftlab.streams.generators import SUDDEN_CONCEPTS, sudden_angles, sudden_changes
 
-results = Results(folder, target)
+results = CaseResults(folder, target, settings, overrides)
 run, stat_run = results.runs()
 stream = results.stream(run.stream)
 degrees, changes = sudden_angles(len(stream)), sudden_changes(len(stream))

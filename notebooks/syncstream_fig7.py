@@ -12,20 +12,23 @@
 # where a class's two features rise together, as in the second and fourth sudden concepts.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "syncstream_fig7"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 import numpy as np
 import pandas as pd
 
 from driftlab.evaluation.statistics import judge_alarms
-from driftlab.reporting.results import Results, say
+from driftlab.reporting.cases import CaseResults
+from driftlab.reporting.results import say
 from driftlab.reporting.style import BLACK, BLUE, GREY, VERMILION, letter, new_figure
 from driftlab.reporting.tables import Table
 from driftlab.streams.generators import sudden_changes
 
-results = Results(folder, target)
+results = CaseResults(folder, target, settings, overrides)
 NAMES = {"pca": "PCA", "stat": "Rank test"}
 FLOOR = 1e-6
 

@@ -10,21 +10,24 @@
 # errors are counted over the whole stream, so they include those that follow each change.
 
 # %% tags=["parameters"]
-folder = None
-target = None
+folder = None  # of the results; None for results/full
+target = "syncstream_fig8"
+settings = None  # what the target reads from the config; None for the default
+overrides = {}  # learner -> its changed parameters
 
 # %%
 import numpy as np
 import pandas as pd
 
 from driftlab.evaluation.statistics import mean_and_margin
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.plane import area, at_row, class_legend, draw_square, on_right_side
-from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
+from driftlab.reporting.results import COMMON_FIRST_ROW, say
 from driftlab.reporting.style import GREY, PRESET_METHODS, letter, line_style, new_figure
 from driftlab.reporting.tables import Table
 from driftlab.streams.generators import side_of_line, sudden_angles
 
-results = Results(folder, target)
+results = CaseResults(folder, target, settings, overrides)
 cases = pd.DataFrame(results.details["cases"])
 MEASURES = {
     "mislabelled": "Mislabelled prototypes",

@@ -77,7 +77,8 @@ def project(tmp_path):
 class Server(ThreadingHTTPServer):
     """`answers[path]` lists the answers to give in turn; the last one repeats.
 
-    An answer is content, a status code, "cut" (half of what was promised) or "stall".
+    An answer is content, a status code, "cut" (half of what was promised), "stall", a status code
+    with its Retry-After, or seconds of silence before some content.
     """
 
     def __init__(self):
@@ -93,7 +94,14 @@ class Handler(BaseHTTPRequestHandler):
         self.server.asked.append(self.path)
         waiting = self.server.answers.get(self.path, [404])
         answer = waiting.pop(0) if len(waiting) > 1 else waiting[0]
-        if answer == "stall":
+        if isinstance(answer, tuple) and isinstance(answer[1], bytes):
+            silence, answer = answer
+            self.server.closing.wait(silence)
+        if isinstance(answer, tuple):
+            self.send_response(answer[0])
+            self.send_header("Retry-After", answer[1])
+            self.end_headers()
+        elif answer == "stall":
             self.server.closing.wait(30)
         elif isinstance(answer, int):
             self.send_error(answer)

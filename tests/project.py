@@ -18,7 +18,7 @@ TOY = {"generator": "mixed", "parameters": {"rows": 1500, "seed": 0}}
 class Project:
     def __init__(self, folder):
         self.folder, self.results = folder, folder / "results" / "full"
-        self.launcher = []
+        self.launcher, self.program = [], ["snakemake"]
         for name in ("src", "workflow", "notebooks", "benchmarks", "profiles", "data"):
             leave = shutil.ignore_patterns("downloads")
             shutil.copytree(PROJECT / name, folder / name, ignore=leave)
@@ -52,7 +52,7 @@ class Project:
 
     def start(self, *arguments):
         return subprocess.Popen(
-            [*self.launcher, sys.executable, "-m", "snakemake", "--cores", "2", *arguments],
+            [*self.launcher, sys.executable, "-m", *self.program, "--cores", "2", *arguments],
             cwd=self.folder,
             env=os.environ | {"PYTHONPATH": str(self.folder / "src")},
             stdout=subprocess.PIPE,

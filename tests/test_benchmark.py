@@ -7,7 +7,7 @@ import pandas as pd
 
 from benchmarks.contestants import Sample
 from benchmarks.turns import Referee, Timing
-from driftlab.pipeline.usage import Usage
+from driftlab.steps.usage import Usage
 from project import TABLE
 
 

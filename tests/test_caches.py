@@ -9,8 +9,8 @@ import pytest
 
 from driftlab.errors import UserError
 from driftlab.learners.code_store import CodeStore
-from driftlab.pipeline.prepared import open_prepared
 from driftlab.streams.generators import mixed
+from driftlab.streams.prepared import open_prepared
 
 # Compiles one function for the given layout of its argument, when all are ready to.
 JOB = """

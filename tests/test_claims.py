@@ -1,13 +1,9 @@
-"""The verdicts and the snapshot, starting from the tables of the committed snapshot."""
-
-import shutil
+"""The verdicts, starting from the tables of the committed snapshot."""
 
 import pandas as pd
 import pytest
 import yaml
 
-from driftlab.errors import UserError
-from driftlab.pipeline.snapshot import compare_with_snapshot, take_snapshot
 from driftlab.reporting.claims import judge
 from driftlab.reporting.results import published
 from support import PROJECT
@@ -126,34 +122,6 @@ def test_a_claim_is_not_judged_on_another_preset(tables, methods):
     assert found["syncstream-accuracy-electricity-syncstream-pca"] == "not run"
     assert found["syncstream-leads-electricity"] == "not run"
     assert found["syncstream-accuracy-electricity-hat"] == "reproduced"
-
-
-def test_verify_names_what_moved_or_was_not_run_and_ignores_times(tmp_path):
-    fresh = shutil.copytree(SNAPSHOT, tmp_path / "fresh")
-    path = fresh / "tables" / "syncstream_table1.csv"
-    table = pd.read_csv(path, dtype=str).assign(seconds_measured="1")
-    table.to_csv(path, index=False)
-    assert compare_with_snapshot(fresh, SNAPSHOT)[0] == []
-
-    table.loc[[0, 1], "accuracy_measured"] = "0.5", "not run"
-    table.to_csv(path, index=False)
-    (fresh / "tables" / "ca_fig1.csv").unlink()
-    absent, moved, unrun = compare_with_snapshot(fresh, SNAPSHOT)[0]
-    assert absent == "tables/ca_fig1.csv: was not made"
-    assert "syncstream-pca: accuracy_measured moved from 0.97" in moved
-    assert unrun.endswith("syncstream-stat: not run")
-
-
-def test_a_snapshot_takes_no_local_path_and_replaces_no_other_folder(tmp_path):
-    (tmp_path / "claims.csv").write_text("id\n")
-    take_snapshot(tmp_path, ["claims.csv"], tmp_path / "kept")
-    (tmp_path / "claims.csv").write_text(f"see {PROJECT}/data")
-    with pytest.raises(UserError, match="folder of this machine"):
-        take_snapshot(tmp_path, ["claims.csv"], tmp_path / "kept")
-    assert (tmp_path / "kept" / "claims.csv").read_text() == "id\n"
-    (tmp_path / "kept" / "claims.csv").rename(tmp_path / "kept" / "thesis.tex")
-    with pytest.raises(UserError, match="other than a snapshot"):
-        take_snapshot(tmp_path, [], tmp_path / "kept")
 
 
 def test_the_snapshots_page_needs_no_network_and_its_links_lead_somewhere():

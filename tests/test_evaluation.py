@@ -9,8 +9,8 @@ from driftlab.evaluation import runs
 from driftlab.evaluation.metrics import previous_labels, score, score_stream
 from driftlab.evaluation.prequential import run_prequential
 from driftlab.evaluation.runs import Run
-from driftlab.pipeline.scoring import write_metrics
 from driftlab.reporting.results import published
+from driftlab.steps import score as score_step
 from driftlab.streams import generators
 from support import SAMPLES, make, numeric_stream, predictions_of
 
@@ -107,7 +107,7 @@ def test_damaged_newer_and_stale_runs_are_refused(tmp_path, monkeypatch):
     with pytest.raises(UserError, match="damaged"):
         Run.load(tmp_path / "cut.npz")
     with pytest.raises(UserError, match="other code"):
-        write_metrics({sample: "another hash"}, tmp_path / "metrics.csv")
+        score_step.main([sample], tmp_path / "metrics.csv", tmp_path / "hashes.csv", ["another"])
     assert not (tmp_path / "metrics.csv").exists()
     with monkeypatch.context() as patch:
         patch.setattr(runs, "FORMAT_VERSION", 99)

@@ -1,19 +1,24 @@
 """Promises about the repository itself."""
 
 import re
+import tomllib
+from itertools import chain
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
 
 from driftlab.fingerprint import imports_of
 from support import PROJECT
 
 PACKAGE = PROJECT / "src" / "driftlab"
+WORKFLOW = {"experiments", "steps", "reporting", "commands"}
 LATER_PARTS = {
-    "streams": {"learners", "adapters", "evaluation", "pipeline", "reporting", "commands"},
-    "learners": {"adapters", "evaluation", "pipeline", "reporting", "commands"},
-    "evaluation": {"pipeline", "reporting", "commands"},
-    "pipeline": {"reporting", "commands"},
+    "streams": {"learners", "adapters", "evaluation", *WORKFLOW},
+    "learners": {"adapters", "evaluation", *WORKFLOW},
+    "evaluation": WORKFLOW,
+    "experiments": WORKFLOW - {"experiments"},
+    "steps": {"reporting", "commands"},
 }
 
 
@@ -23,8 +28,30 @@ def test_imports_run_one_way(part):
         assert not {name.split(".")[1] for name in imports_of(source)} & LATER_PARTS[part], source
 
 
+def conda_packages(name):
+    entries = yaml.safe_load((PROJECT / name).read_text())["dependencies"]
+    through_pip = entries.pop()["pip"] if isinstance(entries[-1], dict) else []
+    return {re.sub("(-base)?=+", "==", entry) for entry in entries + through_pip}
+
+
+def pinned(name):
+    return set(re.findall(r"^\S+==\S+", (PROJECT / name).read_text(), re.MULTILINE))
+
+
 def test_conda_and_pip_pin_the_same_versions():
-    pinned = set(re.findall(r"^\S+==\S+", (PROJECT / "requirements.txt").read_text(), re.MULTILINE))
-    *conda, through_pip = yaml.safe_load((PROJECT / "environment.yml").read_text())["dependencies"]
-    listed = {re.sub("(-base)?=+", "==", entry) for entry in conda + through_pip["pip"]}
-    assert listed - pinned == {"python==3.11", "pip", "-e ."}
+    base, lab = pinned("requirements.txt"), pinned("requirements-lab.txt")
+    assert len({pin.split("==")[0] for pin in base | lab}) == len(base | lab)
+    assert conda_packages("environment.yml") - base - lab == {"python==3.11", "pip", "-e ."}
+    assert conda_packages("workflow/envs/steps.yaml") - base == {"python==3.11", "pip"}
+
+
+def test_the_bounds_admit_the_pins_and_no_river_that_needs_an_older_pandas():
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
+    extras = [project["optional-dependencies"][name] for name in ("dev", "lab", "river")]
+    pins = dict(
+        pin.split("==") for pin in pinned("requirements.txt") | pinned("requirements-lab.txt")
+    )
+    for bound in map(Requirement, chain(project["dependencies"], *extras)):
+        assert pins[bound.name] in bound.specifier
+        if bound.name == "river":
+            assert not list(bound.specifier.filter(["0.22.0", "0.23.0", "0.24.2"]))

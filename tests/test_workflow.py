@@ -3,13 +3,11 @@
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from driftlab.evaluation.runs import Run
-from driftlab.pipeline.notebooks import execute
 from driftlab.streams import generators
 from project import TABLE, TOY
 from support import PROJECT, sensor_like, write_csv
@@ -36,7 +34,7 @@ def test_an_edit_redoes_what_it_touches_and_no_more(project):
     assert project.remade(TABLE) == {TABLE}
     assert set(project.table().recall_measured) == {0.5}
 
-    project.edit("src/driftlab/reporting/table1.py", '"added here"', '"ours"')
+    project.edit("notebooks/syncstream_table1.py", '"added here"', '"ours"')
     assert project.remade(TABLE) == {TABLE}
 
 
@@ -113,19 +111,3 @@ def test_a_wrong_config_is_refused_at_once(project, change, cause):
     project.configure(**change)
     assert cause in project.run(succeeds=False)
     assert not project.results.exists()
-
-
-def test_the_linter_finds_nothing(project):
-    assert "good condition" in project.run("--lint")
-
-
-def test_eight_notebooks_start_together_and_a_failure_keeps_its_error(tmp_path):
-    source = tmp_path / "n.py"
-    source.write_text('# %% tags=["parameters"]\nn = None\n\n# %%\nprint(840 // n)\n')
-    with ThreadPoolExecutor(8) as pool:
-        jobs = [pool.submit(execute, source, tmp_path / f"{n}.ipynb", {"n": n}) for n in range(8)]
-    assert "ZeroDivisionError" in str(jobs[0].exception())
-    assert "ZeroDivisionError" in (tmp_path / "0.ipynb").read_text()
-    for n in range(1, 8):
-        assert jobs[n].exception() is None
-        assert f'"{840 // n}\\n"' in (tmp_path / f"{n}.ipynb").read_text()

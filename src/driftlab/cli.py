@@ -10,6 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 from typer import Argument, Option
 
+from driftlab.commands.step import Steps
 from driftlab.errors import UserError, described
 
 app = typer.Typer(
@@ -79,7 +80,7 @@ def compare(
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def replicate(context: typer.Context) -> None:
-    """Run the replication in the current folder: driftlab replicate [smoke] [SNAKEMAKE ARGS]"""
+    """Run the replication in the current folder: driftlab replicate [smoke] [lab] [ARGS]"""
     from driftlab.commands import replicate as command
 
     command.replicate(context.args)
@@ -93,12 +94,11 @@ def learners() -> None:
     print(describe_learners())
 
 
-@app.command(hidden=True)
-def job(order: Path, output: Path) -> None:
-    """Carry out one of the workflow's orders. Internal: only the Snakemake rules call it."""
-    from driftlab.pipeline.jobs import carry_out
-
-    carry_out(order, output)
+app.add_typer(
+    typer.Typer(cls=Steps, no_args_is_help=True),
+    name="step",
+    help="The commands that the workflow's rules call. They change with the rules.",
+)
 
 
 def main() -> None:
@@ -127,5 +127,5 @@ def run_politely(program: Callable[[], object]) -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    print(f"driftlab: error: {message}", file=sys.stderr)
+    logging.getLogger("driftlab").error("error: %s", message)
     sys.exit(1)

@@ -10,26 +10,28 @@ from hashlib import sha256
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
-_Documented = ast.Module | ast.ClassDef | ast.FunctionDef
+_REGISTRY = "driftlab.learners.registry"
 
 
 @cache
-def fingerprint(*modules: str) -> str:
+def fingerprint(*modules: str, without: tuple[str, ...] = ()) -> str:
     """Hash these driftlab modules and all that they import from driftlab."""
-    digest = sha256()
-    for module in sorted(import_closure(modules)):
-        digest.update(f"{module}\n{_parse(module)[0]}\n".encode())
-    return digest.hexdigest()[:16]
+    closure = sorted(import_closure(modules, without))
+    return shortened(*(f"{module}\n{_parse(module)[0]}" for module in closure))
 
 
-def import_closure(modules: Iterable[str]) -> set[str]:
-    found: set[str] = set()
+def shortened(*texts: str) -> str:
+    return sha256("\n".join(texts).encode()).hexdigest()[:16]
+
+
+def import_closure(modules: Iterable[str], without: Iterable[str] = ()) -> set[str]:
+    found, ignored = set[str](), {"driftlab", *without}
     waiting = list(modules)
     while waiting:
         module = waiting.pop()
-        if module not in found:
+        if module not in found and module not in ignored:
             found.add(module)
-            waiting.extend(_parse(module)[1])
+            waiting += [*_parse(module)[1], module.rpartition(".")[0]]
     return found
 
 
@@ -43,9 +45,16 @@ def _parse(module: str) -> tuple[str, list[str]]:
     source = _source(module)
     tree = ast.parse(source.read_bytes(), filename=source)
     for node in _statements(tree):
-        if isinstance(node, _Documented) and ast.get_docstring(node, clean=False):
-            del node.body[0]
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [statement for statement in node.body if not _is_prose(statement)]
+    if module == _REGISTRY:  # a new line in its table changes no other learner
+        tree.body = [statement for statement in tree.body if not isinstance(statement, ast.Assign)]
     return ast.dump(tree), _imports(tree)
+
+
+def _is_prose(statement: ast.stmt) -> bool:
+    """A docstring, or the help text below a parameter."""
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
 def _imports(tree: ast.AST) -> list[str]:

@@ -8,6 +8,9 @@ streams: [spam, electricity, covtype, sensor]
 files: {}
 generated: {}
 
+# Changes to one figure or table alone, such as {syncstream_fig13: {angle_threshold: 45}}.
+overrides: {}
+
 syncstream:
   synthetic_rows: 1000000
   seeds: [1, 2, 3, 4, 5]
@@ -54,6 +57,7 @@ benchmark:
   file_rows: [200000, 2000000]
   parts: [product, moa, river, sensor, growth, start, files, workflow]
 
+# The rows of Table 1, and the lines of Figs. 9 to 12.
 methods:
   syncstream-pca:
     label: SyncStream (PCA)
@@ -93,6 +97,85 @@ methods:
     label: SyncStream adaptive (our variant)
     learner: syncstream
     parameters: {preset: adaptive, detector: pca}
+  knn:
+    label: 1-NN in a window
+    learner: knn
+  no-change:
+    label: Previous label
+    learner: no-change
+  majority:
+    label: Majority class
+    learner: majority
+
+# syncstream_ablation: each is one change to the preset `released` with the PCA detector.
+ablations:
+  printed:
+    label: Preset printed
+    learner: syncstream
+    parameters: {preset: printed, detector: pca}
+  running:
+    label: "Scaling: running range"
+    learner: syncstream
+    parameters: {preset: released, detector: pca, scaling: running}
+  adaptive:
+    label: "Scaling: recent range (preset adaptive)"
+    learner: syncstream
+    parameters: {preset: adaptive, detector: pca}
+  drop:
+    label: Dropping instead of clustering
+    learner: syncstream
+    parameters: {preset: released, detector: pca, unchanged: drop}
+  window:
+    label: A plain window instead of scores
+    learner: knn
+    parameters: {scaling: whole}
+  blind:
+    label: No detector
+    learner: syncstream
+    parameters: {preset: released, detector: none}
+  stat:
+    label: Rank detector
+    learner: syncstream
+    parameters: {preset: released, detector: stat}
+  clear:
+    label: Clearing on a PCA alarm
+    learner: syncstream
+    parameters: {preset: released, detector: pca, on_alarm: clear}
+  clear-stat:
+    label: Clearing on an alarm of Eq. 9
+    learner: syncstream
+    parameters: {preset: released, detector: stat, on_alarm: clear, rank_statistic: sum}
+
+# syncstream_ablation: who is run with each of syncstream.delays.
+delayed:
+  syncstream-pca:
+    label: SyncStream released
+    learner: syncstream
+    parameters: {preset: released, detector: pca}
+  syncstream-adaptive:
+    label: SyncStream adaptive (our variant)
+    learner: syncstream
+    parameters: {preset: adaptive, detector: pca}
+  hat:
+    label: Hoeffding adaptive tree
+    learner: hat
+    parameters: {variant: "2012"}
+  no-change:
+    label: Previous label
+    learner: no-change
+
+# ca_comparison: who meets the automaton on its own streams and on automata.real_streams.
+outsiders:
+  syncstream-adaptive:
+    label: SyncStream adaptive (our variant)
+    learner: syncstream
+  hat:
+    label: Hoeffding adaptive tree
+    learner: hat
+    parameters: {variant: "2012"}
+
+# ca_comparison: who meets it on the real streams only.
+plain_rivals:
   knn:
     label: 1-NN in a window
     learner: knn

@@ -13,7 +13,7 @@ properties:
     pattern: "^[^{}]+$"
   strict:
     description: Whether a stream that cannot be had is an error, rather than "not run".
-    enum: [true, false, "true", "false"] # --config hands it over as text
+    type: boolean
   mirrors:
     description: Folders with copies of the data. DRIFTLAB_MIRROR overrides them.
     type: array
@@ -46,21 +46,34 @@ properties:
         parameters:
           type: object
           required: [rows, seed]
+          additionalProperties: {type: number}
           properties:
             rows: {type: integer, minimum: 1000}
             seed: {type: integer, minimum: 0}
-  methods:
-    description: The rows of Table 1, each a learner with its parameters.
+  overrides:
+    description: >-
+      Changes to one target alone. Each names a setting that the target reads, such as sizes or
+      seeds, or a parameter, which all of its runs get whose learner has it.
     type: object
-    propertyNames: {$ref: "#/$defs/name"}
-    additionalProperties:
-      type: object
-      additionalProperties: false
-      required: [learner]
-      properties:
-        label: {type: string}
-        learner: {type: string, description: "A name, or the import path of a classifier."}
-        parameters: {type: object}
+    additionalProperties: {type: object}
+  methods:
+    description: The rows of Table 1, and the lines of Figs. 9 to 12.
+    $ref: "#/$defs/methods"
+    minProperties: 1
+  ablations:
+    description: The changes to the preset released that syncstream_ablation tries.
+    $ref: "#/$defs/methods"
+    minProperties: 1
+  delayed:
+    description: The methods that syncstream_ablation runs with late labels.
+    $ref: "#/$defs/methods"
+    minProperties: 1
+  outsiders:
+    description: The methods that ca_comparison adds on all its streams.
+    $ref: "#/$defs/methods"
+  plain_rivals:
+    description: The methods that ca_comparison adds on its real streams.
+    $ref: "#/$defs/methods"
   syncstream:
     description: The figures of the SyncStream paper.
     type: object
@@ -172,6 +185,18 @@ properties:
         $ref: "#/$defs/list"
         items: {enum: [product, moa, river, sensor, growth, start, files, workflow]}
 $defs:
+  methods:
+    description: An entry that is null is removed. One with another learner replaces the default.
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [learner]
+      properties:
+        label: {type: string}
+        learner: {type: string, description: "A name, or the import path of a classifier."}
+        parameters: {type: object}
   rows:
     type: integer
     minimum: 100

@@ -3,15 +3,17 @@ rule:
     name:
         "benchmark"
     input:
-        order=layout.order("benchmark"),
-        streams=[layout.stream(stream) for stream in config["streams"]],
+        streams=[layout.stream(stream) for stream in plan.config["streams"]],
     log:
         layout.log("benchmark"),
     params:
         project=str(PROJECT),
+        results=results_folder,
+        settings=verbatim(json.dumps(plan.config["benchmark"])),
     threads: workflow.cores
     conda:
         ENVIRONMENT
     shell:
-        "PYTHONPATH={params.project:q}${{PYTHONPATH:+:$PYTHONPATH}} "
-        "python -B -P -m benchmarks {input.order:q} 2>&1 | tee {log:q}"
+        "PYTHONPATH={params.project:q}${{PYTHONPATH:+:$PYTHONPATH}} python -B -P -m benchmarks"
+        " {input.streams:q} --settings {params.settings:q} --results {params.results:q}"
+        " 2>&1 | tee {log:q}"

@@ -1,25 +1,84 @@
-import atexit
-import os
+"""The plan, which says what each job is given, and the functions that the rules share."""
+
+import json
+import re
 import sys
-from functools import partial
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 
+from snakemake.io import IOFile
+
 from driftlab.errors import UserError, described
-from driftlab.pipeline.config import check_config
-from driftlab.pipeline.lock import claim
-from driftlab.pipeline.orders import place_orders
-from driftlab.pipeline.plan import EVERY_RUN, Plan
-from driftlab.pipeline.report_target import REPORT
+from driftlab.experiments import hashes
+from driftlab.experiments.config import settled
+from driftlab.experiments.plan import Plan
+from driftlab.experiments.report import REPORT
+from driftlab.streams.catalogue import catalogue
 
 PROJECT = Path(workflow.basedir)
-ENVIRONMENT = str(PROJECT / "environment.yml")
+ENVIRONMENT = str(PROJECT / "workflow" / "envs" / "steps.yaml")
 CATEGORIES = {"syncstream": "SyncStream", "ca": "Cellular automata", REPORT: "Verdicts"}
 
-# Every rule is one call of the command line. pipefail keeps its exit status through tee.
-JOB = "driftlab job {input.order:q} {output:q} 2>&1 | tee {log:q}"
 
-# The jobs use Snakemake's own Python, whether or not its environment is activated.
-os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
+@contextmanager
+def one_line_errors():
+    try:
+        yield
+    except (UserError, OSError) as error:
+        cause = described(error) if isinstance(error, OSError) else error
+        print(f"driftlab: error: {cause}", file=sys.stderr)
+        sys.exit(1)
+
+
+with one_line_errors():
+    plan = Plan(settled(config, workflow.config_settings.overwrite_config))
+    layout = plan.layout
+    # These load numba, for which a cluster's job should not wait a second time.
+    if workflow.is_main_process:
+        from driftlab.experiments import checks, outdated
+
+        checks.check_parameters(plan)
+
+
+wildcard_constraints:
+    stream=r"[\w.-]+",
+    method=r"[\w.@-]+",
+    batch=r"[\w.@-]+",
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def verbatim(text):
+    """For a parameter whose braces are no wildcards."""
+    return lambda wildcards: text
+
+
+def results_folder(wildcards):
+    return str(layout.root)
+
+
+def run_of(wildcards):
+    with one_line_errors():
+        return plan.run(wildcards.stream, wildcards.method)
+
+
+def batch_of(wildcards):
+    return plan.batches[wildcards.batch]
+
+
+def batch_source(wildcards):
+    source = batch_of(wildcards).source
+    return layout.stream(source) if source else []
+
+
+def search_options(wildcards, output):
+    """Where a stream was found is of no account. Snakemake ignores what may depend on `output`."""
+    mirrors = plan.config.get("mirrors")
+    options = [] if mirrors is None else ["--mirrors", json.dumps(mirrors)]
+    return options + ["--strict"] * plan.config["strict"]
 
 
 def reported(target):
@@ -30,36 +89,59 @@ def reported(target):
     return [mark(path) if path.endswith(shown) else path for path in plan.outputs(target)]
 
 
-def print_missing_streams():
-    if notes := plan.missing_streams():
-        print("\nNot run, for want of data:", *notes, sep="\n\n", file=sys.stderr)
+def deleted_products(wildcards):
+    """Snakemake would not miss these while the report is up to date."""
+    if not any(path.exists() for path in layout.report()):
+        return []
+    return [path for path in plan.products(*plan.in_all) if not Path(path).exists()]
 
 
-try:
-    check_config(config, PROJECT / "workflow" / "config" / "schema.yaml")
-    plan = Plan(config, PROJECT)
-    layout = plan.layout
-    if workflow.is_main_process:
-        claim(layout.root)
-        place_orders(plan)
-        # Unlike onsuccess, this also speaks when there was nothing to do.
-        atexit.register(print_missing_streams)
-except (UserError, OSError) as error:
-    cause = described(error) if isinstance(error, OSError) else error
-    print(f"driftlab: error: {cause}", file=sys.stderr)
-    sys.exit(1)
+@cache
+def verifiable():
+    """The targets that have been made, or are asked for now. If there is none, all."""
+    asked = set(workflow.dag_settings.targets)
+    made = (name for name in plan.in_all if Path(plan.outputs(name)[0]).exists())
+    chosen = asked.intersection(plan.in_all).union(made)
+    if not chosen or "all" in asked or REPORT in chosen:
+        return plan.in_all
+    return [name for name in plan.in_all if name in chosen]
 
 
-onstart:
-    # Under its default limit on starts, every finished job leaves Snakemake a timer that fires
-    # each second for good. Hundreds of them take half a core, and no option lifts the limit.
-    limiter = getattr(workflow.scheduler, "job_rate_limiter", None)
-    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
+# The input functions below add no file. Like --forcerun, they mark a job that Snakemake would
+# take to be done: it trusts a result of which it has no record, as after .snakemake is deleted.
 
 
-wildcard_constraints:
-    stream=r"[\w.-]+",
-    method=r"[\w.-]+",
-    batch=r"[\w.-]+",
-    group=r"\w+",
+def redo_unrecorded(path, is_current=lambda: False):
+    if workflow.is_main_process and Path(path).exists():
+        if not workflow.persistence.metadata(IOFile(str(path))) and not is_current():
+            workflow.dag.forcefiles.add(str(path))
+    return []
+
+
+def check_stream(wildcards):
+    stream, path = wildcards.stream, layout.stream(wildcards.stream)
+    if workflow.is_main_process and stream in catalogue():
+        with one_line_errors():
+            if outdated.deserves_another_attempt(plan, stream, ask_servers=is_executing()):
+                workflow.dag.forcefiles.add(str(path))
+    return redo_unrecorded(path, lambda: outdated.stream_is_current(plan, stream))
+
+
+def check_run(wildcards):
+    run = run_of(wildcards)
+    return redo_unrecorded(run.path(layout), lambda: outdated.runs_are_current(plan, [run]))
+
+
+def check_batch(wildcards):
+    path, runs = layout.batch(wildcards.batch), batch_of(wildcards).runs
+    return redo_unrecorded(path, lambda: outdated.runs_are_current(plan, runs))
+
+
+def check_output(pattern):
+    """For what is quick to make again."""
+    return lambda wildcards: redo_unrecorded(expand(str(pattern), **wildcards)[0])
+
+
+def is_executing():
+    """Not under --dry-run, --dag, --report or the like."""
+    return workflow.is_main_process and workflow.executor_plugin and not workflow.dryrun

@@ -1,11 +1,13 @@
+# Targets differ in their outputs, so each has a rule of its own.
 for target in plan.targets:
 
     rule:
         name:
             f"draw_{target}"
         input:
-            order=layout.order(f"notebooks/{target}"),
-            source=plan.notebook_source(target),
+            check_output(layout.findings(target)),
+            notebook=plan.notebook_source(target),
+            metrics=[layout.metrics(name) for name in plan.with_runs([target])],
             data=plan.notebook_data(target),
         output:
             reported(target),
@@ -14,14 +16,19 @@ for target in plan.targets:
             # As a log it outlives a failure, with the error in it.
             notebook=layout.notebook(target),
         params:
-            caption=plan.caption(target),
+            target=target,
+            results=results_folder,
+            parameters=verbatim(json.dumps(plan.notebook_parameters(target))),
+            code=hashes.of_notebook(plan.notebook_source(target)),
+            caption=verbatim(plan.caption(target)),
         # The report needs every figure, and would tie them all into one submission.
         group:
             "report" if target == REPORT else "figures"
         conda:
             ENVIRONMENT
         shell:
-            "driftlab job {input.order:q} {log.notebook:q} 2>&1 | tee {log.text:q}"
+            "driftlab step draw {input.notebook:q} --target {params.target}"
+            " --parameters {params.parameters:q} --results {params.results:q} --log {log.text:q}"
 
     rule:
         name:

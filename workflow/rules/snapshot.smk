@@ -1,17 +1,43 @@
 # These have no output of their own, so they run whenever they are asked for.
-for action in ("snapshot", "verify"):
 
-    rule:
-        name:
-            action
-        input:
-            order=layout.order(action),
-            results=plan.products(REPORT),
-        log:
-            layout.log(action),
-        params:
-            snapshot=config["snapshot"],
-        conda:
-            ENVIRONMENT
-        shell:
-            "driftlab job {input.order:q} {params.snapshot:q} 2>&1 | tee {log:q}"
+
+rule snapshot:
+    """Replace the snapshot with these results."""
+    input:
+        plan.products(*plan.in_all),
+        [layout.hashes(target) for target in plan.with_runs(plan.in_all)],
+    log:
+        layout.log("snapshot"),
+    params:
+        targets=plan.in_all,
+        results=results_folder,
+        snapshot=plan.config["snapshot"],
+    message:
+        "Replacing {params.snapshot}"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        "driftlab step snapshot {params.targets} --results {params.results:q}"
+        " --snapshot {params.snapshot:q} --log {log:q}"
+
+
+rule verify:
+    """Bring the targets that have been made up to date, and compare them with the snapshot."""
+    input:
+        lambda w: [path for target in verifiable() for path in plan.outputs(target)],
+        lambda w: [layout.hashes(target) for target in plan.with_runs(verifiable())],
+    log:
+        layout.log("verify"),
+    params:
+        targets=lambda w: verifiable(),
+        results=results_folder,
+        snapshot=plan.config["snapshot"],
+    message:
+        "Comparing {params.results} with {params.snapshot}"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        "driftlab step verify {params.targets} --results {params.results:q}"
+        " --snapshot {params.snapshot:q} --log {log:q}"

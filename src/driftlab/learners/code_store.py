@@ -9,12 +9,14 @@ import logging
 import pickle
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from sys import implementation
-from typing import Any
+from typing import Any, Self
 
 import numba
+from numba.core.caching import UserProvidedCacheLocator
 from numba.core.serialize import dumps
 
 from driftlab import atomic
@@ -22,6 +24,17 @@ from driftlab import atomic
 _DIGEST_BYTES = sha256().digest_size
 
 log = logging.getLogger(__name__)
+
+
+class Nowhere(UserProvidedCacheLocator):
+    """numba's own locators make a folder on import, and refuse to go on if they can write none."""
+
+    @classmethod
+    def from_function(cls, py_func: Any, py_file: str) -> Self:
+        return cls(py_func, py_file)
+
+    def ensure_cache_path(self) -> None:
+        pass
 
 
 @dataclass(frozen=True)
@@ -49,8 +62,18 @@ class CodeStore:
             with atomic.replacing(self._path(key)) as draft:
                 draft.write_bytes(sha256(content).digest() + content)
         except OSError as error:
-            log.warning("compiled code cannot be kept in %s: %s", self.folder, error.strerror)
+            _warn_once(self.folder.parent, error.strerror)
 
     def _path(self, key: Hashable) -> Path:
         version = repr((key, numba.__version__, implementation.cache_tag))
         return self.folder / f"{self.function}.{sha256(version.encode()).hexdigest()[:16]}"
+
+
+@cache
+def _warn_once(folder: Path, cause: str | None) -> None:
+    log.warning(
+        "compiled code cannot be kept in %s (%s), so each run compiles anew; "
+        "DRIFTLAB_CACHE names another folder",
+        folder,
+        cause,
+    )

@@ -9,7 +9,7 @@ from numba.core import event
 
 from driftlab import folders
 from driftlab.fingerprint import fingerprint
-from driftlab.learners.code_store import CodeStore
+from driftlab.learners.code_store import CodeStore, Nowhere
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -43,12 +43,13 @@ def kernel(function: Function) -> Function:
     file imports. So the cache folder is named for the module together with its imports.
     """
     folder = folders.cache() / "compiled" / fingerprint(function.__module__)
-    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    users_choice = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{Nowhere.__module__}.{Nowhere.__name__}"
     try:
         compiled = numba.njit(function, cache=True, **_OPTIONS)
     finally:
-        numba.config.CACHE_DIR = users_choice
-    # numba has no public hook for this. Should it rename the field, its own store takes over.
+        numba.config.CACHE_LOCATOR_CLASSES = users_choice
+    # numba has no public hook for this. Should it rename the field, a test fails.
     compiled._cache._cache_file = CodeStore(folder, function.__name__)
     return cast(Function, compiled)
 

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from driftlab.evaluation.statistics import mean_and_margin
 from driftlab.reporting.style import line_style
 from driftlab.reporting.tables import NOT_RUN
-from driftlab.streams.catalogue import catalogue
+from driftlab.streams.catalogue import title_of
 
 STRATEGIES = {"windowing": "Windowing", "ensemble": "Ensemble", "ca": "Automaton"}
 RIVALS = ("windowing", "ensemble")
@@ -20,8 +20,7 @@ _MARKERS = {"windowing": "s", "ensemble": "^", "ca": "o", "hat": "v"}
 
 
 def family_titles(settings: dict[str, Any]) -> dict[str, str]:
-    source = settings["chain_source"]
-    title = catalogue()[source].title if source in catalogue() else source
+    title = title_of(settings["chain_source"])
     chains = {state: f"{title} chain, state {state}" for state in ("visible", "hidden")}
     return {"hyperplane": "Hyperplane", **chains}
 

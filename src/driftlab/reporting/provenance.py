@@ -3,7 +3,9 @@
 import platform
 import re
 import subprocess
-from importlib.metadata import version
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from driftlab import folders
@@ -16,8 +18,14 @@ def provenance() -> dict[str, str]:
         "Commit": _commit(),
         "Processor": f"{_processor()} ({platform.machine()}, {platform.system()})",
         "Python": platform.python_version(),
-        "Packages": ", ".join(f"{name} {version(name)}" for name in PACKAGES),
+        "Packages": ", ".join(_versions()),
     }
+
+
+def _versions() -> Iterator[str]:
+    for name in PACKAGES:
+        with suppress(PackageNotFoundError):  # under --use-conda Snakemake is elsewhere
+            yield f"{name} {version(name)}"
 
 
 def _commit() -> str:

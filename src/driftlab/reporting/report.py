@@ -7,22 +7,22 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import nbformat
 import numpy as np
 import pandas as pd
 import yaml
 
 from driftlab import atomic
-from driftlab.pipeline.layout import Layout
+from driftlab.experiments.layout import Layout
+from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.claims import PAPERS, VERDICTS
 from driftlab.reporting.escaping import for_markdown
 from driftlab.reporting.page import html_page
 from driftlab.reporting.provenance import provenance
-from driftlab.reporting.results import Results, published
+from driftlab.reporting.results import published
 from driftlab.reporting.tables import NOT_RUN, Table
+from driftlab.steps.findings import Findings
 from driftlab.streams.catalogue import catalogue
 
-FINDINGS_HEADING = "## What we found"
 LONGEST_SIDE_TABLE = 20  # rows; a longer table that goes with a figure is only linked
 
 
@@ -37,32 +37,26 @@ class Section:
 
     @classmethod
     def of(cls, layout: Layout, target: str, figure: bool, table: pd.DataFrame | None) -> "Section":
-        cells = nbformat.read(layout.notebook(target), as_version=4).cells
-        title, opening = cells[0].source.removeprefix("# ").split("\n", 1)
-        start = next(
-            at for at, cell in enumerate(cells) if cell.source.startswith(FINDINGS_HEADING)
-        )
-        said = [cells[start].source.removeprefix(FINDINGS_HEADING)]
-        said += [
-            o.data["text/markdown"] for c in cells[start + 1 :] for o in c.outputs if "data" in o
-        ]
+        said = Findings.load(layout.findings(target))
         text = None
         if table is not None:
             shown = not figure or len(table) <= LONGEST_SIDE_TABLE
             text = layout.tables(target)[1].read_text(encoding="utf-8") if shown else ""
-        return cls(target, title, opening.strip(), "\n\n".join(said).strip(), figure, text)
+        return cls(target, said.title, said.opening, said.text, figure, text)
 
 
-def read_tables(results: Results) -> dict[str, pd.DataFrame]:
-    names = [name for name, kinds in results.details["targets"].items() if kinds["table"]]
-    return {name: pd.read_csv(results.layout.tables(name)[0]) for name in names}
+def read_tables(results: CaseResults) -> dict[str, pd.DataFrame]:
+    names = [name for name, kinds in results.settings["targets"].items() if kinds["table"]]
+    return {name: pd.read_csv(results.existing(results.layout.tables(name)[0])) for name in names}
 
 
-def write_report(results: Results, tables: dict[str, pd.DataFrame], claims: pd.DataFrame) -> None:
-    layout, config = results.layout, results.details["config"]
+def write_report(
+    results: CaseResults, tables: dict[str, pd.DataFrame], claims: pd.DataFrame
+) -> None:
+    layout, config = results.layout, results.settings["config"]
     sections = [
         Section.of(layout, name, kinds["figure"], tables.get(name))
-        for name, kinds in results.details["targets"].items()
+        for name, kinds in results.settings["targets"].items()
     ]
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(
@@ -81,10 +75,12 @@ def write_report(results: Results, tables: dict[str, pd.DataFrame], claims: pd.D
         data_sets={
             entry: not layout.missing_note(name).is_file()
             for name, entry in catalogue().items()
-            if name in results.details["data_sets"]
+            if name in results.settings["data_sets"]
         },
     )
     text = re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
+    if not results.is_official:
+        return
     claims_file, markdown, page = layout.report()
     atomic.write_text(claims_file, Table(claims, {}, "").csv())
     atomic.write_text(markdown, text)
@@ -98,7 +94,7 @@ def _number(value: float, form: str = ".4f") -> str:
 class _Evidence:
     """The numbers in the report's prose. NaN stands for a run that is not there."""
 
-    def __init__(self, results: Results, tables: dict[str, pd.DataFrame]) -> None:
+    def __init__(self, results: CaseResults, tables: dict[str, pd.DataFrame]) -> None:
         self._results, self._tables = results, tables
 
     def cell(self, table: str, column: str, **wanted: Any) -> float:
@@ -120,7 +116,7 @@ class _Evidence:
 
     def after_uniform_chunks(self) -> tuple[float, float, float]:
         """Spam's chunks of one class, and the ensemble's accuracy after them and elsewhere."""
-        if "spam" not in self._results.streams or not self._results.was_run("spam"):
+        if not self._results.was_run("spam") or self._results.totals("spam", "awe").empty:
             return math.nan, math.nan, math.nan
         run = self._results.run("spam", "awe")
         size = run.parameters["chunk_size"]

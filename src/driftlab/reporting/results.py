@@ -1,6 +1,7 @@
-"""A notebook's view of the results: what it may read, and where its products go."""
+"""A notebook's view of the results: the tidy metrics, and where its products go."""
 
-import json
+import os
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,87 +12,81 @@ from matplotlib.figure import Figure
 
 from driftlab import folders
 from driftlab.errors import UserError
-from driftlab.evaluation.runs import Run
-from driftlab.pipeline.layout import Layout
-from driftlab.pipeline.prepared import open_prepared
+from driftlab.experiments.layout import OWNED_BY, Layout
+from driftlab.reporting.escaping import for_markdown
 from driftlab.reporting.png import figure_png
 from driftlab.reporting.style import save_figure
 from driftlab.reporting.tables import Table
-from driftlab.streams.stream import Stream
+from driftlab.steps.findings import OFFICIAL_RUN
 
 # Methods are compared from here on: SyncStream spends the earlier rows on filling its P-Tree.
 COMMON_FIRST_ROW = 501
 
 
+class MissingResultsError(UserError):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [str(self)]
+
+
 class Results:
-    def __init__(self, folder: str | None, target: str | None) -> None:
-        if folder is None or target is None:
-            raise UserError("set the parameters, say folder='results/full' and the target's name")
-        self.layout, self.target = Layout(Path(folder)), target
-        order = json.loads(self.layout.order(f"notebooks/{target}").read_bytes())
-        self.streams: dict[str, str] = order["streams"]  # name -> title
-        self.methods: dict[str, dict[str, Any]] = order["methods"]
-        self._batches = {(stream, method): batch for stream, method, batch in order["runs"]}
-        self.details: dict[str, Any] = order["details"]
+    """Only the workflow's run of a notebook is official. Run by hand, it shows but never writes."""
+
+    def __init__(self, folder: str | None, target: str, overrides: Mapping[str, Any]) -> None:
+        root = folders.PROJECT / "results" / "full" if folder is None else Path(folder)
+        self.layout, self.target = Layout(root.resolve()), target
+        self.is_official = os.environ.get(OFFICIAL_RUN) == target
+        for learner, parameters in overrides.items():
+            if changes := ", ".join(f"{key}={value}" for key, value in parameters.items()):
+                say(f"**Not the default:** {for_markdown(f'{learner} ran with {changes}')}.")
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
+        """One row for each stream, method, span of rows and metric. A run not run has none."""
+        path = self.existing(self.layout.metrics(self.target))
         names = {"stream": str, "method": str}
-        path = self.layout.metrics(self.target)
-        return pd.read_csv(path, dtype=names, keep_default_na=False, na_values={"value": "nan"})
+        table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values={"value": "nan"})
+        return table.assign(method=table.method.str.removesuffix(OWNED_BY + self.target))
 
-    def totals(self, stream: str, method: str, first_row: int = COMMON_FIRST_ROW) -> pd.Series:
-        """A run's metrics from `first_row` to the end, and its seconds. Empty if not run."""
-        rows = self._rows(stream, method, "total")
-        rows = rows[(rows.first_row == first_row) | (rows.metric == "seconds")]
-        return rows.set_index("metric").value
-
-    def cases(self) -> pd.DataFrame:
-        """The target's cases, each with the totals of its run; NaN if it was not run."""
-        totals = self.metrics[self.metrics.scope == "total"]
-        # Of a metric's spans the last is the common one.
-        wide = totals.pivot_table("value", ["stream", "method"], "metric", aggfunc="last")
-        return pd.DataFrame(self.details["cases"]).join(wide, on=["stream", "method"])
-
-    def curve(self, stream: str, method: str) -> pd.DataFrame:
-        """A run's metrics in consecutive windows, by each window's last row."""
-        return self._rows(stream, method, "window").pivot(
-            index="last_row", columns="metric", values="value"
-        )
+    def existing(self, path: Path) -> Path:
+        if not path.exists():
+            command = f"./run {'smoke ' * (self.layout.root.name == 'smoke')}{self.target}"
+            name = path.relative_to(self.layout.root.parent)
+            raise MissingResultsError(f"{name} is not there yet. `{command}` makes it.")
+        return path
 
     def was_run(self, stream: str) -> bool:
         return bool((self.metrics.stream == stream).any())
 
-    def label(self, method: str) -> str:
-        return self.methods[method].get("label", method)
-
-    def run(self, stream: str, method: str) -> Run:
-        return Run.load(self.layout.run(stream, method, self._batches[stream, method]))
-
-    def runs(self) -> list[Run]:
-        """All the runs behind this target."""
-        return [self.run(*names) for names in self._batches]
-
-    def stream(self, name: str) -> Stream:
-        return open_prepared(self.layout.stream(name))
-
     def save_figure(self, figure: Figure) -> Image:
         """Write the PNG and the PDF, and return a lighter copy to show in the notebook."""
-        save_figure(figure, self.layout.figures(self.target))
-        return Image(figure_png(figure, dpi=120))
+        if self.is_official:
+            save_figure(figure, self.layout.figures(self.target))
+        return shown(figure)
 
     def save_table(self, table: Table) -> Table:
-        table.save(self.layout.tables(self.target))
+        if self.is_official:
+            table.save(self.layout.tables(self.target))
         return table
-
-    def _rows(self, stream: str, method: str, scope: str) -> pd.DataFrame:
-        table = self.metrics
-        return table[(table.stream == stream) & (table.method == method) & (table.scope == scope)]
 
 
 def published(name: str) -> pd.DataFrame:
     """Numbers that others printed, from data/published."""
     return pd.read_csv(folders.PROJECT / "data" / "published" / f"{name}.csv", comment="#")
+
+
+def papers_methods(methods: Mapping[str, Any]) -> list[str]:
+    """Those of the config's methods that are in SyncStream's Table 1, and not only in name."""
+    printed = set(published("syncstream_table1").method)
+    return [
+        name
+        for name, entry in methods.items()
+        if name in printed and entry["learner"] == name.removesuffix("-pca").removesuffix("-stat")
+    ]
+
+
+def shown(figure: Figure) -> Image:
+    return Image(figure_png(figure, dpi=120))
 
 
 def say(*paragraphs: str) -> None:

@@ -43,6 +43,7 @@ _METHODS = {
 COMMAND_METHODS = {"syncstream": "syncstream-adaptive"}  # what a bare learner's name amounts to
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PINK, SKY, WINE, OLIVE, TEAL, INDIGO)
 PRESET_METHODS = {"released": "syncstream-pca", "printed": "syncstream-printed-pca"}
+PRESET_COLOURS = {preset: _METHODS[method][0] for preset, method in PRESET_METHODS.items()}
 _SPARE_COLOURS = ("#CC6677", "#661100", "#6699CC", "#555555")
 
 _SETTINGS: dict[Any, Any] = {

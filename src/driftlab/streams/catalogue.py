@@ -72,3 +72,8 @@ class DataSet(BaseModel, frozen=True, extra="forbid"):
 def catalogue() -> dict[str, DataSet]:
     entries = yaml.safe_load((folders.PROJECT / "data" / "catalogue.yaml").read_bytes())
     return {name: DataSet(**entry) for name, entry in entries.items()}
+
+
+def title_of(stream: str) -> str:
+    """A stream from elsewhere goes by its name."""
+    return catalogue()[stream].title if stream in catalogue() else stream

@@ -11,7 +11,9 @@ default-resources:
   mem_mb: 1500 * attempt
   turn: 1
 set-resources:
-  prepare_stream: {runtime: 5 * attempt**2, mem_mb: 1000 * attempt}
+  retrieve_stream: {runtime: 5 * attempt**2, mem_mb: 1000 * attempt}
+  read_stream: {runtime: 5 * attempt**2, mem_mb: 1000 * attempt}
+  generate_stream: {runtime: 2 * attempt**2, mem_mb: 1000 * attempt}
   run_learner:
     runtime: (20 if wildcards.stream == "sensor" else 3) * attempt**2
     mem_mb: 1000 * attempt

@@ -1,0 +1,36 @@
+"""Refusing wrong parameters before any job, not in the job that uses them."""
+
+import inspect
+import json
+
+from driftlab.adapters.choice import full_parameters
+from driftlab.errors import UserError, unknown
+from driftlab.experiments.config import METHOD_LISTS
+from driftlab.experiments.plan import Plan
+from driftlab.streams.generators import GENERATORS
+
+
+def check_parameters(plan: Plan) -> None:
+    config = plan.config
+    wanted = [
+        (f"{part}.{name}", entry["learner"], entry.get("parameters", {}))
+        for part in METHOD_LISTS
+        for name, entry in config[part].items()
+    ]
+    for name in config["overrides"]:
+        target = plan.targets[name]
+        wanted += [(f"overrides.{name}", run.learner, run.parameters) for run in target.design.runs]
+        wanted += [
+            (f"overrides.{name}", n, target.overrides.get(n, {})) for n in target.design.shows
+        ]
+    for where, learner, parameters in wanted:
+        try:
+            full_parameters(learner, parameters)
+            json.dumps(parameters)
+        except (UserError, TypeError) as error:
+            raise UserError(f"the config is wrong at {where}: {error}") from error
+    for name, recipe in config["generated"].items():
+        accepted = inspect.signature(GENERATORS[recipe["generator"]]).parameters
+        for key in recipe["parameters"].keys() - accepted.keys():
+            cause = unknown("parameter", key, accepted)
+            raise UserError(f"the config is wrong at generated.{name}: {cause}")

@@ -1,0 +1,34 @@
+"""Every notebook's design. The workflow and the notebook both ask here, and so agree."""
+
+from dataclasses import replace
+from typing import Any
+
+from driftlab.experiments import automata, report, syncstream
+from driftlab.experiments.layout import OWNED_BY
+from driftlab.experiments.targets import Config, Design, RunSpec, Settings
+
+_DESIGNS = syncstream.DESIGNS | automata.DESIGNS | {report.REPORT: report.design}
+
+
+def paper_targets(config: Config) -> dict[str, Settings]:
+    """Each target's settings. The report is left out."""
+    return syncstream.targets(config) | automata.targets(config)
+
+
+def notebook_of(target: str) -> str:
+    """In notebooks/, without its suffix. Figs. 9 to 12 and the curves of users' files share one."""
+    return target if target in _DESIGNS else "syncstream_curves"
+
+
+def design_of(target: str, settings: Settings, overrides: dict[str, dict[str, Any]]) -> Design:
+    """`overrides` has an entry for each learner whose runs the target must keep to itself."""
+
+    def changed(run: RunSpec) -> RunSpec:
+        if run.learner not in overrides:
+            return run
+        parameters, batch = overrides[run.learner], run.batch and run.batch + OWNED_BY + target
+        owner = target if parameters else None
+        return replace(run, parameters=run.parameters | parameters, batch=batch, owner=owner)
+
+    design = _DESIGNS[notebook_of(target)](settings)
+    return replace(design, runs=tuple(map(changed, design.runs)))

@@ -1,0 +1,58 @@
+"""For each kind of job, the hash of all the code that can change its result.
+
+A rule has it among its parameters, since Snakemake does not notice an edit to an imported module.
+"""
+
+import json
+from pathlib import Path
+
+from driftlab.experiments.plan import Plan
+from driftlab.experiments.targets import RunSpec
+from driftlab.fingerprint import fingerprint, imports_of, shortened
+from driftlab.importing import is_import_path, source_hash
+from driftlab.learners.registry import import_path
+from driftlab.streams.catalogue import catalogue
+
+# Whatever these do, a file is used only if it has the catalogue's checksum.
+_FETCHING = ("driftlab.streams.retrieval", "driftlab.streams.transfer")
+
+
+def of_step(step: str) -> str:
+    return fingerprint(f"driftlab.steps.{step}", without=_FETCHING)
+
+
+def of_stream(plan: Plan, name: str) -> str:
+    """With what the stream is made from: a recipe, a file's version, or the catalogue's entry."""
+    if name in plan.generated:
+        return shortened(of_step("generate"), json.dumps(plan.generated[name], sort_keys=True))
+    if entry := plan.config["files"].get(name):
+        status = Path(entry["path"]).stat()  # another file may be an older one
+        version = f"{entry.get('target')} {status.st_size} {status.st_mtime}"
+        return shortened(of_step("read"), version)
+    editions = (e.model_dump_json(exclude={"urls", "wheel"}) for e in catalogue()[name].editions)
+    return shortened(of_step("retrieve"), *editions)
+
+
+def of_runs(runs: list[RunSpec]) -> str:
+    """Of one run, or of the members of one batch. A user's own classes count too."""
+    first = runs[0]
+    step = "driftlab.steps.batch" if first.batch else "driftlab.steps.run"
+    named = {str(name) for run in runs for name in (run.learner, run.parameters.get("base"))}
+    paths = sorted(filter(is_import_path, named))
+    if first.learner in paths:
+        return shortened(fingerprint(step), *map(source_hash, paths))
+    entry = import_path(first.learner)
+    return shortened(fingerprint(step, entry.split(":")[0]), entry, *map(source_hash, paths))
+
+
+def behind(plan: Plan, target: str) -> list[str]:
+    """Those that the target's runs must carry."""
+    runs = plan.targets[target].design.runs
+    batches = [plan.batches[name].runs for name in {run.batch for run in runs} if name]
+    return sorted({*map(of_runs, batches), *(of_runs([run]) for run in runs if not run.batch)})
+
+
+def of_notebook(source: str) -> str:
+    """Of what it imports. The notebook itself is the rule's input."""
+    titles = (f"{d.title} {d.credit} {d.licence}" for d in catalogue().values())
+    return shortened(fingerprint("driftlab.steps.draw", *imports_of(Path(source))), *titles)

@@ -1,0 +1,61 @@
+"""Where each result lies."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+MISSING_NOTE = "missing.txt"  # in the folder of a stream that could not be had
+ORIGIN_NOTE = "origin.json"  # in every stream's folder: what it was made from
+REPORT_FILES = ("claims.csv", "REPORT.md", "report.html")
+
+# The runs that an override changes are kept apart, as METHOD@TARGET. No configured name has an @.
+OWNED_BY = "@"
+
+
+def name_in_batch(stream: str, method: str) -> str:
+    return f"{stream}.{method}.npz"
+
+
+@dataclass(frozen=True)
+class Layout:
+    root: Path
+
+    def log(self, name: str) -> Path:
+        return self.root / "logs" / f"{name}.log"
+
+    def stream(self, stream: str) -> Path:
+        return self.root / "streams" / stream
+
+    def missing_note(self, stream: str) -> Path:
+        return self.stream(stream) / MISSING_NOTE
+
+    def batch(self, batch: str) -> Path:
+        return self.root / "batches" / batch
+
+    def run(self, stream: str, method: str, batch: str | None = None) -> Path:
+        if batch:
+            return self.batch(batch) / name_in_batch(stream, method)
+        return self.root / "runs" / stream / f"{method}.npz"
+
+    def metrics(self, group: str) -> Path:
+        return self.root / "metrics" / f"{group}.csv"
+
+    def hashes(self, target: str) -> Path:
+        return self.root / "hashes" / f"{target}.csv"
+
+    def trial_fits(self) -> Path:
+        return self.root / "hashes" / "trial_fits.json"
+
+    def notebook(self, target: str) -> Path:
+        return self.root / "notebooks" / f"{target}.ipynb"
+
+    def findings(self, target: str) -> Path:
+        return self.root / "findings" / f"{target}.json"
+
+    def report(self) -> list[Path]:
+        return [self.root / name for name in REPORT_FILES]
+
+    def figures(self, target: str) -> list[Path]:
+        return [self.root / "figures" / f"{target}.{suffix}" for suffix in ("png", "pdf")]
+
+    def tables(self, target: str) -> list[Path]:
+        return [self.root / "tables" / f"{target}.{suffix}" for suffix in ("csv", "md", "tex")]

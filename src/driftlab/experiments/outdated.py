@@ -1,0 +1,53 @@
+"""The two kinds of outdated result that Snakemake cannot see for itself."""
+
+import json
+from typing import Any
+
+from driftlab.adapters.choice import full_parameters
+from driftlab.errors import UserError
+from driftlab.evaluation.runs import Run
+from driftlab.experiments import hashes
+from driftlab.experiments.layout import ORIGIN_NOTE
+from driftlab.experiments.plan import Plan
+from driftlab.experiments.targets import RunSpec
+from driftlab.streams.catalogue import catalogue
+from driftlab.streams.retrieval import Search
+
+
+def runs_are_current(plan: Plan, runs: list[RunSpec]) -> bool:
+    """By their own headers, for when Snakemake's records are gone."""
+    code = hashes.of_runs(runs)
+    for spec in runs:
+        try:
+            run = Run.load(spec.path(plan.layout))
+        except (UserError, OSError):
+            return False
+        asked = full_parameters(spec.learner, spec.parameters) if run.was_run else spec.parameters
+        wanted = [code, spec.learner, spec.delay, json.loads(json.dumps(asked))]
+        if [run.code, run.learner, run.delay, run.parameters] != wanted:
+            return False
+    return True
+
+
+def stream_is_current(plan: Plan, stream: str) -> bool:
+    """By its note of origin, for when Snakemake's records are gone."""
+    return _origin(plan, stream).get("code") == hashes.of_stream(plan, stream)
+
+
+def deserves_another_attempt(plan: Plan, stream: str, ask_servers: bool) -> bool:
+    """A missing data set is tried again when a file has appeared or a server answers."""
+    if not plan.layout.missing_note(stream).is_file():
+        return False
+    search, data_set = Search.from_environment(plan.config.get("mirrors")), catalogue()[stream]
+    return (
+        plan.config["strict"]
+        or search.inventory(data_set) != _origin(plan, stream).get("copies")
+        or (ask_servers and search.may_download(data_set))
+    )
+
+
+def _origin(plan: Plan, stream: str) -> dict[str, Any]:
+    try:
+        return json.loads((plan.layout.stream(stream) / ORIGIN_NOTE).read_bytes())
+    except (OSError, ValueError):
+        return {}

@@ -1,0 +1,46 @@
+"""The report, which is made from all the other targets."""
+
+from pathlib import Path
+
+from driftlab import folders
+from driftlab.experiments.layout import REPORT_FILES
+from driftlab.experiments.targets import Config, Design, RunSpec, Settings, Target, pick
+from driftlab.streams.catalogue import catalogue
+
+REPORT = "report"
+
+_TEMPLATE = Path(__file__).parents[1] / "reporting" / "report.md.jinja"
+# Without what holds a path, or does not bear on the results.
+_SHOWN = (
+    *("streams", "generated", "syncstream", "automata", "methods"),
+    *("ablations", "delayed", "outsiders", "plain_rivals", "overrides"),
+)
+
+
+def settings(config: Config, others: dict[str, Target]) -> Settings:
+    parts = {name: target.design for name, target in others.items() if target.design.in_all}
+    used = {run.reads for design in parts.values() for run in design.runs}
+    return {
+        "targets": {name: {"figure": d.figure, "table": d.table} for name, d in parts.items()},
+        "data_sets": sorted(catalogue().keys() & used),
+        "config": pick(config, *_SHOWN),
+    }
+
+
+def design(settings: Settings) -> Design:
+    # Evidence for the prose that no table holds.
+    streams, methods = settings["config"]["streams"], settings["config"]["methods"]
+    runs = [RunSpec(streams[0], "report.no-change", "no-change").shared_with(methods)]
+    if "electricity" in streams:
+        runs += [
+            RunSpec("electricity", f"{name}.current", name) for name in ("hat", "ozabag-adwin")
+        ]
+    if "spam" in streams and methods.get("awe", {}).get("learner") == "awe":
+        runs.append(RunSpec.of("spam", "awe", methods["awe"]))
+    return Design(
+        tuple(runs),
+        figure=False,
+        needs=tuple(settings["targets"]),
+        sources=(folders.PROJECT / "data" / "claims.yaml", _TEMPLATE),
+        documents=REPORT_FILES,
+    )

@@ -1,0 +1,84 @@
+"""driftlab step score"""
+
+import csv
+import logging
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from driftlab import atomic
+from driftlab.errors import UserError
+from driftlab.evaluation.convergence import convergence_time
+from driftlab.evaluation.metrics import previous_labels, score
+from driftlab.evaluation.runs import Run
+from driftlab.steps.digests import Digest, save_digests
+from driftlab.steps.options import Json, Location
+
+COLUMNS = ("stream", "method", "scope", "first_row", "last_row", "metric", "value")
+
+# The paper scores the MOA learners from row 1, PASC after its first batch, and SyncStream from 501.
+FIRST_ROWS = (1, 51, 501)
+WINDOWS = 50  # along the stream, from the last of FIRST_ROWS on
+
+log = logging.getLogger(__name__)
+
+
+def main(runs: list[Path], out: Location, hashes: Location, codes: Json) -> None:
+    """Turn runs, and folders of runs, into a long table of metrics, and hash their predictions.
+
+    Each run must have been made by code with one of these hashes.
+    """
+    paths = [
+        file for run in runs for file in (sorted(run.glob("*.npz")) if run.is_dir() else [run])
+    ]
+    digests = []
+    with atomic.replacing(out) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(COLUMNS)
+        for path in paths:
+            run = Run.load(path)
+            if run.code not in codes:
+                raise UserError(f"{path} was made by other code; delete it to redo it")
+            digests.append(Digest.of(run))
+            if run.was_run:
+                writer.writerows((run.stream, run.method, *row) for row in _metrics(run))
+    save_digests(digests, hashes)
+    log.info("scored %d runs", len(paths))
+
+
+def _metrics(run: Run) -> Iterator[tuple[str, int, int, str, float | None]]:
+    rows, previous = len(run.labels), previous_labels(run.labels, run.delay)
+    yield "total", 1, rows, "seconds", run.seconds
+    spans = [("total", first - 1, rows) for first in FIRST_ROWS]
+    yield from _concept_counts(run)
+    yield from _strategy_metrics(run)
+    edges = np.linspace(min(FIRST_ROWS[-1] - 1, rows), rows, WINDOWS + 1).round().astype(int)
+    if "truth" not in run.tables:  # such runs are many, and only their totals are used
+        spans += [("window", start, stop) for start, stop in pairwise(np.unique(edges).tolist())]
+    for scope, start, stop in spans:
+        span = slice(start, stop)
+        for name, value in score(run.labels[span], run.predictions[span], previous[span]).items():
+            yield scope, start + 1, stop, name, value
+
+
+def _concept_counts(run: Run) -> Iterator[tuple[str, int, int, str, float]]:
+    """How many concepts SyncStream stored, and how many of them on an alarm."""
+    if run.learner == "syncstream":
+        stored = run.tables.get("concepts")
+        on_alarm = dict(zip(stored["row"], stored["alarm"], strict=True)) if stored else {}
+        yield "total", 1, len(run.labels), "concepts", len(on_alarm)
+        yield "total", 1, len(run.labels), "concepts_on_alarm", int(sum(on_alarm.values()))
+
+
+def _strategy_metrics(run: Run) -> Iterator[tuple[str, int, int, str, float]]:
+    """The measures of the cellular-automata paper, for the runs that have them."""
+    first, rows = FIRST_ROWS[-1], len(run.labels)
+    if "truth" in run.tables:
+        right = run.predictions == run.tables["truth"]["label"]
+        yield "total", first, rows, "clean_accuracy", float(right[first - 1 :].mean())
+    if "fits" in run.tables:
+        rule = (run.parameters["horizon"], run.parameters["tolerance"], len(run.classes))
+        yield "total", 1, rows, "fits", len(run.tables["fits"]["row"])
+        yield "total", 1, rows, "ct", convergence_time(run.labels, run.predictions, *rule)

@@ -1,0 +1,128 @@
+"""From a user's config to the plan, without running anything."""
+
+from copy import deepcopy
+from pathlib import Path
+
+import pytest
+import yaml
+from snakemake.cli import parse_config
+from snakemake.utils import update_config
+
+from driftlab.errors import UserError
+from driftlab.experiments.checks import check_parameters
+from driftlab.experiments.config import default_config, settled
+from driftlab.experiments.plan import Plan
+
+PLAIN = Plan(default_config())
+
+
+def plan_for(own):
+    """`own` is a config file's text, or what --config made of its arguments."""
+    own, merged = yaml.safe_load(own) if isinstance(own, str) else own, default_config()
+    update_config(merged, deepcopy(own))
+    plan = Plan(settled(merged, own))
+    check_parameters(plan)
+    return plan
+
+
+def runs_of(plan, target):
+    return plan.targets[target].design.runs
+
+
+BOTH_WAYS = pytest.mark.parametrize(
+    "given",
+    [lambda key, text: f"{key}: {text}", lambda key, text: parse_config([f"{key}={text}"])],
+    ids=["file", "command line"],
+)
+
+
+@BOTH_WAYS
+def test_null_removes_a_method(given):
+    plan = plan_for(given("methods", "{pasc: null}"))
+    assert {run.learner for run in PLAIN.runs} - {run.learner for run in plan.runs} == {"pasc"}
+
+
+@BOTH_WAYS
+def test_another_learner_replaces_a_method_and_a_parameter_amends_it(given):
+    plan = plan_for(
+        given("methods", "{hat: {learner: knn}, syncstream-pca: {parameters: {chunk_size: 50}}}")
+    )
+    assert plan.config["methods"]["hat"] == {"learner": "knn"}
+    amended = plan.run("spam", "syncstream-pca").parameters
+    assert (amended["preset"], int(amended["chunk_size"])) == ("released", 50)
+
+
+@BOTH_WAYS
+def test_nested_numbers_are_numbers(given):
+    plan = plan_for(given("syncstream", "{sizes: [100, 200]}"))
+    assert {run.parameters["max_prototypes"] for run in runs_of(plan, "syncstream_fig13")} == {
+        100,
+        200,
+    }
+
+
+@pytest.mark.parametrize(
+    ("own", "cause"),
+    [
+        ("methods: {knn: {parameters: {windwo: 5}}}", "methods.knn: .*window"),
+        ("ablations: {drop: {parameters: {unchanged: dorp}}}", "ablations.drop"),
+        ("generated: {toy: {generator: mixed, parameters: {rosw: 9}}}", "did you mean 'rows'"),
+        ("overrides: {syncstream_fig31: {sizes: [9]}}", "did you mean 'syncstream_fig"),
+        ("overrides: {syncstream_fig13: {angle_treshold: 45}}", "did you mean 'angle_threshold'"),
+        ("overrides: {syncstream_fig13: {angle_threshold: wide}}", "overrides.syncstream_fig13"),
+        ("overrides: {syncstream_fig13: {sizes: few}}", "overrides.syncstream_fig13"),
+        ("overrides: {syncstream_fig13: {max_prototypes: 700}}", "would become one run"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_job(own, cause):
+    with pytest.raises(UserError, match=cause):
+        plan_for(own)
+
+
+@pytest.mark.parametrize("target", PLAIN.with_runs(PLAIN.in_all[:-1]))
+def test_an_override_reaches_its_figure_and_no_other(target):
+    learner, key = (
+        ("ca", "horizon") if target.startswith("ca_") else ("syncstream", "angle_threshold")
+    )
+    plain, plan = PLAIN, plan_for({"overrides": {target: {key: 45}}})
+    changed = [run for run in runs_of(plan, target) if run.learner == learner]
+    assert changed
+    assert all(run.parameters[key] == 45 for run in changed)
+    assert not {run.path(plan.layout) for run in changed} & {
+        run.path(plan.layout) for run in plain.runs
+    }
+    assert all(
+        runs_of(plan, name) == runs_of(plain, name) for name in plain.targets if name != target
+    )
+
+
+def test_an_override_may_be_a_setting_of_the_figure():
+    plan = plan_for("overrides: {syncstream_fig13: {sizes: [7, 8]}, ca_table1: {seeds: [9, 10]}}")
+    assert plan.notebook_parameters("syncstream_fig13")["sizes"] == [7, 8]
+    assert (
+        plan.notebook_parameters("syncstream_fig14")["sizes"]
+        == default_config()["syncstream"]["sizes"]
+    )
+    assert {run.seed for run in runs_of(plan, "ca_table1")} == {9, 10}
+    assert not set(plan.run_files("ca_table1")) & set(plan.run_files("ca_fig2"))
+
+
+def test_the_ablations_delays_and_outsiders_come_from_the_config():
+    entry = "{mine: {learner: knn, parameters: {k: 3}}}"
+    for part, target in [
+        ("ablations", "syncstream_ablation"),
+        ("delayed", "syncstream_ablation"),
+        ("outsiders", "ca_comparison"),
+        ("plain_rivals", "ca_comparison"),
+    ]:
+        assert {"k": 3} in [run.parameters for run in runs_of(plan_for(f"{part}: {entry}"), target)]
+
+
+@pytest.mark.parametrize("target", ["syncstream_fig13", "syncstream_fig14", "syncstream_table1"])
+def test_a_notebooks_defaults_are_those_of_the_config(target):
+    plan, defaults = PLAIN, {}
+    source = Path(plan.notebook_source(target)).read_text()
+    exec(source.split('tags=["parameters"]')[1].split("# %%")[0], {}, defaults)
+    given = plan.notebook_parameters(target) | {"target": target, "folder": None}
+    assert defaults.keys() == given.keys()
+    assert all(value in (None, given[name]) for name, value in defaults.items())

@@ -1,0 +1,38 @@
+"""What happens around the jobs. Parsing, and so --dry-run, writes nothing and takes no lock."""
+
+import atexit
+import os
+
+import driftlab
+from driftlab.experiments.summary import summary
+from driftlab.lock import claim
+
+# The jobs use Snakemake's own Python, whether or not its environment is activated.
+os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
+# Under --use-conda they use the rules' environment, into which this package is linked.
+os.environ.update(DRIFTLAB_PACKAGE=str(Path(driftlab.__file__).resolve().parent))
+# With this the shell outlives the step, and says so if the step is killed.
+shell.suffix("; exit")
+
+
+onstart:
+    with one_line_errors():
+        claim(layout.root)
+    # Under its default limit on starts, every finished job leaves Snakemake a timer that fires
+    # each second for good. Hundreds of them take half a core, and no option lifts the limit.
+    limiter = getattr(workflow.scheduler, "job_rate_limiter", None)
+    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
+def print_summary():
+    if is_executing() and workflow.scheduler:
+        dag = workflow.dag
+        built = {str(path) for job in dag.finished_jobs for path in job.output}
+        current = {str(path) for job in {*dag.jobs} - {*dag.needrun_jobs()} for path in job.output}
+        if text := summary(plan, built, current):
+            print(f"\n{text}", file=sys.stderr)
+
+
+# Unlike onsuccess, this also speaks when there was nothing to do.
+atexit.register(print_summary)
