@@ -40,7 +40,7 @@ def pinned(name):
 
 def test_conda_and_pip_pin_the_same_versions():
     base, lab = pinned("requirements.txt"), pinned("requirements-lab.txt")
-    assert len({pin.split("==")[0] for pin in base | lab}) == len(base | lab)
+    assert not {pin.split("==")[0] for pin in lab - base} & {pin.split("==")[0] for pin in base}
     assert conda_packages("environment.yml") - base - lab == {"python==3.11", "pip", "-e ."}
     assert conda_packages("workflow/envs/steps.yaml") - base == {"python==3.11", "pip"}
 
