@@ -66,7 +66,10 @@ def test_nested_numbers_are_numbers(given):
     [
         ("methods: {knn: {parameters: {windwo: 5}}}", "methods.knn: .*window"),
         ("ablations: {drop: {parameters: {unchanged: dorp}}}", "ablations.drop"),
-        ("generated: {toy: {generator: mixed, parameters: {rosw: 9}}}", "did you mean 'rows'"),
+        (
+            "generated: {toy: {generator: mixed, parameters: {clases: 9, rows: 1000, seed: 1}}}",
+            "did you mean 'classes'",
+        ),
         ("overrides: {syncstream_fig31: {sizes: [9]}}", "did you mean 'syncstream_fig"),
         ("overrides: {syncstream_fig13: {angle_treshold: 45}}", "did you mean 'angle_threshold'"),
         ("overrides: {syncstream_fig13: {angle_threshold: wide}}", "overrides.syncstream_fig13"),

@@ -61,11 +61,11 @@ def test_looking_changes_nothing_and_asks_no_server_even_beside_a_live_run(
 
 
 def test_any_method_on_any_stream_can_be_asked_for_by_its_path(project):
-    other = {"generator": "mixed", "parameters": {"rows": 700, "seed": 5}}
+    other = {"generator": "mixed", "parameters": {"rows": 1700, "seed": 5}}
     project.configure(generated={"toy": TOY, "unused": other})
     output = project.run("results/full/runs/unused/knn.npz")
     assert output.endswith("Built in results/full: 1 run.\n")
-    assert len(Run.load(project.results / "runs/unused/knn.npz").predictions) == 700
+    assert len(Run.load(project.results / "runs/unused/knn.npz").predictions) == 1700
     assert "did you mean 'knn'" in project.run("results/full/runs/toy/knm.npz", succeeds=False)
 
 

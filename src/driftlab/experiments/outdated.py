@@ -1,6 +1,8 @@
 """The two kinds of outdated result that Snakemake cannot see for itself."""
 
 import json
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from driftlab.adapters.choice import full_parameters
@@ -36,6 +38,8 @@ def stream_is_current(plan: Plan, stream: str) -> bool:
 
 def deserves_another_attempt(plan: Plan, stream: str, ask_servers: bool) -> bool:
     """A missing data set is tried again when a file has appeared or a server answers."""
+    if not plan.layout.stream(stream).exists():  # an attempt that fails takes the folder with it
+        return _has_empty_runs(plan, stream)
     if not plan.layout.missing_note(stream).is_file():
         return False
     search, data_set = Search.from_environment(plan.config.get("mirrors")), catalogue()[stream]
@@ -44,6 +48,16 @@ def deserves_another_attempt(plan: Plan, stream: str, ask_servers: bool) -> bool
         or search.inventory(data_set) != _origin(plan, stream).get("copies")
         or (ask_servers and search.may_download(data_set))
     )
+
+
+def _has_empty_runs(plan: Plan, stream: str) -> bool:
+    batches = (plan.layout.batch(name) for name, b in plan.batches.items() if b.source == stream)
+    for folder in (plan.layout.root / "runs" / stream, *batches):
+        for path in islice(folder.glob("*.npz"), 1):
+            with suppress(UserError):  # whoever reads a damaged run will name it
+                if not Run.load(path).was_run:
+                    return True
+    return False
 
 
 def _origin(plan: Plan, stream: str) -> dict[str, Any]:
