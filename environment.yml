@@ -2,7 +2,6 @@
 name: driftlab
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - ipykernel=7.4.0

@@ -2,7 +2,6 @@
 # cannot serve: Snakemake builds from a copy, beside which `-e .` finds no project.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - ipykernel=7.4.0
