@@ -4,6 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import moa.classifiers.Classifier;
 import moa.classifiers.core.driftdetection.ADWIN;
@@ -21,6 +22,8 @@ public class Peer {
                 watch(Path.of(arguments[1]), out);
             } else if (arguments[0].equals("j48")) {
                 classify(arguments[1], arguments[3], out);
+            } else if (arguments[0].equals("votes")) {
+                vote(arguments[1], arguments[3], out);
             } else {
                 learn(arguments[1], arguments[3], Integer.parseInt(arguments[4]), out);
             }
@@ -50,6 +53,24 @@ public class Peer {
         }
     }
 
+    /** A line of votes for each row. MOA leaves out the last classes if it has not seen them. */
+    static void vote(String arff, String learner, PrintWriter out) throws Exception {
+        ArffFileStream stream = new ArffFileStream(arff, -1);
+        Classifier model = untrained(learner, stream);
+        while (stream.hasMoreInstances()) {
+            Instance row = stream.nextInstance().getData();
+            out.println(Arrays.toString(Arrays.copyOf(model.getVotesForInstance(row), row.numClasses())));
+            model.trainOnInstance(row);
+        }
+    }
+
+    static Classifier untrained(String learner, ArffFileStream stream) throws Exception {
+        Classifier model = (Classifier) ClassOption.cliStringToObject(learner, Classifier.class, null);
+        model.setModelContext(stream.getHeader());
+        ((OptionHandler) model).prepareForUse();
+        return model;
+    }
+
     /** The loop's CPU seconds, then a prediction for each row. Loading and warming up are not timed. */
     static void learn(String arff, String learner, int warmingRows, PrintWriter out) throws Exception {
         ArffFileStream stream = new ArffFileStream(arff, -1);
@@ -60,9 +81,7 @@ public class Peer {
         int[] predictions = new int[rows.size()];
         long began = 0;
         for (int count : new int[] {Math.min(warmingRows, rows.size()), rows.size()}) {
-            Classifier model = (Classifier) ClassOption.cliStringToObject(learner, Classifier.class, null);
-            model.setModelContext(stream.getHeader());
-            ((OptionHandler) model).prepareForUse();
+            Classifier model = untrained(learner, stream);
             began = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
             for (int i = 0; i < count; i++) {
                 predictions[i] = Utils.maxIndex(model.getVotesForInstance(rows.get(i)));

@@ -11,13 +11,13 @@ from benchmarks import commands, growth, rivals
 from benchmarks.bench import Bench, SkippedError
 from benchmarks.turns import Referee
 from driftlab import atomic
-from driftlab.cli import run_politely
+from driftlab.cli import run_with_plain_errors
 from driftlab.experiments.layout import Layout
 from driftlab.reporting.escaping import for_markdown
 from driftlab.reporting.provenance import provenance
 from driftlab.steps.options import Json, Location
 from driftlab.steps.run import open_if_present
-from driftlab.streams.catalogue import title_of
+from driftlab.streams.sources.catalogue import title_of
 
 PARTS = {
     "product": rivals.product,
@@ -58,4 +58,4 @@ def main(prepared: list[Path], settings: Json, results: Location) -> None:
 if __name__ == "__main__":
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     app.command()(main)
-    run_politely(app)
+    run_with_plain_errors(app)

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.turns import Referee
-from driftlab.adapters.choice import make_learner
+from driftlab.adapters.by_name import make_learner
 from driftlab.experiments.layout import Layout
 from driftlab.reporting.tables import Table
-from driftlab.streams.generators import mixed
+from driftlab.streams.generators.drifting import mixed
 
 TABLE_1: dict[str, tuple[str, dict[str, Any]]] = {
     "syncstream, PCA": ("syncstream", {"preset": "released"}),
@@ -44,9 +44,9 @@ class Bench:
 
     def compile(self, *learners: tuple[str, dict[str, Any]]) -> None:
         """Fill the cache first, so that no turn's peak memory is the compiler's."""
-        schema = mixed(rows=10, seed=1).schema
+        stream = mixed(rows=10, seed=1)
         for name, parameters in learners:
-            make_learner(name, schema, parameters).compile()
+            make_learner(name, stream, parameters).compile()
 
     def real_streams(self) -> dict[str, Path]:
         if not self.streams:

@@ -41,12 +41,12 @@ def bare_product(folder: Path) -> Sample:
 
 def learner(folder: Path, name: str, parameters: dict[str, Any], rows: int | None = None) -> Sample:
     """One of ours, or River's, in the loop that the replication uses."""
-    from driftlab.adapters.choice import make_learner
+    from driftlab.adapters.by_name import make_learner
     from driftlab.evaluation.prequential import run_prequential
 
     whole = Stream.open(folder)
     stream = Stream(whole.schema, whole.features[:rows], whole.labels[:rows], whole.maps)
-    outcome = run_prequential(make_learner(name, stream.schema, parameters), stream)
+    outcome = run_prequential(make_learner(name, stream, parameters), stream)
     return _sample(outcome.seconds, Usage.so_far(), outcome.predictions, stream.labels)
 
 

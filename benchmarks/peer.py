@@ -15,10 +15,10 @@ import numpy as np
 from driftlab import atomic, folders
 from driftlab.arrays import Floats, Ints, Labels
 from driftlab.errors import UserError
-from driftlab.streams.catalogue import Wheel
-from driftlab.streams.compression import unpacked
+from driftlab.streams.readers.compression import unpacked
+from driftlab.streams.sources.catalogue import Wheel
+from driftlab.streams.sources.transfer import download_wheel
 from driftlab.streams.stream import Stream
-from driftlab.streams.transfer import download_wheel
 
 JAR = folders.cache() / "moa-of-capymoa-0.15.1.jar"
 JAR_SHA256 = "e7d7c3d533a4800bf2581f820d2c1e9310d70ff40b52fc1a742793eceb89a660"
@@ -76,6 +76,11 @@ def learn(arff: Path, name: str, options: str = "", warming_rows: int = 0) -> tu
     """MOA's predictions, and the CPU seconds of its learning loop."""
     seconds, *predictions = _call("learn", arff, f"{CLASSES[name]} {options}".strip(), warming_rows)
     return np.array(predictions, np.int32), float(seconds)
+
+
+def votes(arff: Path, name: str) -> Floats:
+    lines = _call("votes", arff, CLASSES[name])
+    return np.array([line.strip("[]").split(",") for line in lines], np.float64)
 
 
 def j48(stream: Stream, bounds: Iterable[int]) -> Labels:

@@ -7,7 +7,7 @@ from benchmarks import contestants, peer
 from benchmarks.bench import Bench, SkippedError, table
 from driftlab.errors import UserError
 from driftlab.reporting.tables import Table
-from driftlab.streams.retrieval import Search
+from driftlab.streams.sources.retrieval import Search
 from driftlab.streams.stream import Stream
 
 RIVER_TREE = "river.tree.HoeffdingAdaptiveTreeClassifier"

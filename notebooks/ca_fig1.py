@@ -25,8 +25,8 @@ from driftlab.reporting.plane import CLASSES, class_legend, draw_square
 from driftlab.reporting.results import say
 from driftlab.reporting.style import BLACK, letter, line_style, new_figure
 from driftlab.reporting.tables import Table
-from driftlab.streams.generators import side_of_line
-from driftlab.streams.noisy import TURN, one_change
+from driftlab.streams.generators.drifting import side_of_line
+from driftlab.streams.generators.noisy import TURN, one_change
 
 results = CaseResults(folder, target, settings, overrides)
 cases = pd.DataFrame(results.details["cases"])

@@ -22,7 +22,7 @@ from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.plane import area, class_legend, draw_points
 from driftlab.reporting.results import say
 from driftlab.reporting.style import BLACK, letter, new_figure
-from driftlab.streams.generators import wave_thresholds
+from driftlab.streams.generators.drifting import wave_thresholds
 
 results = CaseResults(folder, target, settings, overrides)
 (run,) = results.runs()

@@ -22,7 +22,7 @@ from driftlab.reporting.escaping import for_figure
 from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
 from driftlab.reporting.style import PRESET_COLOURS, letter, mark_not_run, new_figure
 from driftlab.reporting.tables import NOT_RUN, Table
-from driftlab.streams.catalogue import title_of
+from driftlab.streams.sources.catalogue import title_of
 
 results, title = Results(folder, target, overrides), title_of(sensitivity_stream)
 results.metrics.head()

@@ -17,13 +17,13 @@ overrides = {}  # learner -> its changed parameters
 # %%
 import numpy as np
 
-from driftlab.learners.syncstream.detectors import AngleDetector, Spread
+from driftlab.detectors.angle import AngleDetector, Scatter
 from driftlab.learners.syncstream.settings import SyncStreamSettings
 from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.plane import class_legend, draw_square
 from driftlab.reporting.results import say
 from driftlab.reporting.style import BLACK, letter, new_figure
-from driftlab.streams.generators import side_of_line
+from driftlab.streams.generators.drifting import side_of_line
 
 results = CaseResults(folder, target, settings, overrides)
 TURNS = {"First chunk": 0, "After a quarter turn": 90, "After a half turn": 180}
@@ -37,9 +37,11 @@ chunks = {
 
 
 def angle_to_first(chunk):
-    detector = AngleDetector(threshold)
-    detector.update(*chunks["First chunk"], scale)
-    return detector.update(*chunk, scale)[0]
+    detector = AngleDetector(2, chunk_size=500, undetermined="compare")
+    detector.scale = scale
+    detector.update(*chunks["First chunk"])
+    detector.update(*chunk)
+    return detector.measure
 
 
 angles = {title: angle_to_first(chunk) for title, chunk in chunks.items() if TURNS[title]}
@@ -51,7 +53,7 @@ for panel, (title, (points, labels)) in zip(panels, chunks.items(), strict=True)
     draw_square(panel, points, labels, 45 + TURNS[title], 6)
     for label in (0, 1):
         own = points[labels == label]
-        centre, reach = own.mean(axis=0), 0.3 * Spread(own).direction(scale)
+        centre, reach = own.mean(axis=0), 0.3 * Scatter.of(own).direction(scale)
         arrow = {"arrowstyle": "<|-|>", "color": BLACK, "linewidth": 1.4}
         panel.annotate("", centre + reach, centre - reach, arrowprops=arrow)
     panel.set_title(f"{title}: {angles[title]:.1f}°" if title in angles else title)

@@ -21,7 +21,7 @@ from driftlab.reporting.concept_figure import held_concepts
 from driftlab.reporting.plane import area, at_row, class_legend, draw_square
 from driftlab.reporting.results import say
 from driftlab.reporting.style import GREY, new_figure
-from driftlab.streams.generators import sudden_angles
+from driftlab.streams.generators.drifting import sudden_angles
 
 results = CaseResults(folder, target, settings, overrides)
 (run,) = results.runs()

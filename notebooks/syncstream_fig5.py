@@ -18,7 +18,7 @@ from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.concept_figure import agreement_table, concept_figure, held_concepts
 from driftlab.reporting.plane import at_row, on_right_side
 from driftlab.reporting.results import say
-from driftlab.streams.generators import gradual_angles
+from driftlab.streams.generators.drifting import gradual_angles
 
 results = CaseResults(folder, target, settings, overrides)
 run = results.runs()[0]

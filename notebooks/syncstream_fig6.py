@@ -20,7 +20,7 @@ from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.concept_figure import agreement_table, concept_figure, held_concepts
 from driftlab.reporting.plane import at_row, on_right_side
 from driftlab.reporting.results import say
-from driftlab.streams.generators import SUDDEN_CONCEPTS, sudden_angles, sudden_changes
+from driftlab.streams.generators.drifting import SUDDEN_CONCEPTS, sudden_angles, sudden_changes
 
 results = CaseResults(folder, target, settings, overrides)
 run, stat_run = results.runs()

@@ -26,7 +26,7 @@ from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.results import say
 from driftlab.reporting.style import BLACK, BLUE, GREY, VERMILION, letter, new_figure
 from driftlab.reporting.tables import Table
-from driftlab.streams.generators import sudden_changes
+from driftlab.streams.generators.drifting import sudden_changes
 
 results = CaseResults(folder, target, settings, overrides)
 NAMES = {"pca": "PCA", "stat": "Rank test"}

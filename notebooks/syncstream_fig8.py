@@ -25,7 +25,7 @@ from driftlab.reporting.plane import area, at_row, class_legend, draw_square, on
 from driftlab.reporting.results import COMMON_FIRST_ROW, say
 from driftlab.reporting.style import GREY, PRESET_METHODS, letter, line_style, new_figure
 from driftlab.reporting.tables import Table
-from driftlab.streams.generators import side_of_line, sudden_angles
+from driftlab.streams.generators.drifting import side_of_line, sudden_angles
 
 results = CaseResults(folder, target, settings, overrides)
 cases = pd.DataFrame(results.details["cases"])

@@ -32,7 +32,7 @@ from driftlab.reporting.results import (
 )
 from driftlab.reporting.style import BLUE, ORANGE, mark_not_run, new_figure
 from driftlab.reporting.tables import NOT_RUN, Table
-from driftlab.streams.catalogue import title_of
+from driftlab.streams.sources.catalogue import title_of
 
 results = Results(folder, target, overrides)
 methods = methods or default_config()["methods"]

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from benchmarks import peer
-from driftlab.streams.catalogue import catalogue
 from driftlab.streams.loading import prepare_data_set
-from driftlab.streams.retrieval import Search, UnavailableError
+from driftlab.streams.sources.catalogue import catalogue
+from driftlab.streams.sources.retrieval import Search, UnavailableError
 from moa import recordings
 from project import Project
 from support import SHARED

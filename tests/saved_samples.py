@@ -8,7 +8,7 @@ import numpy as np
 from driftlab import ScikitClassifier
 from driftlab.adapters.saving import FORMAT_VERSION
 from driftlab.learners.registry import LEARNERS
-from driftlab.streams import generators
+from driftlab.streams.generators import drifting
 from support import SAMPLES
 
 SMALL = {
@@ -28,7 +28,7 @@ CASES["syncstream-stat"] = (
     SMALL["syncstream"] | {"preset": "printed", "detector": "stat"},
 )
 
-STREAM = generators.mixed(1400, 7, numeric=2, nominal=1)
+STREAM = drifting.mixed(1400, 7, numeric=2, nominal=1)
 X, Y = STREAM.features, np.array(STREAM.schema.classes)[STREAM.labels]
 SAVED_AT = 1100
 

@@ -4,6 +4,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from driftlab.learners.registry import learner_class
 from driftlab.streams.schema import Feature, Schema
@@ -27,6 +28,22 @@ def make(name, stream, **parameters):
 
 def predictions_of(name, stream, **parameters):
     return make(name, stream, **parameters).run(stream.features, stream.labels)
+
+
+def readings(rows=1500):
+    """A made-up table with a date, numbers, words, truth values and gaps."""
+    random = np.random.default_rng(0)
+    heat, load = random.normal(300, 20, rows).round(2), random.random(rows).round(4)
+    site = random.choice(["north", "south", "east"], rows)
+    wear = (heat - 300) / 20 + (site == "south") + load + random.normal(0, 0.3, rows)
+    columns = {"heat": heat, "load": load, "site": site, "night": random.random(rows) < 0.3}
+    state = np.array(["ok", "worn", "broken"])[np.digitize(wear, [0.7, 1.7])]
+    frame = pd.DataFrame(
+        {"time": pd.date_range("2024-01-01", periods=rows, freq="h"), **columns, "state": state}
+    )
+    for name in ("load", "site", "state"):
+        frame.loc[random.integers(1, rows, 30), name] = None
+    return frame
 
 
 def sensor_like(rows=700):

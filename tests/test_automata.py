@@ -11,9 +11,9 @@ from driftlab.evaluation.prequential import run_prequential
 from driftlab.learners.automata import lattice as rules
 from driftlab.learners.automata import strategy
 from driftlab.learners.automata.trigger import accuracy_and_threshold, concept_changed, sign_test
-from driftlab.learners.batch.choice import BaseLearner
+from driftlab.learners.batch.base_learner import BaseLearner
 from driftlab.learners.batch.scikit import resolve
-from driftlab.streams import generators, noisy
+from driftlab.streams.generators import drifting, noisy
 from driftlab.streams.schema import Feature, Schema
 from support import make, predictions_of
 from twins import automata as twins
@@ -108,7 +108,7 @@ def test_the_radius_for_a_thousand_cells(dimensions, radius):
 
 STREAMS = {
     "binned": noisy.hyperplane(1500, 1, dimensions=3, drifting=3, speed=2, noise=0.1),
-    "continuous": generators.mixed(1500, 2, numeric=3, nominal=1, concepts=4, noise=0.1),
+    "continuous": drifting.mixed(1500, 2, numeric=3, nominal=1, concepts=4, noise=0.1),
 }
 
 
@@ -153,7 +153,7 @@ def test_fifty_dimensions_need_only_the_active_cells():
     "base", [GaussianNB(), "sklearn.svm.SVC", "sklearn.tree:ExtraTreeClassifier"], ids=str
 )
 def test_any_scikit_learn_classifier_is_a_base(name, base):
-    stream = generators.mixed(1200, 1, concepts=1)
+    stream = drifting.mixed(1200, 1, concepts=1)
     outcome = run_prequential(make(name, stream, base=base), stream, snapshots=[100])
     used, alone = outcome.tables["training"]["used_row"], resolve(base)
     if "random_state" in alone.get_params():

@@ -12,7 +12,7 @@ from benchmarks import peer
 from driftlab.learners.batch import anfis
 from driftlab.learners.batch.c45 import fit_c45
 from driftlab.learners.batch.scikit import fit_svm
-from driftlab.streams import generators, noisy
+from driftlab.streams.generators import drifting, noisy
 from moa import recordings
 
 
@@ -44,7 +44,7 @@ def test_c45_agrees_with_weka(real_stream, name, noise):
 
 @pytest.mark.parametrize("present", [[0, 3], [0, 1, 3]])
 def test_the_svm_predicts_what_scikit_learns_does(present):
-    stream = generators.mixed(900, 1, classes=4, concepts=1, noise=0.3)
+    stream = drifting.mixed(900, 1, classes=4, concepts=1, noise=0.3)
     own = np.isin(stream.labels, present)
     rows, labels = stream.features[own], stream.labels[own]
     expected = make_pipeline(MinMaxScaler(), LinearSVC(dual=False)).fit(rows, labels)

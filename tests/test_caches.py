@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from driftlab.errors import UserError
-from driftlab.learners.code_store import CodeStore
-from driftlab.streams.generators import mixed
+from driftlab.jit.code_store import CodeStore
+from driftlab.streams.generators.drifting import mixed
 from driftlab.streams.prepared import open_prepared
 
 # Compiles one function for the given layout of its argument, when all are ready to.

@@ -2,11 +2,12 @@ import json
 
 import pytest
 
-from driftlab.commands.evaluate import evaluate
+from driftlab.commands.evaluate import Files, evaluate
+from driftlab.evaluation.trial import Conditions
 from driftlab.fingerprint import fingerprint
 from driftlab.learners.no_change import NoChange
 from driftlab.learners.registry import LEARNERS
-from driftlab.streams import generators
+from driftlab.streams.generators import drifting
 from support import predictions_of
 
 
@@ -33,7 +34,7 @@ def test_undefined_scores_are_null(driftlab, small):
 
 
 def test_parameters_reach_the_learner(driftlab, tmp_path):
-    stream = generators.sudden(2000, seed=0, noise=0.2)
+    stream = drifting.sudden(2000, seed=0, noise=0.2)
     rows = zip(stream.features.tolist(), stream.labels, strict=True)
     (tmp_path / "s.csv").write_text("".join(f"{y},{a},{b}\n" for (a, b), y in rows))
     options = "--target 1 --set preset=printed --set max_prototypes=50 --predictions p.txt"
@@ -54,6 +55,11 @@ def test_parameters_reach_the_learner(driftlab, tmp_path):
         ("small.csv --learner no-change --warmup 5", "none of the 5 rows"),
         ("small.csv --learner no-change --predictions small.csv", "overwrite"),
         ("small.csv --learner no-change --predictions small.csv/p", "cannot write"),
+        ("small.csv", "--learner"),
+        ("small.csv --learner no-change --probabilities p.csv", "no probabilities"),
+        ("small.csv --learner knn --save m --predictions m", "two different files"),
+        ("small.csv --learner sklearn.naive_bayes.GaussianNB --save m", "own learners"),
+        ("small.csv --resume small.csv", "not a saved learner"),
         ("absent.csv --learner no-change", "neither a file nor"),
         (". --learner no-change", "Is a directory"),
         ("sensor --learner no-change", "put it at downloads/sensor.data"),
@@ -66,13 +72,15 @@ def test_mistakes_are_named(driftlab, small, arguments, cause):
 
 
 def test_a_failing_learner_leaves_no_file(small, tmp_path, monkeypatch):
-    def fail(self, rows, *arrays):
-        if len(rows) > 1:
+    def fail(self, block):
+        if len(block.rows) > 1:
             raise RuntimeError("broken")
 
     monkeypatch.setattr(NoChange, "_run", fail)
     with pytest.raises(RuntimeError):
-        evaluate(str(tmp_path / small), "no-change", [], None, 0, 0, tmp_path / "p.txt")
+        evaluate(
+            str(tmp_path / small), "no-change", [], None, Conditions(), Files(tmp_path / "p.txt")
+        )
     assert [path.name for path in tmp_path.iterdir()] == [small]
 
 

@@ -1,6 +1,7 @@
 """What every registered learner promises."""
 
 import pickle
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,10 +11,11 @@ from driftlab.arrays import NO_LABEL
 from driftlab.errors import UserError
 from driftlab.evaluation.prequential import run_prequential
 from driftlab.learners.registry import LEARNERS
-from driftlab.streams import generators
+from driftlab.streams.generators import drifting
+from driftlab.streams.schema import Schema
 from support import make, numeric_stream, predictions_of
 
-STREAM = generators.mixed(2600, seed=5)
+STREAM = drifting.mixed(2600, seed=5)
 X, Y = STREAM.features, STREAM.labels
 
 CASES = [(name, {}) for name in LEARNERS] + [
@@ -43,9 +45,8 @@ def test_a_second_learner_repeats_the_first(new, unbroken):
     assert NO_LABEL <= unbroken.min() <= unbroken.max() < 3
 
 
-def test_before_training_there_is_no_prediction_or_the_first_class(new, name):
-    like_moa = name in ("hat", "ozabag-adwin", "awe", "hoeffding-tree", "naive-bayes", "iblstreams")
-    assert set(new().predict(X[:5])) == {0 if like_moa else NO_LABEL}
+def test_before_training_there_is_no_prediction_or_the_first_class(new):
+    assert set(new().predict(X[:5])) == {new().untrained_prediction}
 
 
 def test_blocks_and_reloads_agree(new, unbroken):
@@ -53,8 +54,45 @@ def test_blocks_and_reloads_agree(new, unbroken):
     cuts = [0, 0, 1, 499, 1000, 1001, *np.random.default_rng(0).integers(2600, size=12), 2600]
     for start, stop in pairwise(sorted(cuts)):
         found.append(learner.run(X[start:stop], Y[start:stop]))
-        learner = pickle.loads(pickle.dumps(learner))
+        learner = pickle.loads(
+            pickle.dumps(learner.widened(learner.schema) if stop % 2 else learner)
+        )
     np.testing.assert_array_equal(np.concatenate(found), unbroken)
+
+
+def test_a_state_gives_the_same_probabilities_and_alarms(new):
+    whole, first = new().respond(X, Y, probabilities=True), new()
+    first.run(X[:1234], Y[:1234])
+    rest = first.widened(STREAM.schema).respond(X[1234:], Y[1234:], probabilities=True)
+    for found, expected in zip(rest, whole, strict=True):
+        np.testing.assert_array_equal(found, None if expected is None else expected[1234:])
+
+
+def test_probabilities_sum_to_one_and_favour_the_prediction(new, unbroken):
+    predictions, probabilities, _ = new().respond(X, Y, probabilities=True)
+    np.testing.assert_array_equal(predictions, unbroken)
+    assert (probabilities is not None) == new().has_probabilities
+    if probabilities is not None:
+        assert probabilities.min() >= 0
+        np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+        np.testing.assert_array_equal(probabilities.argmax(axis=1), np.maximum(predictions, 0))
+
+
+def test_the_trait_says_whether_features_are_ignored(new, unbroken):
+    assert new().ignores_features == np.array_equal(new().run(X[::-1], Y), unbroken)
+
+
+def test_room_for_a_class_and_a_value_can_be_made_later(new):
+    features, labels = X.copy(), Y.copy()
+    features[:1300, 3], labels[:1300] = X[:1300, 3] % 3, Y[:1300] % 2
+    early, whole, described = new(), new(), list(STREAM.schema.features)
+    described[3] = replace(described[3], values=described[3].values[:3])
+    early = type(early)(Schema(tuple(described), STREAM.schema.classes[:2]), **dict(early.settings))
+    early.run(features[:1300], labels[:1300])
+    found = early.widened(STREAM.schema).run(features[1300:], labels[1300:])
+    agreement = (found == whole.run(features, labels)[1300:]).mean()
+    assert 2 in found or early.ignores_features
+    assert agreement > 0.7 if early.counts_unseen else agreement == 1
 
 
 @pytest.mark.parametrize("delay", [0, 1, 2, 700])

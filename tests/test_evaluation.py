@@ -6,12 +6,14 @@ from sklearn import metrics
 
 from driftlab.errors import UserError
 from driftlab.evaluation import runs
-from driftlab.evaluation.metrics import previous_labels, score, score_stream
+from driftlab.evaluation.metrics import score
 from driftlab.evaluation.prequential import run_prequential
+from driftlab.evaluation.references import previous_labels
 from driftlab.evaluation.runs import Run
+from driftlab.evaluation.scorecard import Scorecard
 from driftlab.reporting.results import published
 from driftlab.steps import score as score_step
-from driftlab.streams import generators
+from driftlab.streams.generators import drifting
 from support import SAMPLES, make, numeric_stream, predictions_of
 
 
@@ -66,13 +68,18 @@ def test_the_reference_of_kappa_t_is_no_change_with_the_same_delay(delay):
 
 @pytest.mark.parametrize(("warmup", "delay"), [(0, 0), (3, 1), (20, 9), (7, 60)])
 def test_scoring_in_blocks_agrees_with_scoring_at_once(monkeypatch, warmup, delay):
-    monkeypatch.setattr("driftlab.evaluation.metrics._BLOCK_ROWS", 7)
+    monkeypatch.setattr("driftlab.evaluation.references._BLOCK_ROWS", 7)
     labels, predictions = np.random.default_rng(delay).integers(-1, 3, (2, 50), np.int32)
     labels[12:30] = -1
     previous = previous_labels(labels, delay)
     expected = score(labels[warmup:], predictions[warmup:], previous[warmup:])
-    found = score_stream(numeric_stream(np.zeros((50, 1)), labels), predictions, warmup, delay)
+    stream = numeric_stream(np.zeros((50, 1)), labels)
+    found = Scorecard.of(stream, predictions, warmup, delay).scores
     assert {name: found[name] for name in expected} == expected
+
+    majority = run_prequential(make("majority", stream), stream, delay=delay).predictions
+    by_majority = score(labels[warmup:], predictions[warmup:], majority[warmup:])
+    assert found["kappa_m"] == by_majority["kappa_t"]
 
 
 def test_majority_by_hand():
@@ -81,7 +88,7 @@ def test_majority_by_hand():
 
 
 def test_snapshots_show_the_rows_asked_for_and_change_no_prediction():
-    stream = generators.sudden(3000, seed=0)
+    stream = drifting.sudden(3000, seed=0)
     outcome = run_prequential(make("syncstream", stream), stream, snapshots=[7, 2500, 9999])
     held = outcome.tables["prototypes"]
     assert set(held["row"]) == {7, 2500}

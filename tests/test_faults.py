@@ -109,7 +109,9 @@ def test_a_full_disk(project, undisturbed, small_disk, part):
 def test_a_truncated_download(project, server, monkeypatch):
     project.serve_sensor(server, monkeypatch)
     project.configure(streams=["sensor"], methods={"knn": {"learner": "knn"}})
-    project.edit("src/driftlab/streams/transfer.py", "PAUSE_SECONDS = 1.0", "PAUSE_SECONDS = 0.0")
+    project.edit(
+        "src/driftlab/streams/sources/transfer.py", "PAUSE_SECONDS = 1.0", "PAUSE_SECONDS = 0.0"
+    )
     kept = project.folder / "data" / "downloads" / "sensor.data"
     server.answers["/sensor"] = [sensor_like()]
     project.run(METRICS)

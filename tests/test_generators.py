@@ -3,17 +3,17 @@ import pytest
 from scipy import stats
 
 from driftlab.evaluation.statistics import Detections, judge_alarms, mean_and_margin
-from driftlab.streams import generators, noisy
+from driftlab.streams.generators import drifting, noisy
 
-SOURCE = generators.mixed(2000, 1, numeric=0, nominal=4, classes=4)
+SOURCE = drifting.mixed(2000, 1, numeric=0, nominal=4, classes=4)
 
 
 def test_the_sudden_stream_has_four_diagonal_concepts():
-    stream = generators.sudden(4000, 1)
+    stream = drifting.sudden(4000, 1)
     x, y = stream.features.T
     concepts = np.array([x + y > 1, y > x, x + y < 1, y < x])
     np.testing.assert_array_equal(stream.labels, concepts[np.arange(4000) // 1000, range(4000)])
-    assert generators.sudden_changes(4000) == [1000, 2000, 3000]
+    assert drifting.sudden_changes(4000) == [1000, 2000, 3000]
 
 
 def test_only_the_first_k_weights_drift_and_they_seldom_turn():

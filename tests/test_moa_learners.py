@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from benchmarks import peer
-from driftlab.learners.moa import adwin, java_random
-from driftlab.streams import generators
+from driftlab.detectors import adwin
+from driftlab.learners.moa import java_random
+from driftlab.streams.generators import drifting
 from moa import recordings
 from support import SHARED, make, numeric_stream, predictions_of
 
@@ -54,9 +55,23 @@ def test_agrees_with_moa_on_every_row_of_electricity(real_stream, tmp_path, name
     ids=["hat", "eager hat", "ozabag-adwin", "awe"],
 )
 def test_agrees_with_moa_on_generated_streams(tmp_path, shape, name, options, parameters):
-    stream = generators.mixed(25_000, seed=11, **shape)
+    stream = drifting.mixed(25_000, seed=11, **shape)
     expected, _ = peer.learn(peer.write_arff(stream, tmp_path / "s.arff"), name, options)
     np.testing.assert_array_equal(predictions_of(name, stream, **parameters), expected)
+
+
+@pytest.mark.usefixtures("java")
+@pytest.mark.parametrize("name", peer.CLASSES)
+def test_probabilities_are_moas_normalised_votes(tmp_path, name):
+    stream = drifting.mixed(12_000, seed=3, classes=4)
+    votes = peer.votes(peer.write_arff(stream, tmp_path / "s.arff"), name)
+    votes[votes.sum(axis=1) == 0] = 1
+    found = make(name, stream).respond(stream.features, stream.labels, probabilities=True)
+    expected, defined = votes / votes.sum(axis=1, keepdims=True), ~np.isnan(votes).any(axis=1)
+    assert defined.mean() > 0.999  # MOA's weighted ensemble now and then votes NaN
+    np.testing.assert_allclose(
+        found.probabilities[defined], expected[defined], rtol=1e-8, atol=1e-12
+    )
 
 
 @pytest.mark.parametrize("stream_name", ["spam", "electricity", "covtype"])
@@ -74,7 +89,10 @@ def test_variant_2012_agrees_with_the_moa_of_the_paper(real_stream, name, stream
 def test_adwin_cuts_where_moas_does(recorded):
     @numba.njit
     def watch(windows, values):
-        return [(int(adwin.update(windows[0], value)), windows[0].width) for value in values]
+        return [
+            (int(adwin.update(windows[0], value, adwin.DELTA)), windows[0].width)
+            for value in values
+        ]
 
     found = np.array(watch(np.zeros(1, adwin.ADWIN), recordings.coin_flips()))
     np.testing.assert_array_equal(found, recorded["adwin"])

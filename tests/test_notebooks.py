@@ -16,6 +16,7 @@ from driftlab.errors import UserError
 from driftlab.evaluation.runs import Run
 from driftlab.steps.kernel import execute
 from project import TABLE
+from support import PROJECT
 
 FIGURE = "syncstream_fig13"
 
@@ -120,3 +121,21 @@ def test_a_lab_that_is_not_installed_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "jupyterlab", None)
     with pytest.raises(UserError, match="pip install jupyterlab"):
         lab.open_lab(["full"], [])
+
+
+def test_the_tutorial_runs_and_prints_what_its_stored_copy_shows(tmp_path):
+    def outputs(path):
+        cells = json.loads(path.read_text())["cells"]
+        found = [output for cell in cells for output in cell.get("outputs", ())]
+        figures = sum("image/png" in output.get("data", {}) for output in found)
+        printed = ["".join(output["text"]) for output in found if output.get("name") == "stdout"]
+        return figures, "".join(printed)
+
+    copy = Path(shutil.copy(PROJECT / "docs" / "tutorial.ipynb", tmp_path))
+    command = [Path(sys.executable).with_name("jupyter-execute"), "--inplace", copy.name]
+    subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"JUPYTER_PREFER_ENV_PATH": "1"}, check=True
+    )
+    assert outputs(copy) == outputs(PROJECT / "docs" / "tutorial.ipynb")
+    assert outputs(copy)[0] >= 3
+    assert "The same as one unbroken run: True" in outputs(copy)[1]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from driftlab.reporting.results import published
-from driftlab.streams import generators
+from driftlab.streams.generators import drifting
 from support import SHARED, predictions_of
 from twins.baselines import Ibl, pasc
 
@@ -18,7 +18,7 @@ from twins.baselines import Ibl, pasc
     ],
 )
 def test_iblstreams_agrees_with_its_slow_twin(shape, capacity):
-    stream = generators.mixed(4000, seed=1, concepts=6, **shape)
+    stream = drifting.mixed(4000, seed=1, concepts=6, **shape)
     twin = Ibl(stream, 150, capacity)
     found = predictions_of("iblstreams", stream, initial_cases=150, capacity=capacity)
     np.testing.assert_array_equal(found, twin.predictions)
@@ -41,7 +41,7 @@ def test_iblstreams_follows_the_original_on_electricity(real_stream):
 
 @pytest.mark.parametrize(("size", "pool_size", "threshold"), [(50, 10, 0.95), (30, 4, 0.7)])
 def test_pasc_agrees_with_its_slow_twin(size, pool_size, threshold):
-    stream = generators.mixed(1500, seed=2, classes=5, concepts=4)
+    stream = drifting.mixed(1500, seed=2, classes=5, concepts=4)
     found = predictions_of(
         "pasc", stream, batch_size=size, pool_size=pool_size, threshold=threshold
     )

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from driftlab.errors import UserError
-from driftlab.streams.reader import read_file
+from driftlab.streams.readers.files import read_file
 from support import zipped
 
 H = "@relation r\n@attribute a numeric\n@attribute b numeric\n@attribute class {x,y}\n@data\n"

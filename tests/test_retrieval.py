@@ -9,10 +9,10 @@ import sys
 import pytest
 
 from driftlab.errors import UserError
-from driftlab.streams import transfer
-from driftlab.streams.catalogue import DataSet, Edition, Wheel, catalogue
-from driftlab.streams.reader import read_file
-from driftlab.streams.retrieval import Search, UnavailableError, retrieve
+from driftlab.streams.readers.files import read_file
+from driftlab.streams.sources import transfer
+from driftlab.streams.sources.catalogue import DataSet, Edition, Wheel, catalogue
+from driftlab.streams.sources.retrieval import Search, UnavailableError, retrieve
 from support import git_blob_sha1, sensor_like, zipped
 
 CONTENT = b"1,2,a\n3,4,b\n" * 50

@@ -11,7 +11,7 @@ import pytest
 
 from driftlab.evaluation.runs import Run
 from driftlab.lock import claim
-from driftlab.streams import generators
+from driftlab.streams.generators import drifting
 from project import TABLE, TOY
 from support import predictions_of
 
@@ -37,7 +37,7 @@ def test_the_printed_commands_can_be_copied_and_run(project):
     variables = os.environ | {"PATH": path, "PYTHONPATH": str(project.folder / "src")}
     for command in commands:
         subprocess.run(command, shell=True, cwd=project.folder, env=variables, check=True)
-    expected = predictions_of("knn", generators.mixed(**TOY["parameters"]))
+    expected = predictions_of("knn", drifting.mixed(**TOY["parameters"]))
     np.testing.assert_array_equal(project.predictions("knn"), expected)
     assert len(project.table()) == 2
 
@@ -73,7 +73,7 @@ def test_any_method_on_any_stream_can_be_asked_for_by_its_path(project):
     ("source", "old", "new", "reruns"),
     [
         ("steps/run.py", "delay=run.delay", "delay=run.delay + 1", True),
-        ("adapters/choice.py", "\ndef make_learner", "\nEDITED = 1\n\n\ndef make_learner", True),
+        ("adapters/by_name.py", "\ndef make_learner", "\nEDITED = 1\n\n\ndef make_learner", True),
         ("streams/prepared.py", "\ndef open_prepared", "\nEDITED = 1\n\n\ndef open_prepared", True),
         ("learners/knn.py", "Rows kept.", "How many rows are kept.", False),
         ("learners/pasc.py", "\nclass ", "\nEDITED = 1\n\n\nclass ", False),

@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 
@@ -7,9 +8,9 @@ import pytest
 
 import driftlab
 from driftlab import ScikitClassifier
-from driftlab.adapters import saving
+from driftlab.adapters import archive, saving
 from saved_samples import CASES, SAVED_AT, X, Y, river_rows, trained
-from support import SAMPLES
+from support import SAMPLES, SHARED
 
 RESUME = """
 import pathlib, numpy as np, driftlab
@@ -75,3 +76,88 @@ def test_damaged_newer_and_unstorable_learners_are_refused(tmp_path, monkeypatch
         trained("knn").save(path)
     with pytest.raises(ValueError, match="newer driftlab"):
         ScikitClassifier.load(path)
+
+
+FOLDERS = sorted(SAMPLES.glob("learners-format-*"))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_format_1_becomes_format_2_whole(case, tmp_path):
+    ScikitClassifier.load(FOLDERS[0] / f"{case}.npz").save(tmp_path / "m")
+    model = ScikitClassifier.load(tmp_path / "m")
+    assert model.get_params() == trained(case).get_params()
+    with np.load(FOLDERS[0] / "expected.npz") as expected:
+        found = model.test_then_train(expected["rows"], expected["labels"])
+        np.testing.assert_array_equal(found, expected[case])
+
+
+def goes_on_or_is_refused(path):
+    try:
+        model = ScikitClassifier.load(path)
+    except ValueError as error:
+        assert "damaged" in str(error)
+        return None
+    return model.test_then_train(X[SAVED_AT:], Y[SAVED_AT:]).tolist()
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda f: f.name)
+@pytest.mark.parametrize("case", CASES)
+def test_no_flipped_bit_goes_unnoticed(folder, case, tmp_path):
+    """Format 1 has no checksum of its own, so there a bit of a date or the like may flip freely."""
+    whole, random = (folder / f"{case}.npz").read_bytes(), np.random.default_rng(0)
+    allowed = [None, goes_on_or_is_refused(folder / f"{case}.npz")][: 1 + (folder == FOLDERS[0])]
+    for bit in random.integers(8 * len(whole), size=60):
+        damaged = bytearray(whole)
+        damaged[bit // 8] ^= 1 << bit % 8
+        (tmp_path / "m").write_bytes(damaged)
+        assert goes_on_or_is_refused(tmp_path / "m") in allowed
+
+
+def edited_copies(path, copy, edit):
+    """For each array that `edit` changes, a file with sound checksums. Yields the array's name."""
+    with np.load(path) as file:
+        arrays = dict(file)
+    for name, array in arrays.items():
+        if array.ndim and array.size and (edited := edit(array.copy())) is not None:
+            np.savez(buffer := io.BytesIO(), **arrays | {name: edited})
+            body = buffer.getvalue()[:-2] + (64).to_bytes(2, "little")  # the comment's length
+            copy.write_bytes(body + archive._checksum(body))
+            yield name
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda f: f.name)
+@pytest.mark.parametrize("case", CASES)
+def test_an_array_cut_short_is_refused_or_is_one_of_any_length(folder, case, tmp_path):
+    path, copy = folder / f"{case}.npz", tmp_path / "m"
+    expected = goes_on_or_is_refused(path)
+    assert all(goes_on_or_is_refused(copy) == expected for _ in edited_copies(path, copy, np.copy))
+    for name in edited_copies(path, copy, lambda array: array[:-1]):
+        found = goes_on_or_is_refused(copy)
+        any_length = name.endswith(("outcomes", "training"))
+        assert found is None or any_length or (folder == FOLDERS[0] and case in WITH_LISTS), name
+
+
+# Format 1 numbers its arrays, so those of any length cannot be told by their names.
+WITH_LISTS = {"ca", "windowing", "ensemble"}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_wild_index_is_refused_or_does_no_harm(case, tmp_path):
+    random, copy = np.random.default_rng(0), tmp_path / "m"
+
+    def edit(array):
+        if array.dtype.kind == "i":
+            array.flat[random.integers(array.size)] = random.choice([-9, -1, 0, 3, 77, 10**9])
+            return array
+
+    for _ in range(4):
+        for _ in edited_copies(FOLDERS[-1] / f"{case}.npz", copy, edit):
+            assert set(goes_on_or_is_refused(copy) or ()) <= set(Y)
+
+
+@pytest.mark.skipif(not (SHARED / "inputs").is_dir(), reason="../shared is not here")
+def test_the_damaged_files_that_once_hung_and_crashed():
+    assert ScikitClassifier.load(SHARED / "inputs" / "intact.npz").classes_.size
+    for name in ("flip_hangs.npz", "edited_short.npz"):
+        with pytest.raises(ValueError, match="damaged"):
+            ScikitClassifier.load(SHARED / "inputs" / name)

@@ -6,7 +6,7 @@ import pytest
 from driftlab.evaluation.prequential import run_prequential
 from driftlab.learners.syncstream.synchronisation import cluster
 from driftlab.reporting.results import published
-from driftlab.streams import generators
+from driftlab.streams.generators import drifting
 from support import make, numeric_stream, predictions_of
 from twins import syncstream as twin
 
@@ -22,13 +22,18 @@ SMALL = {"max_prototypes": 100, "chunk_size": 150, "concept_interval": 600}
         {"preset": "printed", "detector": "stat"},
         {"preset": "printed", "detector": "none", "max_prototypes": 20},
         {"preset": "adaptive"},
-        {"preset": "adaptive", "scaling": "running", "unchanged": "drop"},
+        {
+            "preset": "adaptive",
+            "scaling": "running",
+            "unchanged": "drop",
+            "undetermined": "compare",
+        },
         {"preset": "adaptive", "batch_size": 1, "max_prototypes": 33},
     ],
     ids=str,
 )
 def test_agrees_with_its_slow_twin(parameters):
-    base = generators.mixed(2400, seed=3, numeric=9, nominal=0, concepts=4, noise=0.15)
+    base = drifting.mixed(2400, seed=3, numeric=9, nominal=0, concepts=4, noise=0.15)
     # Ranges that grow and shrink make the scaling matter.
     swell = 1 + 0.9 * np.sin(np.arange(2400)[:, None] / 400 + np.arange(9))
     stream = numeric_stream(base.features * swell, base.labels)
@@ -93,7 +98,7 @@ def test_one_step_of_eq_4_by_hand():
 
 @pytest.mark.parametrize("preset", ["adaptive", "printed"])
 def test_the_tree_is_bounded_and_the_learner_does_not_grow(preset):
-    stream = generators.sudden(60_000, seed=1, noise=0.1)
+    stream = drifting.sudden(60_000, seed=1, noise=0.1)
     learner = make("syncstream", stream, preset=preset, max_concepts=3, **SMALL)
     sizes = []
     for start in range(0, len(stream), 3000):
@@ -106,7 +111,7 @@ def test_the_tree_is_bounded_and_the_learner_does_not_grow(preset):
 
 
 def test_adaptive_never_looks_ahead_and_released_does():
-    stream = generators.mixed(3000, seed=1)
+    stream = drifting.mixed(3000, seed=1)
     changed = stream.features.copy()
     changed[2000:, 0] *= 50
     other = numeric_stream(changed, stream.labels)
@@ -120,7 +125,7 @@ def test_adaptive_never_looks_ahead_and_released_does():
 
 
 def test_units_do_not_matter():
-    stream = generators.mixed(3000, seed=2, nominal=0)
+    stream = drifting.mixed(3000, seed=2, nominal=0)
     rescaled = numeric_stream(stream.features * [2.0**-30, 1, 2.0**40], stream.labels)
     np.testing.assert_array_equal(
         predictions_of("syncstream", stream), predictions_of("syncstream", rescaled)
@@ -128,7 +133,7 @@ def test_units_do_not_matter():
 
 
 def test_one_huge_value_does_no_lasting_harm():
-    stream = generators.mixed(6000, seed=2, nominal=0, concepts=1)
+    stream = drifting.mixed(6000, seed=2, nominal=0, concepts=1)
     features = stream.features.copy()
     features[1500, 0] = 1e99
     hit = predictions_of("syncstream", numeric_stream(features, stream.labels))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from driftlab.evaluation.runs import Run
-from driftlab.streams import generators
+from driftlab.streams.generators import drifting
 from project import TABLE, TOY
 from support import PROJECT, sensor_like, write_csv
 
@@ -18,7 +18,7 @@ def test_an_edit_redoes_what_it_touches_and_no_more(project):
     assert str(project.folder) not in (project.results / "notebooks" / f"{TABLE}.ipynb").read_text()
     before = project.predictions("knn")
 
-    helper = "src/driftlab/learners/scaling.py"
+    helper = "src/driftlab/learners/neighbours/scaling.py"
     project.edit(helper, "import math\n", "import math  # a remark\n")
     project.edit(helper, "Take in a learned row", "Absorb a learned row")
     assert "Nothing to be done" in project.run(TABLE)
@@ -64,7 +64,7 @@ def test_a_missing_stream_is_not_run_until_it_arrives(project, server, monkeypat
 
 def test_one_entry_adds_a_stream_and_one_a_learner(project):
     pytest.importorskip("river")
-    write_csv(generators.mixed(900, 1, concepts=1), project.folder / "mine.csv")
+    write_csv(drifting.mixed(900, 1, concepts=1), project.folder / "mine.csv")
     forest = {
         "learner": "river.forest.ARFClassifier",
         "parameters": {"n_models": 2},

@@ -7,17 +7,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from driftlab.adapters.clustering import SyncClustering
+    from driftlab.adapters.detector import Detector
     from driftlab.adapters.river import RiverClassifier as RiverClassifier
     from driftlab.adapters.scikit import ScikitClassifier
-    from driftlab.api import Evaluation, evaluate
+    from driftlab.api import evaluate
+    from driftlab.result import Evaluation
 
 # RiverClassifier is public too. It is left out here because River is optional.
-__all__ = ["Evaluation", "ScikitClassifier", "evaluate"]
+__all__ = ["Detector", "Evaluation", "ScikitClassifier", "SyncClustering", "evaluate"]
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     "evaluate": "driftlab.api",
-    "Evaluation": "driftlab.api",
+    "Evaluation": "driftlab.result",
+    "Detector": "driftlab.adapters.detector",
+    "SyncClustering": "driftlab.adapters.clustering",
     "ScikitClassifier": "driftlab.adapters.scikit",
     "RiverClassifier": "driftlab.adapters.river",
 }

@@ -1,64 +1,94 @@
 """Evaluating from Python."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike, fspath
 from typing import Any
 
-import numpy as np
-
-from driftlab.adapters.choice import full_parameters, make_learner
-from driftlab.adapters.foreign import wrap
+from driftlab.adapters.by_name import full_parameters, make_learner
+from driftlab.adapters.foreign import Foreign
+from driftlab.adapters.scikit import ScikitClassifier
+from driftlab.adapters.terms import wrap
+from driftlab.adapters.trained import Trained
 from driftlab.errors import UserError
-from driftlab.evaluation.metrics import score_stream
-from driftlab.evaluation.prequential import run_prequential
-from driftlab.streams.loading import opened_stream
+from driftlab.evaluation.trial import Conditions, Trial
+from driftlab.importing import is_import_path
+from driftlab.result import Evaluation
+from driftlab.streams.layout import Earlier
+from driftlab.streams.loading import check_warmup, opened_stream
+from driftlab.streams.readers.frames import read_frame, read_pair
+from driftlab.streams.stream import Stream
 
-
-@dataclass(frozen=True)
-class Evaluation:
-    scores: dict[str, float]
-    """The numbers that `driftlab evaluate --json` prints, with NaN for an undefined one."""
-    predictions: list[str | None]
-    """One for each row, spelt as in the file; None where the learner had none."""
+# Rows times classes. Beyond this, probabilities take over 160 MB and are kept only on request.
+MOST_PROBABILITIES = 20_000_000
 
 
 def evaluate(
-    stream: str | PathLike[str],
+    stream: Any,
     learner: Any = "syncstream",
     parameters: Mapping[str, Any] | None = None,
     *,
-    target: str | None = None,
+    target: Any = None,
     warmup: int = 0,
     delay: int = 0,
+    label_rate: float = 1.0,
+    probabilities: bool | None = None,
 ) -> Evaluation:
-    """Test, then train, a learner on each row of a file or of a catalogued data set.
+    """Test, then train, a learner on each row of a stream.
 
+    `stream` is a DataFrame, a pair `(X, y)`, a file, or the name of a catalogued data set.
     `learner` is a name or import path, as on the command line, or an object: a River classifier,
-    or a scikit-learn one with `partial_fit`. A mistake in the input raises `ValueError`.
+    a scikit-learn one with `partial_fit`, or the `model` of an earlier result. An object is trained
+    in place. `label_rate` is the share of rows whose labels are learned; all are scored.
+    `probabilities=False` spares their time and memory. A mistake in the input raises `ValueError`.
 
-    >>> from pathlib import Path
-    >>> _ = Path("tiny.csv").write_text("x,class\\n1,a\\n9,b\\n2,a\\n8,b\\n")
-    >>> result = evaluate("tiny.csv", "knn", {"window": 100}, warmup=2)
+    >>> result = evaluate(([[1], [9], [2], [8]], ["a", "b", "a", "b"]), "knn", warmup=2)
     >>> result.predictions
     [None, 'a', 'a', 'b']
     >>> result.scores["accuracy"]
     1.0
     """
-    if min(warmup, delay) < 0:
-        raise UserError("warmup and delay cannot be negative")
+    conditions = Conditions(warmup, delay, label_rate)
     if isinstance(learner, str):
         full_parameters(learner, parameters or {})
+        if not is_import_path(learner):
+            learner = ScikitClassifier(learner, parameters or None)
     elif parameters:
         raise UserError("parameters go with a learner's name; an object has its own")
-    with opened_stream(fspath(stream), target, warmup) as opened:
+    ours = isinstance(learner, ScikitClassifier)
+    trained = learner._trained if ours and learner.__sklearn_is_fitted__() else None
+
+    with _opened(stream, target, warmup, trained and trained.earlier) as opened:
+        if probabilities is None:
+            probabilities = len(opened) * len(opened.schema.classes) <= MOST_PROBABILITIES
+        if ours:
+            trained = trained or Trained.start(
+                learner.learner, learner.parameters, opened, learner.nominal
+            )
+            trial = trained.follow(opened, conditions, probabilities)
+            return Evaluation._of(trial, learner.learner, learner._adopt(trained))
         if isinstance(learner, str):
-            made = make_learner(learner, opened.schema, parameters or {})
+            made = make_learner(learner, opened, parameters or {})
         else:
-            made = wrap(learner, opened.schema)
-        outcome = run_prequential(made, opened, delay=delay, record_events=False)
-        scores = score_stream(opened, outcome.predictions, warmup, delay)
-        names = np.array([*opened.schema.classes, None], object)
-        return Evaluation(
-            scores | {"seconds": outcome.seconds}, names[outcome.predictions].tolist()
-        )
+            made = wrap(learner, opened)
+        assert isinstance(made, Foreign)
+        trial = Trial.run(made, opened, conditions, probabilities=probabilities)
+        further = made.terms.labels[len(opened.schema.classes) :]
+        return Evaluation._of(trial, type(made.model).__name__, made.model, further)
+
+
+@contextmanager
+def _opened(stream: Any, target: Any, warmup: int, earlier: Earlier | None) -> Iterator[Stream]:
+    if isinstance(stream, str | PathLike):
+        target = None if target is None else str(target)
+        with opened_stream(fspath(stream), target, warmup, earlier) as opened:
+            yield opened
+        return
+    if not isinstance(stream, tuple):
+        opened = read_frame(stream, target, earlier)
+    elif len(stream) == 2 and target is None:
+        opened = read_pair(*stream, earlier)
+    else:
+        raise UserError("a tuple is (X, y), and needs no target")
+    check_warmup("the table", opened, warmup)
+    yield opened

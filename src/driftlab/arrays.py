@@ -12,10 +12,10 @@ Labels = NDArray[np.int32]
 Flags = NDArray[np.bool_]
 
 # An element of a structured array, whose fields compiled code reads as attributes.
-Record = Any
+Struct = Any
 
 # Columns of equal length, by name. A column may have further axes.
-Table = dict[str, np.ndarray]
+Columns = dict[str, np.ndarray]
 
 # A row without a label, or without a prediction.
 NO_LABEL = -1

@@ -3,15 +3,16 @@
 import gc
 import logging
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 from typer import Argument, Option
 
 from driftlab.commands.step import Steps
-from driftlab.errors import UserError, described
+from driftlab.errors import DriftlabWarning, UserError, described
 
 app = typer.Typer(
     help="Stream classifiers for concept drift, and the replication of two papers.",
@@ -34,12 +35,18 @@ Target = Annotated[
 ]
 Warmup = Annotated[int, Option(min=0, metavar="N", help="Leave the first N rows unscored.")]
 Delay = Annotated[int, Option(min=0, metavar="N", help="Each label arrives N rows late.")]
+LabelRate = Annotated[
+    float,
+    Option(
+        min=0, max=1, metavar="P", help="Learn from a seeded share of the rows; score them all."
+    ),
+]
 
 
 @app.command()
 def evaluate(
     stream: Annotated[str, Argument(metavar="STREAM", help=f"A file of {_STREAMS}")],
-    learner: Annotated[str, Option(metavar="NAME", help=_LEARNERS)],
+    learner: Annotated[str | None, Option(metavar="NAME", help=_LEARNERS)] = None,
     assignments: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=VALUE", help="A parameter of the learner. Repeatable."),
@@ -47,17 +54,28 @@ def evaluate(
     target: Target = None,
     warmup: Warmup = 0,
     delay: Delay = 0,
+    label_rate: LabelRate = 1.0,
     predictions: Annotated[
         Path | None, Option(metavar="FILE", help="Write one predicted label for each row.")
+    ] = None,
+    probabilities: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write each row's probabilities as CSV, and score them."),
+    ] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Save the trained learner.")] = None,
+    resume: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Go on with a saved learner, in place of --learner."),
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the scores as one JSON object.")] = False,
 ) -> None:
     """Test, then train, a learner on each row of a stream, and print its scores."""
     from driftlab.commands import evaluate as command
+    from driftlab.evaluation.trial import Conditions
 
-    scores = command.evaluate(
-        stream, learner, assignments or [], target, warmup, delay, predictions
-    )
+    conditions = Conditions(warmup, delay, label_rate)
+    files = command.Files(predictions, probabilities, save, resume)
+    scores = command.evaluate(stream, learner, assignments or [], target, conditions, files)
     print(command.as_json(scores) if as_json else command.as_text(scores))
 
 
@@ -71,11 +89,13 @@ def compare(
     target: Target = None,
     warmup: Warmup = 0,
     delay: Delay = 0,
+    label_rate: LabelRate = 1.0,
 ) -> None:
     """Run several learners, and the previous label, on several streams."""
     from driftlab.commands import compare as command
+    from driftlab.evaluation.trial import Conditions
 
-    print(command.compare(streams, learner, out, target, warmup, delay))
+    print(command.compare(streams, learner, out, target, Conditions(warmup, delay, label_rate)))
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -102,10 +122,10 @@ app.add_typer(
 
 
 def main() -> None:
-    run_politely(lambda: app(prog_name="driftlab"))
+    run_with_plain_errors(lambda: app(prog_name="driftlab"))
 
 
-def run_politely(program: Callable[[], object]) -> None:
+def run_with_plain_errors(program: Callable[[], object]) -> None:
     """Show its log, and end with one line if the user can put the fault right."""
     # Importing and compiling make many objects and little garbage.
     gc.set_threshold(100_000)
@@ -114,6 +134,7 @@ def run_politely(program: Callable[[], object]) -> None:
     handler.setFormatter(logging.Formatter("driftlab: %(message)s"))
     log.addHandler(handler)
     log.setLevel(logging.INFO)
+    warnings.showwarning = _show_warning
     try:
         program()
     except UserError as error:
@@ -124,6 +145,15 @@ def run_politely(program: Callable[[], object]) -> None:
         _fail("there is not enough memory for this stream with these parameters")
     finally:
         gc.freeze()  # spares a last collection, which takes longer than a short run
+
+
+def _show_warning(
+    message: Warning | str, category: type[Warning], filename: str, lineno: int, *_: Any, **__: Any
+) -> None:
+    if category is DriftlabWarning:
+        logging.getLogger("driftlab").warning("%s", message)
+    else:
+        sys.stderr.write(warnings.formatwarning(message, category, filename, lineno))
 
 
 def _fail(message: str) -> NoReturn:

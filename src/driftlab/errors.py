@@ -1,5 +1,6 @@
-"""The errors that reach users as one line, without a traceback."""
+"""The errors and warnings that reach users as one line, without a traceback."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -10,8 +11,20 @@ class UserError(ValueError):
     """Something that the user can put right. The message names the cause."""
 
 
+class DriftlabWarning(UserWarning):
+    """A score may mislead. The command line prints it as a notice."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, DriftlabWarning, stacklevel=3)
+
+
 def described(error: OSError) -> str:
     return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
 
 
 def unknown(kind: str, name: str, valid: Iterable[str]) -> UserError:
@@ -19,6 +32,5 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> UserError:
     names = list(valid)
     close = get_close_matches(name, names, n=1)
     hint = f" (did you mean {close[0]!r}?)" if close else ""
-    listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
-    choices = f"choose from: {listed}" if names else "there are none"
+    choices = f"choose from: {listed(names)}" if names else "there are none"
     return UserError(f"unknown {kind} {name!r}{hint}; {choices}")

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks import peer
-from driftlab.streams import generators, noisy
+from driftlab.streams.generators import drifting, noisy
 
 FILE = Path(__file__).with_name("recordings.npz")
 
@@ -24,7 +24,7 @@ STREAMS = {
 
 
 def generated(name):
-    return generators.mixed(**STREAMS[name])
+    return drifting.mixed(**STREAMS[name])
 
 
 def checksum(stream):
@@ -45,8 +45,8 @@ def j48_streams():
         "noisy-hyperplane": noisy.hyperplane(
             3000, 2, dimensions=10, drifting=2, speed=1, noise=0.3
         ),
-        "mixed": generators.mixed(3000, 3, nominal=3, values=7, classes=5, noise=0.3),
-        "many-values": generators.mixed(3000, 4, numeric=1, values=50, noise=0.2),
+        "mixed": drifting.mixed(3000, 3, nominal=3, values=7, classes=5, noise=0.3),
+        "many-values": drifting.mixed(3000, 4, numeric=1, values=50, noise=0.2),
     }
 
 

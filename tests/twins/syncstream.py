@@ -95,6 +95,11 @@ def compact(level, scale, s):
     return kept[-(9 * s.max_prototypes // 10) :]
 
 
+def is_determined(rows):
+    second, first = np.linalg.eigvalsh(np.cov(rows.T))[-2:]
+    return np.degrees(np.sqrt(abs(first * second) / len(rows)) / (first - second)) < 10
+
+
 def detect(features, labels, scale, s):
     size = s.chunk_size
     pairs = [
@@ -102,6 +107,8 @@ def detect(features, labels, scale, s):
         for c in np.unique(labels)
     ]
     pairs = [(a, b) for a, b in pairs if min(len(a), len(b)) > 20]
+    if s.detector == "pca" and s.undetermined == "skip":
+        pairs = [(a, b) for a, b in pairs if is_determined(a * scale) and is_determined(b * scale)]
     if s.detector == "none" or not pairs:
         return np.nan, False
     if s.detector == "pca":

@@ -14,7 +14,7 @@ from driftlab.experiments import hashes
 from driftlab.experiments.config import settled
 from driftlab.experiments.plan import Plan
 from driftlab.experiments.report import REPORT
-from driftlab.streams.catalogue import catalogue
+from driftlab.streams.sources.catalogue import catalogue
 
 PROJECT = Path(workflow.basedir)
 ENVIRONMENT = str(PROJECT / "workflow" / "envs" / "steps.yaml")

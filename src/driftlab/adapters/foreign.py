@@ -1,127 +1,151 @@
 """Other people's classifiers as learners: River's, and scikit-learn's that have `partial_fit`."""
 
-import inspect
 from abc import abstractmethod
-from ast import literal_eval
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Floats, Labels
-from driftlab.errors import UserError, unknown
-from driftlab.importing import imported
-from driftlab.learners.base import Learner
+from driftlab.arrays import NO_LABEL, Floats
+from driftlab.errors import UserError, warn
+from driftlab.learners.base import Block, Learner
+from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
-
-_SEEDS = ("seed", "random_state")
-
-
-def checked_parameters(path: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """The constructor's arguments. Text is read as a literal where it is one, and a seed is set."""
-    accepted = inspect.signature(_maker(path)).parameters
-    takes_any = any(each.kind is each.VAR_KEYWORD for each in accepted.values())
-    arguments = {name: 1 for name in _SEEDS if name in accepted and accepted[name].default is None}
-    for name, value in parameters.items():
-        if name not in accepted and not takes_any:
-            raise unknown("parameter", name, accepted)
-        arguments[name] = value
-        if isinstance(value, str):
-            with suppress(ValueError, SyntaxError):
-                arguments[name] = literal_eval({"true": "True", "false": "False"}.get(value, value))
-    return arguments
+from driftlab.streams.spelling import as_text
 
 
-def foreign_learner(path: str, schema: Schema, parameters: Mapping[str, Any]) -> Learner:
-    arguments = checked_parameters(path, parameters)
-    nominal = [key for key, f in zip(_keys(schema), schema.features, strict=True) if f.values]
-    if nominal and "nominal_attributes" in inspect.signature(_maker(path)).parameters:
-        arguments.setdefault("nominal_attributes", nominal)  # as River's trees are told
-    try:
-        model = _maker(path)(**arguments)
-    except Exception as error:
-        raise UserError(f"{path} could not be made: {type(error).__name__}: {error}") from error
-    return wrap(model, schema)
+@dataclass(frozen=True)
+class Terms:
+    """What a model is given for the stream's columns, nominal values and classes."""
+
+    keys: Sequence[Any]
+    values: Mapping[int, Sequence[Any]]  # by feature; any other enters as a number
+    labels: Sequence[Any]  # after the stream's come those that only the model knows
 
 
-def wrap(model: Any, schema: Schema) -> Learner:
+class Foreign(Learner):
+    """It raises an alarm whenever the model's `drift_detected` is true after a row."""
+
+    rows_at_once = 200
+    _PROBABILITIES: str
+
+    def __init__(self, model: Any, schema: Schema, terms: Terms, trained: bool = False) -> None:
+        further = map(as_text, terms.labels[len(schema.classes) :])
+        super().__init__(replace(schema, classes=(*schema.classes, *further)))
+        self.model, self.terms, self._trained, self._learned = model, terms, trained, 0
+        self.has_probabilities = hasattr(model, self._PROBABILITIES)
+        self._indices = {label: index for index, label in enumerate(terms.labels)}
+
+    @abstractmethod
+    def guess(self, row: Floats) -> Any: ...
+
+    @abstractmethod
+    def odds(self, row: Floats) -> Mapping[Any, float]: ...
+
+    @abstractmethod
+    def _learn(self, row: Floats, label: Any) -> None: ...
+
+    def state(self) -> State:
+        raise UserError("only driftlab's own learners can be saved")
+
+    def restore(self, saved: Saved) -> None:
+        raise UserError("only driftlab's own learners can be loaded")
+
+    def compile(self) -> None:
+        """There is nothing to compile, and the model is not to see a made-up row."""
+
+    def _run(self, block: Block) -> None:
+        try:
+            for i, label in enumerate(block.labels.tolist()):
+                ready = self._trained or self._learned
+                block.predictions[i] = self._index(self.guess(block.queries[i]) if ready else None)
+                if ready and len(block.votes) and self.has_probabilities:
+                    self._vote(block.queries[i], block.votes[i])
+                if label != NO_LABEL:
+                    self._learn(block.rows[i], self.terms.labels[label])
+                    self._learned += 1
+                    block.alarms[i] = getattr(self.model, "drift_detected", None) in (True,)
+        except Exception as error:
+            raise UserError(
+                f"{type(self.model).__name__} failed after learning {self._learned:,} rows: "
+                f"{type(error).__name__}: {error}"
+            ) from error
+
+    def _index(self, label: Any) -> int:
+        if label is None:
+            return NO_LABEL
+        if label not in self._indices:
+            raise ValueError(f"it predicted {label!r}, which is not a class")
+        return self._indices[label]
+
+    def _vote(self, row: Floats, votes: Floats) -> None:
+        """A model that cannot give probabilities still gets its other scores."""
+        try:
+            for label, share in self.odds(row).items():
+                if share > 0:
+                    votes[self._indices[label]] = share
+        except Exception as error:
+            self.has_probabilities = False
+            if not isinstance(error, NotImplementedError):
+                warn(f"{type(self.model).__name__} gives no probabilities: {error!r}")
+
+
+class Incremental(Foreign):
+    _PROBABILITIES = "predict_proba"
+
+    def guess(self, row: Floats) -> Any:
+        with np.errstate(all="ignore"):  # one row has no variance
+            return self.model.predict(self._table(row))[0]
+
+    def odds(self, row: Floats) -> Mapping[Any, float]:
+        with np.errstate(all="ignore"):
+            shares = self.model.predict_proba(self._table(row))[0]
+        classes = getattr(self.model, "classes_", None)
+        return dict(
+            zip(sorted(self.terms.labels) if classes is None else classes, shares, strict=True)
+        )
+
+    def _learn(self, row: Floats, label: Any) -> None:
+        told = self._learned or (self._trained and hasattr(self.model, "classes_"))
+        first = {} if told else {"classes": np.unique(self.terms.labels)}
+        self.model.partial_fit(self._table(row), [label], **first)
+
+    def _table(self, row: Floats) -> Any:
+        """A model that was fitted on named columns gets them by name."""
+        names, keys = getattr(self.model, "feature_names_in_", None), list(self.terms.keys)
+        if names is None or not set(names) <= set(keys):
+            return row[None]
+        import pandas as pd
+
+        return pd.DataFrame(row[None, [keys.index(name) for name in names]], columns=names)
+
+
+class RiverLike(Foreign):
+    _PROBABILITIES = "predict_proba_one"
+
+    def guess(self, row: Floats) -> Any:
+        return self.model.predict_one(self._named(row))
+
+    def odds(self, row: Floats) -> Mapping[Any, float]:
+        return self.model.predict_proba_one(self._named(row))
+
+    def _learn(self, row: Floats, label: Any) -> None:
+        self.model.learn_one(self._named(row), label)
+
+    def _named(self, row: Floats) -> dict[Any, Any]:
+        cells = row.tolist()
+        for at, values in self.terms.values.items():
+            cells[at] = values[int(cells[at])]
+        return dict(zip(self.terms.keys, cells, strict=True))
+
+
+def foreign_class(model: Any) -> type[Foreign]:
     if hasattr(model, "learn_one") and hasattr(model, "predict_one"):
-        return _River(model, schema)
+        return RiverLike
     if hasattr(model, "partial_fit") and hasattr(model, "predict"):
-        return _Incremental(model, schema)
+        return Incremental
     raise UserError(
         f"{type(model).__name__} has neither learn_one nor partial_fit; a batch classifier can be "
         "the `base` of windowing, ensemble or ca"
     )
-
-
-def _maker(path: str) -> Any:
-    found = imported(path)
-    if not callable(found):
-        raise UserError(f"{path} is not a class, nor a function that makes a classifier")
-    return found
-
-
-def _keys(schema: Schema) -> list[str]:
-    names = [feature.name for feature in schema.features]
-    return names if len(set(names)) == len(names) else list(map(str, range(len(names))))
-
-
-class _Foreign(Learner):
-    """A nominal value enters as its index, since most models refuse text."""
-
-    rows_at_once = 200
-
-    def __init__(self, model: Any, schema: Schema) -> None:
-        super().__init__(schema)
-        self._model, self._learned = model, 0
-
-    @abstractmethod
-    def _predict(self, row: Floats) -> Any: ...
-
-    @abstractmethod
-    def _learn(self, row: Floats, label: int) -> None: ...
-
-    def _run(
-        self, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
-    ) -> None:
-        try:
-            for i, label in enumerate(labels.tolist()):
-                guess = self._predict(queries[i]) if self._learned else None
-                if guess is not None and guess not in range(len(self.schema.classes)):
-                    raise ValueError(f"it predicted {guess!r}, which is not a class")
-                predictions[i] = NO_LABEL if guess is None else guess
-                if label != NO_LABEL:
-                    self._learn(rows[i], label)
-                    self._learned += 1
-        except Exception as error:
-            raise UserError(
-                f"{type(self._model).__name__} failed after learning {self._learned:,} rows: "
-                f"{type(error).__name__}: {error}"
-            ) from error
-
-
-class _Incremental(_Foreign):
-    def _predict(self, row: Floats) -> Any:
-        with np.errstate(all="ignore"):  # one row has no variance
-            return self._model.predict(row[None])[0]
-
-    def _learn(self, row: Floats, label: int) -> None:
-        first = {} if self._learned else {"classes": np.arange(len(self.schema.classes))}
-        self._model.partial_fit(row[None], [label], **first)
-
-
-class _River(_Foreign):
-    def __init__(self, model: Any, schema: Schema) -> None:
-        super().__init__(model, schema)
-        self._keys = _keys(schema)
-
-    def _predict(self, row: Floats) -> Any:
-        return self._model.predict_one(self._named(row))
-
-    def _learn(self, row: Floats, label: int) -> None:
-        self._model.learn_one(self._named(row), label)
-
-    def _named(self, row: Floats) -> dict[str, Any]:
-        return dict(zip(self._keys, row.tolist(), strict=True))

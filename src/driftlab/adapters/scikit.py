@@ -2,33 +2,40 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from driftlab.adapters import saving
-from driftlab.arrays import Floats, Labels
-from driftlab.errors import UserError
-from driftlab.learners.base import Learner
-from driftlab.learners.registry import learner_class
+from driftlab.adapters.summaries import summary_frame
+from driftlab.adapters.trained import Trained
+from driftlab.arrays import NO_LABEL, Floats, Labels
+from driftlab.errors import UserError, unknown, warn
+from driftlab.evaluation.trial import Conditions
+from driftlab.learners.base import Learner, Response
+from driftlab.learners.registry import LEARNERS, learner_class
+from driftlab.streams.layout import ColumnLayout
+from driftlab.streams.readers.frames import read_pair
 from driftlab.streams.schema import Feature, Schema
-
-_FITTED = ("classes_", "n_features_in_", "feature_names_in_")
-_IGNORES_FEATURES = ("no-change", "majority")
+from driftlab.streams.spelling import as_text, label_order
+from driftlab.streams.stream import Originals, Stream
 
 
 class ScikitClassifier(ClassifierMixin, BaseEstimator):
     """A driftlab learner as a scikit-learn classifier. It learns the rows in the order given.
 
-    `learner` and `parameters` are those that `driftlab learners` lists. `nominal` maps the
-    position of each nominal column to its number of values; the column holds 0, 1, and so on.
+    `learner` and `parameters` are those that `driftlab learners` lists. A DataFrame with words or
+    gaps is read as a file would be. In a table of numbers, `nominal` maps the position of each
+    nominal column to its number of values; the column holds 0, 1, and so on.
     Where a learner has no prediction yet, the first class stands in.
 
     >>> model = ScikitClassifier("syncstream", {"max_prototypes": 200})
@@ -38,6 +45,8 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
     >>> model.test_then_train([[0.6], [0.55]], ["low", "low"]).tolist()
     ['high', 'low']
     """
+
+    _trained: Trained
 
     def __init__(
         self,
@@ -49,10 +58,22 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
         self.parameters = parameters
         self.nominal = nominal
 
+    def set_params(self, **params: Any) -> Self:
+        """A parameter of the learner is named `k` or `parameters__k`, as in a grid search."""
+        own = self.get_params(deep=False)
+        super().set_params(**{name: value for name, value in params.items() if name in own})
+        nested = {n.removeprefix("parameters__"): v for n, v in params.items() if n not in own}
+        for name in nested:
+            if name not in (valid := learner_class(self.learner).settings_class.model_fields):
+                raise unknown("parameter", name, [*own, *valid])
+        if nested:
+            self.parameters = {**(self.parameters or {}), **nested}
+        return self
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Forget everything, then learn these rows."""
         if self.__sklearn_is_fitted__():
-            del self._learner
+            del self._trained
         return self.partial_fit(X, y)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
@@ -64,65 +85,149 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
         self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None
     ) -> np.ndarray:
         """Like `partial_fit`, but returns what was predicted for each row before it was learned."""
-        first = not self.__sklearn_is_fitted__()
-        rows, labels = validate_data(self, X, y, reset=first, dtype=np.float64)
+        fitted = self.__sklearn_is_fitted__()
+        if (fitted and self._trained.reads_tables) or _needs_reading(X):
+            return self._follow_table(X, y, classes)
+        rows, labels = validate_data(self, X, y, reset=not fitted, dtype=np.float64)
         check_classification_targets(labels)
-        known = unique_labels(labels if classes is None else classes) if first else self.classes_
+        known = self.classes_ if fitted else unique_labels(labels if classes is None else classes)
         if classes is not None and not np.array_equal(unique_labels(classes), known):
             raise UserError(f"classes={classes} differs from the first call's, {known}")
         if strangers := set(labels.tolist()) - set(known.tolist()):
             raise UserError(f"{strangers.pop()!r} is not among the first call's classes")
-        if first:
-            schema = self._schema(rows, known)
-            self._learner: Learner = learner_class(self.learner)(schema, **(self.parameters or {}))
-            self.classes_: np.ndarray = known
-        return self._named(self._learner.run(rows, np.searchsorted(known, labels)))
+        if not fitted:
+            self._adopt(self._start(rows, known, getattr(y, "name", None)))
+        learner = self._trained.learner
+        if learner.looks_ahead and fitted:
+            _check_ranges(learner, rows)
+        self._trained.latest = rows[-1].copy()
+        return self._named(learner.run(rows, np.searchsorted(known, labels)))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        rows = validate_data(self, X, reset=False, dtype=np.float64)
-        return self._named(self._learner.predict(rows))
+        return self._named(self._respond(X, probabilities=False).predictions)
+
+    @available_if(lambda self: _trait(self.learner, "has_probabilities"))
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The learner's votes, scaled to a sum of 1, in the order of `classes_`."""
+        probabilities = self._respond(X, probabilities=True).probabilities
+        assert probabilities is not None
+        return probabilities[:, label_order(self._trained.labels)]
+
+    @property
+    def prototypes_(self) -> pd.DataFrame:
+        """SyncStream's prototype level, oldest first, in the data's own units."""
+        return self._summary("prototypes")
+
+    @property
+    def concepts_(self) -> pd.DataFrame:
+        """The prototypes of the concepts that SyncStream holds. Those of one share their `row`."""
+        return self._summary("concepts")
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a versioned file that holds no pickle."""
         check_is_fitted(self)
-        fitted = {name: getattr(self, name) for name in _FITTED if hasattr(self, name)}
-        extras = {"arguments": self.get_params(deep=False), "fitted": fitted}
-        saving.save(Path(path), "ScikitClassifier", self.learner, self._learner, extras)
+        self._trained.save(Path(path))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        """Read what `save` wrote. It goes on exactly as the saved one would have."""
-        _, learner, extras = saving.load(Path(path), "ScikitClassifier")
-        model = cls(**extras["arguments"])
-        for name, value in (extras["fitted"] | {"_learner": learner}).items():
-            setattr(model, name, value)
-        return model
+        """Read what `save` or `--save` wrote. It goes on exactly as the saved one would have."""
+        trained = Trained.load(Path(path))
+        return cls(trained.name, trained.parameters, trained.nominal)._adopt(trained)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # joblib may hand over read-only arrays, and a learner writes to its own even to predict.
         super().__setstate__(deepcopy(state))
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_learner")
+        return hasattr(self, "_trained")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = self.learner in _IGNORES_FEATURES
+        tags.classifier_tags.poor_score = _trait(self.learner, "ignores_features")
         return tags
 
-    def _schema(self, rows: Floats, classes: np.ndarray) -> Schema:
+    def _adopt(self, trained: Trained) -> Self:
+        self._trained = trained
+        self.classes_: np.ndarray = trained.labels[label_order(trained.labels)]
+        self.n_features_in_ = len(trained.layout.positions)
+        if trained.layout.names:
+            self.feature_names_in_ = np.array(trained.layout.names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+        return self
+
+    def _start(self, rows: Floats, classes: np.ndarray, target: object) -> Trained:
         """`scaling=whole` takes its bounds from these first rows."""
-        nominal = self.nominal or {}
-        if not set(nominal) <= set(range(rows.shape[1])):
-            raise UserError(f"the keys of nominal must be positions below {rows.shape[1]}")
-        features = (
-            Feature(str(j), tuple(map(str, range(nominal.get(j, 0)))) or None, (low, high))
-            for j, (low, high) in enumerate(
-                zip(rows.min(0).tolist(), rows.max(0).tolist(), strict=True)
-            )
-        )
-        return Schema(tuple(features), tuple(map(str, classes)))
+        width = rows.shape[1]
+        schema = Schema(tuple(Feature(str(j)) for j in range(width)), tuple(map(str, classes)))
+        stream = Stream.of(schema, rows, np.zeros(0))
+        names = tuple(getattr(self, "feature_names_in_", ())) or None
+        layout = ColumnLayout.plain(width, names, target if isinstance(target, str) else None)
+        trained = Trained.start(self.learner, self.parameters, stream, self.nominal)
+        return replace(trained, labels=classes, layout=layout, reads_tables=False)
+
+    def _follow_table(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None) -> np.ndarray:
+        if self.__sklearn_is_fitted__():
+            trained, stream = self._trained, read_pair(X, y, self._trained.earlier)
+            if trained.learner.looks_ahead:
+                _check_ranges(trained.learner, stream.features)
+        else:
+            stream = _with_classes(read_pair(X, y), classes)
+            trained = Trained.start(self.learner, self.parameters, stream, self.nominal)
+        predictions = trained.follow(stream, Conditions()).outcome.predictions
+        return self._adopt(trained)._named(predictions)
+
+    def _respond(self, X: ArrayLike, probabilities: bool) -> Response:
+        check_is_fitted(self)
+        if self._trained.reads_tables or _needs_reading(X):
+            stream = read_pair(X, None, self._trained.earlier)
+            learner, rows = self._trained.with_room_for(stream)[0], stream.features
+        else:
+            learner = self._trained.learner
+            rows = validate_data(self, X, reset=False, dtype=np.float64)
+        return learner.respond(rows, np.full(len(rows), NO_LABEL), None, probabilities)
 
     def _named(self, predictions: Labels) -> np.ndarray:
-        return self.classes_[np.maximum(predictions, 0)]
+        labels = self._trained.labels
+        return labels[np.where(predictions == NO_LABEL, label_order(labels)[0], predictions)]
+
+    def _summary(self, name: str) -> pd.DataFrame:
+        check_is_fitted(self)
+        summaries = self._trained.learner.summaries()
+        if name not in summaries:
+            raise AttributeError(f"{self.learner} has no {name}")
+        return summary_frame(self._trained, summaries[name])
+
+
+def _trait(name: object, trait: str) -> bool:
+    """The name is not checked before `fit`."""
+    return getattr(
+        learner_class(name) if isinstance(name, str) and name in LEARNERS else Learner, trait
+    )
+
+
+def _needs_reading(X: ArrayLike) -> bool:
+    try:
+        return isinstance(X, pd.DataFrame) and bool(np.isnan(X.to_numpy(float)).any())
+    except (TypeError, ValueError):
+        return True
+
+
+def _with_classes(stream: Stream, classes: ArrayLike | None) -> Stream:
+    assert stream.originals
+    given = [] if classes is None else np.asarray(classes, object).tolist()
+    added = {as_text(c): c for c in given if as_text(c) not in stream.schema.classes}
+    keys, values, labels = stream.originals.keys, stream.originals.values, stream.originals.labels
+    schema = replace(stream.schema, classes=(*stream.schema.classes, *added))
+    return replace(
+        stream, schema=schema, originals=Originals(keys, values, (*labels, *added.values()))
+    )
+
+
+def _check_ranges(learner: Learner, rows: Floats) -> None:
+    low, high = np.array([feature.bounds for feature in learner.schema.features]).T
+    if lost := np.count_nonzero((low == high) & (rows != low).any(axis=0)):
+        warn(
+            f"scaling=whole takes each feature's range from the first batch, in which {lost} did "
+            "not vary and so will never count; give a longer first batch, or set scaling=running"
+        )

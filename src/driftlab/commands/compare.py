@@ -5,20 +5,21 @@ import re
 from contextlib import ExitStack
 from pathlib import Path
 
-from driftlab.adapters.choice import full_parameters, make_learner
-from driftlab.commands.running import check_writable, parse_assignments, run_with_progress
+from driftlab.adapters.by_name import full_parameters, make_learner
+from driftlab.commands.options import check_writable, parse_assignments, progress_bar
 from driftlab.errors import UserError
 from driftlab.evaluation.comparison import REFERENCE, Entry
+from driftlab.evaluation.trial import Conditions, Trial
 from driftlab.learners.registry import LEARNERS
 from driftlab.reporting.comparison import FILES, write_comparison
-from driftlab.streams.catalogue import catalogue
 from driftlab.streams.loading import opened_stream
+from driftlab.streams.sources.catalogue import catalogue
 
 log = logging.getLogger(__name__)
 
 
 def compare(
-    words: list[str], methods: list[str], out: Path, target: str | None, warmup: int, delay: int
+    words: list[str], methods: list[str], out: Path, target: str | None, conditions: Conditions
 ) -> str:
     """Run each method on each stream, write the results to `out`, and return a summary."""
     # `--learner hat knn` hands all but the first over as streams.
@@ -32,16 +33,19 @@ def compare(
 
     entries: list[Entry] = []
     with ExitStack() as stack:  # all are read first, so that a bad file costs no run
-        streams = [stack.enter_context(opened_stream(name, target, warmup)) for name in names]
+        streams = [
+            stack.enter_context(opened_stream(name, target, conditions.warmup)) for name in names
+        ]
         for title, stream in zip(_titles(names), streams, strict=True):
             for method, (learner, parameters) in recipes.items():
                 log.info(
                     "[%d/%d] %s on %s", len(entries) + 1, len(names) * len(recipes), method, title
                 )
-                made = make_learner(learner, stream.schema, parameters)
-                outcome = run_with_progress(made, stream, delay, record_events=True)
-                entries.append(Entry.of(title, method, stream, outcome, warmup, delay))
-    return write_comparison(entries, out, warmup, delay)
+                made = make_learner(learner, stream, parameters)
+                with progress_bar(made, stream) as progress:
+                    trial = Trial.run(made, stream, conditions, progress=progress)
+                entries.append(Entry.of(title, method, trial))
+    return write_comparison(entries, out, conditions)
 
 
 def _recipe(method: str) -> tuple[str, dict[str, str]]:

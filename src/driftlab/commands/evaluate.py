@@ -2,44 +2,80 @@
 
 import json
 import math
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from driftlab import atomic
-from driftlab.adapters.choice import full_parameters, make_learner
-from driftlab.arrays import Labels
-from driftlab.commands.running import check_writable, parse_assignments, run_with_progress
-from driftlab.evaluation.metrics import METRICS, score_stream
+from driftlab.adapters.by_name import full_parameters, make_learner
+from driftlab.adapters.saving import check_storable
+from driftlab.adapters.trained import Trained
+from driftlab.commands.options import check_writable, parse_assignments, progress_bar
+from driftlab.commands.outputs import write_predictions, write_probabilities
+from driftlab.errors import UserError
+from driftlab.evaluation.metrics import METRICS
+from driftlab.evaluation.scorecard import FURTHER_METRICS, PROBABILITY_METRICS
+from driftlab.evaluation.trial import Conditions, Trial
+from driftlab.importing import is_import_path
+from driftlab.learners.registry import learner_class
 from driftlab.streams.loading import opened_stream
 
-_LINES_AT_ONCE = 100_000
+_SHORT = {"balanced_accuracy": "balanced"}
+
+
+@dataclass(frozen=True)
+class Files:
+    predictions: Path | None = None
+    probabilities: Path | None = None
+    save: Path | None = None
+    resume: Path | None = None
 
 
 def evaluate(
     stream_name: str,
-    learner_name: str,
+    learner_name: str | None,
     assignments: list[str],
     target: str | None,
-    warmup: int,
-    delay: int,
-    predictions_file: Path | None,
+    conditions: Conditions,
+    files: Files,
 ) -> dict[str, Any]:
     # Whatever can be refused without the stream is refused before it is read.
     parameters = parse_assignments(assignments)
-    settled = full_parameters(learner_name, parameters)
-    if predictions_file:
-        check_writable(predictions_file, [stream_name])
+    trained = Trained.load(files.resume) if files.resume else None
+    name, settled = _settled(learner_name, parameters, trained)
+    _check_files(files, stream_name, name, settled)
 
-    with opened_stream(stream_name, target, warmup) as stream:
-        learner = make_learner(learner_name, stream.schema, parameters)
-        outcome = run_with_progress(learner, stream, delay, record_events=False)
-        if predictions_file:
-            _write_predictions(predictions_file, outcome.predictions, stream.schema.classes)
-        scores = score_stream(stream, outcome.predictions, warmup, delay)
-    identity = {"stream": stream_name, "learner": learner_name, "parameters": settled}
-    return identity | scores | {"seconds": outcome.seconds}
+    earlier, wanted = trained.earlier if trained else None, files.probabilities is not None
+    with opened_stream(stream_name, target, conditions.warmup, earlier) as stream:
+        if is_import_path(name):
+            learner = make_learner(name, stream, parameters)
+            if wanted and not learner.has_probabilities:
+                raise UserError(f"{name} gives no probabilities")
+            with progress_bar(learner, stream) as progress:
+                trial = Trial.run(learner, stream, conditions, None, wanted, progress)
+        else:
+            trained = trained or Trained.start(name, parameters, stream)
+            with progress_bar(trained.learner, stream) as progress:
+                trial = trained.follow(stream, conditions, wanted, progress)
+    classes, outcome = trial.stream.schema.classes, trial.outcome
+    if files.probabilities:
+        if outcome.probabilities is None:
+            raise UserError(f"{name} gives no probabilities")
+        write_probabilities(files.probabilities, outcome.probabilities, classes)
+    if files.predictions:
+        write_predictions(files.predictions, outcome.predictions, classes)
+    # Last, so that after any failure the same command can be given again.
+    if files.save and trained:
+        trained.save(files.save)
+    return {
+        "stream": stream_name,
+        "learner": name,
+        "parameters": settled,
+        **trial.scores,
+        "classes": classes,
+        "class_recall": [None if _undefined(r) else r for r in trial.card.recalls.tolist()],
+        "confusion": trial.card.confusion.tolist(),
+        "alarms": outcome.alarms.tolist(),
+    }
 
 
 def as_json(scores: dict[str, Any]) -> str:
@@ -52,11 +88,18 @@ def as_text(scores: dict[str, Any]) -> str:
     def shown(name: str) -> str:
         return "undefined" if _undefined(scores[name]) else f"{scores[name]:.4f}"
 
+    if not scores["scored"]:
+        return "{learner} on {stream}: {rows:,} rows predicted, and none scored".format(**scores)
     notes = {"accuracy": f"  (the previous label: {shown('no_change_accuracy')})"}
+    names = [name for name in (*METRICS, *FURTHER_METRICS, *PROBABILITY_METRICS) if name in scores]
     return "\n".join(
         [
             "{learner} on {stream}: {scored:,} of {rows:,} rows scored".format(**scores),
-            *(f"  {name:<10} {shown(name):>7}{notes.get(name, '')}" for name in METRICS),
+            *(
+                f"  {_SHORT.get(name, name):<10} {shown(name):>7}{notes.get(name, '')}"
+                for name in names
+            ),
+            f"  {'alarms':<10} {len(scores['alarms']):>7,}",
             f"  {'seconds':<10} {scores['seconds']:>7.2f}",
         ]
     )
@@ -66,9 +109,36 @@ def _undefined(value: object) -> bool:
     return isinstance(value, float) and math.isnan(value)
 
 
-def _write_predictions(path: Path, predictions: Labels, classes: tuple[str, ...]) -> None:
-    # NO_LABEL indexes the last line, which is empty.
-    lines = np.array([name.replace("\n", " ") + "\n" for name in (*classes, "")], object)
-    with atomic.replacing(path.resolve()) as draft, draft.open("w", encoding="utf-8") as file:
-        for start in range(0, len(predictions), _LINES_AT_ONCE):
-            file.writelines(lines[predictions[start : start + _LINES_AT_ONCE]])
+def _settled(
+    name: str | None, parameters: dict[str, str], trained: Trained | None
+) -> tuple[str, dict[str, Any]]:
+    """The learner and all its parameters. A saved one's may be repeated, but not changed."""
+    if not trained:
+        if name is None:
+            raise UserError("name a learner with --learner, or a saved one with --resume")
+        return name, full_parameters(name, parameters)
+    if name not in (None, trained.name):
+        raise UserError(f"the saved learner is {trained.name}, not {name}")
+    saved = trained.learner.settings.model_dump()
+    given = full_parameters(trained.name, saved | parameters)
+    for key in parameters:
+        if given[key] != saved[key]:
+            raise UserError(f"the saved learner has {key}={saved[key]}, which cannot be changed")
+    return trained.name, saved
+
+
+def _check_files(files: Files, stream: str, name: str, parameters: dict[str, Any]) -> None:
+    outputs = [path for path in (files.predictions, files.probabilities, files.save) if path]
+    for path in outputs:
+        check_writable(path, [stream])
+    used = [path.resolve() for path in outputs]
+    if files.resume and not (files.save and files.save.resolve() == files.resume.resolve()):
+        used.append(files.resume.resolve())
+    if len(set(used)) < len(used):
+        raise UserError(f"{max(used, key=used.count).name} is named for two different files")
+    if files.save and is_import_path(name):
+        raise UserError("only driftlab's own learners can be saved")
+    if files.save:
+        check_storable(parameters)
+    if files.probabilities and not (is_import_path(name) or learner_class(name).has_probabilities):
+        raise UserError(f"{name} gives no probabilities")

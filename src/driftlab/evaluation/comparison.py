@@ -9,10 +9,8 @@ import numpy as np
 from scipy import stats
 
 from driftlab.arrays import NO_LABEL, Floats, Ints
-from driftlab.evaluation.metrics import score_stream
-from driftlab.evaluation.prequential import Outcome
 from driftlab.evaluation.statistics import mean_and_margin
-from driftlab.streams.stream import Stream
+from driftlab.evaluation.trial import Trial
 
 REFERENCE = "no-change"
 
@@ -30,19 +28,14 @@ class Entry:
     alarms: Ints
 
     @classmethod
-    def of(
-        cls, title: str, method: str, stream: Stream, outcome: Outcome, warmup: int, delay: int
-    ) -> Self:
-        scored = warmup + np.flatnonzero(stream.labels[warmup:] != NO_LABEL)
-        right = outcome.predictions[scored] == stream.labels[scored]
+    def of(cls, title: str, method: str, trial: Trial) -> Self:
+        labels, warmup = trial.stream.labels, trial.conditions.warmup
+        scored = warmup + np.flatnonzero(labels[warmup:] != NO_LABEL)
+        right = trial.outcome.predictions[scored] == labels[scored]
         edges = np.unique(np.linspace(0, len(scored), BLOCKS + 1).round().astype(int))
         accuracies = np.array([right[start:stop].mean() for start, stop in pairwise(edges)])
-        scores = score_stream(stream, outcome.predictions, warmup, delay)
-        # A learner counts the rows that it has learned, and a curve those of the file.
-        learned = np.flatnonzero(stream.labels != NO_LABEL)
-        alarms = np.minimum(learned[_alarms(outcome) - 1] + 1 + delay, len(stream))
-        scores |= {"seconds": outcome.seconds}
-        return cls(title, method, scores, scored[edges[1:] - 1] + 1, accuracies, alarms)
+        ends = scored[edges[1:] - 1] + 1
+        return cls(title, method, trial.scores, ends, accuracies, trial.outcome.alarms)
 
     def against(self, other: "Entry") -> tuple[float, float]:
         """The difference in accuracy, and the margin of its 95% interval from paired blocks."""
@@ -67,9 +60,3 @@ class Ranking:
         return cls(
             stats.rankdata(-accuracies, axis=1).mean(axis=0), float(p_value), float(difference)
         )
-
-
-def _alarms(outcome: Outcome) -> Ints:
-    if chunks := outcome.tables.get("chunks"):
-        return chunks["row"][chunks["alarm"]]
-    return outcome.tables.get("changes", {"row": np.zeros(0, np.int64)})["row"]

@@ -9,8 +9,9 @@ from time import thread_time
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from driftlab.arrays import Labels, Table
-from driftlab.learners.base import Learner
+from driftlab.arrays import NO_LABEL, Columns, Floats, Ints, Labels
+from driftlab.learners.base import Learner, Response
+from driftlab.streams.backlog import Backlog
 from driftlab.streams.stream import Stream
 
 _BLOCK_CELLS = 500_000
@@ -20,7 +21,10 @@ _BLOCK_CELLS = 500_000
 class Outcome:
     predictions: Labels
     seconds: float  # CPU time of the learner alone, on one thread, after compilation
-    tables: dict[str, Table]  # the learner's events and snapshots
+    tables: dict[str, Columns]  # the learner's events and snapshots
+    alarms: Ints  # for each, how many rows had been predicted by then
+    probabilities: Floats | None
+    backlog: Backlog
 
 
 def run_prequential(
@@ -28,38 +32,57 @@ def run_prequential(
     stream: Stream,
     *,
     delay: int = 0,
+    backlog: Backlog | None = None,
+    probabilities: bool = False,
     snapshots: Collection[int] = (),
     record_events: bool = True,
     progress: Callable[[int], object] | None = None,
 ) -> Outcome:
     """Predict every row, and learn each after `delay` further rows have been predicted.
 
+    With a `backlog` the stream is one part of a longer one. The backlog's rows come first, and the
+    last `delay` rows are left unlearned for the next part.
     A snapshot is taken after each of the given numbers of rows has been learned.
     """
-    rows, features = len(stream), stream.features
+    width, classes = stream.features.shape[1], len(learner.schema.classes)
+    before = backlog or Backlog.empty(width)
+    carried = len(before.labels)
+    rows = carried + len(stream)
     predictions = np.empty(rows, np.int32)
-    pieces: dict[str, list[Table]] = defaultdict(list)
+    odds = np.zeros((rows if probabilities and learner.has_probabilities else 0, classes))
+    alarms = [np.zeros(0, np.int64)]
+    pieces: dict[str, list[Columns]] = defaultdict(list)
+
+    def features(start: int, stop: int) -> Floats:
+        return _joined(before.rows, stream.features, start, stop)
+
+    def keep(response: Response, start: int) -> None:
+        tested = slice(start, start + len(response.predictions))
+        predictions[tested] = response.predictions
+        if response.probabilities is not None:
+            odds[tested] = response.probabilities
+
     learner.compile()
     if record_events:
         learner.listener = lambda name, table: pieces[name].append(table)
-
     waiting = min(delay, rows)
     paired = rows - waiting  # later rows are learned with nothing left to predict
-    block = min(max(_BLOCK_CELLS // features.shape[1], 1), learner.rows_at_once)
-    cuts = {*range(0, rows, block), paired, rows, *(row for row in snapshots if row <= rows)}
+    end = paired if backlog else rows
+    block = min(max(_BLOCK_CELLS // width, 1), learner.rows_at_once)
+    cuts = {*range(0, end, block), paired, end, *(row for row in snapshots if row <= end)}
     seconds = 0.0
     with threadpool_limits(1):
-        predictions[:waiting] = learner.predict(features[:waiting])
+        unlabelled = np.full(waiting, NO_LABEL)
+        keep(learner.respond(features(0, waiting), unlabelled, None, probabilities), 0)
         for start, stop in pairwise(sorted(cuts)):
-            tested = slice(start + delay, stop + delay)
-            # Copied, so that reading a mapped file is not on the learner's clock.
-            ahead = features[tested].copy() if delay and start < paired else None
-            learned = features[start:stop].copy()
+            ahead = features(start + delay, stop + delay) if delay and start < paired else None
+            learned = features(start, stop), _joined(before.labels, stream.labels, start, stop)
             began = thread_time()
-            predicted = learner.run(learned, stream.labels[start:stop], ahead)
+            response = learner.respond(*learned, ahead, probabilities)
             seconds += thread_time() - began
             if start < paired:
-                predictions[tested] = predicted
+                keep(response, start + delay)
+            alarms.append(np.flatnonzero(response.alarms) + start + 1 + delay - carried)
             if stop in snapshots:
                 for name, table in learner.snapshot().items():
                     length = len(next(iter(table.values())))
@@ -72,4 +95,18 @@ def run_prequential(
         name: {column: np.concatenate([piece[column] for piece in parts]) for column in parts[0]}
         for name, parts in pieces.items()
     }
-    return Outcome(predictions, seconds, tables)
+    left = features(end, rows), _joined(before.labels, stream.labels, end, rows)
+    return Outcome(
+        predictions[carried:],
+        seconds,
+        tables,
+        np.concatenate(alarms).clip(0, len(stream)),
+        odds[carried:] if probabilities and learner.has_probabilities else None,
+        Backlog(before.seen + len(stream), *left),
+    )
+
+
+def _joined(first: np.ndarray, second: np.ndarray, start: int, stop: int) -> np.ndarray:
+    """A part of the two in a row. It is a copy, so a mapped file is not read on the clock."""
+    later = slice(max(start - len(first), 0), max(stop - len(first), 0))
+    return np.concatenate([first[start:stop], second[later]])

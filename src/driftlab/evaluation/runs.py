@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from driftlab import atomic
-from driftlab.arrays import Labels, Table
+from driftlab.arrays import Columns, Labels
 from driftlab.errors import UserError
 
 FORMAT_VERSION = 1
@@ -39,7 +39,7 @@ class Run:
     seconds: float | None = None  # None if the stream could not be had
     labels: Labels = field(default_factory=lambda: np.empty(0, np.int32))
     predictions: Labels = field(default_factory=lambda: np.empty(0, np.int32))
-    tables: dict[str, Table] = field(default_factory=dict)
+    tables: dict[str, Columns] = field(default_factory=dict)
 
     @property
     def was_run(self) -> bool:
@@ -68,7 +68,7 @@ class Run:
         if version > FORMAT_VERSION:
             raise UserError(f"{path} has run format {version}, which needs a newer driftlab")
         labels, predictions = arrays.pop("labels"), arrays.pop("predictions")
-        tables: dict[str, Table] = {}
+        tables: dict[str, Columns] = {}
         for key, values in arrays.items():
             name, column = key.split("/")
             tables.setdefault(name, {})[column] = values

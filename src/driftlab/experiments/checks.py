@@ -3,11 +3,11 @@
 import inspect
 import json
 
-from driftlab.adapters.choice import full_parameters
+from driftlab.adapters.by_name import full_parameters
 from driftlab.errors import UserError, unknown
 from driftlab.experiments.config import METHOD_LISTS
 from driftlab.experiments.plan import Plan
-from driftlab.streams.generators import GENERATORS
+from driftlab.streams.generators.drifting import GENERATORS
 
 
 def check_parameters(plan: Plan) -> None:

@@ -16,7 +16,7 @@ from driftlab.errors import UserError, unknown
 from driftlab.experiments.targets import Config
 from driftlab.importing import imported, is_import_path
 from driftlab.learners.registry import learner_class
-from driftlab.streams.catalogue import catalogue
+from driftlab.streams.sources.catalogue import catalogue
 
 FOLDER = folders.PROJECT / "workflow" / "config"
 METHOD_LISTS = ("methods", "ablations", "delayed", "outsiders", "plain_rivals")

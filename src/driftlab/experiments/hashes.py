@@ -11,10 +11,10 @@ from driftlab.experiments.targets import RunSpec
 from driftlab.fingerprint import fingerprint, imports_of, shortened
 from driftlab.importing import is_import_path, source_hash
 from driftlab.learners.registry import import_path
-from driftlab.streams.catalogue import catalogue
+from driftlab.streams.sources.catalogue import catalogue
 
 # Whatever these do, a file is used only if it has the catalogue's checksum.
-_FETCHING = ("driftlab.streams.retrieval", "driftlab.streams.transfer")
+_FETCHING = ("driftlab.streams.sources.retrieval", "driftlab.streams.sources.transfer")
 
 
 def of_step(step: str) -> str:

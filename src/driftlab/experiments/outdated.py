@@ -5,15 +5,15 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from driftlab.adapters.choice import full_parameters
+from driftlab.adapters.by_name import full_parameters
 from driftlab.errors import UserError
 from driftlab.evaluation.runs import Run
 from driftlab.experiments import hashes
 from driftlab.experiments.layout import ORIGIN_NOTE
 from driftlab.experiments.plan import Plan
 from driftlab.experiments.targets import RunSpec
-from driftlab.streams.catalogue import catalogue
-from driftlab.streams.retrieval import Search
+from driftlab.streams.sources.catalogue import catalogue
+from driftlab.streams.sources.retrieval import Search
 
 
 def runs_are_current(plan: Plan, runs: list[RunSpec]) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 from driftlab import folders
 from driftlab.experiments.layout import REPORT_FILES
 from driftlab.experiments.targets import Config, Design, RunSpec, Settings, Target, pick
-from driftlab.streams.catalogue import catalogue
+from driftlab.streams.sources.catalogue import catalogue
 
 REPORT = "report"
 

@@ -2,15 +2,46 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar
+from time import perf_counter
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from driftlab.arrays import LARGEST, NO_LABEL, Floats, Labels, Table, read_only
+from driftlab.arrays import LARGEST, NO_LABEL, Columns, Flags, Floats, Labels, read_only
 from driftlab.errors import UserError
-from driftlab.learners.settings import Settings
+from driftlab.settings import Settings
+from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
+
+# Compiled code does not hear Ctrl-C, so it gets only as many rows as take it a moment.
+_FIRST_ROWS = 256
+_BRIEF_SECONDS, _LONG_SECONDS = 0.03, 0.3
+
+
+class Block(NamedTuple):
+    """Rows to test on and then learn, and the room for what comes of them."""
+
+    rows: Floats
+    labels: Labels
+    queries: Floats  # `queries[i]` is predicted, and then `rows[i]` is learned
+    delayed: bool  # whether the two differ
+    predictions: Labels
+    votes: Floats  # rows x classes, of zeros; no rows at all unless votes are asked for
+    alarms: Flags  # whether learning the row raised a drift alarm
+
+    def part(self, start: int, stop: int | None = None) -> "Block":
+        rows, labels, queries, delayed, predictions, votes, alarms = self
+        at = slice(start, stop)
+        return Block(
+            rows[at], labels[at], queries[at], delayed, predictions[at], votes[at], alarms[at]
+        )
+
+
+class Response(NamedTuple):
+    predictions: Labels
+    probabilities: Floats | None
+    alarms: Flags
 
 
 class Learner(ABC):
@@ -23,47 +54,105 @@ class Learner(ABC):
     settings_class: ClassVar[type[Settings]] = Settings
     rows_at_once: ClassVar[int] = 100_000  # between two reports of progress
 
+    # Traits.
+    has_probabilities: bool = True
+    ignores_features: ClassVar[bool] = False
+    # The parameter that says how many rows it waits for before it has a model.
+    first_chunk: ClassVar[str | None] = None
+    # What it predicts until then: nothing, or the first class as MOA does.
+    untrained_prediction: ClassVar[int] = NO_LABEL
+    # Whether its rules use how many classes and values there are, seen or not.
+    counts_unseen: ClassVar[bool] = False
+
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         self.schema = schema
         self.settings = self.settings_class.parse(parameters)
         counts = np.array(schema.value_counts)
         self._nominal, self._value_counts = np.flatnonzero(counts), counts[counts > 0]
-        # Is told of events such as drift alarms. The learner keeps none, so it does not grow.
-        self.listener: Callable[[str, Table], None] | None = None
+        # Is told of the learner's own events, for figures. It keeps none, so it does not grow.
+        self.listener: Callable[[str, Columns], None] | None = None
 
     def run(self, features: ArrayLike, labels: ArrayLike, ahead: ArrayLike | None = None) -> Labels:
         """Test, then train, on each row in turn.
 
         Where labels arrive late, `ahead[i]` is predicted before row i is learned, in its place.
         """
-        rows = self._checked_rows(features)
-        queries = rows if ahead is None else self._checked_rows(ahead)
-        classes = read_only(labels, np.int32)
-        if classes.shape != (len(rows),) or len(queries) != len(rows):
-            raise UserError(f"{len(rows)} rows came with {classes.size} labels")
-        if len(rows) and not NO_LABEL <= classes.min() <= classes.max() < len(self.schema.classes):
-            raise UserError(f"labels must be indices of the {len(self.schema.classes)} classes")
-        predictions = np.empty(len(rows), np.int32)
-        self._run(rows, classes, queries, ahead is not None, predictions)
-        return predictions
+        return self.respond(features, labels, ahead).predictions
 
     def predict(self, features: ArrayLike) -> Labels:
         rows = np.asarray(features)
         return self.run(rows, np.full(len(rows), NO_LABEL))
 
+    def respond(
+        self,
+        features: ArrayLike,
+        labels: ArrayLike,
+        ahead: ArrayLike | None = None,
+        probabilities: bool = False,
+    ) -> Response:
+        """Like `run`, with the alarms, and with probabilities if asked for and there are any."""
+        rows = self._checked_rows(features)
+        queries = rows if ahead is None else self._checked_rows(ahead)
+        classes, count = read_only(labels, np.int32), len(rows)
+        if classes.shape != (count,) or len(queries) != count:
+            raise UserError(f"{count} rows came with {classes.size} labels")
+        if count and not NO_LABEL <= classes.min() <= classes.max() < len(self.schema.classes):
+            raise UserError(f"labels must be indices of the {len(self.schema.classes)} classes")
+        predictions, alarms = np.empty(count, np.int32), np.zeros(count, bool)
+        voting = probabilities and self.has_probabilities
+        votes = np.zeros((count if voting else 0, len(self.schema.classes)))
+        self._run_in_parts(
+            Block(rows, classes, queries, ahead is not None, predictions, votes, alarms)
+        )
+        return Response(predictions, _normalised(votes, predictions) if voting else None, alarms)
+
     def compile(self) -> None:
         """Compile or load all the code that `run` will need."""
         self.predict(np.zeros((1, len(self.schema.features))))
 
-    def snapshot(self) -> dict[str, Table]:
+    def snapshot(self) -> dict[str, Columns]:
         """A copy of what the learner holds now, for figures."""
         return {}
 
+    def summaries(self) -> dict[str, Columns]:
+        """Its `prototypes` and `concepts`, if it has such, with their `values` and `label`."""
+        return {}
+
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether it takes the features' bounds from the schema."""
+        return False
+
     @abstractmethod
-    def _run(
-        self, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
-    ) -> None:
-        """For each i, predict `queries[i]` and then learn `rows[i]`. They differ if `delayed`."""
+    def state(self) -> State:
+        """All that it has learned, and no scratch space. The names are part of the saved format."""
+
+    @abstractmethod
+    def restore(self, saved: Saved) -> None:
+        """Make a new learner go on from a state, and rebuild whatever follows from that."""
+
+    def widened(self, schema: Schema) -> Self:
+        """A copy that has room for the further classes and values of `schema`."""
+        wider = type(self)(schema, **dict(self.settings))
+        wider.restore(Saved(self.state(), self.schema, schema))
+        return wider
+
+    @abstractmethod
+    def _run(self, block: Block) -> None: ...
+
+    def _run_in_parts(self, block: Block) -> None:
+        if len(block.rows) <= _FIRST_ROWS:
+            self._run(block)
+            return
+        start, size = 0, _FIRST_ROWS
+        while start < len(block.rows):
+            began = perf_counter()
+            self._run(block.part(start, start + size))
+            start, seconds = start + size, perf_counter() - began
+            if seconds < _BRIEF_SECONDS:
+                size *= 4
+            elif seconds > _LONG_SECONDS:
+                size = max(size // 4, 1)
 
     def _checked_rows(self, features: ArrayLike) -> Floats:
         rows = read_only(features, np.float64)
@@ -77,3 +166,19 @@ class Learner(ABC):
             if not ((indices >= 0) & (indices < self._value_counts)).all():
                 raise UserError("a nominal feature holds something other than a value's index")
         return rows
+
+
+def _normalised(votes: Floats, predictions: Labels) -> Floats:
+    """Even odds where there is no vote, and all on the prediction where the votes overflow."""
+    rows, predicted = np.arange(len(votes)), np.maximum(predictions, 0)
+    with np.errstate(all="ignore"):
+        totals = votes.sum(axis=1)
+        votes /= totals[:, None]
+    votes[totals == 0] = 1 / votes.shape[1]
+    if (overflowed := ~np.isfinite(totals)).any():
+        votes[overflowed] = np.arange(votes.shape[1]) == predicted[overflowed, None]
+    # A learner has its own rule for a tie. The last digit makes `argmax` follow it.
+    own = votes[rows, predicted]
+    tied = (own == votes.max(axis=1)) & ((votes == own[:, None]).sum(axis=1) > 1) & (totals > 0)
+    votes[rows[tied], predicted[tied]] = np.nextafter(own[tied], 1)
+    return votes

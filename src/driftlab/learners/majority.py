@@ -4,30 +4,42 @@ from typing import Any
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
-from driftlab.learners.base import Learner
-from driftlab.learners.compiling import kernel
+from driftlab.arrays import NO_LABEL, Ints
+from driftlab.jit.decorators import kernel
+from driftlab.jit.reductions import copy_into
+from driftlab.learners.base import Block, Learner
+from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
 
 class Majority(Learner):
     """Predicts the most frequent label so far; of equals, the one that got there first."""
 
+    ignores_features = True
+
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
         self._counts = np.zeros(len(schema.classes), np.int64)
         self._leader = NO_LABEL
 
-    def _run(
-        self, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
-    ) -> None:
-        self._leader = _follow_leader(self._counts, self._leader, labels, predictions)
+    def state(self) -> State:
+        return {"counts": self._counts, "leader": self._leader}
+
+    def restore(self, saved: Saved) -> None:
+        self._counts = saved.integers("counts", "classes")
+        self._leader = int(saved.labels("leader", low=NO_LABEL))
+
+    def _run(self, block: Block) -> None:
+        self._leader = _follow_leader(self._counts, self._leader, block)
 
 
 @kernel
-def _follow_leader(counts: Ints, leader: int, labels: Labels, predictions: Labels) -> int:
-    for i, label in enumerate(labels):
+def _follow_leader(counts: Ints, leader: int, block: Block) -> int:
+    predictions, votes = block.predictions, block.votes
+    for i, label in enumerate(block.labels):
         predictions[i] = leader
+        if len(votes):
+            copy_into(votes[i], counts, len(counts))
         if label != NO_LABEL:
             counts[label] += 1
             if leader == NO_LABEL or counts[label] > counts[leader]:

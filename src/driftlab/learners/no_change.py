@@ -4,22 +4,30 @@ from typing import Any
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Floats, Labels
-from driftlab.learners.base import Learner
+from driftlab.arrays import NO_LABEL
+from driftlab.learners.base import Block, Learner
+from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
 
 class NoChange(Learner):
     """Predicts the previous label."""
 
+    has_probabilities = False
+    ignores_features = True
+
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
         self._latest = NO_LABEL
 
-    def _run(
-        self, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
-    ) -> None:
-        known = labels != NO_LABEL
-        history = np.append(self._latest, labels[known])
-        predictions[:] = history[np.cumsum(known) - known]
+    def state(self) -> State:
+        return {"latest": self._latest}
+
+    def restore(self, saved: Saved) -> None:
+        self._latest = int(saved.labels("latest", low=NO_LABEL))
+
+    def _run(self, block: Block) -> None:
+        known = block.labels != NO_LABEL
+        history = np.append(self._latest, block.labels[known])
+        block.predictions[:] = history[np.cumsum(known) - known]
         self._latest = int(history[-1])

@@ -10,14 +10,16 @@ import numpy as np
 from pydantic import Field
 
 from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
-from driftlab.learners.base import Learner
-from driftlab.learners.compiling import kernel, routine
-from driftlab.learners.settings import Settings
+from driftlab.jit.decorators import allocating, helper, inlined, kernel
+from driftlab.learners.base import Block, Learner
+from driftlab.settings import Settings
+from driftlab.state import Saved, State, require
 from driftlab.streams.schema import Schema
 
 LEAST_DEVIATION = 1e-6
 
 _MEMBERS, _BATCH_ROWS = range(2)
+_OF_MEMBERS = ("class_counts", "means", "scatters", "value_counts", "exponents", "mistakes")
 
 
 class PascSettings(Settings):
@@ -56,6 +58,8 @@ class Pasc(Learner):
 
     settings_class = PascSettings
     settings: PascSettings
+    first_chunk = "batch_size"
+    counts_unseen = True
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
@@ -82,22 +86,43 @@ class Pasc(Learner):
             counters=np.zeros(2, np.int64),
         )
 
-    def _run(
-        self, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
-    ) -> None:
-        _follow_pool(self._pool, rows, labels, queries, predictions)
+    def state(self) -> State:
+        pool, (members, filled) = self._pool, self._pool.counters
+        learned = {name: getattr(pool, name)[:members] for name in _OF_MEMBERS}
+        return learned | {"rows": pool.batch[:filled], "labels": pool.labels[:filled]}
+
+    def restore(self, saved: Saved) -> None:
+        pool, numeric = self._pool, len(self._pool.numeric)
+        counts = saved.weights("class_counts", "members", "classes")
+        rows = saved.rows("rows", "n", len(pool.labels) - 1)
+        members, filled = pool.counters[:] = len(counts), len(rows)
+        require(members <= len(pool.mistakes), "class_counts")
+        pool.class_counts[:members] = counts
+        pool.means[:members] = saved.floats("means", "members", "classes", numeric)
+        pool.scatters[:members] = saved.floats("scatters", "members", "classes", numeric)
+        pool.value_counts[:members] = saved.weights("value_counts", "members", "classes", "values")
+        pool.exponents[:members] = saved.weights("exponents", "members")
+        pool.mistakes[:members] = saved.integers("mistakes", "members", below=filled + 1)
+        pool.batch[:filled], pool.labels[:filled] = rows, saved.labels("labels", "n")
+        for member in range(members):
+            _derive_terms(pool, member)
+
+    def _run(self, block: Block) -> None:
+        _follow_pool(self._pool, block)
 
 
 @kernel
-def _follow_pool(
-    pool: Pool, rows: Floats, labels: Labels, queries: Floats, predictions: Labels
-) -> None:
+def _follow_pool(pool: Pool, block: Block) -> None:
+    rows, labels, queries, _, predictions, votes, _ = block
     counters = pool.counters
     for i in range(len(rows)):
         members, filled = counters[_MEMBERS], counters[_BATCH_ROWS]
         predictions[i] = NO_LABEL
         if members:
-            predictions[i] = _classify(pool, int(pool.exponents[:members].argmin()), queries[i])
+            heaviest = int(pool.exponents[:members].argmin())
+            predictions[i] = _classify(pool, heaviest, queries[i])
+            if len(votes) and predictions[i] != NO_LABEL:
+                _vote(pool, heaviest, queries[i], predictions[i], votes[i])
         if labels[i] == NO_LABEL:
             continue
         pool.labels[filled] = labels[i]
@@ -112,7 +137,7 @@ def _follow_pool(
             _end_batch(pool)
 
 
-@routine
+@allocating
 def _end_batch(pool: Pool) -> None:
     members, size, mistakes = pool.counters[_MEMBERS], len(pool.labels), pool.mistakes
     chosen = 0
@@ -124,6 +149,7 @@ def _end_batch(pool: Pool) -> None:
         chosen = members
         pool.counters[_MEMBERS] += 1
     _learn_batch(pool, chosen)
+    _derive_terms(pool, chosen)
     mistakes[chosen] = 0
     for row in range(size):
         mistakes[chosen] += _classify(pool, chosen, pool.batch[row]) != pool.labels[row]
@@ -132,7 +158,7 @@ def _end_batch(pool: Pool) -> None:
         mistakes[member] = 0
 
 
-@routine
+@helper
 def _learn_batch(pool: Pool, member: int) -> None:
     counts, starts = pool.class_counts[member], pool.value_starts
     for at, label in enumerate(pool.labels):
@@ -144,7 +170,12 @@ def _learn_batch(pool: Pool, member: int) -> None:
             pool.scatters[member, label, n] += gap * (row[j] - means[n])
         for n, j in enumerate(pool.nominal):
             pool.value_counts[member, label, starts[n] + int(row[j])] += 1
-    for label, count in enumerate(counts):
+
+
+@kernel
+def _derive_terms(pool: Pool, member: int) -> None:
+    starts = pool.value_starts
+    for label, count in enumerate(pool.class_counts[member]):
         # Add-one smoothing. The prior's denominator is the same for all classes.
         constant = math.log(count + 1)
         for n in range(len(pool.numeric)):
@@ -160,20 +191,33 @@ def _learn_batch(pool: Pool, member: int) -> None:
                 pool.value_terms[member, label, value] = math.log(share)
 
 
-@routine
+@helper
 def _classify(pool: Pool, member: int, row: Floats) -> int:
     """The likeliest of the classes that this member has seen."""
     best, highest = NO_LABEL, -np.inf
     for label in range(pool.constants.shape[1]):
-        if pool.class_counts[member, label] == 0:
-            continue
-        total = pool.constants[member, label]
-        means, precisions = pool.means[member, label], pool.precisions[member, label]
-        for n, j in enumerate(pool.numeric):
-            gap = row[j] - means[n]
-            total -= gap * gap * precisions[n]
-        for n, j in enumerate(pool.nominal):
-            total += pool.value_terms[member, label, pool.value_starts[n] + int(row[j])]
-        if total > highest or best == NO_LABEL:
-            best, highest = label, total
+        if pool.class_counts[member, label]:
+            total = _log_probability(pool, member, label, row)
+            if total > highest or best == NO_LABEL:
+                best, highest = label, total
     return best
+
+
+@helper
+def _vote(pool: Pool, member: int, row: Floats, likeliest: int, votes: Floats) -> None:
+    highest = _log_probability(pool, member, likeliest, row)
+    for label in range(len(votes)):
+        if pool.class_counts[member, label]:
+            votes[label] = math.exp(_log_probability(pool, member, label, row) - highest)
+
+
+@inlined
+def _log_probability(pool: Pool, member: int, label: int, row: Floats) -> float:
+    total = pool.constants[member, label]
+    means, precisions = pool.means[member, label], pool.precisions[member, label]
+    for n, j in enumerate(pool.numeric):
+        gap = row[j] - means[n]
+        total -= gap * gap * precisions[n]
+    for n, j in enumerate(pool.nominal):
+        total += pool.value_terms[member, label, pool.value_starts[n] + int(row[j])]
+    return total

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from driftlab.evaluation.statistics import mean_and_margin
 from driftlab.reporting.style import line_style
 from driftlab.reporting.tables import NOT_RUN
-from driftlab.streams.catalogue import title_of
+from driftlab.streams.sources.catalogue import title_of
 
 STRATEGIES = {"windowing": "Windowing", "ensemble": "Ensemble", "ca": "Automaton"}
 RIVALS = ("windowing", "ensemble")

@@ -10,8 +10,8 @@ from driftlab.experiments.designs import design_of
 from driftlab.experiments.plan import Plan
 from driftlab.experiments.targets import Settings
 from driftlab.reporting.results import COMMON_FIRST_ROW, Results
-from driftlab.streams.catalogue import title_of
 from driftlab.streams.prepared import open_prepared
+from driftlab.streams.sources.catalogue import title_of
 from driftlab.streams.stream import Stream
 
 

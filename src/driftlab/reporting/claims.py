@@ -12,7 +12,7 @@ from driftlab.reporting.automata import BASES, STRATEGIES
 from driftlab.reporting.results import published
 from driftlab.reporting.tables import NOT_RUN
 from driftlab.reporting.verdicts import ClaimTest
-from driftlab.streams.catalogue import catalogue
+from driftlab.streams.sources.catalogue import catalogue
 
 REPRODUCED, DIFFERS = "reproduced", "differs"
 VERDICTS = (REPRODUCED, DIFFERS, NOT_RUN)

@@ -13,6 +13,8 @@ from matplotlib.lines import Line2D
 from driftlab import atomic
 from driftlab.evaluation.comparison import BLOCKS, REFERENCE, Entry, Ranking
 from driftlab.evaluation.metrics import METRICS
+from driftlab.evaluation.scorecard import FURTHER_METRICS
+from driftlab.evaluation.trial import Conditions
 from driftlab.reporting import style
 from driftlab.reporting.escaping import for_figure
 from driftlab.reporting.page import html_page
@@ -27,13 +29,13 @@ FILES = (*_TABLE, *_CURVES, *_RANK_TABLE, *_DIAGRAM, "index.html")
 ByStream = dict[str, dict[str, Entry]]
 
 
-def write_comparison(entries: list[Entry], out: Path, warmup: int, delay: int) -> str:
+def write_comparison(entries: list[Entry], out: Path, conditions: Conditions) -> str:
     """Write FILES, the ranks only if there are several streams. Returns a summary as text."""
     streams: ByStream = {}
     for entry in entries:
         streams.setdefault(entry.stream, {})[entry.method] = entry
     methods = list(streams[entries[0].stream])
-    table = _table(streams, warmup, delay)
+    table = _table(streams, conditions)
     table.save([out / name for name in _TABLE])
     style.save_figure(_curves(streams, methods), [out / name for name in _CURVES])
     page = ["# Comparison of stream learners", table.markdown(), "## Along the streams"]
@@ -57,7 +59,7 @@ def write_comparison(entries: list[Entry], out: Path, warmup: int, delay: int) -
     )
 
 
-def _table(streams: ByStream, warmup: int, delay: int) -> Table:
+def _table(streams: ByStream, conditions: Conditions) -> Table:
     rows = []
     for stream, entries in streams.items():
         best = max(entries.values(), key=lambda entry: entry.scores["accuracy"])
@@ -68,7 +70,7 @@ def _table(streams: ByStream, warmup: int, delay: int) -> Table:
                 row[name], row[f"{name}_margin"] = (
                     (None, None) if other is entry else entry.against(other)
                 )
-            rows.append(row)
+            rows.append(row | {name: entry.scores[name] for name in FURTHER_METRICS})
     columns = {
         "learner": ("Learner", ""),
         "accuracy": ("Accuracy", ".4f"),
@@ -81,10 +83,14 @@ def _table(streams: ByStream, warmup: int, delay: int) -> Table:
         "f1": ("F1", ".4f"),
         "kappa": ("Kappa", ".3f"),
         "kappa_t": ("Kappa-temporal", ".3f"),
+        "kappa_m": ("Kappa-M", ".3f"),
+        "balanced_accuracy": ("Balanced accuracy", ".4f"),
         "seconds": ("Seconds", ",.2f"),
     }
+    rate = conditions.label_rate
     caption = (
-        f"Test, then train, scored from row {warmup + 1:,} with labels {delay:,} rows late. "
+        f"Test, then train, scored from row {conditions.warmup + 1:,} with labels "
+        f"{conditions.delay:,} rows late{f' and {100 * rate:g}% of them learned' * (rate < 1)}. "
         f"no-change predicts the previous label. Margins are those of 95% intervals from up to "
         f"{BLOCKS} consecutive blocks of rows, paired between the two learners."
     )

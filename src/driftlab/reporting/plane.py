@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from driftlab.arrays import Floats, Labels, Table
+from driftlab.arrays import Columns, Floats, Labels
 from driftlab.reporting.style import BLACK, BLUE, ORANGE
-from driftlab.streams.generators import side_of_line
+from driftlab.streams.generators.drifting import side_of_line
 
 CLASSES = (("class A", BLUE, "o"), ("class B", ORANGE, "^"))
 
@@ -46,11 +46,11 @@ def class_legend(boundary: bool = True) -> list[Line2D]:
     return [*handles, line] if boundary else handles
 
 
-def at_row(table: Table, row: int) -> Table:
+def at_row(table: Columns, row: int) -> Columns:
     """The part of a run's table that was recorded after so many rows."""
     return {name: column[table["row"] == row] for name, column in table.items()}
 
 
-def on_right_side(prototypes: Table, degrees: float) -> np.ndarray:
+def on_right_side(prototypes: Columns, degrees: float) -> np.ndarray:
     """Which prototypes have the label that the concept gives their position."""
     return side_of_line(prototypes["values"], degrees) == prototypes["label"]

@@ -21,7 +21,7 @@ from driftlab.reporting.provenance import provenance
 from driftlab.reporting.results import published
 from driftlab.reporting.tables import NOT_RUN, Table
 from driftlab.steps.findings import Findings
-from driftlab.streams.catalogue import catalogue
+from driftlab.streams.sources.catalogue import catalogue
 
 LONGEST_SIDE_TABLE = 20  # rows; a longer table that goes with a figure is only linked
 

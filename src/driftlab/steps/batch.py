@@ -10,13 +10,13 @@ from typing import Annotated, Any
 from typer import Argument
 
 from driftlab import atomic
-from driftlab.arrays import Table
+from driftlab.arrays import Columns
 from driftlab.errors import UserError
 from driftlab.evaluation.runs import Run
 from driftlab.experiments.layout import name_in_batch
 from driftlab.steps.options import Json, Location, Text
 from driftlab.steps.run import open_if_present, performed
-from driftlab.streams.noisy import GENERATORS
+from driftlab.streams.generators.noisy import GENERATORS
 from driftlab.streams.stream import Stream
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def main(
 
 def _streams(
     source: Path | None, recipes: Mapping[str, Any] | None, seeds: list[int] | None
-) -> Iterator[tuple[str, Stream | None, dict[str, Table]]]:
+) -> Iterator[tuple[str, Stream | None, dict[str, Columns]]]:
     """Each stream's name, its rows if they can be had, and its labels before the noise."""
     given = [open_if_present(source)] if source else []
     if not (recipes and seeds):

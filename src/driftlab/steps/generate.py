@@ -5,7 +5,7 @@ import logging
 from driftlab.errors import UserError, unknown
 from driftlab.steps.options import Json, Location, Text
 from driftlab.steps.origin import preparing
-from driftlab.streams.generators import GENERATORS
+from driftlab.streams.generators.drifting import GENERATORS
 
 log = logging.getLogger(__name__)
 

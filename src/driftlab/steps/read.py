@@ -2,7 +2,7 @@
 
 from driftlab.steps.options import Location, Text
 from driftlab.steps.origin import preparing
-from driftlab.streams.reader import read_file
+from driftlab.streams.readers.files import read_file
 
 
 def main(file: Location, out: Location, code: Text, target: str | None = None) -> None:

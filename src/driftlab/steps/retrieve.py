@@ -7,9 +7,9 @@ from driftlab.errors import unknown
 from driftlab.experiments.layout import MISSING_NOTE
 from driftlab.steps.options import Json, Location, Text
 from driftlab.steps.origin import preparing
-from driftlab.streams.catalogue import catalogue
 from driftlab.streams.loading import prepare_data_set
-from driftlab.streams.retrieval import Search, UnavailableError
+from driftlab.streams.sources.catalogue import catalogue
+from driftlab.streams.sources.retrieval import Search, UnavailableError
 
 log = logging.getLogger(__name__)
 

@@ -39,17 +39,18 @@ def open_if_present(folder: Path) -> Stream | None:
 def performed(run: Run, stream: Stream, snapshots: Collection[int]) -> Run:
     """`run` says what to do. The answer also holds what came of it."""
     # Not above: a run that is not run should not wait for numba.
-    from driftlab.adapters.choice import full_parameters, make_learner
+    from driftlab.adapters.by_name import full_parameters, make_learner
     from driftlab.evaluation.prequential import run_prequential
 
-    learner = make_learner(run.learner, stream.schema, run.parameters)
+    learner = make_learner(run.learner, stream, run.parameters)
     outcome = run_prequential(learner, stream, delay=run.delay, snapshots=snapshots)
     return replace(
         run,
         parameters=full_parameters(run.learner, run.parameters),
-        classes=list(stream.schema.classes),
+        classes=list(learner.schema.classes),
         seconds=outcome.seconds,
         labels=stream.labels,
         predictions=outcome.predictions,
-        tables=outcome.tables,
+        tables=outcome.tables
+        | ({"alarms": {"row": outcome.alarms}} if len(outcome.alarms) else {}),
     )

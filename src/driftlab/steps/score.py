@@ -11,7 +11,8 @@ import numpy as np
 from driftlab import atomic
 from driftlab.errors import UserError
 from driftlab.evaluation.convergence import convergence_time
-from driftlab.evaluation.metrics import previous_labels, score
+from driftlab.evaluation.metrics import score
+from driftlab.evaluation.references import previous_labels
 from driftlab.evaluation.runs import Run
 from driftlab.steps.digests import Digest, save_digests
 from driftlab.steps.options import Json, Location

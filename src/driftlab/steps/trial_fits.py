@@ -13,7 +13,7 @@ import numpy as np
 from driftlab import atomic
 from driftlab.arrays import Floats, Labels
 from driftlab.errors import UserError
-from driftlab.learners.batch.choice import BaseLearner
+from driftlab.learners.batch.base_learner import BaseLearner
 from driftlab.steps.changes import Changes
 from driftlab.streams.schema import Feature, Schema
 

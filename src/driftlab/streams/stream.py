@@ -13,6 +13,7 @@ import numpy as np
 
 from driftlab.arrays import Floats, Labels
 from driftlab.errors import UserError
+from driftlab.streams.layout import ColumnLayout
 from driftlab.streams.schema import Schema
 
 FORMAT_VERSION = 1
@@ -23,11 +24,22 @@ class DamagedStreamError(UserError):
 
 
 @dataclass(frozen=True)
+class Originals:
+    """The objects that a table in memory has where the schema has text."""
+
+    keys: tuple[Any, ...]  # of the features
+    values: tuple[tuple[Any, ...], ...]  # of each feature; none for a numeric one
+    labels: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
 class Stream:
     schema: Schema
     features: Floats  # rows x features, all finite
     labels: Labels  # indices into schema.classes, or NO_LABEL
     maps: tuple[mmap.mmap, ...] = ()
+    layout: ColumnLayout | None = None  # of the table that it was just read from
+    originals: Originals | None = None
 
     def __len__(self) -> int:
         return len(self.labels)

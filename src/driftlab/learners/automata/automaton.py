@@ -6,10 +6,18 @@ import numpy as np
 from pydantic import Field
 
 from driftlab.arrays import Floats, Ints, Labels
-from driftlab.learners.automata.lattice import answer_change, new_lattice, place, selected
+from driftlab.learners.automata.lattice import (
+    answer_change,
+    lattice_state,
+    new_lattice,
+    place,
+    restore_lattice,
+    selected,
+)
 from driftlab.learners.automata.strategy import Strategy, StrategySettings
 from driftlab.learners.automata.trigger import concept_changed
 from driftlab.learners.batch.model import Model
+from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
 
@@ -41,17 +49,28 @@ class Automaton(Strategy):
         self._remember(np.zeros((0, len(self.schema.features))), np.zeros(0, np.int32))
         answer_change(self._lattice, np.zeros(0, np.int64))
 
+    def state(self) -> State:
+        return super().state() | {"lattice": lattice_state(self._lattice, self._seen)}
+
+    def restore(self, saved: Saved) -> None:
+        super().restore(saved)
+        restore_lattice(self._lattice, saved.part("lattice"), self._seen)
+
     def _remember(self, rows: Floats, labels: Labels) -> None:
         place(self._lattice, rows, labels, self._seen)
 
+    def _answer_change(self) -> bool:
+        horizon = self.settings.horizon
+        if not concept_changed(self._outcomes, horizon, self._threshold):
+            return False
+        misclassified = self._seen - horizon + np.flatnonzero(~self._outcomes[-horizon:])
+        answer_change(self._lattice, misclassified)
+        if self.listener:
+            self.listener("changes", {"row": np.array([self._seen])})
+        return True
+
     def _refit(self) -> tuple[Model | None, Ints]:
-        lattice, horizon = self._lattice, self.settings.horizon
-        if concept_changed(self._outcomes, horizon, self._threshold):
-            answer_change(
-                lattice, self._seen - horizon + np.flatnonzero(~self._outcomes[-horizon:])
-            )
-            if self.listener:
-                self.listener("changes", {"row": np.array([self._seen])})
+        lattice = self._lattice
         slots = selected(lattice, self._seen)
         model = (
             self._base.fit(lattice.rows[slots], lattice.labels[slots])

@@ -1,6 +1,5 @@
 """The second rival: one classifier for each chunk, weighted by its error on the latest."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +8,9 @@ from pydantic import Field
 from driftlab.arrays import Floats, Ints, Labels
 from driftlab.learners.automata.recent_rows import RecentRows
 from driftlab.learners.automata.strategy import Strategy, StrategySettings
-from driftlab.learners.batch.model import Model
+from driftlab.learners.batch.model import Model, WeightedVote
+from driftlab.learners.batch.stored import saved_model
+from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
 FOLDS = 5
@@ -25,17 +26,6 @@ class EnsembleSettings(StrategySettings):
     every full chunk."""
 
 
-@dataclass(frozen=True)
-class WeightedVote:
-    voters: list[tuple[float, Model]]
-
-    def probabilities(self, rows: Floats) -> Floats:
-        total = np.sum(
-            [weight * model.probabilities(rows) for weight, model in self.voters], axis=0
-        )
-        return total / sum(weight for weight, _ in self.voters)
-
-
 class ChunkEnsemble(Strategy):
     """The accuracy-weighted ensemble (Wang and others, 2003) over any base learner."""
 
@@ -46,6 +36,16 @@ class ChunkEnsemble(Strategy):
         super().__init__(schema, **parameters)
         self._chunk = RecentRows(self.settings.chunk_size, len(schema.features))
         self._members: list[Model] = []
+
+    def state(self) -> State:
+        members = [member.state() for member in self._members]
+        return super().state() | {"chunk": self._chunk.state(), "members": members}
+
+    def restore(self, saved: Saved) -> None:
+        super().restore(saved)
+        self._chunk.restore(saved.part("chunk"), self._seen)
+        members = saved.parts("members", self.settings.members)
+        self._members = [saved_model(member, self.schema) for member in members]
 
     def _period(self) -> int | None:
         every_chunk = self.settings.chunk_size if self.settings.refit == "chunk" else None

@@ -8,14 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Flags, Floats, Ints, Labels
-from driftlab.learners.compiling import kernel, routine
+from driftlab.arrays import LARGEST, Flags, Floats, Ints, Labels
+from driftlab.jit.decorators import helper, kernel
+from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
 HANDFUL = 4  # the neighbours that an automatic radius should hold
 REBINNING_ROWS = 512
 
 INACTIVE = -1
+
+_BY_SLOT = ("rows", "labels", "arrivals", "suppressed")
 
 
 class Lattice(NamedTuple):
@@ -52,6 +55,22 @@ def new_lattice(schema: Schema, lifetime: int, bins: int, radius: int) -> Lattic
         coordinates=np.zeros((len(sizes), lifetime), np.int32),
         distances=np.zeros(lifetime, np.int32),
     )
+
+
+def lattice_state(lattice: Lattice, seen: int) -> State:
+    by_slot = {name: getattr(lattice, name)[:seen] for name in _BY_SLOT}
+    return by_slot | {"lows": lattice.lows, "bin_factors": lattice.bin_factors}
+
+
+def restore_lattice(lattice: Lattice, saved: Saved, seen: int) -> None:
+    filled = min(seen, len(lattice.labels))
+    lattice.lows[:] = saved.floats("lows", "features", within=(-LARGEST, LARGEST))
+    lattice.bin_factors[:] = saved.weights("bin_factors", "features")
+    lattice.rows[:filled] = saved.rows("rows", filled)
+    lattice.labels[:filled] = saved.labels("labels", filled)
+    lattice.arrivals[:filled] = saved.integers("arrivals", filled, low=INACTIVE, below=seen)
+    lattice.suppressed[:filled] = saved.flags("suppressed", filled)
+    _locate_all(lattice, filled)
 
 
 def timetags(lattice: Lattice, seen: int) -> Ints:
@@ -116,7 +135,14 @@ def answer_change(lattice: Lattice, misclassified: Ints) -> None:
                 lattice.suppressed[other] |= lattice.labels[other] != lattice.labels[slot]
 
 
-@routine
+@kernel
+def _locate_all(lattice: Lattice, filled: int) -> None:
+    for j in range(len(lattice.numeric)):
+        for slot in range(filled):
+            lattice.coordinates[j, slot] = _coordinate(lattice, j, lattice.rows[slot, j])
+
+
+@helper
 def current_radius(lattice: Lattice) -> int:
     """The least radius at which evenly spread cells would have a handful of neighbours each."""
     if lattice.radius:
@@ -130,7 +156,7 @@ def current_radius(lattice: Lattice) -> int:
     return radius
 
 
-@routine
+@helper
 def _measure_from(lattice: Lattice, slot: int) -> None:
     """The generalised Moore neighbourhood (Eq. 3) is a ball in the Chebyshev distance."""
     distances = lattice.distances
@@ -141,14 +167,14 @@ def _measure_from(lattice: Lattice, slot: int) -> None:
             distances[other] = max(distances[other], abs(np.int32(column[other] - own)))
 
 
-@routine
+@helper
 def _coordinate(lattice: Lattice, j: int, value: float) -> int:
     if not lattice.numeric[j]:
         return int(value)
     return int(min(max((value - lattice.lows[j]) * lattice.bin_factors[j], 0), lattice.bins - 1))
 
 
-@routine
+@helper
 def _rebin(lattice: Lattice, filled: int) -> None:
     """Cut each number's range over the rows in the ring into equal bins: only the past counts."""
     for j in range(len(lattice.numeric)):

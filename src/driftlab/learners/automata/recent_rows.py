@@ -3,6 +3,7 @@
 import numpy as np
 
 from driftlab.arrays import Floats, Ints, Labels
+from driftlab.state import Saved, State
 
 
 class RecentRows:
@@ -23,3 +24,12 @@ class RecentRows:
         numbers = np.arange(self._seen - self.size, self._seen)
         slots = numbers % len(self._labels)
         return self._rows[slots], self._labels[slots], numbers
+
+    def state(self) -> State:
+        rows, labels, _ = self.contents()
+        return {"rows": rows, "labels": labels}
+
+    def restore(self, saved: Saved, seen: int) -> None:
+        rows = saved.rows("rows", "n", min(len(self._labels), seen))
+        self._seen = seen - len(rows)
+        self.extend(rows, saved.labels("labels", "n"))

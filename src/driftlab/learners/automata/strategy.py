@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Flags, Floats, Ints, Labels, Table
+from driftlab.arrays import NO_LABEL, Columns, Flags, Floats, Ints, Labels
 from driftlab.learners.automata.trigger import LONG_RUN, accuracy_and_threshold
-from driftlab.learners.base import Learner
-from driftlab.learners.batch.choice import Base, BaseLearner
+from driftlab.learners.base import Block, Learner
+from driftlab.learners.batch.base_learner import Base, BaseLearner
 from driftlab.learners.batch.model import Model
-from driftlab.learners.settings import Settings
+from driftlab.learners.batch.stored import saved_model
+from driftlab.settings import Settings
+from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
 # Rows predicted at once. Those beyond a refit are predicted again, so this affects speed alone.
@@ -34,6 +36,8 @@ class Strategy(Learner):
     """It predicts nothing before its first fit. Event `fits`: the row, and the rows used."""
 
     settings: StrategySettings
+    first_chunk = "horizon"
+    counts_unseen = True
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
@@ -48,8 +52,27 @@ class Strategy(Learner):
         super().compile()
         self._base.load()
 
-    def snapshot(self) -> dict[str, Table]:
+    def snapshot(self) -> dict[str, Columns]:
         return {"training": {"used_row": self._training.copy()}}
+
+    def state(self) -> State:
+        return {
+            "seen": self._seen,
+            "last_fit": self._last_fit,
+            "threshold": self._threshold,
+            "outcomes": self._outcomes,
+            "training": self._training,
+            "models": [self._model.state()] if self._model else [],
+        }
+
+    def restore(self, saved: Saved) -> None:
+        self._seen = saved.integer("seen")
+        self._last_fit = saved.integer("last_fit", below=self._seen + 1)
+        self._threshold = float(saved.floats("threshold"))
+        self._outcomes = saved.flags("outcomes", "n")
+        self._training = saved.integers("training", "used", below=self._seen)
+        for part in saved.parts("models", most=1):
+            self._model = saved_model(part, self.schema)
 
     @abstractmethod
     def _remember(self, rows: Floats, labels: Labels) -> None:
@@ -59,22 +82,25 @@ class Strategy(Learner):
     def _refit(self) -> tuple[Model | None, Ints]:
         """The new model, and the numbers of the rows that it was fitted on."""
 
+    def _answer_change(self) -> bool:
+        """Called before each refit. Returns whether it takes the drop for a change of concept."""
+        return False
+
     def _period(self) -> int | None:
         """After how many rows the next fit is due, if it does not wait for a drop."""
         return self.settings.horizon if self._model is None else None
 
-    def _run(
-        self, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
-    ) -> None:
+    def _run(self, block: Block) -> None:
+        rows, labels, queries, delayed, predictions, votes, alarms = block
         start = 0
         while start < len(rows):
-            block = slice(start, start + BLOCK_ROWS)
-            predictions[block] = self._classify(queries[block])
-            known = start + np.flatnonzero(labels[block] != NO_LABEL)
-            start = block.stop
+            part = slice(start, start + BLOCK_ROWS)
+            predictions[part] = self._classify(queries[part], votes[part])
+            known = start + np.flatnonzero(labels[part] != NO_LABEL)
+            start = part.stop
             if not len(known):
                 continue
-            guesses = self._classify(rows[known]) if delayed else predictions[known]
+            guesses = self._classify(rows[known], votes[:0]) if delayed else predictions[known]
             right = guesses == labels[known]
             count = self._rows_until_refit(right)
             known, right = known[:count], right[:count]
@@ -85,13 +111,16 @@ class Strategy(Learner):
             self._remember(rows[known], labels[known])
             self._seen += len(known)
             if count:
+                alarms[known[-1]] = self._answer_change()
                 self._fit()
                 start = known[-1] + 1
 
-    def _classify(self, rows: Floats) -> np.ndarray:
+    def _classify(self, rows: Floats, votes: Floats) -> np.ndarray:
         if self._model is None:
             return np.full(len(rows), NO_LABEL)
-        return self._model.probabilities(rows).argmax(axis=1)
+        shares = self._model.probabilities(rows)
+        votes[:] = shares[: len(votes)]
+        return shares.argmax(axis=1)
 
     def _rows_until_refit(self, right: Flags) -> int | None:
         """How many of the rows with these outcomes come before the next fit; None if all do."""

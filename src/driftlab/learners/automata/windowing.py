@@ -8,6 +8,7 @@ from driftlab.arrays import Floats, Ints, Labels
 from driftlab.learners.automata.recent_rows import RecentRows
 from driftlab.learners.automata.strategy import Strategy, StrategySettings
 from driftlab.learners.batch.model import Model
+from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
 
@@ -25,6 +26,13 @@ class Windowing(Strategy):
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
         self._window = RecentRows(self.settings.window, len(schema.features))
+
+    def state(self) -> State:
+        return super().state() | {"window": self._window.state()}
+
+    def restore(self, saved: Saved) -> None:
+        super().restore(saved)
+        self._window.restore(saved.part("window"), self._seen)
 
     def _remember(self, rows: Floats, labels: Labels) -> None:
         self._window.extend(rows, labels)

@@ -7,6 +7,7 @@ The classes share the rules, and each has an output that is fitted to its indica
 import math
 import warnings
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.cluster.vq import kmeans2
@@ -15,6 +16,7 @@ from scipy.linalg import blas, lapack
 from driftlab.arrays import Floats, Labels
 from driftlab.learners.batch.anfis_layers import error_and_gradient, firing, outputs, terms
 from driftlab.learners.batch.model import UnitScale, as_probabilities
+from driftlab.state import Saved, State, require
 
 EPOCHS = 10
 FIRST_STEP = 0.01
@@ -34,6 +36,17 @@ class Anfis:
         inputs = self.scale(rows).T.copy()
         premises, consequents = map(np.ascontiguousarray, (self.premises, self.consequents))
         return as_probabilities(outputs(inputs, firing(inputs, premises), consequents)[0].T.copy())
+
+    def state(self) -> State:
+        arrays = {"premises": self.premises, "consequents": self.consequents}
+        return {"kind": "anfis", **vars(self.scale), **arrays}
+
+    @classmethod
+    def saved(cls, saved: Saved) -> Self:
+        premises = saved.floats("premises", 2, "rules", "features")
+        require(premises.size, "premises")
+        consequents = saved.floats("consequents", "rules", premises.shape[2] + 1, "classes")
+        return cls(UnitScale.saved(saved), premises, consequents)
 
 
 def fit_anfis(rows: Floats, labels: Labels, classes: int, seed: int, epochs: int = EPOCHS) -> Anfis:

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from driftlab.arrays import Floats
-from driftlab.learners.compiling import approximate, inlined, kernel
+from driftlab.jit.decorators import approximate, inlined, kernel
 
 
 @kernel

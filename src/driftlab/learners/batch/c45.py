@@ -1,14 +1,16 @@
 """C4.5 (Quinlan, 1993) with the defaults of Weka's J48."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from driftlab.arrays import Floats, Labels, read_only
+from driftlab.jit.decorators import kernel
 from driftlab.learners.batch.c45_growing import LEAST_CASES, Training, grow
 from driftlab.learners.batch.c45_pruning import collapse, prune
 from driftlab.learners.batch.c45_tree import NODE, Tree, child_for
-from driftlab.learners.compiling import kernel
+from driftlab.state import Saved, State, require
 from driftlab.streams.schema import Schema
 
 
@@ -20,6 +22,39 @@ class C45:
         shares = np.empty((len(rows), self.tree.counts.shape[1]))
         _look_up(self.tree, read_only(rows, np.float64), shares)
         return shares
+
+    def state(self) -> State:
+        """The nodes that pruning left, breadth first."""
+        nodes, order = self.tree.nodes, [0]
+        for index in order:
+            first, branches = nodes["first_child"][index], nodes["branches"][index]
+            require(len(order) + branches <= len(nodes), "a tree")
+            order += range(first, first + branches) if branches else ()
+        kept = nodes[order]
+        return {
+            "kind": "dt",
+            "branches": kept["branches"],
+            "feature": np.where(kept["branches"], kept["feature"], 0),
+            "threshold": np.where(kept["branches"], kept["threshold"], 0),
+            "rows": kept["stop"] - kept["start"],
+            "counts": self.tree.counts[order],
+        }
+
+    @classmethod
+    def saved(cls, saved: Saved, schema: Schema) -> Self:
+        counts = saved.weights("counts", "nodes", "classes")
+        nodes = np.zeros(len(counts), NODE)
+        branches = nodes["branches"] = saved.integers("branches", "nodes", below=len(nodes))
+        nodes["first_child"] = 1 + np.cumsum(branches) - branches
+        nodes["feature"] = saved.integers("feature", "nodes", below=len(schema.features))
+        nodes["threshold"] = saved.floats("threshold", "nodes")
+        nodes["stop"] = saved.integers("rows", "nodes")
+        follow = nodes["first_child"] > np.arange(len(nodes))
+        require(branches.sum() == len(nodes) - 1 and follow.all(), "branches")
+        inner = nodes[branches > 0]
+        nominal = np.array(schema.value_counts)[inner["feature"]] > 0
+        require((np.isnan(inner["threshold"]) == nominal).all(), "threshold")
+        return cls(Tree(nodes, counts))
 
 
 def fit_c45(rows: Floats, labels: Labels, schema: Schema) -> C45:
@@ -57,7 +92,9 @@ def _look_up(tree: Tree, rows: Floats, shares: Floats) -> None:
         index = 0
         while nodes[index].branches:
             child = child_for(tree, index, rows[i])
-            if nodes[child].start == nodes[child].stop:  # an empty branch leaves it to its parent
+            # A value that is newer than the tree, or an empty branch, leaves it to the parent.
+            newer = child >= nodes[index].first_child + nodes[index].branches
+            if newer or nodes[child].start == nodes[child].stop:
                 break
             index = child
         for label in range(shares.shape[1]):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from driftlab.arrays import Floats, Ints, Labels
+from driftlab.jit.decorators import allocating, helper
+from driftlab.jit.reductions import first_largest
 from driftlab.learners.batch.c45_tree import Tree, child_for, count_classes, hand_down
-from driftlab.learners.compiling import allocating, routine
-from driftlab.learners.reductions import first_largest
 
 LEAST_CASES = 2  # in each of two branches
 SLACK = 1e-6  # differences below this are ties
@@ -49,7 +49,7 @@ def grow(tree: Tree, training: Training) -> int:
     return made
 
 
-@routine
+@helper
 def _choose(tree: Tree, index: int, training: Training, offers: Floats) -> int:
     """The feature to test, or -1. `offers` gets each one's gain, gain ratio and threshold."""
     node, counts, values = tree.nodes[index], tree.counts[index], training.values
@@ -80,7 +80,7 @@ def _choose(tree: Tree, index: int, training: Training, offers: Floats) -> int:
     return best
 
 
-@routine
+@helper
 def _nominal_offer(
     training: Training, j: int, part: Ints, information: float
 ) -> tuple[float, float, float]:
@@ -104,7 +104,7 @@ def _nominal_offer(
     return gain / len(part), gain / split_information, np.nan
 
 
-@routine
+@helper
 def _numeric_offer(
     training: Training, j: int, part: Ints, counts: Floats, information: float
 ) -> tuple[float, float, float]:
@@ -131,7 +131,7 @@ def _numeric_offer(
     return gain, gain / split_information, threshold
 
 
-@routine
+@helper
 def _largest_up_to(ascending: Floats, limit: float) -> float:
     low, high = 0, len(ascending)
     while high - low > 1:

@@ -6,9 +6,9 @@ from statistics import NormalDist
 import numpy as np
 
 from driftlab.arrays import Floats, Ints, Labels
+from driftlab.jit.decorators import allocating, helper
+from driftlab.jit.reductions import first_largest, sum_of
 from driftlab.learners.batch.c45_tree import Tree, child_for, count_classes, hand_down
-from driftlab.learners.compiling import allocating, routine
-from driftlab.learners.reductions import first_largest, sum_of
 
 CONFIDENCE = 0.25
 TOLERANCE = 0.1 + 1e-6  # the simpler tree wins unless it is worse by more
@@ -73,7 +73,7 @@ def prune(tree: Tree, rows: Floats, labels: Labels) -> None:
             charges[index] = subtree
 
 
-@routine
+@helper
 def _charge_if_given(
     tree: Tree, top: int, rows: Floats, labels: Labels, part: Ints, tallies: Floats, leaves: Ints
 ) -> float:
@@ -91,12 +91,12 @@ def _charge_if_given(
     return total
 
 
-@routine
+@helper
 def _errors(counts: Floats) -> float:
     return sum_of(counts, len(counts)) - counts[first_largest(counts, len(counts))]
 
 
-@routine
+@helper
 def _charge(counts: Floats) -> float:
     """The upper confidence limit of a leaf's errors."""
     size, errors = sum_of(counts, len(counts)), _errors(counts)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from driftlab.arrays import Floats, Ints, Labels
-from driftlab.learners.compiling import inlined, routine
+from driftlab.jit.decorators import helper, inlined
 
 NODE = np.dtype(
     [
@@ -34,14 +34,14 @@ def child_for(tree: Tree, index: int, row: Floats) -> int:
     )
 
 
-@routine
+@helper
 def count_classes(tree: Tree, index: int, order: Ints, labels: Labels) -> None:
     tree.counts[index, :] = 0
     for row in order[tree.nodes[index].start : tree.nodes[index].stop]:
         tree.counts[index, labels[row]] += 1
 
 
-@routine
+@helper
 def hand_down(tree: Tree, index: int, order: Ints, destinations: Ints, spare: Ints) -> None:
     """Sort a node's part of `order` stably by each row's child, which gives the children theirs."""
     node, nodes = tree.nodes[index], tree.nodes

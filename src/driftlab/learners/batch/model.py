@@ -1,22 +1,22 @@
 """What a fitted base learner offers, and the helpers that several share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, Self
 
 import numpy as np
 
-from driftlab.arrays import Floats, Labels, read_only
-from driftlab.learners.compiling import kernel
-from driftlab.learners.reductions import first_largest, sum_of
+from driftlab.arrays import Floats, read_only
+from driftlab.jit.decorators import kernel
+from driftlab.jit.reductions import first_largest, sum_of
+from driftlab.state import Saved, State
 
 
 class Model(Protocol):
     def probabilities(self, rows: Floats) -> Floats:
         """Rows x all of the stream's classes."""
 
-
-Fit = Callable[[Floats, Labels], Model]
+    def state(self) -> State:
+        """With its `kind`, by which `stored.saved_model` reads it back."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,23 @@ class Constant:
 
     def probabilities(self, rows: Floats) -> Floats:
         return np.tile(self.shares, (len(rows), 1))
+
+    def state(self) -> State:
+        return {"kind": "constant", "shares": self.shares}
+
+
+@dataclass(frozen=True)
+class WeightedVote:
+    voters: list[tuple[float, Model]]
+
+    def probabilities(self, rows: Floats) -> Floats:
+        total = np.sum(
+            [weight * model.probabilities(rows) for weight, model in self.voters], axis=0
+        )
+        return total / sum(weight for weight, _ in self.voters)
+
+    def state(self) -> State:
+        return {"kind": "vote", "voters": [m.state() | {"weight": w} for w, m in self.voters]}
 
 
 @dataclass(frozen=True)
@@ -40,6 +57,10 @@ class UnitScale:
         low = columns.min(axis=1)
         spread = columns.max(axis=1) - low
         return cls(low, np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-50))
+
+    @classmethod
+    def saved(cls, saved: Saved) -> Self:
+        return cls(saved.floats("low", "features"), saved.floats("factor", "features"))
 
     def __call__(self, rows: Floats) -> Floats:
         return _scaled(read_only(rows, np.float64), self.low, self.factor)

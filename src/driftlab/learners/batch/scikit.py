@@ -1,7 +1,7 @@
 """scikit-learn's classifiers as base learners."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn import config_context
@@ -12,6 +12,7 @@ from driftlab.arrays import Floats, Labels
 from driftlab.errors import UserError
 from driftlab.importing import imported
 from driftlab.learners.batch.model import UnitScale, as_probabilities
+from driftlab.state import Saved, State, require
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,21 @@ class LinearModel:
         # Unlike a matrix product, einsum rounds a row the same way in a block of any size.
         margins = np.einsum("nd,cd->nc", self.scale(rows), self.weights) + self.offsets
         return _for_all_classes(_from_margins(margins), self.known, self.classes)
+
+    def state(self) -> State:
+        arrays = {"weights": self.weights, "offsets": self.offsets, "known": self.known}
+        return {"kind": "svm", **vars(self.scale), **arrays}
+
+    @classmethod
+    def saved(cls, saved: Saved, classes: int) -> Self:
+        known = saved.labels("known", "n")
+        require(len(known) >= 2, "known")
+        planes = 1 if len(known) == 2 else len(known)
+        weights, offsets = (
+            saved.floats("weights", planes, "features"),
+            saved.floats("offsets", planes),
+        )
+        return cls(UnitScale.saved(saved), weights, offsets, known, classes)
 
 
 @dataclass(frozen=True)
@@ -42,6 +58,10 @@ class FittedEstimator:
             if hasattr(estimator, "decision_function") and len(estimator.classes_) == 2:
                 shares = _from_margins(estimator.decision_function(rows).reshape(-1, 1))
         return _for_all_classes(shares, estimator.classes_, self.classes)
+
+    def state(self) -> State:
+        """It serves to make room for a new class, and cannot go into a file."""
+        return {"kind": "estimator", "estimator": self.estimator}
 
 
 def fit_svm(rows: Floats, labels: Labels, classes: int) -> LinearModel:

@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Ints, Record
-from driftlab.learners.compiling import kernel, routine
-from driftlab.learners.moa import adwin
-from driftlab.learners.moa.base import Block, ForestLearner, TreeSettings
+from driftlab.arrays import NO_LABEL, Ints, Struct
+from driftlab.detectors import adwin
+from driftlab.jit.decorators import helper, kernel
+from driftlab.jit.reductions import copy_into, first_largest
+from driftlab.learners.base import Block
+from driftlab.learners.moa.base import ForestLearner, TreeSettings
 from driftlab.learners.moa.forest import Forest, Rules, has_room
 from driftlab.learners.moa.java_random import poisson, seeded
 from driftlab.learners.moa.tree import add_normalised_votes, predict, replant, train
-from driftlab.learners.reductions import first_largest
+from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
 
@@ -34,6 +36,15 @@ class OzaBagAdwin(ForestLearner):
         self._errors = np.zeros(self.settings.members, adwin.ADWIN)
         self._random = np.array([seeded(self.settings.seed)], np.int64)
 
+    def state(self) -> State:
+        errors = adwin.windows_state(self._errors)
+        return super().state() | {"errors": errors, "random": self._random[0]}
+
+    def restore(self, saved: Saved) -> None:
+        super().restore(saved)
+        self._errors = adwin.saved_windows(saved.part("errors"), self.settings.members)
+        self._random[0] = saved.integer("random", below=1 << 48)
+
     def _layout(self) -> tuple[Rules, int]:
         return self.settings.rules(), self.settings.members
 
@@ -43,7 +54,7 @@ class OzaBagAdwin(ForestLearner):
 
 @kernel
 def _bag(forest: Forest, errors: np.ndarray, random: Ints, block: Block) -> tuple[int, int, int]:
-    rows, labels, queries, delayed, predictions = block
+    rows, labels, queries, delayed, predictions, votes, alarms = block
     members, totals = len(errors), np.empty(len(forest.votes))
     nodes = members * (len(forest.branches) + 1)
     for i in range(len(rows)):
@@ -52,30 +63,33 @@ def _bag(forest: Forest, errors: np.ndarray, random: Ints, block: Block) -> tupl
         totals[:] = 0
         risen = False
         for member in range(members):
-            verdict = predict(forest, member, queries[i])
-            add_normalised_votes(forest, verdict, 1.0, totals)
+            answer = predict(forest, member, queries[i])
+            add_normalised_votes(forest, answer, 1.0, totals)
             if labels[i] != NO_LABEL:
                 if delayed:
-                    verdict = predict(forest, member, rows[i])
+                    answer = predict(forest, member, rows[i])
                 random[0], count = poisson(random[0])
                 if count:
-                    train(forest, verdict, rows[i], labels[i], float(count))
+                    train(forest, answer, rows[i], labels[i], float(count))
                     # The error is taken after training on the row.
-                    verdict = predict(forest, verdict.end, rows[i])
-                risen |= _error_rises(errors[member], verdict.label != labels[i])
+                    answer = predict(forest, answer.end, rows[i])
+                risen |= _error_rises(errors[member], answer.label != labels[i])
         predictions[i] = first_largest(totals, len(totals))
+        if len(votes):
+            copy_into(votes[i], totals, len(totals))
         if risen:
+            alarms[i] = True
             _replace_worst(forest, errors)
     return len(rows), 0, 0
 
 
-@routine
-def _error_rises(errors: Record, wrong: bool) -> bool:
+@helper
+def _error_rises(errors: Struct, wrong: bool) -> bool:
     before = adwin.estimate(errors)
-    return adwin.update(errors, wrong) and adwin.estimate(errors) > before
+    return adwin.update(errors, wrong, adwin.DELTA) and adwin.estimate(errors) > before
 
 
-@routine
+@helper
 def _replace_worst(forest: Forest, errors: np.ndarray) -> None:
     worst, highest = 0, 0.0
     for member in range(len(errors)):

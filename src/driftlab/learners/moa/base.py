@@ -5,16 +5,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from driftlab.arrays import Floats, Labels
-from driftlab.learners.base import Learner
-from driftlab.learners.compiling import kernel
+from driftlab.jit.decorators import kernel
+from driftlab.learners.base import Block, Learner
 from driftlab.learners.moa.forest import Forest, Rules, grown, new_forest
+from driftlab.learners.moa.stored import forest_state, saved_forest
 from driftlab.learners.moa.tree import replant
-from driftlab.learners.settings import Settings
+from driftlab.settings import Settings
+from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
-
-# The arguments of `Learner._run`.
-Block = tuple[Floats, Labels, Floats, bool, Labels]
 
 
 class MoaSettings(Settings):
@@ -36,13 +34,23 @@ class TreeSettings(MoaSettings):
 
 
 class ForestLearner(Learner):
-    """Before any training it predicts the first class, as MOA does."""
+    untrained_prediction = 0
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
         rules, trees = self._layout()
         self._forest = new_forest(schema, rules, trees)
         _plant(self._forest, trees)
+
+    def state(self) -> State:
+        return {"trees": forest_state(self._forest, range(self._layout()[1]))[0]}
+
+    def restore(self, saved: Saved) -> None:
+        self._restore_trees(saved, self._layout()[1])
+
+    def _restore_trees(self, saved: Saved, count: int) -> None:
+        """Under the first `count` heads. The nodes follow the heads in the order of the state."""
+        self._forest = saved_forest(saved.part("trees"), self.schema, *self._layout(), count)
 
     @abstractmethod
     def _layout(self) -> tuple[Rules, int]:
@@ -52,13 +60,10 @@ class ForestLearner(Learner):
     def _advance(self, block: Block) -> tuple[int, int, int]:
         """Run as far as there is room. Returns the rows done, and the room that the next needs."""
 
-    def _run(
-        self, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
-    ) -> None:
+    def _run(self, block: Block) -> None:
         start = 0
-        while start < len(rows):
-            rest = (rows[start:], labels[start:], queries[start:], delayed, predictions[start:])
-            done, nodes, observers = self._advance(rest)
+        while start < len(block.rows):
+            done, nodes, observers = self._advance(block.part(start) if start else block)
             self._forest = grown(self._forest, nodes, observers)
             start += done
 

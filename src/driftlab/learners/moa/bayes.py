@@ -3,7 +3,8 @@
 import math
 
 from driftlab.arrays import Floats
-from driftlab.learners.compiling import inlined, routine
+from driftlab.jit.decorators import helper, inlined
+from driftlab.jit.reductions import sum_of
 from driftlab.learners.moa.forest import (
     HIGH,
     LOW,
@@ -15,12 +16,11 @@ from driftlab.learners.moa.forest import (
     Forest,
     take,
 )
-from driftlab.learners.reductions import sum_of
 
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
 
-@routine
+@helper
 def observe(forest: Forest, leaf: int, row: Floats, label: int, weight: float) -> None:
     forest.nodes[leaf].observed = 1
     first = forest.observer_of[leaf, label] == NONE
@@ -55,7 +55,7 @@ def observe(forest: Forest, leaf: int, row: Floats, label: int, weight: float) -
                 counts[starts[j] + int(row[j])] += weight
 
 
-@routine
+@helper
 def bayes_votes(forest: Forest, leaf: int, row: Floats) -> None:
     """Fill `forest.votes`. The product is a plain one: its underflow to 0 is MOA's behaviour."""
     node, counts = forest.nodes[leaf], forest.counts[leaf]

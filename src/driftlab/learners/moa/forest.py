@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from driftlab.arrays import Floats, Ints
-from driftlab.learners.compiling import inlined, routine
+from driftlab.jit.decorators import helper, inlined
 from driftlab.streams.schema import Schema
 
 NONE = -1
@@ -134,7 +134,7 @@ def _give(stack: Ints, index: int) -> None:
     stack[stack[0]] = index
 
 
-@routine
+@helper
 def new_leaf(forest: Forest) -> int:
     index = take(forest.free_nodes)
     node = forest.nodes[index]
@@ -147,7 +147,7 @@ def new_leaf(forest: Forest) -> int:
     return index
 
 
-@routine
+@helper
 def add_child(forest: Forest, parent: int, branch: int) -> int:
     """Give `parent` an empty leaf."""
     child = new_leaf(forest)
@@ -157,7 +157,7 @@ def add_child(forest: Forest, parent: int, branch: int) -> int:
     return child
 
 
-@routine
+@helper
 def replace_child(forest: Forest, parent: int, old: int, new: int) -> None:
     """Put the detached node `new` in the place of `old`, whose subtree is discarded."""
     nodes = forest.nodes
@@ -172,7 +172,7 @@ def replace_child(forest: Forest, parent: int, old: int, new: int) -> None:
     discard(forest, old)
 
 
-@routine
+@helper
 def discard(forest: Forest, index: int) -> None:
     """Free a subtree with its alternates. The free stack doubles as the list of nodes to visit."""
     stack = forest.free_nodes
@@ -191,7 +191,7 @@ def discard(forest: Forest, index: int) -> None:
             child = forest.nodes[child].sibling
 
 
-@routine
+@helper
 def discard_observers(forest: Forest, index: int) -> None:
     for observer in forest.observer_of[index]:
         if observer != NONE:

@@ -3,10 +3,11 @@
 import math
 
 from driftlab.arrays import NO_LABEL
-from driftlab.learners.compiling import kernel
-from driftlab.learners.moa.base import Block, ForestLearner, MoaSettings, TreeSettings
+from driftlab.jit.decorators import kernel
+from driftlab.learners.base import Block
+from driftlab.learners.moa.base import ForestLearner, MoaSettings, TreeSettings
 from driftlab.learners.moa.forest import Forest, Rules, has_room
-from driftlab.learners.moa.tree import predict, train, unvoted
+from driftlab.learners.moa.tree import copy_votes, predict, train, unvoted
 
 
 class HoeffdingTree(ForestLearner):
@@ -36,15 +37,17 @@ class NaiveBayes(ForestLearner):
 
 @kernel
 def _one_tree(forest: Forest, block: Block) -> tuple[int, int, int]:
-    rows, labels, queries, delayed, predictions = block
+    rows, labels, queries, delayed, predictions, votes, _ = block
     nodes = len(forest.branches) + 1
     for i in range(len(rows)):
         if not has_room(forest, nodes, 1):
             return i, nodes, 1
-        verdict = predict(forest, 0, queries[i])
-        predictions[i] = verdict.label
+        answer = predict(forest, 0, queries[i])
+        predictions[i] = answer.label
+        if len(votes):
+            copy_votes(forest, answer, votes[i])
         if labels[i] != NO_LABEL:
             train(
-                forest, unvoted(forest, 0, rows[i]) if delayed else verdict, rows[i], labels[i], 1.0
+                forest, unvoted(forest, 0, rows[i]) if delayed else answer, rows[i], labels[i], 1.0
             )
     return len(rows), 0, 0

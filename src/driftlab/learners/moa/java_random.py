@@ -3,7 +3,7 @@
 import math
 
 from driftlab.arrays import Ints
-from driftlab.learners.compiling import routine
+from driftlab.jit.decorators import helper
 
 _MULTIPLIER = 0x5DEECE66D
 _MASK = (1 << 48) - 1
@@ -13,7 +13,7 @@ def seeded(seed: int) -> int:
     return (seed ^ _MULTIPLIER) & _MASK
 
 
-@routine
+@helper
 def poisson(state: int) -> tuple[int, int]:
     """A Poisson count with mean 1, by inversion."""
     state, high = _bits(state, 26)
@@ -27,7 +27,7 @@ def poisson(state: int) -> tuple[int, int]:
     return state, count
 
 
-@routine
+@helper
 def shuffle(state: int, items: Ints) -> int:
     for last in range(len(items) - 1, 0, -1):
         state, other = _below(state, last + 1)
@@ -35,7 +35,7 @@ def shuffle(state: int, items: Ints) -> int:
     return state
 
 
-@routine
+@helper
 def _below(state: int, bound: int) -> tuple[int, int]:
     while True:
         state, bits = _bits(state, 31)
@@ -45,7 +45,7 @@ def _below(state: int, bound: int) -> tuple[int, int]:
             return state, bits % bound
 
 
-@routine
+@helper
 def _bits(state: int, count: int) -> tuple[int, int]:
     state = (state * _MULTIPLIER + 11) & _MASK
     return state, state >> (48 - count)

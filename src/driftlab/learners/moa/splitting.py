@@ -5,7 +5,9 @@ import math
 import numpy as np
 
 from driftlab.arrays import Floats
-from driftlab.learners.compiling import inlined, routine
+from driftlab.jit.decorators import helper, inlined
+from driftlab.jit.normal import normal_cdf
+from driftlab.jit.reductions import sum_of
 from driftlab.learners.moa.bayes import density, deviation, peak_and_width
 from driftlab.learners.moa.forest import (
     AT_MOST,
@@ -21,8 +23,6 @@ from driftlab.learners.moa.forest import (
     add_child,
     discard_observers,
 )
-from driftlab.learners.moa.normal import normal_cdf
-from driftlab.learners.reductions import sum_of
 
 THRESHOLDS = 10
 LEAST_BRANCH_SHARE = 0.01
@@ -30,7 +30,7 @@ LEAST_BRANCH_SHARE = 0.01
 _LN_2 = math.log(2)
 
 
-@routine
+@helper
 def attempt_split(forest: Forest, leaf: int) -> bool:
     """Returns whether the leaf became an inner node, or a fresh leaf for want of any test."""
     node, counts, rules = forest.nodes[leaf], forest.counts[leaf], forest.rules
@@ -69,7 +69,7 @@ def attempt_split(forest: Forest, leaf: int) -> bool:
     return True
 
 
-@routine
+@helper
 def _best_offer(forest: Forest, leaf: int, j: int, entropy: float) -> tuple[int, float, float]:
     """A feature's first best test: kind, threshold and merit. The kind is LEAF if it has none."""
     low, high = _extremes(forest, leaf, j)
@@ -88,7 +88,7 @@ def _best_offer(forest: Forest, leaf: int, j: int, entropy: float) -> tuple[int,
     return best
 
 
-@routine
+@helper
 def _extremes(forest: Forest, leaf: int, j: int) -> tuple[float, float]:
     low, high = np.inf, -np.inf
     for observer in forest.observer_of[leaf]:
@@ -98,7 +98,7 @@ def _extremes(forest: Forest, leaf: int, j: int) -> tuple[float, float]:
     return low, high
 
 
-@routine
+@helper
 def _distribute(forest: Forest, leaf: int, j: int, kind: int, threshold: float) -> int:
     """Fill `forest.branches` with the class weights that a test implies. Returns their number."""
     count = int(_extremes(forest, leaf, j)[1]) + 1 if kind == MULTIWAY else 2
@@ -134,7 +134,7 @@ def _assign(forest: Forest, branch: int, label: int, weight: float) -> None:
     forest.branch_lengths[branch] = label + 1
 
 
-@routine
+@helper
 def _gain(forest: Forest, count: int, entropy: float) -> float:
     branches, lengths = forest.branches, forest.branch_lengths
     total = 0.0
@@ -148,7 +148,7 @@ def _gain(forest: Forest, count: int, entropy: float) -> float:
     return entropy - remaining / total if sizeable >= 2 else -np.inf
 
 
-@routine
+@helper
 def _entropy(weights: Floats, length: int) -> float:
     entropy = total = 0.0
     for label in range(length):

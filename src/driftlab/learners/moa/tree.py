@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from driftlab.arrays import Floats
-from driftlab.learners.compiling import inlined, routine
+from driftlab.jit.decorators import helper, inlined
+from driftlab.jit.reductions import copy_into, first_largest, sum_of
 from driftlab.learners.moa.bayes import bayes_votes, observe
 from driftlab.learners.moa.forest import (
     AT_MOST,
@@ -16,10 +17,9 @@ from driftlab.learners.moa.forest import (
     discard,
 )
 from driftlab.learners.moa.splitting import attempt_split
-from driftlab.learners.reductions import first_largest, sum_of
 
 
-class Verdict(NamedTuple):
+class Answer(NamedTuple):
     """A tree's answer to one row. Training needs the same work, and takes it from here."""
 
     end: int  # of the row's path
@@ -27,7 +27,7 @@ class Verdict(NamedTuple):
     bayes_label: int  # NONE unless naive Bayes was asked
 
 
-@routine
+@helper
 def replant(forest: Forest, head: int) -> None:
     """Replace a tree with an empty leaf."""
     discard(forest, forest.nodes[head].first_child)
@@ -73,18 +73,24 @@ def vote(forest: Forest, index: int, row: Floats) -> int:
     return node.length
 
 
-@routine
-def predict(forest: Forest, index: int, row: Floats) -> Verdict:
+@helper
+def predict(forest: Forest, index: int, row: Floats) -> Answer:
     """What the tree from this node down makes of a row. Its votes stay in `forest.votes`."""
     end = descend(forest, index, row)
     label = first_largest(forest.votes, vote(forest, end, row))
-    return Verdict(end, label, label if _trusts_bayes(forest, end) else NONE)
+    return Answer(end, label, label if _trusts_bayes(forest, end) else NONE)
+
+
+@helper
+def copy_votes(forest: Forest, answer: Answer, votes: Floats) -> None:
+    """Those of the latest answer."""
+    copy_into(votes, forest.votes, forest.nodes[answer.end].length)
 
 
 @inlined
-def add_normalised_votes(forest: Forest, verdict: Verdict, weight: float, totals: Floats) -> None:
-    """Count the latest verdict's votes."""
-    length = forest.nodes[verdict.end].length
+def add_normalised_votes(forest: Forest, answer: Answer, weight: float, totals: Floats) -> None:
+    """Count the latest answer's votes."""
+    length = forest.nodes[answer.end].length
     total = sum_of(forest.votes, length)
     if total > 0:
         for label in range(length):
@@ -92,21 +98,21 @@ def add_normalised_votes(forest: Forest, verdict: Verdict, weight: float, totals
 
 
 @inlined
-def unvoted(forest: Forest, head: int, row: Floats) -> Verdict:
-    """Enough of a verdict to train on."""
-    return Verdict(descend(forest, head, row), NONE, NONE)
+def unvoted(forest: Forest, head: int, row: Floats) -> Answer:
+    """Enough of an answer to train on."""
+    return Answer(descend(forest, head, row), NONE, NONE)
 
 
 @inlined
-def train(forest: Forest, verdict: Verdict, row: Floats, label: int, weight: float) -> None:
-    """Train on the row that `verdict` is about."""
-    leaf = verdict.end
+def train(forest: Forest, answer: Answer, row: Floats, label: int, weight: float) -> None:
+    """Train on the row that `answer` is about."""
+    leaf = answer.end
     if forest.nodes[leaf].kind != LEAF:
         leaf = add_child(forest, leaf, _branch(forest, leaf, row))
-    train_leaf(forest, leaf, verdict.bayes_label, row, label, weight)
+    train_leaf(forest, leaf, answer.bayes_label, row, label, weight)
 
 
-@routine
+@helper
 def train_leaf(
     forest: Forest, leaf: int, bayes_label: int, row: Floats, label: int, weight: float
 ) -> bool:

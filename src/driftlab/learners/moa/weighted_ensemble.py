@@ -6,10 +6,13 @@ import numpy as np
 from pydantic import Field
 
 from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
-from driftlab.learners.compiling import allocating, kernel, routine
-from driftlab.learners.moa.base import Block, ForestLearner, MoaSettings, TreeSettings
+from driftlab.jit.decorators import allocating, helper, kernel
+from driftlab.jit.reductions import copy_into, first_largest, sum_of
+from driftlab.learners.base import Block
+from driftlab.learners.moa.base import ForestLearner, MoaSettings, TreeSettings
 from driftlab.learners.moa.forest import Forest, Rules, has_room
 from driftlab.learners.moa.java_random import seeded, shuffle
+from driftlab.learners.moa.stored import forest_state
 from driftlab.learners.moa.tree import (
     add_normalised_votes,
     descend,
@@ -19,7 +22,7 @@ from driftlab.learners.moa.tree import (
     unvoted,
     vote,
 )
-from driftlab.learners.reductions import first_largest, sum_of
+from driftlab.state import Saved, State, require
 from driftlab.streams.schema import Schema
 
 FOLDS = 10
@@ -53,6 +56,7 @@ class WeightedEnsemble(ForestLearner):
 
     settings_class = EnsembleSettings
     settings: EnsembleSettings
+    first_chunk = "chunk_size"
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
@@ -66,6 +70,24 @@ class WeightedEnsemble(ForestLearner):
             counters=np.zeros(2, np.int64),
         )
 
+    def state(self) -> State:
+        store, (filled, stored) = self._store, self._store.counters
+        return {
+            "trees": forest_state(self._forest, store.heads[:stored])[0],
+            "weights": store.weights[:stored],
+            "rows": store.chunk[:filled],
+            "labels": store.labels[:filled],
+        }
+
+    def restore(self, saved: Saved) -> None:
+        store, weights = self._store, saved.floats("weights", "stored")
+        rows = saved.rows("rows", "n", len(store.labels) - 1)
+        filled, stored = store.counters[:] = len(rows), len(weights)
+        require(stored <= self.settings.stored, "weights")
+        self._restore_trees(saved, stored)
+        store.weights[:stored] = weights
+        store.chunk[:filled], store.labels[:filled] = rows, saved.labels("labels", "n")
+
     def _layout(self) -> tuple[Rules, int]:
         return MEMBER.rules(adaptive_leaves=False), self.settings.stored + 1
 
@@ -75,7 +97,7 @@ class WeightedEnsemble(ForestLearner):
 
 @kernel
 def _ensemble(forest: Forest, store: Store, block: Block) -> tuple[int, int, int]:
-    rows, labels, queries, _, predictions = block
+    rows, labels, queries, _, predictions, votes, _ = block
     counters, size, totals = store.counters, len(store.labels), np.empty(len(forest.votes))
     # Room for one tree on one chunk.
     nodes = (int(size / forest.rules.grace_period) + 1) * len(forest.branches) + 1
@@ -89,9 +111,11 @@ def _ensemble(forest: Forest, store: Store, block: Block) -> tuple[int, int, int
         for at in range(stored - 1, stored - voters - 1, -1):
             if store.weights[at] > 0:
                 weight = store.weights[at] / (voters + 1)
-                verdict = predict(forest, store.heads[at], queries[i])
-                add_normalised_votes(forest, verdict, weight, totals)
+                answer = predict(forest, store.heads[at], queries[i])
+                add_normalised_votes(forest, answer, weight, totals)
         predictions[i] = first_largest(totals, len(totals))
+        if len(votes):
+            copy_into(votes[i], totals, len(totals))
         if labels[i] != NO_LABEL:
             filled = counters[_CHUNK_ROWS]
             store.labels[filled] = labels[i]
@@ -121,7 +145,7 @@ def _end_chunk(forest: Forest, store: Store) -> None:
     _sort(store)
 
 
-@routine
+@helper
 def _error_of_guessing(labels: Labels, classes: int) -> float:
     """MSE_r."""
     error = 0.0
@@ -166,7 +190,7 @@ def _cross_validate(forest: Forest, store: Store, head: int, random_error: float
     return total / FOLDS
 
 
-@routine
+@helper
 def _fit(forest: Forest, store: Store, head: int, rows: Ints) -> None:
     replant(forest, head)
     for row in rows:
@@ -174,7 +198,7 @@ def _fit(forest: Forest, store: Store, head: int, rows: Ints) -> None:
         train(forest, unvoted(forest, head, values), values, store.labels[row], 1.0)
 
 
-@routine
+@helper
 def _weigh(forest: Forest, store: Store, head: int, rows: Ints, random_error: float) -> float:
     """MSE_r - MSE_i. The divisor is the whole chunk even for a fold, which favours a new tree."""
     error = 0.0
@@ -187,7 +211,7 @@ def _weigh(forest: Forest, store: Store, head: int, rows: Ints, random_error: fl
     return max(random_error - error / len(store.labels), 0.0)
 
 
-@routine
+@helper
 def _sort(store: Store) -> None:
     """Stably, since the order of equal weights lasts from chunk to chunk."""
     heads, weights = store.heads, store.weights

@@ -6,20 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Floats, Labels, Table
-from driftlab.learners.base import Learner
-from driftlab.learners.scaling import new_scaled_points
-from driftlab.learners.syncstream import prototypes
-from driftlab.learners.syncstream.detectors import (
-    AngleDetector,
-    Detector,
-    RankDetector,
-    Spread,
-    rank_statistic,
+from driftlab.arrays import NO_LABEL, Columns, Floats
+from driftlab.detectors.angle import AngleDetector
+from driftlab.detectors.chunks import ChunkDetector
+from driftlab.detectors.ranks import RankDetector
+from driftlab.learners.base import Block, Learner
+from driftlab.learners.neighbours.scaling import new_scaled_points
+from driftlab.learners.neighbours.stored import (
+    points_state,
+    ranges_state,
+    restore_points,
+    restore_ranges,
 )
+from driftlab.learners.syncstream import prototypes
 from driftlab.learners.syncstream.prototypes import Level, LevelRules
 from driftlab.learners.syncstream.settings import SyncStreamSettings
 from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
+from driftlab.state import Saved, State, require
 from driftlab.streams.schema import Schema
 
 FILLING_ROWS = 500
@@ -38,13 +41,11 @@ class SyncStream(Learner):
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
-        settings, features = self.settings, len(schema.features)
+        settings = self.settings
         self._level = _new_level(schema, settings)
-        self._concepts: deque[Table] = deque(maxlen=settings.max_concepts)
+        self._concepts: deque[Columns] = deque(maxlen=settings.max_concepts)
         self._last_concept_row = 0
-        self._detector = _new_detector(settings, features)
-        self._chunk_rows = np.zeros((settings.chunk_size, features))
-        self._chunk_labels = np.zeros(settings.chunk_size, np.int32)
+        self._detector = _new_detector(settings, self._level.points.scale)
 
     def compile(self) -> None:
         super().compile()
@@ -53,12 +54,10 @@ class SyncStream(Learner):
         cluster(scratch.values[:1], scratch.labels[:1], scratch.scale, 1, 1)
         if self.settings.on_alarm == "clear":
             prototypes.clear(scratch)
-        if self.settings.detector == "pca":
-            Spread(np.zeros((1, 1)))
-        if self.settings.detector == "stat":
-            rank_statistic(np.zeros((1, 2)), np.zeros((1, 2)))
+        if self._detector:
+            self._detector.compile()
 
-    def snapshot(self) -> dict[str, Table]:
+    def snapshot(self) -> dict[str, Columns]:
         points, size = self._level.points, self._level.points.size[0]
         notes = self._level.notes[:size].T.copy()
         level = {
@@ -71,39 +70,79 @@ class SyncStream(Learner):
         held = np.array([concept["row"][0] for concept in self._concepts], np.int64)
         return {"prototypes": level, "held_concepts": {"stored_at": held}}
 
+    def summaries(self) -> dict[str, Columns]:
+        level = self.snapshot()["prototypes"]
+        # An empty one comes first, for the types.
+        none = {name: level[name][:0] for name in ("values", "label", "members")}
+        none |= {"row": np.zeros(0, np.int64), "alarm": np.zeros(0, bool)}
+        concepts = {
+            name: np.concatenate([c[name] for c in (none, *self._concepts)]) for name in none
+        }
+        return {"prototypes": level | {"newest_row": level["newest_row"] + 1}, "concepts": concepts}
+
+    @property
+    def looks_ahead(self) -> bool:
+        return self._level.ranges.frozen
+
+    def state(self) -> State:
+        points, notes, counters, ranges, _ = self._level
+        scores, members, newest_rows = notes[: points.size[0]].T
+        return {
+            "seen": counters[prototypes.ROWS_SEEN],
+            "arrivals": counters[prototypes.ARRIVALS],
+            "prototypes": points_state(points),
+            "scores": scores,
+            "members": members,
+            "newest_rows": newest_rows,
+            "ranges": ranges_state(ranges),
+            "concepts": list(self._concepts),
+            "last_concept_row": self._last_concept_row,
+            "detector": self._detector.state() if self._detector else {},
+        }
+
+    def restore(self, saved: Saved) -> None:
+        points, notes, counters, ranges, _ = self._level
+        counters[prototypes.ROWS_SEEN] = saved.integer("seen")
+        counters[prototypes.ARRIVALS] = saved.integer("arrivals")
+        restore_points(points, saved.part("prototypes"))
+        restore_ranges(ranges, points, saved.part("ranges"))
+        size = int(points.size[0])
+        require(size < len(notes), "prototypes")
+        notes[:size, prototypes.SCORE] = saved.integers("scores", size, low=-self._rows_seen)
+        notes[:size, prototypes.MEMBERS] = saved.integers("members", size)
+        notes[:size, prototypes.NEWEST_ROW] = saved.integers("newest_rows", size)
+        self._concepts.extend(
+            map(_saved_concept, saved.parts("concepts", self.settings.max_concepts))
+        )
+        self._last_concept_row = saved.integer("last_concept_row")
+        if self._detector:
+            self._detector.restore(saved.part("detector"))
+            require(self._detector.filled == self._rows_seen % self.settings.chunk_size, "detector")
+
     @property
     def _rows_seen(self) -> int:
         return int(self._level.counters[prototypes.ROWS_SEEN])
 
-    def _run(
-        self, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
-    ) -> None:
-        chunk_size = self.settings.chunk_size
-        start = 0
-        while start < len(rows):
-            filled = self._rows_seen % chunk_size
-            part = slice(start, start + chunk_size - filled)
-            prototypes.test_then_train(
-                self._level, rows[part], labels[part], queries[part], delayed, predictions[part]
-            )
-            known = labels[part] != NO_LABEL
-            end = filled + np.count_nonzero(known)
-            if end - filled == chunk_size:  # a whole chunk needs no copy
-                self._end_chunk(rows[part], labels[part])
-            else:
-                if self._detector:
-                    self._chunk_rows[filled:end] = rows[part] if known.all() else rows[part][known]
-                    self._chunk_labels[filled:end] = labels[part][known]
-                if end == chunk_size:
-                    self._end_chunk(self._chunk_rows, self._chunk_labels)
-            start = part.stop
+    def _run(self, block: Block) -> None:
+        chunk_size, start = self.settings.chunk_size, 0
+        while start < len(block.rows):
+            wanted = chunk_size - self._rows_seen % chunk_size
+            part = block.part(start, start + wanted)
+            prototypes.test_then_train(self._level, part)
+            known = part.labels != NO_LABEL
+            learned, alarm = np.count_nonzero(known), False
+            if self._detector and learned:
+                rows = part.rows if learned == len(known) else part.rows[known]
+                alarm = self._detector.update(rows, part.labels[known])
+            if learned == wanted:
+                part.alarms[-1] = alarm
+                self._end_chunk(alarm)
+            start += wanted
 
-    def _end_chunk(self, rows: Floats, labels: Labels) -> None:
+    def _end_chunk(self, alarm: bool) -> None:
         points, row = self._level.points, self._rows_seen
-        measure, alarm = math.nan, False
-        if self._detector:
-            measure, alarm = self._detector.update(rows, labels, points.scale)
         if self.listener:
+            measure = self._detector.measure if self._detector else math.nan
             event = {"row": row, "measure": measure, "alarm": alarm}
             self.listener("chunks", {name: np.array([value]) for name, value in event.items()})
         due = 0 < self.settings.concept_interval <= row - self._last_concept_row
@@ -146,10 +185,23 @@ def _new_level(schema: Schema, settings: SyncStreamSettings) -> Level:
     return Level(points, np.zeros((most, 3), np.int64), np.zeros(2, np.int64), ranges, rules)
 
 
-def _new_detector(settings: SyncStreamSettings, features: int) -> Detector | None:
-    if settings.detector == "pca":
-        return AngleDetector(settings.angle_threshold)
-    if settings.detector == "stat":
-        divisor = features if settings.rank_statistic == "mean" else 1
-        return RankDetector(settings.p_threshold, divisor)
-    return None
+def _new_detector(settings: SyncStreamSettings, scale: Floats) -> ChunkDetector | None:
+    if settings.detector == "none":
+        return None
+    kind = AngleDetector if settings.detector == "pca" else RankDetector
+    own = {name: getattr(settings, name) for name in kind.settings_class.model_fields}
+    detector = kind(len(scale), **own)
+    detector.scale = scale  # the very array, so that it follows each rescaling
+    return detector
+
+
+def _saved_concept(saved: Saved) -> Columns:
+    concept = {
+        "row": saved.integers("row", "n"),
+        "alarm": saved.flags("alarm", "n"),
+        "values": saved.floats("values", "n", "features"),
+        "label": saved.labels("label", "n"),
+        "members": saved.integers("members", "n"),
+    }
+    require(len(concept["row"]), "a concept")
+    return concept

@@ -3,19 +3,19 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from driftlab.arrays import Floats, Ints, Labels
-from driftlab.learners.compiling import allocating, inlined, routine
-from driftlab.learners.lanes import (
+from driftlab.jit.decorators import allocating, helper, inlined
+from driftlab.jit.lanes import (
     DOUBLES,
     all_zero,
     at_most,
+    broadcast,
     fused,
     load,
-    spread,
     store,
     sum_of_lanes,
+    trailing_zeros,
 )
 
 PAIRS_AT_ONCE = 64
@@ -56,48 +56,50 @@ class Stride(NamedTuple):
 
 @allocating
 def arrange(values: Floats, labels: Labels, scale: Floats) -> Oscillators:
+    """The arrays are cut from a few large ones, as each allocation costs a small batch dearly."""
     count, room = len(values), PAIRS_AT_ONCE + 2 * STRIDE
     integers = np.empty((7, max(room, count, len(scale))), np.int64)
-    features = integers[5]
+    order, class_ends, firsts, seconds = integers[0], integers[1], integers[2], integers[3]
+    apart, features, filled = integers[4], integers[5], integers[6]
     kept = _find_varying(values, scale, features)
     width = kept + -kept % DOUBLES
     # An odd number of cache lines, or the columns would evict each other.
     length = count + -count % STRIDE + DOUBLES
-    by_point = _aligned_rows(3 * count + 3, width)
-    by_feature = _aligned_rows(kept + 2, length)
-    by_pair = _aligned_rows(1, room * (DOUBLES + 1))[0]
+    by_point = _aligned_rows(3 * count + 3, width)  # three for each point, and three single rows
+    by_feature = _aligned_rows(kept + 2, length)  # one for each feature, and two single rows
+    by_pair = _aligned_rows(1, room * (DOUBLES + 1))[0]  # a vector and a number for each pair
     by_point[:], by_feature[:] = 0, 0
     points = Oscillators(
-        order=integers[0, :count],
-        class_ends=integers[1, :count],
+        order=order[:count],
+        class_ends=class_ends[:count],
         features=features[:kept],
-        units=by_point[-1],
-        origin=by_point[-2],
+        filled=filled,
         rows=by_point[:count],
         phases=by_point[count : 2 * count],
         pulls=by_point[2 * count : 3 * count],
-        columns=by_feature[:kept],
-        filled=integers[6],
         blank=by_point[-3],
-        neighbours=by_feature[-1],
+        origin=by_point[-2],
+        units=by_point[-1],
+        columns=by_feature[:kept],
         coherence=by_feature[-2],
-        firsts=integers[2],
-        seconds=integers[3],
-        apart=integers[4],
+        neighbours=by_feature[-1],
+        firsts=firsts,
+        seconds=seconds,
+        apart=apart,
         sines=by_pair[: room * DOUBLES],
         squares=by_pair[room * DOUBLES :],
     )
     _group_by_class(labels, points.order, points.class_ends)
     points.units[:] = 1  # the padding is divided by it
-    for at in range(kept):
-        j = np.uint64(features[at])
+    for place in range(kept):
+        feature = np.uint64(features[place])
         origin = np.inf  # the value nearest 0: an outlier would cost the others their digits
-        for i in range(count):
-            value = points.rows[i, at] = values[np.uint64(points.order[i]), j]
+        for point in range(count):
+            value = points.rows[point, place] = values[np.uint64(order[point]), feature]
             origin = value if abs(value) < abs(origin) else origin
-        points.units[at], points.origin[at] = scale[j], origin
-    for i in range(count):
-        renew_phases(points, i)
+        points.units[place], points.origin[place] = scale[feature], origin
+    for point in range(count):
+        renew_phases(points, point)
     return points
 
 
@@ -121,7 +123,7 @@ def list_pairs(points: Oscillators, point: int, stride: Stride, limit: float, pa
     """
     start = stride.start
     low, high = squared_distances(points, point, stride)
-    within = at_most(low, spread(limit)) | at_most(high, spread(limit)) << DOUBLES
+    within = at_most(low, broadcast(limit)) | at_most(high, broadcast(limit)) << DOUBLES
     end, block = points.class_ends[point], points.squares[-STRIDE:]
     within &= (1 << min(end - start, STRIDE)) - (1 << max(point + 1 - start, 0))
     store(block, 0, low)
@@ -137,16 +139,16 @@ def list_pairs(points: Oscillators, point: int, stride: Stride, limit: float, pa
 @inlined
 def squared_distances(points: Oscillators, point: int, stride: Stride) -> tuple[Any, Any]:
     """From a point to those of the stride, in two vectors."""
-    own, common = points.phases[point], spread(0.0)
+    own, common = points.phases[point], broadcast(0.0)
     # Where all the stride is 0, as in most one-hot features, its points are equally far away.
     for at in range(0, len(own) if len(stride.filled) < len(points.columns) else 0, DOUBLES):
         common = fused(load(own, at) * load(points.blank, at), load(own, at), common)
-    low = high = spread(0.0)
+    low = high = broadcast(0.0)
     for n in range(len(stride.filled)):
         j = np.uint64(stride.filled[n])
         low = _add_square(low, points.columns[j], stride.start, own[j])
         high = _add_square(high, points.columns[j], stride.start + DOUBLES, own[j])
-    common = spread(sum_of_lanes(common))
+    common = broadcast(sum_of_lanes(common))
     return low + common, high + common
 
 
@@ -162,7 +164,7 @@ def renew_phases(points: Oscillators, point: int) -> None:
 
 @inlined
 def _add_square(total: Any, column: Floats, start: int, own: float) -> Any:
-    gap = load(column, start) - spread(own)
+    gap = load(column, start) - broadcast(own)
     return fused(gap, gap, total)
 
 
@@ -174,7 +176,7 @@ def _aligned_rows(height: int, width: int) -> Floats:
     return room[start : start + height * width].reshape((height, width))
 
 
-@routine
+@helper
 def _find_varying(values: Floats, scale: Floats, varying: Ints) -> int:
     varying[: len(scale)] = 0
     for i in range(len(values)):
@@ -188,7 +190,7 @@ def _find_varying(values: Floats, scale: Floats, varying: Ints) -> int:
     return count
 
 
-@routine
+@helper
 def _group_by_class(labels: Labels, order: Ints, class_ends: Ints) -> None:
     """A stable order that groups the classes, and for each place in it the end of its group."""
     end, done = 0, -1

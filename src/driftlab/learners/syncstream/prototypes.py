@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
-from driftlab.learners.compiling import allocating, kernel
-from driftlab.learners.neighbours import Points, keep_only, nearest, put
-from driftlab.learners.scaling import Ranges, follow_ranges
+from driftlab.jit.decorators import allocating, helper, kernel
+from driftlab.learners.base import Block
+from driftlab.learners.neighbours.scaling import Ranges, follow_ranges
+from driftlab.learners.neighbours.search import Points, keep_only, nearest, nearest_by_class, put
 from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
 
 STARTING_SCORE = 1
@@ -40,14 +41,15 @@ class Level(NamedTuple):
 
 
 @kernel
-def test_then_train(
-    level: Level, rows: Floats, labels: Labels, queries: Floats, delayed: bool, predictions: Labels
-) -> None:
+def test_then_train(level: Level, block: Block) -> None:
     """Algorithm 1, up to the maximum boundary of the prototype level."""
     points, notes, counters, ranges, rules = level
+    rows, labels, queries, delayed, predictions, votes, _ = block
     for i in range(len(rows)):
         slot = nearest(points, queries[i])
         predictions[i] = points.labels[slot] if slot >= 0 else NO_LABEL
+        if len(votes) and slot >= 0:
+            _vote(points, queries[i], predictions[i], votes[i])
         if labels[i] == NO_LABEL:
             continue
         seen = counters[ROWS_SEEN]
@@ -63,6 +65,15 @@ def test_then_train(
         follow_ranges(ranges, points, rows[i], seen)
         if points.size[0] == len(notes):
             _compact(level)
+
+
+@helper
+def _vote(points: Points, row: Floats, predicted: int, votes: Floats) -> None:
+    """Ours, as the paper has no votes: the inverse squared distance to each class's nearest."""
+    nearest_by_class(points, row, votes)
+    least = votes[predicted]
+    for label in range(len(votes)):
+        votes[label] = 1.0 if votes[label] == least else least / votes[label]
 
 
 @kernel

@@ -4,15 +4,16 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from driftlab.learners.scaling import Scaling
-from driftlab.learners.settings import Settings
+from driftlab.learners.neighbours.scaling import Scaling
+from driftlab.settings import Settings
 
 # The fields' own defaults are the preset `adaptive`.
 PRESETS: dict[str, dict[str, Any]] = {
     "adaptive": {},
-    "released": {"scaling": "whole"},
+    "released": {"scaling": "whole", "undetermined": "compare"},
     "printed": {
         "scaling": "whole",
+        "undetermined": "compare",
         "examine": "all",
         "raised": "keep",
         "batch_size": 0,
@@ -25,7 +26,8 @@ PRESETS: dict[str, dict[str, Any]] = {
 class SyncStreamSettings(Settings):
     preset: Literal["adaptive", "released", "printed"] = "adaptive"
     """Sets the defaults below. printed: Algorithm 1. released: the authors' program. adaptive:
-    released with scaling=recent; this project's variant, and the one that never looks ahead."""
+    released with scaling=recent and undetermined=skip; this project's variant, and the one that
+    never looks ahead."""
     detector: Literal["pca", "stat", "none"] = "pca"
     """The test for sudden drift: principal directions (Eq. 5) or ranks (Eq. 9)."""
     max_prototypes: int = Field(default=1000, ge=4, le=100_000)
@@ -38,6 +40,8 @@ class SyncStreamSettings(Settings):
     """T: rows after which a concept is stored without an alarm; 0 for never."""
     angle_threshold: float = Field(default=60, gt=0, le=90)
     """The PCA detector raises an alarm from this angle on, in degrees."""
+    undetermined: Literal["skip", "compare"] = "skip"
+    """What the PCA detector does with a class in which no direction clearly leads."""
     p_threshold: float = Field(default=0.01, gt=0, lt=1)
     """The rank detector raises an alarm up to this p-value."""
     scaling: Scaling = "recent"

@@ -12,16 +12,16 @@ from typing import Any
 import numpy as np
 
 from driftlab.arrays import Floats, Ints, Labels
-from driftlab.learners.compiling import inlined, kernel, routine
-from driftlab.learners.lanes import (
+from driftlab.jit.decorators import helper, inlined, kernel
+from driftlab.jit.lanes import (
     DOUBLES,
     all_zero,
     at_most,
+    broadcast,
     fused,
     greater,
     lesser,
     load,
-    spread,
     store,
 )
 from driftlab.learners.syncstream.oscillators import (
@@ -68,7 +68,7 @@ def cluster(values: Floats, labels: Labels, scale: Floats, rank: int, rounds: in
     return leaders
 
 
-@routine
+@helper
 def _find_leaders(points: Oscillators, limit: float, leaders: Ints) -> None:
     order = points.order
     for start in range(0, len(order), STRIDE):
@@ -89,7 +89,7 @@ def _class_start(points: Oscillators, point: int) -> int:
     return start
 
 
-@routine
+@helper
 def _interaction_range(points: Oscillators, least: Floats) -> float:
     """Epsilon of Eq. 1, which the paper does not give.
 
@@ -123,7 +123,7 @@ def _keep_lesser(held: Floats, at: int, offered: Any) -> Any:
     return greater(before, offered)
 
 
-@routine
+@helper
 def _interact(points: Oscillators, reach: float) -> float:
     """One step of Eq. 4 for all points at once. Returns the order parameter (Eq. 3) before it."""
     rows, units, pulls = points.rows, points.units, points.pulls
@@ -143,39 +143,43 @@ def _interact(points: Oscillators, reach: float) -> float:
         total += coherence[i] / neighbours[i]
         if neighbours[i] > 1:
             for start in range(0, len(units), DOUBLES):
-                step = load(pulls[i], start) / (spread(neighbours[i]) * load(units, start))
+                step = load(pulls[i], start) / (broadcast(neighbours[i]) * load(units, start))
                 store(rows[i], start, load(rows[i], start) + step)
-                store(pulls[i], start, spread(0.0))
+                store(pulls[i], start, broadcast(0.0))
             renew_phases(points, i)
     return total / len(rows)
 
 
 @inlined
 def _couple(points: Oscillators, pairs: int) -> None:
-    """Add the listed pairs' terms to the sums of Eqs. 3 and 4."""
+    """Add the listed pairs' terms to the sums of Eqs. 3 and 4, a vector of features at a time.
+
+    `synchronise` in tests/twins/syncstream.py has the same sums as plain matrices.
+    """
     rows, pulls, sines, squares = points.rows, points.pulls, points.sines, points.squares
     firsts, seconds = points.firsts, points.seconds
-    for start in range(0, len(points.units), DOUBLES):
-        unit, apart = load(points.units, start), 0
-        for n in range(pairs):
-            first, second = np.uint64(firsts[n]), np.uint64(seconds[n])
-            gap = (load(rows[second], start) - load(rows[first], start)) * unit
-            store(sines, apart * DOUBLES, gap)
-            points.apart[np.uint64(apart)] = n
-            apart += not all_zero(gap)
-        for at in range(0, apart * DOUBLES, 4 * DOUBLES):
-            _four_sines(sines, at)
-        for at in range(apart):
-            pair, sine = np.uint64(points.apart[at]), load(sines, at * DOUBLES)
+    for feature in range(0, len(points.units), DOUBLES):
+        # Only the pairs that differ in these features need their sines.
+        unit, differing = load(points.units, feature), 0
+        for listed in range(pairs):
+            first, second = np.uint64(firsts[listed]), np.uint64(seconds[listed])
+            gap = (load(rows[second], feature) - load(rows[first], feature)) * unit
+            store(sines, differing * DOUBLES, gap)
+            points.apart[np.uint64(differing)] = listed
+            differing += not all_zero(gap)
+        for offset in range(0, differing * DOUBLES, 4 * DOUBLES):
+            _four_sines(sines, offset)
+        for place in range(differing):
+            pair, sine = np.uint64(points.apart[place]), load(sines, place * DOUBLES)
             earlier, later = pulls[np.uint64(firsts[pair])], pulls[np.uint64(seconds[pair])]
-            store(earlier, start, load(earlier, start) + sine)
-            store(later, start, load(later, start) - sine)
-    for n in range(pairs + -pairs % DOUBLES):
-        squares[n] = _decay(math.sqrt(squares[n]))
-    for n in range(pairs):
-        for point in (np.uint64(firsts[n]), np.uint64(seconds[n])):
+            store(earlier, feature, load(earlier, feature) + sine)
+            store(later, feature, load(later, feature) - sine)
+    for listed in range(pairs + -pairs % DOUBLES):
+        squares[listed] = _decay(math.sqrt(squares[listed]))
+    for listed in range(pairs):
+        for point in (np.uint64(firsts[listed]), np.uint64(seconds[listed])):
             points.neighbours[point] += 1
-            points.coherence[point] += squares[n]
+            points.coherence[point] += squares[listed]
 
 
 @inlined
@@ -197,9 +201,9 @@ def _four_sines(gaps: Floats, at: int) -> None:
     """
     a, b = _within_peaks(gaps, at), _within_peaks(gaps, at + DOUBLES)
     c, d = _within_peaks(gaps, at + 2 * DOUBLES), _within_peaks(gaps, at + 3 * DOUBLES)
-    p = q = r = s = spread(_SINE_SERIES[0])
+    p = q = r = s = broadcast(_SINE_SERIES[0])
     for coefficient in _SINE_SERIES[1:]:
-        term = spread(coefficient)
+        term = broadcast(coefficient)
         p, q = fused(p, a * a, term), fused(q, b * b, term)
         r, s = fused(r, c * c, term), fused(s, d * d, term)
     store(gaps, at, p * a)
@@ -211,4 +215,4 @@ def _four_sines(gaps: Floats, at: int) -> None:
 @inlined
 def _within_peaks(gaps: Floats, at: int) -> Any:
     """The coupling stays at its peak beyond pi/2, where rescaling can leave old prototypes."""
-    return lesser(greater(load(gaps, at), spread(-math.pi / 2)), spread(math.pi / 2))
+    return lesser(greater(load(gaps, at), broadcast(-math.pi / 2)), broadcast(math.pi / 2))

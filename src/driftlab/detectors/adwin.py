@@ -1,0 +1,177 @@
+"""ADWIN (Bifet and Gavalda, 2007): the mean of a window that shrinks when its two ends differ."""
+
+import math
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from driftlab.arrays import Floats, Labels, Struct, read_only
+from driftlab.detectors.base import DriftDetector
+from driftlab.jit.decorators import helper, kernel
+from driftlab.settings import Settings
+from driftlab.state import Saved, State, require
+
+DELTA = 0.002  # MOA's
+CLOCK = 32
+MOST_BUCKETS = 5  # in a row
+_ROWS = 40
+
+# A bucket in row i sums up 2^i inputs. Within a row the oldest comes first.
+ADWIN = np.dtype(
+    [
+        ("width", np.int64),
+        ("total", np.float64),
+        ("scatter", np.float64),
+        ("inputs", np.int64),
+        ("top_row", np.int64),
+        ("buckets", np.int64, _ROWS),
+        ("totals", np.float64, (_ROWS, MOST_BUCKETS + 1)),
+        ("scatters", np.float64, (_ROWS, MOST_BUCKETS + 1)),
+    ]
+)
+
+
+class AdwinSettings(Settings):
+    delta: float = Field(default=DELTA, gt=0, lt=1)
+    """The confidence of a cut. A larger one finds changes sooner, and more false ones."""
+
+
+class Adwin(DriftDetector):
+    """Its measure is the mean of its window. Learners call the compiled functions below."""
+
+    settings_class = AdwinSettings
+    settings: AdwinSettings
+    watches_rows = False
+
+    def __init__(self, features: int, **parameters: Any) -> None:
+        super().__init__(features, **parameters)
+        self._window = np.zeros(1, ADWIN)
+
+    def update(self, rows: Floats, labels: Labels) -> bool:
+        values = read_only(rows[:, 0], np.float64)
+        cut, self.measure = _watch(self._window, values, self.settings.delta)
+        return cut
+
+
+def windows_state(windows: np.ndarray) -> State:
+    used = np.arange(MOST_BUCKETS) < windows["buckets"][..., None]
+    state = {name: windows[name] for name in ("inputs", "total", "scatter", "buckets")}
+    return state | {
+        name: np.where(used, windows[name][..., :MOST_BUCKETS], 0)
+        for name in ("totals", "scatters")
+    }
+
+
+def saved_windows(saved: Saved, count: int) -> np.ndarray:
+    windows = np.zeros(count, ADWIN)
+    buckets = saved.integers("buckets", count, _ROWS, below=MOST_BUCKETS + 1)
+    filled_rows = np.count_nonzero(buckets, axis=1)
+    require(
+        not buckets[np.arange(_ROWS) >= np.minimum(filled_rows, _ROWS - 1)[:, None]].any(),
+        "buckets",
+    )
+    windows["buckets"], windows["width"] = buckets, buckets @ (1 << np.arange(_ROWS))
+    windows["top_row"] = np.maximum(filled_rows - 1, 0)
+    windows["inputs"] = saved.integers("inputs", count)
+    for name in ("total", "scatter"):
+        windows[name] = saved.floats(name, count)
+        windows[f"{name}s"][..., :MOST_BUCKETS] = saved.floats(
+            f"{name}s", count, _ROWS, MOST_BUCKETS
+        )
+    return windows
+
+
+@kernel
+def _watch(windows: np.ndarray, values: Floats, delta: float) -> tuple[bool, float]:
+    cut = False
+    for value in values:
+        cut |= update(windows[0], value, delta)
+    return cut, estimate(windows[0])
+
+
+@helper
+def reset(window: Struct) -> None:
+    window.width = window.inputs = window.top_row = 0
+    window.total = window.scatter = 0.0
+    window.buckets[:] = 0
+
+
+@helper
+def estimate(window: Struct) -> float:
+    """The window's mean; NaN while it is empty."""
+    return window.total / window.width
+
+
+@helper
+def update(window: Struct, value: float, delta: float) -> bool:
+    """Take the next input. Returns whether the window was cut."""
+    window.inputs += 1
+    window.width += 1
+    if window.width > 1:
+        gap = value - window.total / (window.width - 1)
+        window.scatter += (window.width - 1) * gap * gap / window.width
+    window.total += value
+
+    row, total, scatter = 0, value, 0.0
+    while True:
+        window.totals[row, window.buckets[row]] = total
+        window.scatters[row, window.buckets[row]] = scatter
+        window.buckets[row] += 1
+        if window.buckets[row] <= MOST_BUCKETS:
+            break
+        size = 1 << row
+        gap = window.totals[row, 0] / size - window.totals[row, 1] / size
+        total = window.totals[row, 0] + window.totals[row, 1]
+        scatter = window.scatters[row, 0] + window.scatters[row, 1] + size * gap * gap / 2
+        _remove_oldest(window, row)
+        _remove_oldest(window, row)
+        row += 1
+    window.top_row = max(window.top_row, row)
+
+    changed = False
+    if window.inputs % CLOCK == 0 and window.width > 10:
+        while _has_cut(window, delta):
+            _drop_oldest_bucket(window)
+            changed = True
+    return changed
+
+
+@helper
+def _has_cut(window: Struct, delta: float) -> bool:
+    confidence = math.log(2 * math.log(window.width) / delta)
+    variance = window.scatter / window.width
+    older, older_total = 0, 0.0
+    for row in range(window.top_row, -1, -1):
+        for bucket in range(window.buckets[row]):
+            older += 1 << row
+            older_total += window.totals[row, bucket]
+            newer = window.width - older
+            if min(older, newer) >= 7:
+                m = 1 / (older - 4) + 1 / (newer - 4)
+                bound = math.sqrt(2 * m * variance * confidence) + 2 / 3 * confidence * m
+                if abs(older_total / older - (window.total - older_total) / newer) > bound:
+                    return True
+    return False
+
+
+@helper
+def _drop_oldest_bucket(window: Struct) -> None:
+    row = window.top_row
+    size, total = 1 << row, window.totals[row, 0]
+    window.width -= size
+    window.total -= total
+    gap = total / size - window.total / window.width
+    between = size * window.width * gap * gap / (size + window.width)
+    window.scatter -= window.scatters[row, 0] + between
+    _remove_oldest(window, row)
+    if window.buckets[row] == 0:
+        window.top_row -= 1
+
+
+@helper
+def _remove_oldest(window: Struct, row: int) -> None:
+    window.buckets[row] -= 1
+    for bucket in range(window.buckets[row]):
+        window.totals[row, bucket] = window.totals[row, bucket + 1]
+        window.scatters[row, bucket] = window.scatters[row, bucket + 1]

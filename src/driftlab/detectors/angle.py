@@ -1,0 +1,130 @@
+"""SyncStream's test by principal directions (Eq. 5)."""
+
+import math
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field
+from scipy.linalg import lapack
+
+from driftlab.arrays import Floats, Ints, read_only
+from driftlab.detectors.chunks import LEAST_ROWS, ChunkDetector, ChunkSettings
+from driftlab.jit.decorators import kernel
+from driftlab.state import Saved, State
+
+# A direction counts as determined up to this standard error.
+LARGEST_ERROR = math.radians(10)
+
+
+class AngleSettings(ChunkSettings):
+    angle_threshold: float = Field(default=60, gt=0, le=90)
+    """An alarm is raised from this angle on, in degrees."""
+    undetermined: Literal["skip", "compare"] = "skip"
+    """What happens to a class in which no direction clearly leads."""
+
+
+class Scatter:
+    """One class's scatter in one chunk, in the features that vary.
+
+    `matrix` is the scatter matrix or, where there are fewer rows than features, the centred rows.
+    """
+
+    def __init__(self, features: int, count: int, varying: Ints, matrix: Floats) -> None:
+        self.count, self.varying, self.matrix = count, varying, matrix
+        self._direction, self._units = np.zeros(features), b""
+
+    @classmethod
+    def of(cls, rows: Floats, chosen: Ints | None = None) -> Self:
+        chosen = np.arange(len(rows)) if chosen is None else chosen
+        varying, centred = _centre(read_only(rows, np.float64), chosen)
+        matrix = centred.T @ centred if len(chosen) >= len(varying) else centred
+        return cls(rows.shape[1], len(chosen), varying, matrix)
+
+    def direction(self, scale: Floats, if_determined: bool = False) -> Floats:
+        """The leading eigenvector of the scaled rows' covariance; zeros if there is none."""
+        units = scale[self.varying]
+        if units.any() and units.tobytes() != self._units:
+            scaled, square = self.matrix * units, self.count >= len(units)
+            symmetric = scaled * units[:, None] if square else scaled @ scaled.T
+            values, leading = _leading_eigenpairs(symmetric, 2 if if_determined else 1)
+            leading = leading if square else leading @ scaled
+            self._direction[self.varying] = leading / (math.sqrt(leading @ leading) or 1)
+            if len(values) == 2 and not _is_determined(values[1], values[0], self.count):
+                self._direction[:] = 0
+            self._units = units.tobytes()
+        return self._direction
+
+
+class AngleDetector(ChunkDetector):
+    """The largest angle between a class's principal directions in two chunks, in degrees."""
+
+    settings_class = AngleSettings
+    settings: AngleSettings
+
+    def compile(self) -> None:
+        Scatter.of(np.zeros((1, 1)))
+
+    def _summarise(self, rows: Floats, chosen: Ints) -> Scatter:
+        return Scatter.of(rows, chosen)
+
+    def _compare(self, earlier: Scatter, later: Scatter, scale: Floats) -> float:
+        skips = self.settings.undetermined == "skip"
+        # Both under today's scale, or a change of scale would pass for a turn.
+        first, second = earlier.direction(scale, skips), later.direction(scale, skips)
+        cosine = abs(float(first @ second))  # an eigenvector has no sign
+        if not (cosine or (first.any() and second.any())):
+            return math.nan
+        return math.degrees(math.acos(min(cosine, 1)))
+
+    def _judge(self, measures: list[float]) -> tuple[float, bool]:
+        return max(measures), max(measures) >= self.settings.angle_threshold
+
+    def _summary_state(self, summary: Scatter) -> State:
+        return {"count": summary.count, "varying": summary.varying, "matrix": summary.matrix}
+
+    def _saved_summary(self, saved: Saved) -> Scatter:
+        count = saved.integer("count", LEAST_ROWS)
+        varying = saved.integers("varying", "n", below=self.features)
+        matrix = saved.floats("matrix", min(count, len(varying)), "n", within=(-1e250, 1e250))
+        return Scatter(self.features, count, varying, matrix)
+
+
+def _is_determined(first: float, second: float, rows: int) -> bool:
+    """By the first eigenvector's standard error towards the second (Anderson, 1963)."""
+    return math.sqrt(abs(first) / rows) * math.sqrt(abs(second)) < LARGEST_ERROR * (first - second)
+
+
+@kernel
+def _centre(rows: Floats, chosen: Ints) -> tuple[Ints, Floats]:
+    """The features that vary among the chosen rows, and those rows less their mean in them."""
+    features, first = rows.shape[1], rows[chosen[0]]
+    totals, differs = np.zeros(features), np.zeros(features, np.int64)
+    for i in chosen:
+        row = rows[i]
+        for j in range(features):
+            totals[j] += row[j]
+            differs[j] |= row[j] != first[j]
+    varying, count = np.empty(features, np.int64), 0
+    for j in range(features):
+        varying[count], totals[count] = j, totals[j] / len(chosen)
+        count += differs[j]
+    centred = np.empty((len(chosen), count))
+    for n, i in enumerate(chosen):
+        for at in range(count):
+            centred[n, at] = rows[i, np.uint64(varying[at])] - totals[at]
+    return varying[:count], centred
+
+
+def _leading_eigenpairs(matrix: Floats, wanted: int) -> tuple[Floats, Floats]:
+    """The largest eigenvalues in ascending order, and the eigenvector of the last."""
+    size = len(matrix)
+    wanted = min(wanted, size)
+    # At this size scipy.linalg.eigh would spend as long on its arguments as LAPACK on the work.
+    values, vectors, found, *_ = lapack.dsyevr(
+        matrix, range="I", lower=1, il=size - wanted + 1, iu=size
+    )
+    if found == wanted:
+        return values[:wanted], vectors[:, -1]
+    # LAPACK may return too few of a subset when eigenvalues coincide.
+    values, vectors = np.linalg.eigh(matrix)
+    return values[-wanted:], vectors[:, -1]

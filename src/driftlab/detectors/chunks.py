@@ -1,0 +1,102 @@
+"""What the two tests for sudden drift of SyncStream's Section 3.3 share.
+
+Both compare consecutive chunks, class by class.
+"""
+
+import math
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from driftlab.arrays import Floats, Ints, Labels, read_only
+from driftlab.detectors.base import DriftDetector
+from driftlab.settings import Settings
+from driftlab.state import Saved, State
+
+# The paper asks for more than 20 rows of a class before it trusts Eq. 9.
+LEAST_ROWS = 21
+
+
+class ChunkSettings(Settings):
+    chunk_size: int = Field(default=1000, ge=1, le=1_000_000)
+    """Rows in each of the two chunks that are compared."""
+
+
+class ChunkDetector(DriftDetector):
+    """Its measure is NaN where no class allows one."""
+
+    settings: ChunkSettings
+
+    def __init__(self, features: int, **parameters: Any) -> None:
+        super().__init__(features, **parameters)
+        # Each feature's factor, if a learner keeps one. Otherwise a chunk's ranges give it.
+        self.scale: Floats | None = None
+        self.filled = 0
+        self._rows = np.zeros((self.settings.chunk_size, features))
+        self._labels = np.zeros(self.settings.chunk_size, np.int32)
+        self._previous: dict[int, Any] = {}  # a summary of each class
+
+    def update(self, rows: Floats, labels: Labels) -> bool:
+        size, start, alarm = len(self._labels), 0, False
+        while start < len(rows):
+            part = slice(start, min(start + size - self.filled, len(rows)))
+            end = self.filled + part.stop - start
+            if part.stop - start == size:  # a whole chunk needs no copy
+                alarm |= self.end_chunk(rows[part], labels[part])
+            else:
+                self._rows[self.filled : end] = rows[part]
+                self._labels[self.filled : end] = labels[part]
+                if end == size:
+                    alarm |= self.end_chunk(self._rows, self._labels)
+            start, self.filled = part.stop, end % size
+        return alarm
+
+    def end_chunk(self, rows: Floats, labels: Labels) -> bool:
+        """Compare a chunk with the one before. Returns the alarm."""
+        present = np.flatnonzero(np.bincount(labels) >= LEAST_ROWS)
+        rows = read_only(rows, np.float64)
+        scale = _inverse_ranges(rows) if self.scale is None else self.scale
+        current = {int(c): self._summarise(rows, (labels == c).nonzero()[0]) for c in present}
+        shared = current.keys() & self._previous.keys()
+        measures = [self._compare(self._previous[c], current[c], scale) for c in shared]
+        self._previous = current
+        defined = [measure for measure in measures if not math.isnan(measure)]
+        self.measure, alarm = self._judge(defined) if defined else (math.nan, False)
+        return alarm
+
+    def state(self) -> State:
+        previous = [{"label": c, **self._summary_state(s)} for c, s in self._previous.items()]
+        filled = slice(self.filled)
+        return {"rows": self._rows[filled], "labels": self._labels[filled], "previous": previous}
+
+    def restore(self, saved: Saved) -> None:
+        self.update(saved.rows("rows", "n", len(self._labels) - 1), saved.labels("labels", "n"))
+        self._previous = {
+            int(part.labels("label")): self._saved_summary(part) for part in saved.parts("previous")
+        }
+
+    @abstractmethod
+    def compile(self) -> None:
+        """Compile or load the code that the end of a chunk will need."""
+
+    @abstractmethod
+    def _summarise(self, rows: Floats, chosen: Ints) -> Any: ...
+
+    @abstractmethod
+    def _compare(self, earlier: Any, later: Any, scale: Floats) -> float: ...
+
+    @abstractmethod
+    def _judge(self, measures: list[float]) -> tuple[float, bool]: ...
+
+    @abstractmethod
+    def _summary_state(self, summary: Any) -> State: ...
+
+    @abstractmethod
+    def _saved_summary(self, saved: Saved) -> Any: ...
+
+
+def _inverse_ranges(rows: Floats) -> Floats:
+    ranges = np.ptp(rows, axis=0)
+    return np.divide(1, ranges, out=np.zeros_like(ranges), where=ranges > 1e-50)

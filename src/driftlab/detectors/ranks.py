@@ -1,0 +1,88 @@
+"""SyncStream's test by ranks (Eqs. 6 to 9)."""
+
+import math
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from driftlab.arrays import Floats, Ints
+from driftlab.detectors.chunks import LEAST_ROWS, ChunkDetector, ChunkSettings
+from driftlab.jit.decorators import helper, kernel
+from driftlab.state import Saved, State, require
+
+
+class RankSettings(ChunkSettings):
+    p_threshold: float = Field(default=0.01, gt=0, lt=1)
+    """An alarm is raised up to this p-value."""
+    rank_statistic: Literal["mean", "sum"] = "sum"
+    """sum is Eq. 9. mean divides it by the number of features, and seldom raises an alarm."""
+
+
+class RankDetector(ChunkDetector):
+    """The smallest two-sided p-value of the classes' rank statistics."""
+
+    settings_class = RankSettings
+    settings: RankSettings
+
+    def compile(self) -> None:
+        rank_statistic(np.zeros((1, 2)), np.zeros((1, 2)))
+
+    def _summarise(self, rows: Floats, chosen: Ints) -> Floats:
+        columns = rows[chosen].T.copy()
+        columns.sort()
+        return columns
+
+    def _compare(self, earlier: Floats, later: Floats, scale: Floats) -> float:
+        divisor = self.features if self.settings.rank_statistic == "mean" else 1
+        return math.erfc(abs(rank_statistic(earlier, later)) / divisor / math.sqrt(2))
+
+    def _judge(self, measures: list[float]) -> tuple[float, bool]:
+        return min(measures), min(measures) <= self.settings.p_threshold
+
+    def _summary_state(self, summary: Floats) -> State:
+        return {"sorted": summary}
+
+    def _saved_summary(self, saved: Saved) -> Floats:
+        columns = saved.floats("sorted", "features", "n")
+        require(columns.shape[1] >= LEAST_ROWS, "sorted")
+        return columns
+
+
+@kernel
+def rank_statistic(earlier: Floats, later: Floats) -> float:
+    """W_BF of Eq. 9. Each sample is given as features x rows, sorted within each feature."""
+    m, n = earlier.shape[1], later.shape[1]
+    shift = scatter_m = scatter_n = 0.0
+    for j in range(len(earlier)):
+        mean_m, squares_m = _placements(earlier[j], later[j])
+        mean_n, squares_n = _placements(later[j], earlier[j])
+        shift += (mean_m + (m + 1) / 2) - (mean_n + (n + 1) / 2)  # mean ranks in the union
+        scatter_m += squares_m
+        scatter_n += squares_n
+    variance = (m + n) * (scatter_m / (m - 1) / n + scatter_n / (n - 1) / m)  # Eqs. 6 to 8
+    # Without variance the samples are all ties (no shift), or wholly apart (infinite).
+    return math.sqrt(m * n / (m + n)) * shift / math.sqrt(variance) if shift else 0.0
+
+
+@helper
+def _placements(own: Floats, other: Floats) -> tuple[float, float]:
+    """The mean and scatter of (mid-rank in the union - mid-rank in the own sample).
+
+    That difference is the number of the other sample's values below, with ties counting half.
+    """
+    if own[0] == own[-1] == other[0] == other[-1]:
+        return len(other) / 2, 0.0
+    below = not_above = 0
+    total = squares = 0.0  # of half-integers, so both are exact
+    for value in own:
+        while below < len(other) and other[below] < value:
+            below += 1
+        not_above = max(not_above, below)
+        while not_above < len(other) and other[not_above] == value:
+            not_above += 1
+        placement = (below + not_above) / 2
+        total += placement
+        squares += placement * placement
+    mean = total / len(own)
+    return mean, max(squares - total * mean, 0.0)

@@ -1,0 +1,1 @@
+"""Compiling with numba. Every hook into its private parts is in this package."""

@@ -1,0 +1,78 @@
+"""Compiled code on disk, safe to share between jobs and machines without a lock.
+
+numba's own store numbers its files through an index. Two processes that save different versions
+of a function at once can take the same number, and one's code then passes for the other's. Here
+a file is named for what it holds, written atomically, and checked when it is read.
+"""
+
+import logging
+import pickle
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from sys import implementation
+from typing import Any, Self
+
+import numba
+
+from driftlab import atomic
+from driftlab.jit.guards import private
+
+_DIGEST_BYTES = sha256().digest_size
+
+log = logging.getLogger(__name__)
+
+
+class Nowhere(private("numba.core.caching:UserProvidedCacheLocator")):  # type: ignore[misc]
+    """numba's own locators make a folder on import, and refuse to go on if they can write none."""
+
+    @classmethod
+    def from_function(cls, py_func: Any, py_file: str) -> Self:
+        return cls(py_func, py_file)
+
+    def ensure_cache_path(self) -> None:
+        pass
+
+
+@dataclass(frozen=True)
+class CodeStore:
+    """One function's versions. numba's key has the argument types and the processor."""
+
+    folder: Path
+    function: str
+
+    def load(self, key: Hashable) -> Any:
+        path = self._path(key)
+        try:
+            stored = path.read_bytes()
+        except OSError:
+            return None
+        digest, content = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
+        if sha256(content).digest() != digest:
+            log.warning("the compiled code in %s is damaged, and is made again", path)
+            return None
+        return pickle.loads(content)
+
+    def save(self, key: Hashable, code: Any) -> None:
+        content = private("numba.core.serialize:dumps")(code)
+        try:
+            with atomic.replacing(self._path(key)) as draft:
+                draft.write_bytes(sha256(content).digest() + content)
+        except OSError as error:
+            _warn_once(self.folder.parent, error.strerror)
+
+    def _path(self, key: Hashable) -> Path:
+        version = repr((key, numba.__version__, implementation.cache_tag))
+        return self.folder / f"{self.function}.{sha256(version.encode()).hexdigest()[:16]}"
+
+
+@cache
+def _warn_once(folder: Path, cause: str | None) -> None:
+    log.warning(
+        "compiled code cannot be kept in %s (%s), so each run compiles anew; "
+        "DRIFTLAB_CACHE names another folder",
+        folder,
+        cause,
+    )

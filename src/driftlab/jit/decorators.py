@@ -1,0 +1,98 @@
+"""How the learners are compiled, and where the compiled code is kept."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from driftlab import folders
+from driftlab.fingerprint import fingerprint
+from driftlab.jit.code_store import CodeStore, Nowhere
+from driftlab.jit.guards import private, require_compilation, unsupported
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Division by zero gives inf or NaN, as in the Java programs that the learners replicate.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+# Python cannot call a helper: the code that unpacks its arguments is slow to compile.
+_HELPER = _OPTIONS | {"no_cpython_wrapper": True}
+
+require_compilation()
+for _option in (*_HELPER, "_nrt", "forceinline"):
+    private(f"numba.core.cpu:CPUTargetOptions.{_option}")
+
+
+class _Helper(private("numba.core.registry:CPUDispatcher")):  # type: ignore[misc]
+    """numba would jump to the entry for Python that a helper lacks, and crash."""
+
+    def __call__(self, *_arguments: Any, **_named: Any) -> None:
+        raise TypeError(f"{self.__name__} is a compiled helper, which only compiled code can call")
+
+
+class _Notice(event.Listener):
+    """Explains the wait when a kernel is not in the cache."""
+
+    given = False
+
+    def on_start(self, compiling: event.Event) -> None:
+        if not self.given and compiling.data["dispatcher"].__module__.startswith("driftlab."):
+            self.given = True
+            logging.getLogger(__name__).info("compiling the learner; later runs will not need to")
+
+    def on_end(self, compiling: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and keep the result on disk.
+
+    numba checks only the function's own file, and would go on using stale copies of what that
+    file imports. So the cache folder is named for the module together with its imports.
+    """
+    folder = folders.cache() / "compiled" / fingerprint(function.__module__)
+    users_choice = private("numba.core.config:CACHE_LOCATOR_CLASSES")
+    numba.config.CACHE_LOCATOR_CLASSES = f"{Nowhere.__module__}.{Nowhere.__name__}"
+    try:
+        compiled = numba.njit(function, cache=True, **_OPTIONS)
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = users_choice
+    # Were the field renamed, numba would use its own store, and with it stale code.
+    if not hasattr(getattr(compiled, "_cache", None), "_cache_file"):
+        raise unsupported("Dispatcher._cache._cache_file")
+    compiled._cache._cache_file = CodeStore(folder, function.__name__)
+    return cast(Function, compiled)
+
+
+def allocating(function: Function) -> Function:
+    """Compile a helper that creates arrays."""
+    return _helper(function, _nrt=True)
+
+
+def helper(function: Function) -> Function:
+    """Compile a helper that creates no array.
+
+    It does without reference counts, which for a tuple of arrays cost more than most helpers do.
+    """
+    return _helper(function, _nrt=False)
+
+
+def inlined(function: Function) -> Function:
+    """Like `helper`, for a small helper in a hot loop."""
+    return _helper(function, _nrt=False, forceinline=True)
+
+
+def approximate(function: Function) -> Function:
+    """Like `helper`, with rounding left to the processor. The caller must allow for it."""
+    flags = {"contract", "reassoc"}
+    return _helper(function, _nrt=False, fastmath=flags)
+
+
+def _helper(function: Function, **options: Any) -> Function:
+    compiled = numba.njit(function, **options, **_HELPER)
+    compiled.__class__ = _Helper
+    return cast(Function, compiled)

@@ -1,0 +1,32 @@
+"""From a fitted base learner's state back to the model."""
+
+from driftlab.learners.batch.model import Constant, Model, WeightedVote
+from driftlab.state import Saved, require
+from driftlab.streams.schema import Schema
+
+
+def saved_model(saved: Saved, schema: Schema) -> Model:
+    """Each kind is imported only if it is there, as in `BaseLearner`."""
+    kind = saved.word("kind", ("constant", "vote", "dt", "anfis", "svm", "estimator"))
+    if kind == "constant":
+        return Constant(saved.weights("shares", "classes"))
+    if kind == "vote":
+        voters = [
+            (float(v.weights("weight")), saved_model(v, schema)) for v in saved.parts("voters")
+        ]
+        require(sum(weight for weight, _ in voters) > 0, "voters")
+        return WeightedVote(voters)
+    if kind == "dt":
+        from driftlab.learners.batch.c45 import C45
+
+        return C45.saved(saved, schema)
+    if kind == "anfis":
+        from driftlab.learners.batch.anfis import Anfis
+
+        return Anfis.saved(saved)
+    from driftlab.learners.batch.scikit import FittedEstimator, LinearModel
+
+    if kind == "svm":
+        return LinearModel.saved(saved, len(schema.classes))
+    require(hasattr(saved["estimator"], "predict"), "estimator")
+    return FittedEstimator(saved["estimator"], len(schema.classes))

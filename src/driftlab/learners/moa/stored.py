@@ -1,0 +1,141 @@
+"""The state of a forest: its nodes with parents before children, and their observers."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from driftlab.arrays import Ints
+from driftlab.learners.moa.forest import (
+    HEAD,
+    HIGH,
+    LEAF,
+    LOW,
+    MEAN,
+    MULTIWAY,
+    NODE,
+    NONE,
+    OBSERVER,
+    SCATTER,
+    Forest,
+    Rules,
+    enlarged,
+    new_forest,
+)
+from driftlab.state import Saved, State, require
+from driftlab.streams.schema import Schema
+
+ALTERNATE = -1  # in place of a branch
+
+_SCORES = ("weight_at_last_attempt", "majority_score", "bayes_score")
+_MOMENTS = {"means": MEAN, "scatters": SCATTER, "lows": LOW, "highs": HIGH}
+
+
+def forest_state(forest: Forest, heads: Iterable[int]) -> tuple[State, Ints]:
+    """The trees below these heads. Also gives each of the state's nodes' index in the forest."""
+    order, parents, branches = _walk(forest.nodes, heads)
+    nodes, observer_of = forest.nodes[order], forest.observer_of[order]
+    inner = nodes["kind"] != LEAF
+    observed = np.nonzero(observer_of != NONE)
+    observers = observer_of[observed]
+    state = {
+        "parent": parents,
+        "branch": branches,
+        "kind": nodes["kind"],
+        "feature": np.where(inner, nodes["feature"], 0),
+        "threshold": np.where(inner, nodes["threshold"], 0),
+        "counts": forest.counts[order],
+        **{name: nodes[name] for name in ("length", "random", *_SCORES)},
+        "observers": {
+            "node": observed[0],
+            "label": observed[1],
+            "weight": forest.observers["weight"][observers],
+            "value_counts": forest.value_counts[observers],
+            **{name: forest.moments[observers, at] for name, at in _MOMENTS.items()},
+        },
+    }
+    return state, order
+
+
+def saved_forest(saved: Saved, schema: Schema, rules: Rules, heads: int, trees: int) -> Forest:
+    """A forest with so many heads, of which the first have the state's trees."""
+    empty = new_forest(schema, rules, heads)
+    nodes = np.concatenate([empty.nodes[:heads], _saved_nodes(saved, schema)])
+    _link(nodes, heads, trees, saved)
+    counts = saved.weights("counts", "nodes", "classes")
+
+    kept = saved.part("observers")
+    owners = heads + kept.integers("node", "n", below=len(counts))
+    observer_of = np.full((len(nodes), len(schema.classes)), NONE)
+    observer_of[owners, kept.labels("label", "n")] = np.arange(len(owners))
+    require(np.count_nonzero(observer_of != NONE) == len(owners), "observers")
+    nodes["observed"][owners] = 1
+    observers, moments = np.ones(len(owners), OBSERVER), enlarged(empty.moments[:0], len(owners))
+    observers["weight"] = kept.weights("weight", "n")
+    moments[:, LOW], moments[:, HIGH] = kept.rows("lows", "n"), kept.rows("highs", "n")
+    for name in ("means", "scatters"):
+        moments[:, _MOMENTS[name]] = kept.floats(name, "n", "features")
+    return empty._replace(
+        nodes=nodes,
+        counts=np.vstack([empty.counts[:heads], counts]),
+        observer_of=observer_of,
+        observers=observers,
+        moments=moments,
+        value_counts=kept.weights("value_counts", "n", "values"),
+        free_nodes=np.zeros(len(nodes) + 1, np.int64),
+        free_observers=np.zeros(len(owners) + 1, np.int64),
+    )
+
+
+def _walk(nodes: np.ndarray, heads: Iterable[int]) -> tuple[Ints, Ints, Ints]:
+    """Breadth first: each node's index, its parent's place in that order, and its branch."""
+    first_child, sibling, alternate, branch = (
+        nodes[name].tolist() for name in ("first_child", "sibling", "alternate", "branch")
+    )
+    found = [(first_child[head], NONE, 0) for head in heads]
+    for place, (index, _, _) in enumerate(found):
+        require(index >= 0 and len(found) <= len(nodes), "a tree")
+        if alternate[index] != NONE:
+            found.append((alternate[index], place, ALTERNATE))
+        child = first_child[index]
+        while child != NONE and len(found) <= len(nodes):
+            found.append((child, place, branch[child]))
+            child = sibling[child]
+    order, parents, branches = np.array(found, np.int64).reshape(-1, 3).T
+    return order, parents, branches
+
+
+def _saved_nodes(saved: Saved, schema: Schema) -> np.ndarray:
+    kinds = saved.integers("kind", "nodes", below=HEAD)
+    nodes = np.zeros(len(kinds), NODE)
+    nodes["kind"] = kinds
+    nodes["first_child"] = nodes["sibling"] = nodes["alternate"] = NONE
+    nodes["feature"] = saved.integers("feature", "nodes", below=len(schema.features))
+    nodes["length"] = saved.integers("length", "nodes", below=len(schema.classes) + 1)
+    nodes["random"] = saved.integers("random", "nodes", low=NONE, below=1 << 48)
+    for name in ("threshold", *_SCORES):
+        nodes[name] = saved.floats(name, "nodes")
+    require(np.array(schema.value_counts)[nodes["feature"][kinds == MULTIWAY]].all(), "feature")
+    return nodes
+
+
+def _link(nodes: np.ndarray, heads: int, trees: int, saved: Saved) -> None:
+    """A parent comes before its child, so there can be no cycle."""
+    parents = saved.integers("parent", "nodes", low=NONE)
+    branches = saved.integers("branch", "nodes", low=ALTERNATE)
+    places, kinds = np.arange(len(parents)), nodes["kind"][heads:]
+    require(len(parents) >= trees and (parents < places).all(), "parent")
+    require(((parents == NONE) == (places < trees)).all() and not branches[:trees].any(), "a root")
+    require((kinds[parents[trees:]] != LEAF).all(), "parent")
+    require((kinds[branches == ALTERNATE] == LEAF).all(), "an alternate")
+    require(
+        len({*zip(parents[trees:], branches[trees:], strict=True)}) == len(places) - trees, "branch"
+    )
+    nodes["branch"][heads:] = np.maximum(branches, 0)
+    nodes["first_child"][:trees] = heads + places[:trees]
+    first_child, sibling, alternate = nodes["first_child"], nodes["sibling"], nodes["alternate"]
+    for place in range(len(parents) - 1, trees - 1, -1):
+        index, parent = heads + place, heads + parents[place]
+        if branches[place] == ALTERNATE:
+            alternate[parent] = index
+        else:
+            sibling[index], first_child[parent] = first_child[parent], index

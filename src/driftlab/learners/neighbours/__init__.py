@@ -1,0 +1,1 @@
+"""The search for nearest neighbours, and the learners that consist of little else."""

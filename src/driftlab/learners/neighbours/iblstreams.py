@@ -1,0 +1,297 @@
+"""IBLStreams, after the behaviour of its authors' release of 2011."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from driftlab.arrays import NO_LABEL, Floats, Ints, Struct
+from driftlab.jit.decorators import allocating, helper, kernel
+from driftlab.jit.reductions import copy_into, first_largest, sum_of
+from driftlab.learners.base import Block, Learner
+from driftlab.learners.neighbours.search import Points, k_nearest, new_points, put, remove, rescale
+from driftlab.learners.neighbours.stored import points_state, restore_points, saved_scale
+from driftlab.settings import Settings
+from driftlab.state import Saved, State, require
+from driftlab.streams.schema import Schema
+
+FIRST_K, LEAST_K, MOST_K = 16, 5, 39
+NEIGHBOURHOOD, CORE = 50, 5
+RING = 100
+
+_MONITOR = np.dtype(
+    [
+        ("seen", np.int64),
+        ("k", np.int64),
+        ("cursor", np.int64),
+        ("full", np.int64),
+        ("least_rate", np.float64),  # p_min and s_min
+        ("least_deviation", np.float64),
+        ("errors", np.float64, (3, RING)),  # with k - 1, k and k + 1 neighbours
+        ("radii", np.float64, RING),
+    ]
+)
+
+
+class IblSettings(Settings):
+    initial_cases: int = Field(default=1000, ge=NEIGHBOURHOOD, le=1_000_000)
+    """Rows that only fill the case base, and fix the metric for good."""
+    capacity: int = Field(default=5000, ge=NEIGHBOURHOOD, le=1_000_000)
+    """The most cases held; at least initial_cases."""
+
+
+class Neighbours(NamedTuple):
+    slots: Ints  # nearest first
+    distances: Floats  # squared
+    votes: Ints  # scratch space, one for each class
+
+
+class IblStreams(Learner):
+    """A case base edited around each new row (Shaker and Huellermeier, 2012)."""
+
+    settings_class = IblSettings
+    settings: IblSettings
+    first_chunk = "initial_cases"
+    untrained_prediction = 0
+    counts_unseen = True
+
+    def __init__(self, schema: Schema, **parameters: Any) -> None:
+        super().__init__(schema, **parameters)
+        # A feature with two values is a number with a scale. Those with more need profiles.
+        values = schema.value_counts
+        profiled = {j: count for j, count in enumerate(values) if count > 2}
+        capacity = max(self.settings.capacity, self.settings.initial_cases)
+        self._cases = new_points(capacity, len(values), profiled, len(schema.classes))
+        self._values = np.array(values, np.int64)
+        # Among the initial cases: the classes' shares for each nominal value, and last for all.
+        self._shares = np.zeros((sum(values) + 1, len(schema.classes)))
+        self._monitor = np.zeros(1, _MONITOR)
+        self._monitor["k"] = FIRST_K
+        self._monitor["least_rate"] = self._monitor["least_deviation"] = np.inf
+
+    def state(self) -> State:
+        return {
+            "cases": points_state(self._cases),
+            "value_shares": self._shares[:-1],
+            "class_shares": self._shares[-1],
+            "monitor": {name: self._monitor[name][0] for name in _MONITOR.fields or ()},
+        }
+
+    def restore(self, saved: Saved) -> None:
+        cases, monitor, kept = saved.part("cases"), self._monitor[0], saved.part("monitor")
+        monitor["seen"], monitor["k"] = kept.integer("seen"), kept.integer("k", LEAST_K, MOST_K + 1)
+        monitor["cursor"], monitor["full"] = kept.integer("cursor", 0, RING), kept.integer("full")
+        for name in ("least_rate", "least_deviation", "radii"):
+            monitor[name] = kept.floats(name, *_MONITOR[name].shape)
+        monitor["errors"] = kept.floats("errors", 3, RING, within=(0, 1))
+        size, filling = (
+            len(cases.rows("values", "n")),
+            monitor["seen"] < self.settings.initial_cases,
+        )
+        require(size == monitor["seen"] if filling else size > 0, "seen")
+
+        shares, scale = self._shares, saved_scale(cases)
+        shares[:-1] = saved.floats("value_shares", "values", "classes", within=(0, 2))
+        shares[-1] = saved.floats("class_shares", "classes", within=(0, 1))
+        _measure_by_shares(self._values, shares, scale, self._cases.profiles)
+        restore_points(self._cases, cases, scale)
+
+    def _run(self, block: Block) -> None:
+        initial = self.settings.initial_cases
+        _learn_cases(self._cases, self._monitor, self._values, self._shares, initial, block)
+
+
+@kernel
+def _learn_cases(
+    cases: Points,
+    monitors: np.ndarray,
+    values: Ints,
+    shares: Floats,
+    initial_cases: int,
+    block: Block,
+) -> None:
+    rows, labels, queries, delayed, predictions, votes, alarms = block
+    monitor, classes = monitors[0], cases.profiles.shape[1]
+    near = Neighbours(
+        np.empty(NEIGHBOURHOOD, np.int64), np.empty(NEIGHBOURHOOD), np.empty(classes, np.int64)
+    )
+    for i in range(len(rows)):
+        row, label, filling = rows[i], labels[i], monitor.seen < initial_cases
+        found = 0 if filling else k_nearest(cases, queries[i], near.slots, near.distances)
+        predictions[i] = 0 if filling else _classify(cases, near, min(monitor.k, found))
+        if len(votes) and not filling:
+            copy_into(votes[i], near.votes, classes)
+        if label == NO_LABEL:
+            continue
+        if not filling:
+            if delayed:
+                k_nearest(cases, row, near.slots, near.distances)
+            for ring in range(3):
+                wrong = _classify(cases, near, min(monitor.k + ring - 1, found)) != label
+                monitor.errors[ring, monitor.cursor] = wrong
+            monitor.cursor = (monitor.cursor + 1) % RING
+            monitor.full |= monitor.cursor == RING - 1
+            _edit(cases, monitor, near, row, label)
+        put(cases, cases.size[0], row, label, monitor.seen)
+        monitor.seen += 1
+        if monitor.seen == initial_cases:
+            _fix_metric(cases, values, shares)
+        if monitor.full:
+            alarms[i] = _answer_drift(cases, monitor, classes)
+        if monitor.full:
+            _adapt_k(monitor)
+
+
+@allocating
+def _fix_metric(cases: Points, values: Ints, shares: Floats) -> None:
+    """Numbers count against their range so far, and nominal values by their class shares."""
+    size = cases.size[0]
+    origin, scale = np.zeros(len(values)), np.zeros(len(values))
+    first_value = 0
+    for j in range(len(values)):
+        column = cases.values[:size, j]
+        if values[j] == 0:
+            origin[j], spread = column.min(), column.max() - column.min()
+            scale[j] = 1 / spread if spread > 1e-50 else 1
+            continue
+        for slot in range(size):
+            shares[first_value + int(column[slot]), cases.labels[slot]] += 1
+        first_value += values[j]
+    for slot in range(size):
+        shares[-1, cases.labels[slot]] += 1
+    for counts in shares:
+        total = max(sum_of(counts, len(counts)), 1)
+        for label in range(len(counts)):
+            counts[label] /= total
+    _measure_by_shares(values, shares, scale, cases.profiles)
+    rescale(cases, origin, scale)
+
+
+@kernel
+def _measure_by_shares(values: Ints, shares: Floats, scale: Floats, profiles: Floats) -> None:
+    """Fill in the nominal features' part of the metric. An unseen value has the overall shares."""
+    classes = shares.shape[1]
+    for own in shares:
+        if sum_of(own, classes) == 0:
+            copy_into(own, shares[-1], classes)
+    first_value = first_profile = 0
+    for j in range(len(values)):
+        if values[j]:
+            scale[j] = 0
+        if values[j] == 2:
+            for label in range(classes):
+                scale[j] += abs(shares[first_value, label] - shares[first_value + 1, label])
+        elif values[j] > 2:
+            for value in range(values[j]):
+                copy_into(profiles[first_profile + value], shares[first_value + value], classes)
+            first_profile += values[j]
+        first_value += values[j]
+
+
+@helper
+def _classify(cases: Points, near: Neighbours, k: int) -> int:
+    """An equal case decides alone. The votes stay in `near.votes`."""
+    near.votes[:] = 0
+    for slot in near.slots[: 1 if near.distances[0] == 0 else k]:
+        near.votes[cases.labels[slot]] += 1
+    return first_largest(near.votes, len(near.votes))
+
+
+@helper
+def _edit(cases: Points, monitor: Struct, near: Neighbours, row: Floats, label: int) -> None:
+    """Delete the old cases near a new row that it contradicts, or that it makes redundant."""
+    if cases.size[0] < NEIGHBOURHOOD:
+        return
+    monitor.radii[monitor.cursor] = math.sqrt(near.distances[CORE - 1])
+    while _delete_outdated(cases, monitor, near, label):
+        if cases.size[0] < NEIGHBOURHOOD:
+            return
+        k_nearest(cases, row, near.slots, near.distances)
+    if cases.size[0] == len(cases.labels):
+        oldest = near.slots[0]
+        for slot in near.slots[:CORE]:
+            if cases.arrivals[slot] < cases.arrivals[oldest]:
+                oldest = slot
+        remove(cases, oldest)
+
+
+@helper
+def _delete_outdated(cases: Points, monitor: Struct, near: Neighbours, label: int) -> bool:
+    """Returns whether a case was deleted. `Ibl` in tests/twins/ says the same with lists.
+
+    The panel is the new row and the CORE newest of its neighbours. Only those of the CORE nearest
+    that are in the older half of the neighbourhood can go.
+    """
+    slots, panel = near.slots, near.votes
+    panel[:] = 0
+    panel[label] = 1
+    deletable = agreeing = 0  # the first has a bit for each of the nearest
+    for nearness, slot in enumerate(slots):
+        newer = 0
+        for other in slots:
+            newer += cases.arrivals[other] > cases.arrivals[slot]
+        panel[cases.labels[slot]] += newer < CORE
+        agreeing += cases.labels[slot] == label
+        if nearness < CORE and newer >= NEIGHBOURHOOD // 2:
+            deletable |= 1 << nearness
+    support, panel[label] = panel[label], 0
+    lead = (support - panel[first_largest(panel, len(panel))]) / (CORE + 1)
+    contradicts = lead > 1 / (len(panel) + 1)
+    dense = math.sqrt(near.distances[CORE - 1]) < sum_of(monitor.radii, RING) / RING
+    redundant = support == CORE + 1 and agreeing >= NEIGHBOURHOOD - 1 and dense
+    deleted = False
+    for nearness in range(CORE):
+        slot = slots[nearness]
+        if deletable >> nearness & 1 and (
+            redundant or (contradicts and cases.labels[slot] != label)
+        ):
+            moved_from = remove(cases, slot)
+            for farther in range(nearness + 1, CORE):
+                if slots[farther] == moved_from:
+                    slots[farther] = slot
+            deleted = True
+    return deleted
+
+
+@allocating
+def _answer_drift(cases: Points, monitor: Struct, classes: int) -> bool:
+    """After a sharp rise in the error, forget a matching share of the cases, oldest first."""
+    errors = monitor.errors[1]
+    rate = sum_of(errors, RING) / RING
+    deviation = math.sqrt(rate * (1 - rate) / RING)
+    if rate + deviation < monitor.least_rate + monitor.least_deviation:
+        monitor.least_rate, monitor.least_deviation = rate, deviation
+    least = monitor.least_rate
+    if not (rate + deviation > least + 4 * monitor.least_deviation and rate - least > 0.25):
+        return False
+    recent = 0.0
+    for back in range(10):
+        recent += errors[(monitor.cursor - back) % RING]
+    share = recent / 10 - least
+    if share <= 0.25:
+        return False
+    if 1 - rate <= 1 / classes or 1 - least - share <= 1 / classes:
+        share = 1.0
+    count = min(int(share * cases.size[0]), cases.size[0] - NEIGHBOURHOOD)
+    for _ in range(count):
+        remove(cases, int(cases.arrivals[: cases.size[0]].argmin()))
+    if count > 0:
+        _reset(monitor)
+    return count > 0
+
+
+@helper
+def _adapt_k(monitor: Struct) -> None:
+    for step in (-1, 1):
+        if sum_of(monitor.errors[1 + step], RING) < sum_of(monitor.errors[1], RING):
+            if LEAST_K <= monitor.k + step <= MOST_K:
+                monitor.k += step
+            _reset(monitor)
+            return
+
+
+@helper
+def _reset(monitor: Struct) -> None:
+    monitor.cursor, monitor.full = 1, 0
+    monitor.least_rate = monitor.least_deviation = np.inf

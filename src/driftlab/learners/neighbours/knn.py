@@ -1,0 +1,97 @@
+"""Nearest neighbours in a sliding window: SyncStream's plainest rival."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from driftlab.arrays import NO_LABEL, Ints
+from driftlab.jit.decorators import helper, kernel
+from driftlab.jit.reductions import copy_into
+from driftlab.learners.base import Block, Learner
+from driftlab.learners.neighbours.scaling import Ranges, Scaling, follow_ranges, new_scaled_points
+from driftlab.learners.neighbours.search import Points, k_nearest, nearest, put
+from driftlab.learners.neighbours.stored import (
+    points_state,
+    ranges_state,
+    restore_points,
+    restore_ranges,
+)
+from driftlab.settings import Settings
+from driftlab.state import Saved, State, require
+from driftlab.streams.schema import Schema
+
+
+class KnnSettings(Settings):
+    k: int = Field(default=1, ge=1, le=10_000)
+    """Neighbours that vote. Of equal counts, the one reached by nearer neighbours wins."""
+    window: int = Field(default=1000, ge=1, le=1_000_000)
+    """Rows kept."""
+    scaling: Scaling = "recent"
+    """Whose range scales a feature: the last 1,000 rows, all so far, or the whole stream."""
+
+
+class WindowKnn(Learner):
+    """The k nearest of the latest rows vote. Distance and scaling are SyncStream's."""
+
+    settings_class = KnnSettings
+    settings: KnnSettings
+
+    def __init__(self, schema: Schema, **parameters: Any) -> None:
+        super().__init__(schema, **parameters)
+        settings = self.settings
+        self._points, self._ranges = new_scaled_points(schema, settings.scaling, settings.window)
+        self._seen = 0
+
+    @property
+    def looks_ahead(self) -> bool:
+        return self._ranges.frozen
+
+    def state(self) -> State:
+        points, ranges = points_state(self._points), ranges_state(self._ranges)
+        return {"seen": self._seen, "points": points, "ranges": ranges}
+
+    def restore(self, saved: Saved) -> None:
+        self._seen = saved.integer("seen")
+        restore_points(self._points, saved.part("points"))
+        restore_ranges(self._ranges, self._points, saved.part("ranges"))
+        require(self._points.size[0] == min(self._seen, self.settings.window), "seen")
+
+    def _run(self, block: Block) -> None:
+        self._seen = _slide(self._points, self._ranges, self._seen, self.settings.k, block)
+
+
+@kernel
+def _slide(points: Points, ranges: Ranges, seen: int, k: int, block: Block) -> int:
+    rows, labels, queries, _, predictions, votes, _ = block
+    slots, distances = np.empty(k, np.int64), np.empty(k)
+    tally = np.zeros(votes.shape[1], np.int64)
+    for i in range(len(rows)):
+        if seen == 0:
+            predictions[i] = NO_LABEL
+        elif k == 1:
+            predictions[i] = points.labels[nearest(points, queries[i])]
+            if len(votes):
+                votes[i, predictions[i]] = 1
+        else:
+            found = k_nearest(points, queries[i], slots, distances)
+            predictions[i] = _vote(points, slots[:found], tally)
+            if len(votes):
+                copy_into(votes[i], tally, len(tally))
+        if labels[i] != NO_LABEL:
+            put(points, seen % len(points.labels), rows[i], labels[i], seen)
+            follow_ranges(ranges, points, rows[i], seen)
+            seen += 1
+    return seen
+
+
+@helper
+def _vote(points: Points, slots: Ints, votes: Ints) -> int:
+    votes[:] = 0
+    winner = points.labels[slots[0]]
+    for slot in slots:
+        label = points.labels[slot]
+        votes[label] += 1
+        if votes[label] > votes[winner]:
+            winner = label
+    return winner

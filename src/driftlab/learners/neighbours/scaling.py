@@ -1,0 +1,74 @@
+"""Scaling features to [0, pi/2], where SyncStream's sine coupling is monotone."""
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from driftlab.arrays import Floats
+from driftlab.errors import UserError
+from driftlab.jit.decorators import inlined
+from driftlab.learners.neighbours.search import Points, new_points, rescale
+from driftlab.streams.schema import Schema
+
+Scaling = Literal["recent", "running", "whole"]
+
+RENEWAL_ROWS = 100
+RECENT_ROWS = 1000
+
+_SPAN = math.pi / 2
+_LEAST_SPREAD = 1e-50  # with features of at most 1e100, squared distances stay finite
+
+
+class Ranges(NamedTuple):
+    """Each feature's extremes, in periods of RENEWAL_ROWS rows."""
+
+    frozen: bool
+    forgets: bool
+    lows: Floats  # periods x features
+    highs: Floats
+    origin: Floats
+    scale: Floats
+
+
+def new_scaled_points(schema: Schema, scaling: Scaling, capacity: int) -> tuple[Points, Ranges]:
+    features = len(schema.features)
+    shape = (RECENT_ROWS // RENEWAL_ROWS if scaling == "recent" else 1, features)
+    points = new_points(capacity, features)
+    if scaling == "whole":
+        for j, feature in enumerate(schema.features):
+            if feature.bounds is None:
+                raise UserError(f"scaling=whole needs the bounds of feature {feature.name!r}")
+            low, high = feature.bounds
+            points.origin[j] = low
+            points.scale[j] = _SPAN / (high - low) if high - low >= _LEAST_SPREAD else 0
+    lows, highs = np.full(shape, np.inf), np.full(shape, -np.inf)
+    origin, scale = np.zeros(features), np.zeros(features)
+    return points, Ranges(scaling == "whole", scaling == "recent", lows, highs, origin, scale)
+
+
+@inlined
+def follow_ranges(ranges: Ranges, points: Points, row: Floats, earlier_rows: int) -> None:
+    """Take in a learned row, and rescale the points when that is due.
+
+    A feature without spread keeps its scale. That is 0 at first, so units never matter.
+    """
+    if ranges.frozen:
+        return
+    period = earlier_rows // RENEWAL_ROWS % len(ranges.lows)
+    low, high = ranges.lows[period], ranges.highs[period]
+    if ranges.forgets and earlier_rows % RENEWAL_ROWS == 0:
+        low[:] = np.inf
+        high[:] = -np.inf
+    for j in range(len(row)):
+        low[j], high[j] = min(low[j], row[j]), max(high[j], row[j])
+    if earlier_rows >= RENEWAL_ROWS and (earlier_rows + 1) % RENEWAL_ROWS:
+        return
+    for j in range(len(row)):
+        least, most = np.inf, -np.inf
+        for period in range(len(ranges.lows)):
+            least, most = min(least, ranges.lows[period, j]), max(most, ranges.highs[period, j])
+        ranges.origin[j] = least
+        if most - least >= _LEAST_SPREAD:
+            ranges.scale[j] = _SPAN / (most - least)
+    rescale(points, ranges.origin, ranges.scale)

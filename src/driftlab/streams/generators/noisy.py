@@ -1,0 +1,89 @@
+"""The streams of the cellular-automata paper.
+
+With the same seed and `noise=0`, each gives the same rows with their true labels.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from driftlab.arrays import Floats
+from driftlab.errors import UserError
+from driftlab.streams.generators.drifting import PLANE, side_of_line
+from driftlab.streams.schema import Feature, Schema
+from driftlab.streams.stream import Stream
+
+BINS = 10
+DRIFT_PERIOD = 1000  # rows
+REVERSAL_CHANCE = 0.1  # in each period
+STATE_ROWS = 100
+TURN = (60.0, 120.0)  # the direction of class B before and after the one change, in degrees
+
+
+def hyperplane_weights(
+    rows: int, seed: int, dimensions: int, drifting: int, speed: float
+) -> Floats:
+    """The first `drifting` weights move by `speed` in each period (Wang and others, 2003)."""
+    random = np.random.default_rng([seed, 0])
+    starts = random.random(dimensions)
+    chances = np.full((-(-rows // DRIFT_PERIOD), dimensions), REVERSAL_CHANCE)
+    chances[0] = 0.5
+    directions = np.where(random.random(chances.shape) < chances, -1, 1).cumprod(axis=0)
+    directions[:, drifting:] = 0
+    steps = np.repeat(directions, DRIFT_PERIOD, axis=0)[:rows]
+    return starts + steps.cumsum(axis=0) * speed / DRIFT_PERIOD
+
+
+def hyperplane(
+    rows: int, seed: int, dimensions: int, drifting: int, speed: float, noise: float = 0.0
+) -> Stream:
+    """Labelled from the continuous point, then binned. `noise` is the share of flipped labels."""
+    weights = hyperplane_weights(rows, seed, dimensions, drifting, speed)
+    random = np.random.default_rng([seed, 1])
+    points = random.random((rows, dimensions))
+    positive = (weights * points).sum(axis=1) >= weights.sum(axis=1) / 2
+    features = tuple(Feature(f"x{j + 1}") for j in range(dimensions))
+    schema = Schema(features, ("negative", "positive"))
+    return Stream.of(schema, np.floor(points * BINS), positive ^ (random.random(rows) < noise))
+
+
+def markov_chain(source: Stream, rows: int, seed: int, hidden: bool, noise: float = 0.0) -> Stream:
+    """Runs of rows of `source` that share a value of one nominal feature, the chain's state.
+
+    While that feature is visible no label ever changes. `noise` is the chance that a label of
+    the two most frequent classes becomes the other.
+    """
+    random = np.random.default_rng(seed)
+    features = source.schema.features
+    eligible = [j for j, f in enumerate(features) if f.values and np.ptp(source.features[:, j])]
+    if not eligible or len(features) < 2:
+        raise UserError("a Markov chain needs a nominal feature that varies, and one more feature")
+    chosen = random.choice(eligible)
+    column = source.features[:, chosen]
+    pools = [np.flatnonzero(column == value) for value in np.unique(column)]
+    moves = random.integers(1, len(pools), -(-rows // STATE_ROWS))  # always to another state
+    states = (random.integers(len(pools)) + moves.cumsum()) % len(pools)
+    drawn = np.concatenate([random.choice(pools[state], STATE_ROWS) for state in states])[:rows]
+
+    labels = source.labels[drawn]
+    pair = np.argsort(-np.bincount(source.labels), kind="stable")[:2]
+    swapped = np.isin(labels, pair) & (random.random(rows) < noise)
+    labels = np.where(swapped, pair.sum() - labels, labels)
+    kept = [j for j in range(len(features)) if not (hidden and j == chosen)]
+    schema = replace(source.schema, features=tuple(features[j] for j in kept))
+    return Stream.of(schema, source.features[drawn][:, kept], labels)
+
+
+def one_change(rows: int, seed: int) -> Stream:
+    """The scene of Fig. 1: a line through the unit square that turns once, half way."""
+    points = np.random.default_rng(seed).random((rows, 2))
+    degrees = np.where(np.arange(rows) < rows // 2, *TURN)
+    return Stream.of(PLANE, points, side_of_line(points, degrees))
+
+
+GENERATORS: dict[str, Callable[..., Stream]] = {
+    "hyperplane": hyperplane,
+    "markov_chain": markov_chain,
+    "one_change": one_change,
+}

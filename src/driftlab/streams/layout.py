@@ -1,0 +1,33 @@
+"""Where a table had its columns, so that the next one can be matched to it."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from driftlab.arrays import Floats
+from driftlab.streams.schema import Schema
+
+
+@dataclass(frozen=True)
+class ColumnLayout:
+    names: tuple[str, ...] | None  # of the features; None without a header
+    target: str | None
+    positions: tuple[int, ...]  # of the features
+    label_position: int
+    width: int
+
+    @classmethod
+    def plain(
+        cls, features: int, names: tuple[str, ...] | None = None, target: str | None = None
+    ) -> Self:
+        """The features in order, and then the label."""
+        return cls(names, target, tuple(range(features)), features, features + 1)
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What a table that continues a stream has to know of the rows before it."""
+
+    schema: Schema
+    labels: tuple[Any, ...]  # the classes as the user's program has them
+    layout: ColumnLayout
+    latest: Floats  # the last row, which fills the first gaps

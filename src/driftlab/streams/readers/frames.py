@@ -1,0 +1,158 @@
+"""DataFrames and arrays, read as a file of the same cells would be."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from driftlab.arrays import Floats, Labels
+from driftlab.errors import UserError
+from driftlab.streams.layout import ColumnLayout, Earlier
+from driftlab.streams.readers.columns import Cells, Column, RawTable
+from driftlab.streams.readers.conversion import convert
+from driftlab.streams.readers.guessing import guess_column, is_index
+from driftlab.streams.readers.text import SAMPLE_LINES
+from driftlab.streams.spelling import as_text, other_spellings, typed
+from driftlab.streams.stream import Originals, Stream
+
+_BLOCK_CELLS = 1_000_000
+
+
+def read_frame(table: Any, target: Any = None, earlier: Earlier | None = None) -> Stream:
+    """A table that holds its labels: in the column `target`, or else in the last."""
+    frame = _as_frame(table)
+    return _read(frame, None, None if target is None else str(target).strip(), earlier)
+
+
+def read_pair(features: Any, labels: Any, earlier: Earlier | None = None) -> Stream:
+    """X and y, paired by position. After an `earlier` table, y may be None."""
+    frame = _as_frame(features)
+    if labels is None and not earlier:
+        raise UserError("y is None, and only a trained model can do without labels")
+    labels = pd.DataFrame(index=frame.index) if labels is None else _as_labels(labels)
+    if len(labels) != len(frame) or labels.shape[1] > 1:
+        raise UserError(f"X has {len(frame):,} rows, so y needs as many labels, not {labels.shape}")
+    if earlier and not (_is_named(frame) and earlier.layout.names):
+        layout = earlier.layout
+        if frame.shape[1] == len(layout.positions):
+            layout = ColumnLayout.plain(frame.shape[1])
+        elif frame.shape[1] != layout.width - 1:
+            raise UserError(f"X has {frame.shape[1]} features, not {len(layout.positions)}")
+        positions = tuple(at - (at > layout.label_position) for at in layout.positions)
+        last = ColumnLayout(None, None, positions, frame.shape[1], frame.shape[1] + 1)
+        earlier = replace(earlier, layout=last)
+    return _read(frame, labels, None, earlier)
+
+
+def _as_frame(table: Any) -> pd.DataFrame:
+    if hasattr(table, "to_pandas"):  # Polars and Arrow
+        table = table.to_pandas()
+    if hasattr(table, "toarray"):  # SciPy's sparse matrices
+        table = table.toarray()
+    if isinstance(table, pd.DataFrame):
+        return table
+    if not (isinstance(table, list | tuple | np.ndarray) and len(table)):
+        raise UserError(f"expected a file, a DataFrame or (X, y), not this {type(table).__name__}")
+    if not isinstance(table[0], dict) and np.ndim(table[0]) != 1:
+        raise UserError("X must have two dimensions, with a row for each label")
+    return pd.DataFrame(table)
+
+
+def _as_labels(labels: Any) -> pd.DataFrame:
+    """One column, with an empty name unless it has a real one."""
+    if hasattr(labels, "to_pandas"):
+        labels = labels.to_pandas()
+    if not types.is_list_like(labels):
+        raise UserError(f"y must hold a label for each row, and is {labels!r}")
+    frame = pd.DataFrame(labels) if getattr(labels, "ndim", 1) > 1 else pd.Series(labels).to_frame()
+    return frame.rename(columns=lambda name: name if isinstance(name, str) else "")
+
+
+def _is_named(frame: pd.DataFrame) -> bool:
+    return list(frame.columns) != list(range(frame.shape[1]))
+
+
+def _read(
+    frame: pd.DataFrame, labels: pd.DataFrame | None, target: str | None, earlier: Earlier | None
+) -> Stream:
+    series = [column for part in (frame, labels) if part is not None for _, column in part.items()]
+    if not frame.shape[1]:
+        raise UserError("the table has no columns")
+    columns = list(map(_column, series))
+    samples = (_texts(each.iloc[:SAMPLE_LINES]) for each in series[: frame.shape[1] - 1])
+    for column, sample in zip(columns, samples, strict=False):
+        if not is_index(column.name, sample):
+            break
+        column.kind = "row numbers"
+    given = None if labels is None else frame.shape[1]
+    table = RawTable(columns, _blocks(series, columns), "row", _is_named(frame), given)
+    parts: list[tuple[Floats, Labels]] = []
+    schema, layout, positions, label_at = convert(
+        table, target, earlier, lambda *part: parts.append(part)
+    )
+    known = earlier.labels if earlier else ()
+    originals = Originals(
+        tuple(series[at].name for at in positions),
+        tuple(
+            _originals(series[at], feature.values or ())
+            for at, feature in zip(positions, schema.features, strict=True)
+        ),
+        known if label_at is None else _originals(series[label_at], schema.classes, known),
+    )
+    features, classes = map(np.concatenate, zip(*parts, strict=True))
+    return replace(Stream.of(schema, features, classes), layout=layout, originals=originals)
+
+
+def _column(series: pd.Series) -> Column:
+    name = str(series.name).strip()
+    if types.is_bool_dtype(series) or isinstance(series.dtype, pd.CategoricalDtype):
+        return Column(name, "nominal")
+    if _holds_numbers(series):
+        return Column(name)
+    if types.is_string_dtype(series.dtype):
+        return guess_column(name, _texts(series.iloc[:SAMPLE_LINES]))
+    return Column(name, "text")
+
+
+def _holds_numbers(series: pd.Series) -> bool:
+    return types.is_any_real_numeric_dtype(series.dtype)
+
+
+def _blocks(series: list[pd.Series], columns: list[Column]) -> Iterator[Cells]:
+    rows, size = len(series[0]) if series else 0, max(_BLOCK_CELLS // max(len(series), 1), 1000)
+    for start in range(0, rows, size):
+        parts = (each.iloc[start : start + size] for each in series)
+        cells = [_cells(part, column) for part, column in zip(parts, columns, strict=True)]
+        yield range(start + 1, min(start + size, rows) + 1), cells
+
+
+def _cells(series: pd.Series, column: Column) -> Any:
+    if column.kind == "numeric" and _holds_numbers(series):
+        whole = types.is_integer_dtype(series) and not series.hasnans
+        return series.to_numpy() if whole else series.to_numpy(np.float64, na_value=np.nan)
+    return () if column.kind == "text" else _texts(series)
+
+
+def _texts(series: pd.Series) -> list[str]:
+    try:
+        codes, values = series.factorize()
+    except TypeError as error:
+        raise UserError(f"column {series.name!r} has a list or the like in a cell") from error
+    return np.array([*map(as_text, values), ""], object)[codes].tolist()
+
+
+def _originals(
+    series: pd.Series, names: tuple[str, ...], known: tuple[Any, ...] = ()
+) -> tuple[Any, ...]:
+    """A name that this table lacks is its `known` object, in this table's type."""
+    present = series.dropna().drop_duplicates().tolist() if names else []
+    by_name, originals = {as_text(value): value for value in present}, []
+    has_no_words = bool(present) and not any(isinstance(value, str) for value in present)
+    for name, before in zip(names, (*known, *names[len(known) :]), strict=True):
+        before = typed([before])[0] if has_no_words and isinstance(before, str) else before
+        same = (by_name[each] for each in (name, *other_spellings(name)) if each in by_name)
+        originals.append(next(same, before))
+    return tuple(originals)

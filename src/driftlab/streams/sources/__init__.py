@@ -1,0 +1,1 @@
+"""The catalogue of real data sets, and the ways of getting them."""

@@ -1,0 +1,178 @@
+"""Other people's models in `evaluate`. The reference is always the model run by hand."""
+
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import SGDClassifier
+from sklearn.naive_bayes import GaussianNB
+
+import driftlab
+from driftlab.streams.generators import drifting
+from support import numeric_stream, write_csv
+
+STREAM = drifting.mixed(1200, 1, nominal=0)
+
+
+@pytest.fixture
+def river():
+    return pytest.importorskip("river.api")
+
+
+@pytest.fixture
+def frame():
+    """`fault` follows from `size`, and `kind` from `colour`. The first fault is 1."""
+    random = np.random.default_rng(0)
+    size, colour = np.r_[0.9, random.random(599)], random.choice(["red", "green", "blue"], 600)
+    kind = np.where(colour == "green", "leaf", "petal")
+    return pd.DataFrame({"size": size, "colour": colour, "kind": kind, "fault": 1 * (size > 0.5)})
+
+
+@pytest.fixture
+def file(tmp_path):
+    def saved(frame):
+        frame.to_csv(tmp_path / "s.csv", index=False)
+        return tmp_path / "s.csv"
+
+    return saved
+
+
+def by_hand(model, frame, trained=False):
+    found = []
+    for x, y in zip(frame.iloc[:, :-1].to_dict("records"), frame.iloc[:, -1].tolist(), strict=True):
+        found.append(model.predict_one(x) if found or trained else None)
+        model.learn_one(x, y)
+    return found
+
+
+def test_a_scikit_learn_classifier_gets_its_labels_late(tmp_path):
+    stream = numeric_stream(STREAM.features[:150], np.arange(150) % 2)
+    x, y, model, expected = (
+        stream.features,
+        stream.labels,
+        SGDClassifier(random_state=1),
+        [None] * 3,
+    )
+    for row in range(147):
+        expected.append(str(model.partial_fit(x[[row]], y[[row]], [0, 1]).predict(x[[row + 3]])[0]))
+    path = write_csv(stream, tmp_path / "s.csv")
+    for learner in ("sklearn.linear_model.SGDClassifier", SGDClassifier(random_state=1)):
+        assert driftlab.evaluate(path, learner, delay=2).predictions == expected
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("spell", [int, float, bool, str])
+def test_a_trained_estimator_keeps_its_labels_and_its_columns(frame, file, spell):
+    frame = frame[:150].copy()
+    frame["other"] = frame["size"].to_numpy()[::-1]
+    x, y = frame[["other", "size"]], frame["fault"].map(spell)
+    for stream in (file(frame[["size", "other", "fault"]].assign(fault=y)), (x, y)):
+        model = GaussianNB().fit(x, y)
+        result = driftlab.evaluate(stream, model)
+        assert result.scores["accuracy"] > 0.95
+        assert result.predictions[0] is not None
+        assert result.scores["auc"] > 0.99
+        assert result.model is model
+        assert model.score(x, y) > 0.95
+
+
+def test_a_trained_model_may_know_more_classes_but_not_fewer_than_it_can_learn(frame):
+    x, y = frame[["size"]].to_numpy(), (3 * frame["size"]).astype(int)
+    result = driftlab.evaluate((x, y.clip(0, 1)), GaussianNB().fit(x, y))
+    assert set(result.predictions) == {0, 1, 2} == set(result.probabilities)
+    with pytest.raises(ValueError, match="trained on the labels 0, 1, and cannot learn"):
+        driftlab.evaluate((x, y), GaussianNB().fit(x, y.clip(0, 1)))
+
+
+@pytest.mark.parametrize("spell", [int, str])
+def test_a_trained_river_model_goes_on_as_river_would(river, frame, file, spell):
+    frame = frame[["size", "colour", "fault"]].assign(fault=frame["fault"].map(spell))
+    ours, theirs = (river.tree.HoeffdingAdaptiveTreeClassifier(seed=1) for _ in "ab")
+    by_hand(ours, frame), by_hand(theirs, frame)
+    expected = by_hand(theirs, frame, trained=True)
+    assert driftlab.evaluate(file(frame), ours).predictions == list(map(str, expected))
+    with pytest.warns(UserWarning, match="has none of them"):
+        driftlab.evaluate(frame.assign(fault=frame["fault"].map(lambda y: spell(int(y) + 5))), ours)
+
+
+def test_river_gets_words_as_an_object_and_by_import_path(river, frame, file):
+    frame = frame[["size", "colour", "kind"]]
+    tree = river.tree.HoeffdingTreeClassifier
+    for learner in (tree(), "river.tree.HoeffdingTreeClassifier"):
+        result = driftlab.evaluate(file(frame), learner)
+        assert result.predictions == by_hand(tree(nominal_attributes=["colour"]), frame)
+        assert result.model.predict_one({"size": 1, "colour": "green"}) == "leaf"
+    words = river.compose.SelectType(str) | river.preprocessing.OneHotEncoder() | tree()
+    expected = by_hand(words.clone(), frame)
+    assert driftlab.evaluate(file(frame), words).predictions == expected
+    forest = driftlab.evaluate(frame, "river.forest.ARFClassifier", {"n_models": "2"})
+    assert forest.predictions == by_hand(forest.model.clone(), frame)
+
+
+def test_a_river_model_that_refuses_words_gets_their_indices(river, frame):
+    with pytest.warns(UserWarning, match="refuses words"):
+        result = driftlab.evaluate(
+            frame[["size", "colour", "fault"]], "river.naive_bayes.GaussianNB"
+        )
+    assert result.scores["accuracy"] > 0.9
+
+
+def test_a_binary_river_model_takes_any_two_labels_and_refuses_three(river, frame):
+    model = river.preprocessing.StandardScaler() | river.linear_model.LogisticRegression()
+    x = frame[["size"]]
+    for y in (frame["fault"], frame["fault"] + 1, frame["fault"].map({0: "ok", 1: "broken"})):
+        assert driftlab.evaluate((x, y), model.clone()).scores["accuracy"] > 0.9
+    for learner in (model.clone(), "river.linear_model.LogisticRegression"):
+        with pytest.raises(ValueError, match="has two classes, and the stream has 3"):
+            driftlab.evaluate((x, frame["colour"]), learner)
+    by_hand(model, frame[["size", "fault"]])
+    assert driftlab.evaluate((x, frame["fault"]), model).scores["accuracy"] > 0.95
+    with pytest.warns(UserWarning, match="True is taken to mean 'yes'"):
+        driftlab.evaluate((x, frame["fault"].map({0: "no", 1: "yes"})), model)
+
+
+class Counting:
+    """Relies on indices, for the labels and for the colours."""
+
+    def __init__(self):
+        self.counts = np.zeros((3, 2))
+
+    def predict_one(self, x):
+        return int(self.counts[int(x["colour"])].argmax())
+
+    def learn_one(self, x, y):
+        self.counts[int(x["colour"]), y] += 1
+
+
+@pytest.mark.parametrize("labels", [("leaf", "petal"), (1, 2), (0, 5), (1, 0), (-1, 1)])
+def test_a_class_that_relies_on_indices_keeps_working(frame, file, labels):
+    path = file(frame[["colour"]].assign(y=np.where(frame["kind"] == "leaf", *labels)))
+    locked = Counting()
+    locked.lock = threading.Lock()  # so it cannot be copied
+    for learner in (Counting(), locked, "test_foreign:Counting"):
+        assert driftlab.evaluate(path, learner).scores["accuracy"] > 0.99
+
+
+class Remembering:
+    """Takes any labels and values, and raises an alarm whenever it has to change its mind."""
+
+    def __init__(self):
+        self.answers, self.drift_detected = {}, False
+
+    def predict_one(self, x):
+        return self.answers.get(x["colour"])
+
+    def learn_one(self, x, y):
+        self.drift_detected = self.answers.get(x["colour"], y) != y
+        self.answers[x["colour"]] = y
+
+
+def test_a_users_object_gets_real_values_and_can_raise_alarms():
+    colours, labels = ["red", "blue"] * 5, list("ababababcb")
+    model = Remembering()
+    result = driftlab.evaluate(pd.DataFrame({"colour": colours, "y": labels}), model)
+    assert model.answers == {"red": "c", "blue": "b"}
+    assert (result.alarms, result.probabilities) == ([9], None)
+    again = driftlab.evaluate(pd.DataFrame({"colour": ["blue", "red"], "y": ["b", "c"]}), model)
+    assert again.predictions == ["b", "c"]
