@@ -3,6 +3,9 @@
 import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
+from inspect import currentframe
+from itertools import takewhile
+from traceback import walk_stack
 
 _MOST_LISTED = 60
 
@@ -16,7 +19,10 @@ class DriftlabWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, DriftlabWarning, stacklevel=3)
+    """The warning points at the caller's line, outside this package."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
+    ours = takewhile(lambda name: name.startswith("driftlab."), modules)
+    warnings.warn(message, DriftlabWarning, stacklevel=1 + len(list(ours)))
 
 
 def described(error: OSError) -> str:

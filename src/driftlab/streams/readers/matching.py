@@ -53,7 +53,7 @@ def matched(table: RawTable, target: str | None, earlier: Earlier) -> tuple[list
     if label_at in positions:
         raise UserError(f"the column {target!r} is one of the model's features")
     for at in others:
-        if at != label_at and columns[at].kind not in _LEFT_OUT:
+        if at != label_at and names[at] != layout.target and columns[at].kind not in _LEFT_OUT:
             log.warning("column %r is new to the model and is left out", names[at])
     return positions, label_at
 
