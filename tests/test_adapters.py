@@ -121,8 +121,11 @@ def test_both_adapters_give_the_learners_probabilities():
 
 
 def test_scaling_by_a_first_batch_of_one_row_is_named():
-    model = ScikitClassifier("knn", {"scaling": "whole"}).partial_fit([[1, 2]], [0], [0, 1])
-    with pytest.warns(UserWarning, match="scaling=running"):
+    model = ScikitClassifier("knn", {"scaling": "whole"})
+    with pytest.warns(UserWarning, match="in which 2 did not vary"):
+        model.fit([[1, 2]], [0])
+    model.fit([[1, 2], [1, 3]], [0, 1])
+    with pytest.warns(UserWarning, match="in which 1 did not vary"):
         model.partial_fit([[3, 4]], [1])
 
 

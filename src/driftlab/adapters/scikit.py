@@ -98,8 +98,7 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
         if not fitted:
             self._adopt(self._start(rows, known, getattr(y, "name", None)))
         learner = self._trained.learner
-        if learner.looks_ahead and fitted:
-            _check_ranges(learner, rows)
+        _check_ranges(learner, rows, first=not fitted)
         self._trained.latest = rows[-1].copy()
         return self._named(learner.run(rows, np.searchsorted(known, labels)))
 
@@ -167,13 +166,12 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
         return replace(trained, labels=classes, layout=layout, reads_tables=False)
 
     def _follow_table(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None) -> np.ndarray:
-        if self.__sklearn_is_fitted__():
+        if fitted := self.__sklearn_is_fitted__():
             trained, stream = self._trained, read_pair(X, y, self._trained.earlier)
-            if trained.learner.looks_ahead:
-                _check_ranges(trained.learner, stream.features)
         else:
             stream = _with_classes(read_pair(X, y), classes)
             trained = Trained.start(self.learner, self.parameters, stream, self.nominal)
+        _check_ranges(trained.learner, stream.features, first=not fitted)
         predictions = trained.follow(stream, Conditions()).outcome.predictions
         return self._adopt(trained)._named(predictions)
 
@@ -201,9 +199,8 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
 
 def _trait(name: object, trait: str) -> bool:
     """The name is not checked before `fit`."""
-    return getattr(
-        learner_class(name) if isinstance(name, str) and name in LEARNERS else Learner, trait
-    )
+    known = isinstance(name, str) and name in LEARNERS
+    return getattr(learner_class(str(name)) if known else Learner, trait)
 
 
 def _needs_reading(X: ArrayLike) -> bool:
@@ -224,9 +221,12 @@ def _with_classes(stream: Stream, classes: ArrayLike | None) -> Stream:
     )
 
 
-def _check_ranges(learner: Learner, rows: Floats) -> None:
+def _check_ranges(learner: Learner, rows: Floats, first: bool) -> None:
+    if not learner.looks_ahead:
+        return
     low, high = np.array([feature.bounds for feature in learner.schema.features]).T
-    if lost := np.count_nonzero((low == high) & (rows != low).any(axis=0)):
+    varies = (rows != low).any(axis=0) | (first and len(rows) == 1)
+    if lost := np.count_nonzero((low == high) & varies):
         warn(
             f"scaling=whole takes each feature's range from the first batch, in which {lost} did "
             "not vary and so will never count; give a longer first batch, or set scaling=running"

@@ -40,7 +40,8 @@ def wrap(model: Any, stream: Stream, by_path: bool = False) -> Foreign:
         return kind(model, schema, indices)
 
     rehearsal, real = _Rehearsal(model, stream), _real_terms(stream, kind is RiverLike)
-    guesses, odds = rehearsal.first_answers([real, indices])
+    answers = rehearsal.first_answers([real, indices])
+    guesses, odds = answers or ([], [{}])
     known = np.asarray(getattr(model, "classes_", ()), object).tolist()
     known = list(dict.fromkeys([*known, *odds[0], *guesses])) if guesses else known
     # An untrained class of the user's may answer with a constant.
@@ -51,7 +52,7 @@ def wrap(model: Any, stream: Stream, by_path: bool = False) -> Foreign:
         real = replace(real, labels=_truth_values(name, list(real.labels), trained))
     elif takes_real:
         real = replace(real, labels=_with_known(model, stream, list(real.labels), known))
-    if from_library and real.values and not trained:
+    if from_library and real.values and answers and not trained:
         _declare_nominal(model, nominal_keys(stream))
 
     choices = [real, replace(real, values={})] if real.values else [real]
@@ -83,8 +84,10 @@ class _Rehearsal:
         self._rows, self._labels = stream.features[chosen], stream.labels[chosen]
         self._model, self._schema = model, stream.schema
 
-    def first_answers(self, choices: list[Terms]) -> tuple[list[Any], list[dict[Any, float]]]:
-        """What the model predicts as it is, and its probabilities."""
+    def first_answers(
+        self, choices: list[Terms]
+    ) -> tuple[list[Any], list[dict[Any, float]]] | None:
+        """What the model predicts as it is, and its probabilities. None if it fails."""
         model = self._model
         with suppress(Exception):  # one that cannot be copied can still be asked
             model = deepcopy(model)
@@ -95,7 +98,7 @@ class _Rehearsal:
                 with suppress(Exception):
                     return guesses, [dict(learner.odds(row)) for row in self._rows]
                 return guesses, [{}]
-        return [], [{}]
+        return None
 
     def predictions(self, terms: Terms, trained: bool = False) -> list[int] | None:
         """None if the model fails."""
@@ -114,7 +117,10 @@ def _real_terms(stream: Stream, with_values: bool) -> Terms:
 
 
 def _declare_nominal(model: Any, keys: list[Any]) -> None:
-    """River's trees refuse words unless they were told of them when they were made."""
+    """River's trees refuse words unless they were told of them when they were made.
+
+    This makes the model anew, so it must be known to have learned nothing.
+    """
     if getattr(model, "nominal_attributes", keys) is None:
         vars(model).update(vars(model.clone({"nominal_attributes": keys})))
 

@@ -1,6 +1,7 @@
 """Which columns of a table are the features, and which is the label."""
 
 import logging
+from collections import Counter
 from dataclasses import replace
 
 from driftlab.errors import UserError, listed, unknown
@@ -37,12 +38,13 @@ def matched(table: RawTable, target: str | None, earlier: Earlier) -> tuple[list
         return _matched_by_position(columns, target, layout)
     columns = columns[: table.label_position]
     names = [column.name for column in columns]
-    if absent := [name for name in layout.names if name not in names]:
+    places, counts = {name: at for at, name in enumerate(names)}, Counter(names)
+    if absent := [name for name in layout.names if name not in places]:
         raise UserError(f"the model needs the column {absent[0]!r}; there are: {listed(names)}")
     if len(set(layout.names)) < len(layout.names):
         return _matched_by_position(table.columns, target, layout)
-    positions = [_position(columns, name) for name in layout.names]
-    others = [at for at in range(len(columns)) if at not in positions]
+    positions = [places[n] if counts[n] == 1 else _position(columns, n) for n in layout.names]
+    others = sorted(set(range(len(columns))) - set(positions))
     if table.label_position is not None:
         label_at = table.label_position if table.label_position < len(table.columns) else None
     elif target is not None or layout.target in names:
