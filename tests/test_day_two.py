@@ -52,6 +52,7 @@ def test_the_command_line_learns_a_new_class_and_value_from_shuffled_columns(dri
     done = driftlab(*f"evaluate two.csv --resume m --save m {outputs}".split())
     found = (tmp_path / "two.txt").read_text().splitlines()
     assert found == (tmp_path / "all.txt").read_text().splitlines()[900:]
+    assert "new to the model in column 'state': cold" in done.stderr
     assert "'extra' is new to the model" in done.stderr
     assert pd.read_csv(tmp_path / "two.odds").idxmax(axis=1).tolist() == found
     scores = json.loads(done.stdout)

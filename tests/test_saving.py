@@ -91,6 +91,15 @@ def test_format_1_becomes_format_2_whole(case, tmp_path):
         np.testing.assert_array_equal(found, expected[case])
 
 
+def test_format_1_saved_before_iblstreams_has_fixed_its_metric():
+    """The sample has learned the first 30 rows."""
+    model = ScikitClassifier.load(FOLDERS[0] / "iblstreams-early.npz")
+    fresh = ScikitClassifier(**model.get_params()).partial_fit(X[:30], Y[:30], np.unique(Y))
+    for each in (model, fresh):
+        each.partial_fit(X[30:100], Y[30:100])
+    np.testing.assert_equal(model._trained.learner.state(), fresh._trained.learner.state())
+
+
 def goes_on_or_is_refused(path):
     try:
         model = ScikitClassifier.load(path)

@@ -131,7 +131,9 @@ def _iblstreams(old: Old) -> State:
     require(
         old.cases.profiled[:, 0].tolist() == [j for j, n in enumerate(counts) if n > 2], "cases"
     )
-    overall = np.bincount(cases["labels"], minlength=classes) / max(len(cases["labels"]), 1)
+    (monitor,), overall = old.monitor, np.zeros(classes)
+    if monitor["seen"] >= settings.initial_cases:  # before that there are no shares yet
+        overall = np.bincount(cases["labels"], minlength=classes) / len(cases["labels"])
     shares, profiles = [np.zeros((0, classes))], old.cases.profiles
     for count, distance in zip(counts, cases["scale"], strict=True):
         if count > 2:
@@ -141,7 +143,6 @@ def _iblstreams(old: Old) -> State:
             shares.append(np.eye(2, classes) * distance / 2)
         elif count == 1:
             shares.append(overall[None])
-    (monitor,) = old.monitor
     return {
         "cases": cases,
         "value_shares": np.concatenate(shares),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from driftlab.arrays import NO_LABEL, Floats, Labels
-from driftlab.errors import UserError
+from driftlab.errors import UserError, listed
 from driftlab.streams.layout import ColumnLayout, Earlier
 from driftlab.streams.readers.columns import MOST_VALUES, Column, RawTable, parse_number
 from driftlab.streams.readers.guessing import LABEL_NAMES
@@ -71,6 +71,8 @@ def convert(
         if unlabelled:
             log.warning("rows without a label, predicted but not scored or learned: %d", unlabelled)
         _remark_on_label(table, label, len(used), rows)
+    if earlier:
+        _remark_on_new_values([*used, label], earlier.schema)
     described = (Feature(column.name, tuple(column.values) or None) for column in used)
     return Converted(Schema(tuple(described), tuple(label.values)), layout, positions, label_at)
 
@@ -99,6 +101,13 @@ def _remark_on_label(table: RawTable, label: Column, features: int, rows: int) -
         plain = unicodedata.normalize("NFKC", name).casefold().removesuffix(".0").rstrip(".")
         if first_spellings.setdefault(plain, name) != name:
             log.warning("%r and %r count as two classes", first_spellings[plain], name)
+
+
+def _remark_on_new_values(columns: list[Column], known: Schema) -> None:
+    """One of them may be an old one, spelt otherwise."""
+    for column, count in zip(columns, [*known.value_counts, len(known.classes)], strict=True):
+        if new := list(column.values)[count:]:
+            log.warning("new to the model in column %r: %s", column.name, listed(new))
 
 
 def _check_values(features: list[Column], label: Column) -> None:
