@@ -75,7 +75,7 @@ def test_any_method_on_any_stream_can_be_asked_for_by_its_path(project):
         ("steps/run.py", "delay=run.delay", "delay=run.delay + 1", True),
         ("adapters/by_name.py", "\ndef make_learner", "\nEDITED = 1\n\n\ndef make_learner", True),
         ("streams/prepared.py", "\ndef open_prepared", "\nEDITED = 1\n\n\ndef open_prepared", True),
-        ("learners/knn.py", "Rows kept.", "How many rows are kept.", False),
+        ("learners/neighbours/knn.py", "Rows kept.", "How many rows are kept.", False),
         ("learners/pasc.py", "\nclass ", "\nEDITED = 1\n\n\nclass ", False),
     ],
 )
