@@ -22,6 +22,13 @@ NO_LABEL = -1
 
 # The limit on a feature: squares and their sums must stay finite in every learner.
 LARGEST = 1e100
+# A narrower range counts as none, so that squared distances stay finite after scaling.
+LEAST_SPREAD = 1e-50
+
+
+def scale_factors(ranges: Floats, span: float = 1) -> Floats:
+    """What stretches each range to `span`; 0 for a feature that does not vary."""
+    return np.divide(span, ranges, out=np.zeros_like(ranges), where=ranges > LEAST_SPREAD)
 
 
 def read_only(values: ArrayLike, dtype: type) -> np.ndarray:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
 
-from driftlab.arrays import LARGEST
+from driftlab.arrays import LARGEST, scale_factors
 from driftlab.errors import UserError
 from driftlab.learners.syncstream.synchronisation import cluster
 
@@ -44,8 +44,7 @@ class SyncClustering(ClusterMixin, BaseEstimator):
         if y is not None:
             check_consistent_length(points, y)
             classes[:] = pd.factorize(column_or_1d(y), use_na_sentinel=False)[0]
-        ranges = np.ptp(points, axis=0)
-        scale = np.divide(math.pi / 2, ranges, out=np.zeros_like(ranges), where=ranges > 1e-50)
+        scale = scale_factors(np.ptp(points, axis=0), math.pi / 2)
         leaders = cluster(points, classes, scale, int(self.n_neighbors), int(self.max_rounds))
         firsts, self.labels_ = np.unique(leaders, return_inverse=True)
         self.cluster_centers_ = points[firsts]

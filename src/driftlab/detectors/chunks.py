@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import Floats, Ints, Labels, read_only
+from driftlab.arrays import Floats, Ints, Labels, read_only, scale_factors
 from driftlab.detectors.base import DriftDetector
 from driftlab.settings import Settings
 from driftlab.state import Saved, State
@@ -57,7 +57,7 @@ class ChunkDetector(DriftDetector):
         """Compare a chunk with the one before. Returns the alarm."""
         present = np.flatnonzero(np.bincount(labels) >= LEAST_ROWS)
         rows = read_only(rows, np.float64)
-        scale = _inverse_ranges(rows) if self.scale is None else self.scale
+        scale = scale_factors(np.ptp(rows, axis=0)) if self.scale is None else self.scale
         current = {int(c): self._summarise(rows, (labels == c).nonzero()[0]) for c in present}
         shared = current.keys() & self._previous.keys()
         measures = [self._compare(self._previous[c], current[c], scale) for c in shared]
@@ -95,8 +95,3 @@ class ChunkDetector(DriftDetector):
 
     @abstractmethod
     def _saved_summary(self, saved: Saved) -> Any: ...
-
-
-def _inverse_ranges(rows: Floats) -> Floats:
-    ranges = np.ptp(rows, axis=0)
-    return np.divide(1, ranges, out=np.zeros_like(ranges), where=ranges > 1e-50)

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from scipy import stats
 
-from driftlab.arrays import NO_LABEL, Floats, Ints
+from driftlab.arrays import Floats, Ints
+from driftlab.evaluation.curve import window_accuracies
 from driftlab.evaluation.statistics import mean_and_margin
 from driftlab.evaluation.trial import Trial
 
@@ -29,12 +29,7 @@ class Entry:
 
     @classmethod
     def of(cls, title: str, method: str, trial: Trial) -> Self:
-        labels, warmup = trial.stream.labels, trial.conditions.warmup
-        scored = warmup + np.flatnonzero(labels[warmup:] != NO_LABEL)
-        right = trial.outcome.predictions[scored] == labels[scored]
-        edges = np.unique(np.linspace(0, len(scored), BLOCKS + 1).round().astype(int))
-        accuracies = np.array([right[start:stop].mean() for start, stop in pairwise(edges)])
-        ends = scored[edges[1:] - 1] + 1
+        ends, accuracies = window_accuracies(trial, trial.outcome.predictions, BLOCKS)
         return cls(title, method, trial.scores, ends, accuracies, trial.outcome.alarms)
 
     def against(self, other: "Entry") -> tuple[float, float]:

@@ -5,7 +5,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from driftlab.arrays import Floats, read_only
+from driftlab.arrays import Floats, read_only, scale_factors
 from driftlab.jit.decorators import kernel
 from driftlab.jit.reductions import first_largest, sum_of
 from driftlab.state import Saved, State
@@ -56,7 +56,7 @@ class UnitScale:
         columns = rows.T.copy()  # NumPy is slow to reduce across short rows
         low = columns.min(axis=1)
         spread = columns.max(axis=1) - low
-        return cls(low, np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-50))
+        return cls(low, scale_factors(spread))
 
     @classmethod
     def saved(cls, saved: Saved) -> Self:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Floats
+from driftlab.arrays import LEAST_SPREAD, Floats
 from driftlab.errors import UserError
 from driftlab.jit.decorators import inlined
 from driftlab.learners.neighbours.search import Points, new_points, rescale
@@ -17,7 +17,6 @@ RENEWAL_ROWS = 100
 RECENT_ROWS = 1000
 
 _SPAN = math.pi / 2
-_LEAST_SPREAD = 1e-50  # with features of at most 1e100, squared distances stay finite
 
 
 class Ranges(NamedTuple):
@@ -41,7 +40,7 @@ def new_scaled_points(schema: Schema, scaling: Scaling, capacity: int) -> tuple[
                 raise UserError(f"scaling=whole needs the bounds of feature {feature.name!r}")
             low, high = feature.bounds
             points.origin[j] = low
-            points.scale[j] = _SPAN / (high - low) if high - low >= _LEAST_SPREAD else 0
+            points.scale[j] = _SPAN / (high - low) if high - low >= LEAST_SPREAD else 0
     lows, highs = np.full(shape, np.inf), np.full(shape, -np.inf)
     origin, scale = np.zeros(features), np.zeros(features)
     return points, Ranges(scaling == "whole", scaling == "recent", lows, highs, origin, scale)
@@ -69,6 +68,6 @@ def follow_ranges(ranges: Ranges, points: Points, row: Floats, earlier_rows: int
         for period in range(len(ranges.lows)):
             least, most = min(least, ranges.lows[period, j]), max(most, ranges.highs[period, j])
         ranges.origin[j] = least
-        if most - least >= _LEAST_SPREAD:
+        if most - least >= LEAST_SPREAD:
             ranges.scale[j] = _SPAN / (most - least)
     rescale(points, ranges.origin, ranges.scale)
