@@ -7,7 +7,7 @@ from benchmarks import contestants
 from benchmarks.bench import TABLE_1, Bench, table
 from driftlab.reporting.tables import Table
 
-SENSOR_FEATURES, SENSOR_CLASSES = 5, 54
+SENSOR_FEATURES, SENSOR_CLASSES = 5, 55
 SENSOR_CONCEPTS = 20
 FEATURES, CLASSES, PROTOTYPES = 16, 8, 1000  # of the base case
 FACTOR = 4  # by which each is lowered and raised

@@ -12,6 +12,7 @@ from driftlab.streams.stream import Stream
 
 RIVER_TREE = "river.tree.HoeffdingAdaptiveTreeClassifier"
 SYNCSTREAMS = {
+    "authors, PCA": {"preset": "authors"},
     "released, PCA": {"preset": "released"},
     "released, Stat.": {"preset": "released", "detector": "stat"},
     "adaptive, PCA": {"preset": "adaptive"},

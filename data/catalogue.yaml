@@ -70,7 +70,12 @@ sensor:
         - https://raw.githubusercontent.com/kramerlab/SyncStream/d93f17bbb246c2dbac9e663bcd69c020fd560ebf/data/sensor.data
       columns:
         - {name: feature, count: 5}
-        - {name: sensor} # 54 labels, not necessarily 1 to 54: they are taken as met
+        - name: sensor # 55 classes, though the paper says 54: 1 to 58 without 5, 28 and 57
+          values:
+            ["1", "2", "3", "4", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15",
+             "16", "17", "18", "19", "20", "21", "22", "23", "24", "25", "26", "27", "29", "30",
+             "31", "32", "33", "34", "35", "36", "37", "38", "39", "40", "41", "42", "43", "44",
+             "45", "46", "47", "48", "49", "50", "51", "52", "53", "54", "55", "56", "58"]
     - file: sensor.arff
       git_blob_sha1: a15991a8bf14f78c1dd82a834ba68880c80c3946
       urls:

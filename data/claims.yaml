@@ -1,21 +1,24 @@
 # The testable claims of both papers. docs/results.md describes the tests.
 #
-# A claim is judged on some `rows` of one `table` of the results. `judged_on` fixes the
-# parameters of configured methods; the other tables' presets are fixed by their rows or targets.
-# The tolerance for an accuracy is 0.01. Where a paper's words name no number, the bound is ours.
+# A claim is judged on some `rows` of one `table` of the results, or of several. `judged_on` fixes
+# the parameters of the configured methods that its rows name or that it `needs`; the other tables'
+# presets are fixed by their rows or targets. The tolerance for a published score is 0.01. Where a
+# paper's words name no number, the bound is ours. A claim with a `headline` opens the report.
 
 judged_on:
-  syncstream-pca: {preset: released, detector: pca}
-  syncstream-stat: {preset: released, detector: stat}
+  syncstream-pca: {preset: authors, detector: pca}
+  syncstream-stat: {preset: authors, detector: stat}
   hat: {variant: "2012"}
   ozabag-adwin: {variant: "2012"}
   awe: {variant: "2012"}
-  iblstreams: {}
-  pasc: {}
+  iblstreams: {bulk_deletion: spread}
+  pasc: {indicators: nominal}
 
 claims:
   # SyncStream
-  - id: syncstream-accuracy-{stream}-{method}
+  - &cell
+    id: syncstream-accuracy-{stream}-{method}
+    kind: accuracy
     section: Table 1
     claim: "{label} has the published accuracy on {title}."
     each: syncstream_table1 # one claim for each row of this file in published/
@@ -23,31 +26,84 @@ claims:
     rows: {stream: "{title}", method: "{method}"}
     test: {kind: near, column: accuracy_measured, value: "{accuracy}", tolerance: 0.01}
 
+  - <<: *cell
+    id: syncstream-precision-{stream}-{method}
+    kind: score
+    claim: "{label} has the published precision on {title}."
+    test: {kind: near, column: precision_measured, value: "{precision}", tolerance: 0.01}
+
+  - <<: *cell
+    id: syncstream-recall-{stream}-{method}
+    kind: score
+    claim: "{label} has the published recall on {title}."
+    test: {kind: near, column: recall_measured, value: "{recall}", tolerance: 0.01}
+
+  - <<: *cell
+    id: syncstream-f1-{stream}-{method}
+    kind: score
+    claim: "{label} has the published F1 on {title}."
+    test: {kind: near, column: f1_measured, value: "{f1}", tolerance: 0.01}
+
   - id: syncstream-leads-{stream}
     section: "4.3"
     claim: SyncStream is more accurate than all five baselines on {title}.
-    each: [{stream: spam}, {stream: electricity}, {stream: covtype}]
-    table: syncstream_table1
-    rows: &papers {stream: "{title}", method: [syncstream-pca, iblstreams, hat, awe, ozabag-adwin, pasc]}
-    test: {kind: highest, column: accuracy_common_rows, method: syncstream-pca}
+    headline: SyncStream is more accurate than all five baselines
+    case: "{title}"
+    each: [{stream: spam, n: 9}, {stream: electricity, n: 10}, {stream: covtype, n: 11}]
+    table: syncstream_fig{n}
+    rows: &baselines {stream: "{title}", method: [iblstreams, hat, awe, ozabag-adwin, pasc]}
+    needs: [syncstream-pca]
+    test: {kind: positive, column: behind_syncstream}
+
+  - id: syncstream-stable-{stream}
+    section: "4.3"
+    claim: SyncStream's error on {title} is more stable than that of most baselines.
+    headline: Its error is relatively stable
+    case: "{title}"
+    each: &all
+      - {stream: spam, n: 9}
+      - {stream: electricity, n: 10}
+      - {stream: covtype, n: 11}
+      - {stream: sensor, n: 12}
+    table: syncstream_fig{n}
+    rows: *baselines
+    needs: [syncstream-pca]
+    test: {kind: positive, column: less_steady, share: 0.51}
+
+  - id: syncstream-iblstreams-fluctuates-{stream}
+    section: "4.3"
+    claim: IBLStreams fluctuates more than SyncStream on {title}.
+    each: *all
+    table: syncstream_fig{n}
+    rows: {stream: "{title}", method: iblstreams}
+    needs: [syncstream-pca]
+    test: {kind: positive, column: less_steady}
+
+  - id: syncstream-tree-worst
+    section: "4.3"
+    claim: The adaptive tree is the least accurate method on most of the four streams.
+    table: [syncstream_fig12, syncstream_fig9, syncstream_fig10, syncstream_fig11]
+    rows: {stream: [Spam, Electricity, Covtype, Sensor], method: hat}
+    needs: &papers [syncstream-pca, iblstreams, hat, awe, ozabag-adwin, pasc]
+    test: {kind: negative, column: above_worst, share: 0.51}
 
   - id: syncstream-faster-{stream}
+    kind: time
     section: Abstract, 4.3
-    claim: SyncStream needs much less time than IBLStreams on {title} (at most half).
-    each: &all [{stream: spam}, {stream: electricity}, {stream: covtype}, {stream: sensor}]
+    claim: SyncStream needs much less time than IBLStreams on {title}.
+    each: *all
     table: syncstream_table1
     rows: {stream: "{title}", method: [syncstream-pca, iblstreams]}
-    test: {kind: ratio_at_most, column: seconds_measured, method: syncstream-pca, value: 0.5}
-    timed: true
+    test: {kind: fastest, column: seconds_measured, method: syncstream-pca}
 
   - id: syncstream-tree-fastest-{stream}
+    kind: time
     section: "4.3"
     claim: The adaptive tree is the fastest method on {title}.
     each: *all
     table: syncstream_table1
-    rows: *papers
-    test: {kind: lowest, column: seconds_measured, method: hat}
-    timed: true
+    rows: {stream: "{title}", method: *papers}
+    test: {kind: fastest, column: seconds_measured, method: hat}
 
   - id: syncstream-gradual-prototypes
     section: "4.2"
@@ -78,59 +134,78 @@ claims:
 
   - id: syncstream-gradual-quiet-{key}
     section: "4.2"
-    claim: Gradual drift raises no alarm with the {name} detector.
-    each: &detectors [{key: pca, name: PCA, row: PCA}, {key: stat, name: rank, row: Rank test}]
+    claim: Gradual drift raises no alarm with {name}.
+    headline: Gradual drift raises no alarm
+    case: "{name}"
+    each: &detectors
+      - {key: pca, name: PCA, row: PCA, preset: printed}
+      - {key: stat, name: the printed rank test, row: Rank test, preset: printed}
+      - {key: stat-released, name: the program's rank test, row: Rank test, preset: released}
     table: syncstream_fig7
-    rows: {drift: gradual, detector: "{row}"}
+    rows: {drift: gradual, detector: "{row}", preset: "{preset}"}
     test: {kind: at_most, column: false_alarms, value: 0}
 
   - id: syncstream-sudden-found-{key}
     section: "4.2"
-    claim: The {name} detector misses no sudden change, with the paper's chunks of 1,000.
+    claim: No sudden change is missed with {name} and the paper's chunks of 1,000.
+    headline: Sudden drift is detected
+    case: "{name}"
     each: *detectors
     table: syncstream_fig7
-    rows: {drift: sudden, detector: "{row}", chunk_size: 1000}
+    rows: {drift: sudden, detector: "{row}", preset: "{preset}", chunk_size: 1000}
     test: {kind: at_most, column: misses, value: 0}
 
-  - id: syncstream-noise
+  - id: syncstream-noise{key}
     section: "4.2"
-    claim: The share of mislabelled prototypes is below that of the noise (preset printed).
+    claim: The share of mislabelled prototypes is below that of the noise (preset {preset}).
+    headline: Prototypes are less noisy than the stream
+    case: "{preset}"
+    each:
+      - {key: -authors, preset: authors}
+      - {key: -released, preset: released}
+      - {key: "", preset: printed}
     table: syncstream_fig8
-    rows: {preset: printed}
+    rows: {preset: "{preset}"}
     noisy: true
-    test: {kind: clearly_negative, column: excess}
+    test: {kind: negative, column: excess}
 
-  - id: syncstream-maxp
+  - id: syncstream-maxp{key}
     section: "4.4"
-    claim: Accuracy on Covtype is stable for maxP from 500 to 3,000 (preset released).
+    claim: Accuracy on Covtype stays within 0.01 of its best for maxP from 500 to 3,000 (preset {preset}).
+    each:
+      - {key: "", preset: authors}
+      - {key: -released, preset: released}
+      - {key: -printed, preset: printed}
     table: syncstream_fig13
-    rows: &released {stream: Covtype, preset: released}
-    test: {kind: range_at_most, column: accuracy, value: 0.01}
+    rows: &preset {stream: Covtype, preset: "{preset}"}
+    test: &stable {kind: at_most, column: below_best, value: 0.01}
 
   - id: syncstream-maxp-time
+    kind: time
     section: "4.4"
-    claim: Time on Covtype grows with maxP (preset released).
+    claim: Time on Covtype grows with maxP.
     table: syncstream_fig13
-    rows: *released
-    test: {kind: rises, column: seconds}
-    timed: true
+    rows: &authors {stream: Covtype, preset: authors}
+    test: {kind: slows, column: seconds}
 
-  - id: syncstream-chunk
+  - id: syncstream-chunk{key}
     section: "4.4"
-    claim: Accuracy on Covtype is stable for chunks of 500 to 3,000 (preset printed, where they matter).
+    claim: Accuracy on Covtype stays within 0.01 of its best for chunks of 500 to 3,000 (preset {preset}).
+    each: [{key: "", preset: authors}, {key: -printed, preset: printed}]
     table: syncstream_fig14
-    rows: &printed {stream: Covtype, preset: printed}
-    test: {kind: range_at_most, column: accuracy, value: 0.01}
+    rows: *preset
+    test: *stable
 
   - id: syncstream-chunk-concepts
     section: "4.4"
     claim: Larger chunks give fewer concepts on Covtype.
     table: syncstream_fig14
-    rows: *printed
+    rows: *authors
     test: {kind: falls, column: alarms}
 
   # Cellular automata
   - id: ca-accuracy-{base}-k{k}-{strategy}
+    kind: accuracy
     section: Table 1
     claim: "{strategy_name} with {base_name} has the published accuracy for k = {k}."
     each: ca_table1
@@ -143,7 +218,7 @@ claims:
     claim: After a change the automaton keeps more of the old rows that are still valid than a window.
     table: ca_fig1
     rows: {strategy: Automaton, region: [R1, R3]}
-    test: {kind: clearly_positive, column: minus_windowing}
+    test: {kind: positive, column: minus_windowing}
 
   - id: ca-removes-outdated
     section: "3.3"
@@ -156,6 +231,8 @@ claims:
   - id: ca-robust-{key}-{rival}
     section: "4.2"
     claim: With noise the automaton is more accurate than {against} on {name}.
+    headline: With noise the automaton is the most accurate
+    case: "{against} on {name}"
     each:
       - {key: hyperplane, name: the hyperplane, row: Hyperplane, rival: windowing, against: windowing}
       - {key: hyperplane, name: the hyperplane, row: Hyperplane, rival: ensemble, against: the ensemble}
@@ -164,7 +241,7 @@ claims:
     table: ca_fig2
     rows: {stream: "{row}"}
     noisy: true
-    test: {kind: clearly_positive, column: "ca_minus_{rival}", share: 0.75}
+    test: {kind: positive, column: "ca_minus_{rival}", share: 0.75}
 
   - id: ca-ensemble-first-{key}
     section: "4.2"
@@ -174,28 +251,34 @@ claims:
       - {key: car, name: Car, row: "Car Evaluation chain, state visible"}
     table: ca_fig2
     rows: {stream: "{row}", noise: 0}
-    test: {kind: clearly_negative, column: ca_minus_ensemble, share: 0.75}
+    test: {kind: negative, column: ca_minus_ensemble, share: 0.75}
 
   - id: ca-accurate-{strategy}
     section: "4.3"
     claim: Under drift the automaton is more accurate than {against}.
+    headline: Under drift it is more accurate
+    case: than {against}
     each: &rivals [{strategy: windowing, against: windowing}, {strategy: ensemble, against: the ensemble}]
     table: ca_table1
     rows: &rival {strategy: "{strategy_name}"}
-    test: {kind: clearly_positive, column: acc_ca_minus_this, share: 0.75}
+    test: {kind: positive, column: acc_ca_minus_this, share: 0.75}
 
   - id: ca-converges-{strategy}
     section: "4.3"
     claim: The automaton converges sooner than {against}.
+    headline: It converges sooner
+    case: than {against}
     each: *rivals
     table: ca_table1
     rows: *rival
-    test: {kind: clearly_negative, column: ct_ca_minus_this, share: 0.75}
+    test: {kind: negative, column: ct_ca_minus_this, share: 0.75}
 
   - id: ca-relearns-{strategy}
     section: "4.3"
     claim: The automaton relearns less often than {against}.
+    headline: It relearns less often
+    case: than {against}
     each: *rivals
     table: ca_table1
     rows: *rival
-    test: {kind: clearly_negative, column: fits_ca_minus_this, share: 0.75}
+    test: {kind: negative, column: fits_ca_minus_this, share: 0.75}

@@ -21,7 +21,7 @@ import pandas as pd
 
 from driftlab.reporting.automata import STRATEGIES, estimate
 from driftlab.reporting.cases import CaseResults
-from driftlab.reporting.plane import CLASSES, class_legend, draw_square
+from driftlab.reporting.plane import COLOURS, MARKERS, as_points, class_legend, draw_square
 from driftlab.reporting.results import say
 from driftlab.reporting.style import BLACK, letter, line_style, new_figure
 from driftlab.reporting.tables import Table
@@ -64,8 +64,8 @@ figure = new_figure(3.1)
 for panel, case in zip(squares, cases.drop_duplicates("strategy").itertuples(), strict=True):
     stream, used, old = scene(case)
     new, kept = used[used > old[-1]], np.intersect1d(used, old)
-    draw_square(panel, stream.features[new], stream.labels[new], TURN[1], 12)
-    for label, (_, colour, marker) in enumerate(CLASSES):
+    draw_square(panel, as_points(stream.features[new], stream.labels[new]), TURN[1], 12)
+    for (label, colour), marker in zip(COLOURS.items(), MARKERS.values(), strict=True):
         x, y = stream.features[kept[stream.labels[kept] == label]].T
         panel.scatter(x, y, 6, marker=marker, facecolors="none", edgecolors=colour, linewidths=0.5)
     slope = -1 / np.tan(np.radians(TURN[0]))

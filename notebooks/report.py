@@ -7,21 +7,78 @@
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "report"
-settings = None  # what the target reads from the config; None for the default
+settings = None  # the targets, data sets and config of this run; None for the default
 overrides = {}  # learner -> its changed parameters
 
 # %%
-from driftlab.reporting.cases import CaseResults
+import pandas as pd
+import seaborn as sns
+
+from driftlab.experiments.config import default_config
+from driftlab.experiments.plan import Plan
 from driftlab.reporting.claims import judge
 from driftlab.reporting.report import read_tables, write_report
-from driftlab.reporting.results import say
+from driftlab.reporting.results import Results, say
+from driftlab.reporting.style import GREY, PALETTE, letter, mark_not_run, new_figure
 
-results = CaseResults(folder, target, settings, overrides)
-tables = read_tables(results)
-config = results.settings["config"]
+results = Results(folder, target, overrides)
+settings = settings or Plan(default_config()).targets[target].settings
+tables, config = read_tables(results, settings), settings["config"]
 unchanged = {name: table for name, table in tables.items() if name not in config["overrides"]}
 claims = judge(unchanged, config["methods"])
-write_report(results, tables, claims)
+claims.head()
+
+# %% [markdown]
+# The report opens with every published accuracy against ours.
+
+# %%
+first, second = tables["syncstream_table1"], tables["ca_table1"]
+accuracies = {
+    "SyncStream paper, Table 1": pd.DataFrame(
+        {
+            "published": first.accuracy_published,
+            "measured": pd.to_numeric(first.accuracy_measured, errors="coerce"),
+            "group": first.stream,
+            "name": first.label.str.replace(r" \(.*", "", regex=True),
+        }
+    ).dropna(),
+    "Automaton paper, Table 1": pd.DataFrame(
+        {
+            "published": second.acc_published / 100,
+            "measured": second.acc_measured / 100,
+            "group": second.strategy,
+        }
+    ),
+}
+
+figure = new_figure(2.7)
+panels = figure.subplots(1, 2)
+for panel, (title, points) in zip(panels, accuracies.items(), strict=True):
+    panel.set_title(title)
+    if points.empty:
+        mark_not_run(panel)
+        continue
+    both = points[["published", "measured"]].to_numpy()
+    ends = pd.Series([both.min() - 0.02, both.max() + 0.02])
+    panel.fill_between(
+        ends, ends - 0.01, ends + 0.01, color=GREY, alpha=0.3, lw=0, label="within 0.01"
+    )
+    look = {"hue": "group", "style": "group", "palette": list(PALETTE[: points.group.nunique()])}
+    sns.scatterplot(points, x="published", y="measured", s=26, ax=panel, **look)
+    if "name" in points:
+        missed = points.query("abs(measured - published) > 0.01").drop_duplicates(["group", "name"])
+        for point in missed.itertuples():
+            above = point.measured > point.published
+            place = {"ha": "right" if above else "left", "va": "center", "size": 7}
+            shift = {"xytext": (-5 if above else 5, 0), "textcoords": "offset points"}
+            panel.annotate(point.name, (point.published, point.measured), **place, **shift)
+    panel.set(xlabel="Published accuracy", ylabel="Measured accuracy", xlim=ends, ylim=ends)
+    panel.legend(loc="upper left", handlelength=1.2)
+letter(panels)
+results.save_figure(figure)
+
+# %%
+write_report(results, settings, tables, claims)
 
 # %% [markdown]
 # ## What we found

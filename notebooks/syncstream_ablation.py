@@ -5,92 +5,124 @@
 # them by synchronisation, and detecting sudden drift. It tests none of them alone. This notebook
 # is our addition.
 #
-# We start from the preset `released` with the PCA detector, and change one thing at a time. The
-# plain window is 1-NN over the last maxP rows, with the same scaling. Under `released` an alarm
-# changes no prediction, so each detector is also tried with clearing, where it can matter.
+# We change one thing at a time in the preset `released`, and then make the labels arrive late.
+# Neighbouring rows of these streams tend to share a label, and a delay takes that help away.
 #
-# Then the labels are made to arrive late. Neighbouring rows of these streams tend to share a
-# label, and a delay takes that help away.
+# The plain window is 1-NN over the last maxP rows, with the same scaling. Under `released` an alarm
+# changes no prediction, so each detector is also tried with clearing, where it can matter.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "syncstream_ablation"
-settings = None  # what the target reads from the config; None for the default
+streams = ["spam", "electricity", "covtype", "sensor"]
+delays = [0, 1, 10, 100, 1000]
+# As under these names in the config; None for the default.
+methods = None
+ablations = None
+delayed = None
 overrides = {}  # learner -> its changed parameters
 
 # %%
+import math
+
 import pandas as pd
+import seaborn as sns
 
-from driftlab.evaluation.statistics import mean_and_margin
-from driftlab.reporting.cases import CaseResults
+from driftlab.evaluation.statistics import margin_of
+from driftlab.experiments.config import default_config
+from driftlab.experiments.syncstream import ablation_runs
 from driftlab.reporting.escaping import for_figure, for_markdown
-from driftlab.reporting.results import COMMON_FIRST_ROW, say
-from driftlab.reporting.style import BLACK, BLUE, letter, line_style, mark_not_run, new_figure
+from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
+from driftlab.reporting.style import BLACK, BLUE, letter, mark_not_run, new_figure, seaborn_style
 from driftlab.reporting.tables import NOT_RUN, Table
+from driftlab.streams.sources.catalogue import title_of
 
-results = CaseResults(folder, target, settings, overrides)
+results = Results(folder, target, overrides)
+given = {"methods": methods, "ablations": ablations, "delayed": delayed}
+lists = {name: entries or default_config()[name] for name, entries in given.items()}
+runs = pd.DataFrame(
+    {"stream": stream, "method": run.method, "list": part, "name": name, "delay": delay}
+    | {"description": lists.get(part, {}).get(name, {}).get("label", name)}
+    for stream in streams
+    for (part, name, delay), run in ablation_runs(stream, lists | {"delays": delays}).items()
+)
+runs.head()
 
-
-def measure(case):
-    """Accuracy, and a change's effect. Pairing windows, not rows, respects the rows' order."""
-    row = case | {"title": results.streams[case["stream"]], "accuracy": NOT_RUN}
-    if results.was_run(case["stream"]):
-        row["accuracy"] = results.totals(case["stream"], case["method"]).accuracy
-        if "base" in case:
-            own, base = (results.curve(case["stream"], case[key]) for key in ("method", "base"))
-            row["difference"] = (
-                row["accuracy"] - results.totals(case["stream"], case["base"]).accuracy
-            )
-            row["margin"] = mean_and_margin(own.accuracy - base.accuracy)[1]
-    return row
-
-
-changes, delays = (pd.DataFrame(map(measure, results.details[k])) for k in ("changes", "delays"))
+# %% [markdown]
+# A change's effect is paired by windows, not by rows, which respects the order of the stream.
 
 # %%
-figure = new_figure(5.4)
-upper, lower = figure.subfigures(2)
-effects = upper.subplots(1, len(results.streams), sharey=True, squeeze=False)[0]
-curves = lower.subplots(1, len(results.streams), sharey=True, squeeze=False)[0]
-descriptions = changes.description.unique()
-effects[0].set_yticks(range(len(descriptions)), descriptions)
-effects[0].set_ylim(len(descriptions) - 0.5, -0.5)
-handles = []
-for effect, curve, (stream, title) in zip(effects, curves, results.streams.items(), strict=True):
-    for panel in (effect, curve):
-        panel.set_title(for_figure(title))
-        panel.grid()
-        if not results.was_run(stream):
-            mark_not_run(panel)
-    if results.was_run(stream):
+RUN = ["stream", "method"]
+accuracies = results.metrics.query("metric == 'accuracy'")
+totals = (
+    accuracies.query("scope == 'total' and first_row == @COMMON_FIRST_ROW").set_index(RUN).value
+)
+windows = accuracies.query("scope == 'window'").groupby(RUN).value.apply(list)
+runs = runs.join(totals.rename("accuracy"), on=RUN)
+
+base = runs.query("list == 'base'").set_index("stream")
+changes, late = runs.query("list == 'ablations'").copy(), runs.query("list == 'delayed'").copy()
+changes["difference"] = changes.accuracy - changes.stream.map(base.accuracy)
+changes["margin"] = [
+    margin_of(pd.Series(windows[stream, method]) - windows[stream, base.method[stream]])
+    if results.was_run(stream)
+    else math.nan
+    for stream, method in changes[RUN].to_numpy()
+]
+
+# %%
+present = [stream for stream in streams if results.was_run(stream)]
+late["place"] = late.delay.map(delays.index)
+# A method keeps the colour that it has in Table 1.
+late["method"] = late.name.map(late.sort_values("delay").groupby("name").method.first())
+
+figure = new_figure(5.2 if present else 1.2)
+if present:
+    upper, lower = figure.subfigures(2)
+    effects, curves = (
+        half.subplots(1, len(present), sharey=True, squeeze=False)[0] for half in (upper, lower)
+    )
+    for effect, curve, stream in zip(effects, curves, present, strict=True):
         own = changes[changes.stream == stream]
         effect.axvline(0, color=BLACK, linewidth=0.7)
         effect.errorbar(
             100 * own.difference, range(len(own)), xerr=100 * own.margin, fmt="o", color=BLUE
         )
-        for style, part in delays[delays.stream == stream].groupby("style", sort=False):
-            steps, label = range(len(part)), part.description.iloc[0]
-            curve.plot(
-                steps, part.accuracy.astype(float), marker="o", label=label, **line_style(style)
-            )
-        curve.set_xticks(steps, part.delay)
-        handles = curve.lines
-upper.supxlabel("Change in accuracy against released (percentage points, 95% interval)", x=0.62)
-curves[0].set_ylabel("Accuracy")
-for curve in curves:
-    curve.set_xlabel("Label delay (rows)")
-if handles:
-    lower.legend(handles=handles, loc="outside lower center", ncols=4)
-letter([*effects, *curves])
+        effect.set_yticks(range(len(own)), map(for_figure, own.description))
+        effect.set(title=for_figure(title_of(stream)), ylim=(len(own) - 0.5, -0.5))
+        look = {"hue": "method", "style": "method", "marker": "o", "ax": curve}
+        sns.lineplot(
+            late[late.stream == stream],
+            x="place",
+            y="accuracy",
+            **look,
+            **seaborn_style(late.method),
+        )
+        curve.get_legend().remove()
+        curve.set_xticks(range(len(delays)), delays)
+        curve.set(
+            title=for_figure(title_of(stream)), xlabel="Label delay (rows)", ylabel="Accuracy"
+        )
+        effect.grid()
+        curve.grid()
+    upper.supxlabel("Change in accuracy against released (percentage points, 95% interval)", x=0.62)
+    names = map(for_figure, late.drop_duplicates("method").description)
+    lower.legend(
+        curves[0].get_legend_handles_labels()[0], names, loc="outside lower center", ncols=4
+    )
+    letter([*effects, *curves])
+else:
+    mark_not_run(figure.subplots())
 results.save_figure(figure)
 
 # %%
 frame = pd.concat(
-    [
-        changes.assign(question="one change to released", delay=0),
-        delays.assign(question="late labels"),
-    ]
-).reindex(columns=["title", "question", "description", "delay", "accuracy", "difference", "margin"])
+    [changes.assign(question="one change to released"), late.assign(question="late labels")]
+)
+frame = frame.assign(
+    stream=frame.stream.map(title_of), accuracy=frame.accuracy.astype(object).fillna(NOT_RUN)
+)
+frame = frame[["stream", "question", "description", "delay", "accuracy", "difference", "margin"]]
 columns = {
     "description": ("Method", ""),
     "delay": ("Delay", "d"),
@@ -102,35 +134,25 @@ caption = (
     f"SyncStream taken apart, from row {COMMON_FIRST_ROW} on. Margins are those of 95% intervals "
     "for the paired difference over consecutive windows of the stream."
 )
-results.save_table(
-    Table(frame.rename(columns={"title": "stream"}), columns, caption, ("stream", "question"))
-)
+results.save_table(Table(frame, columns, caption, ("stream", "question")))
 
 # %% [markdown]
 # ## What we found
 
-
 # %%
-def listed(rows):
-    effects = (f"{row.description} ({row.difference:+.4f})" for row in rows.itertuples())
-    return "; ".join(effects) or "nothing"
-
-
-for stream, title in results.streams.items():
-    if not results.was_run(stream):
-        say(f"**{for_markdown(title)}** was not run: its file could not be had.")
-        continue
-    own = changes[changes.stream == stream]
-    clear = own.difference.abs() > own.margin
-    late = delays[delays.stream == stream].pivot(
-        index="description", columns="delay", values="accuracy"
-    )
-    soonest, latest = late.columns[[0, -1]]
-    falls = (f"{name} {row[soonest]:.4f} to {row[latest]:.4f}" for name, row in late.iterrows())
+for stream in present:
+    own = changes.query("stream == @stream and abs(difference) > margin")
+    words = f"On {for_markdown(title_of(stream))} no change has a clear effect."
+    if len(own):
+        largest = own.loc[own.difference.abs().idxmax()]
+        words = (
+            f"On {for_markdown(title_of(stream))} {(own.difference > 0).sum()} of the changes "
+            f"clearly help and {(own.difference < 0).sum()} clearly hurt. The largest effect is "
+            f"that of “{for_markdown(largest.description)}” ({largest.difference:+.4f})."
+        )
+    latest = late.query("stream == @stream and delay == delay.max()")
+    best = latest.loc[latest.accuracy.idxmax()]
     say(
-        f"**{for_markdown(title)}**",
-        f"- Clearly better than `released`: {listed(own[clear & (own.difference > 0)])}.\n"
-        f"- Clearly worse: {listed(own[clear & (own.difference < 0)])}.\n"
-        f"- No clear difference: {listed(own[~clear])}.\n"
-        f"- From a delay of {soonest:,} to one of {latest:,} rows: {'; '.join(falls)}.",
+        f"{words} With labels {best.delay:,} rows late the best is "
+        f"{for_markdown(best.description)} ({best.accuracy:.4f})."
     )

@@ -5,94 +5,155 @@
 # method's performance against the number of rows processed. It says that SyncStream's error is
 # small and stable, that IBLStreams fluctuates, and that the adaptive tree is mostly the worst.
 #
-# All methods are scored on the same rows, from 501 on. The upper panels have the paper's methods.
-# The lower ones have our additions, with SyncStream (PCA) again for comparison.
+# All methods are scored from row 501, and SyncStream has the preset `authors`. The upper panels
+# have the paper's methods, and the lower ones our additions beside SyncStream (PCA).
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "syncstream_fig10"
-settings = None  # what the target reads from the config; None for the default
+stream = "electricity"
+methods = None  # as under `methods` in the config; None for the default
 overrides = {}  # learner -> its changed parameters
 
 # %%
 import pandas as pd
+import seaborn as sns
 
-from driftlab.reporting.cases import CaseResults
+from driftlab.evaluation.statistics import margin_of
+from driftlab.experiments.config import default_config
 from driftlab.reporting.escaping import for_figure, for_markdown
-from driftlab.reporting.results import papers_methods, say
-from driftlab.reporting.style import letter, line_style, mark_not_run, new_figure
+from driftlab.reporting.results import COMMON_FIRST_ROW, Results, papers_methods, say
+from driftlab.reporting.style import letter, mark_not_run, new_figure, seaborn_style
+from driftlab.reporting.tables import NOT_RUN, Table
+from driftlab.streams.sources.catalogue import title_of
 
-results = CaseResults(folder, target, settings, overrides)
-((stream, title),) = results.streams.items()
-papers = papers_methods(results.methods)
-groups = {
-    "The paper's methods": [method for method in results.methods if method in papers],
-    "Added here": [m for m in results.methods if m not in papers or m == "syncstream-pca"],
-}
-curves = {m: results.curve(stream, m) for m in results.methods if results.was_run(stream)}
+results, title = Results(folder, target, overrides), title_of(stream)
+methods = methods or default_config()["methods"]
+labels = {method: entry.get("label", method) for method, entry in methods.items()}
+papers = papers_methods(methods)
+results.metrics.head()
+
+# %% [markdown]
+# We make one row of each method and window of the stream.
 
 # %%
-TICKS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99)
+windows = (
+    results.metrics.query("scope == 'window'")
+    .pivot(index=["method", "last_row"], columns="metric", values="value")
+    .reindex(columns=["accuracy", "scored"])
+    .reset_index()
+    .query("scored > 0")
+)
+sums = windows.assign(right=windows.accuracy * windows.scored).groupby("method")[
+    ["right", "scored"]
+]
+windows["so_far"] = sums.cumsum().eval("right / scored")
+windows["thousands"] = windows.last_row / 1000
+overall = windows.groupby("method").so_far.last().reindex(methods)
 
-figure = new_figure(5 if curves else 1.5)
+# %%
+FAR_BELOW = 0.2  # a method so far below the others in its panel would squash their lines
+groups = {
+    "The paper's methods": papers,
+    "Added here": [m for m in methods if m not in papers or m == "syncstream-pca"],
+}
+groups = {group: members for group, members in groups.items() if members and len(windows)}
+
+figure = new_figure(0.4 + 2.3 * len(groups) if groups else 1.2)
 figure.suptitle(for_figure(title))
-if curves:
-    window = next(iter(curves.values())).scored.median()
-    panels = figure.subplots(2, 2, sharex=True, sharey="col")
-    for (so_far, recent), (group, methods) in zip(panels, groups.items(), strict=True):
-        for method in methods:
-            curve, style = curves[method], line_style(method)
-            cumulative = (curve.accuracy * curve.scored).cumsum() / curve.scored.cumsum()
-            so_far.plot(curve.index / 1000, cumulative.clip(0.005, 0.995), **style)
-            label = for_figure(results.label(method))
-            recent.plot(curve.index / 1000, curve.accuracy, linewidth=0.9, label=label, **style)
-        # The logit scale keeps the best methods apart without hiding the worst.
-        so_far.set(title=group, ylabel="Accuracy so far (logit scale)", yscale="logit")
-        recent.set(title=group, ylabel=f"Accuracy per {window:,.0f} rows")
-        if methods:
-            recent.legend(loc="center left", bbox_to_anchor=(1, 0.5))
-    low, high = panels[0, 0].get_ylim()
-    ticks = [tick for tick in TICKS if low <= tick <= high]
-    panels[0, 0].set_yticks(ticks, map(str, ticks))
-    for panel in panels.flat:
-        panel.minorticks_off()
+panels = figure.subplots(len(groups), 2, sharex=True, squeeze=False) if groups else []
+for line, (group, members) in zip(panels, groups.items(), strict=True):
+    drawn = [m for m in members if overall[m] > overall[members].median() - FAR_BELOW]
+    measures = {
+        "so_far": "Accuracy so far",
+        "accuracy": f"Accuracy per {windows.scored.median():,.0f} rows",
+    }
+    for panel, (measure, name) in zip(line, measures.items(), strict=True):
+        sns.lineplot(
+            windows[windows.method.isin(drawn)],
+            x="thousands",
+            y=measure,
+            hue="method",
+            style="method",
+            hue_order=drawn,
+            style_order=drawn,
+            linewidth=1,
+            legend=measure == "accuracy",
+            ax=panel,
+            **seaborn_style(drawn),
+        )
+        panel.set(title=group, xlabel="Rows (thousands)", ylabel=name)
         panel.grid()
-    for panel in panels[1]:
-        panel.set_xlabel("Rows (thousands)")
+    left_out = [f"\n{labels[m]} ({overall[m]:.2f})" for m in members if m not in drawn]
+    line[1].legend(
+        line[1].get_legend_handles_labels()[0],
+        [for_figure(labels[method]) for method in drawn],
+        title=for_figure("Too low to draw:" + "".join(left_out)) if left_out else None,
+        title_fontsize=7,
+        alignment="left",
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
+    )
+if groups:
     letter(panels.flat)
 else:
     mark_not_run(figure.subplots())
 results.save_figure(figure)
 
 # %% [markdown]
+# The claims compare methods window by window. A method's fluctuation is the mean distance of its
+# windows from its own average.
+
+# %%
+accuracies = windows.pivot(index="last_row", columns="method", values="accuracy").reindex(
+    columns=methods
+)
+deviations = (accuracies - accuracies.mean()).abs()
+differences = {}
+if "syncstream-pca" in papers and len(papers) > 1 and len(windows):
+    worst_other = {
+        method: overall[papers].drop(method, errors="ignore").idxmin() for method in methods
+    }
+    differences = {
+        "behind_syncstream": accuracies.rsub(accuracies["syncstream-pca"], axis=0),
+        "less_steady": deviations.sub(deviations["syncstream-pca"], axis=0),
+        "above_worst": accuracies - accuracies[list(worst_other.values())].to_numpy(),
+    }
+columns = {
+    "label": ("Method", ""),
+    "accuracy": ("Accuracy", ".4f"),
+    "fluctuation": ("Fluctuation", ".4f"),
+}
+frame = pd.DataFrame({"label": labels, "accuracy": overall, "fluctuation": deviations.mean()})
+for name, heading in {
+    "behind_syncstream": "Behind SyncStream",
+    "less_steady": "Fluctuation, less SyncStream's",
+    "above_worst": "Above the paper's worst other",
+}.items():
+    paired = differences.get(name)
+    frame[name] = None if paired is None else paired.mean()
+    frame[f"{name}_margin"] = None if paired is None else paired.apply(margin_of)
+    columns |= {name: (heading, "+.4f"), f"{name}_margin": ("±", ".4f")}
+frame = frame.loc[list(methods)].rename_axis("method").reset_index()
+frame.insert(0, "stream", title)
+caption = f"{title}, from row {COMMON_FIRST_ROW} on, with the margins of paired 95% intervals."
+results.save_table(Table(frame.astype(object).fillna({"accuracy": NOT_RUN}), columns, caption))
+
+# %% [markdown]
 # ## What we found
 
 # %%
-heading = f"**{for_markdown(title)}.**"
-if not curves:
-    say(f"{heading} Not run: its file could not be had.")
+names = {method: for_markdown(label) for method, label in labels.items()}
+if not len(windows):
+    say(f"{for_markdown(title)} was not run: its file could not be had.")
 else:
-    windows = pd.DataFrame({method: curve.accuracy for method, curve in curves.items()})
-    overall = pd.Series({method: results.totals(stream, method).accuracy for method in curves})
-    say(
-        f"{heading} From the most accurate down, with the standard deviation over the "
-        f"{len(windows)} windows and the worst of them:",
-        "\n".join(
-            f"- {for_markdown(results.label(method))}: {accuracy:.4f}; deviation "
-            f"{windows[method].std():.3f}, worst {windows[method].min():.3f}"
-            for method, accuracy in overall.sort_values(ascending=False, kind="stable").items()
-        ),
-    )
-    if theirs := groups["The paper's methods"]:
-        best, worst, steadiest = (
-            for_markdown(results.label(method))
-            for method in (
-                overall[theirs].idxmax(),
-                overall[theirs].idxmin(),
-                windows[theirs].std().idxmin(),
-            )
+    best = f"{names[overall.idxmax()]} ({overall.max():.4f})"
+    words = f"On {for_markdown(title)} the most accurate is {best}."
+    if papers:
+        theirs = overall[papers]
+        words += (
+            f" Of the paper's methods the most accurate is {names[theirs.idxmax()]} "
+            f"({theirs.max():.4f}), the least accurate {names[theirs.idxmin()]} "
+            f"({theirs.min():.4f}), and the steadiest {names[deviations.mean()[papers].idxmin()]}."
         )
-        say(
-            f"Of the paper's methods the most accurate is {best}, the least accurate is {worst}, "
-            f"and the steadiest is {steadiest}."
-        )
+    say(words)

@@ -12,36 +12,30 @@
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "syncstream_fig1"
-settings = None  # what the target reads from the config; None for the default
 overrides = {}  # learner -> its changed parameters
 
 # %%
-import numpy as np
-
-from driftlab.reporting.cases import CaseResults
-from driftlab.reporting.plane import area, class_legend, draw_points
-from driftlab.reporting.results import say
+from driftlab.reporting.plane import class_legend, draw_points
+from driftlab.reporting.results import Results, say
 from driftlab.reporting.style import BLACK, letter, new_figure
 from driftlab.streams.generators.drifting import wave_thresholds
 
-results = CaseResults(folder, target, settings, overrides)
-(run,) = results.runs()
-stream, held = results.stream(run.stream), run.tables["prototypes"]
-rows, window = len(stream), run.parameters["max_prototypes"]
-history = np.column_stack([np.arange(rows) + 1, stream.features[:, 0]])
-thresholds = wave_thresholds(rows)
+results = Results(folder, target, overrides)
+(run,) = results.runs.values()
+window = run.parameters["max_prototypes"]
+rows = results.rows(run.stream).assign(threshold=lambda table: wave_thresholds(len(table)))
+held = results.events("prototypes").assign(row=lambda table: table.newest_row + 1)
+held.head()
 
 # %%
 figure = new_figure(2.9)
 left, right = figure.subplots(1, 2, sharey=True)
-for panel in (left, right):
-    draw_points(panel, history, stream.labels, alpha=0.2)
-    panel.plot(history[:, 0], thresholds, "--", color=BLACK, linewidth=0.7)
-    panel.set(xlabel="Row", xlim=(0, rows * 1.02))
-draw_points(left, history[-window:], stream.labels[-window:], 14)
-positions = np.column_stack([held["newest_row"] + 1, held["values"][:, 0]])
-draw_points(right, positions, held["label"], area(held["members"], 14))
-left.set(title=f"What a window of {window} holds at the end", ylabel="Feature $x$")
+for panel, kept in ((left, rows.tail(window)), (right, held)):
+    draw_points(panel, rows, 3, "row", "x1", alpha=0.2)
+    draw_points(panel, kept, 14, "row", "x1")
+    panel.plot(rows.row, rows.threshold, "--", color=BLACK, linewidth=0.7)
+    panel.set(xlabel="Row", ylabel="Feature $x$", xlim=(0, len(rows) * 1.02))
+left.set_title(f"What a window of {window} holds at the end")
 right.set_title(f"What SyncStream holds, with maxP = {window}")
 letter([left, right])
 note = "Faint: all rows. A merged prototype is larger, and stands at its newest row."
@@ -52,12 +46,11 @@ results.save_figure(figure)
 # ## What we found
 
 # %%
-ages = rows - held["newest_row"]
-old = ages > window
-valid = (held["values"][:, 0] > thresholds[-1]) == held["label"]
+held["age"] = len(rows) - held.newest_row
+held["valid"] = (held.x1 > rows.threshold.iloc[-1]) == held.label
+old, recent = held.query("age > @window"), held.query("age <= @window")
 say(
-    f"SyncStream ends with {len(ages)} prototypes. {old.sum()} of them are older than anything in "
-    f"the window, the oldest by {ages.max():,} rows. Of these old ones, {(old & valid).sum()} "
-    f"still have the right class and {(old & ~valid).sum()} do not. Among the {(~old).sum()} "
-    f"recent ones {(~old & ~valid).sum()} are out of date."
+    f"Of SyncStream's {len(held)} prototypes, {len(old)} are older than anything in the window, "
+    f"and {old.valid.sum()} of those still have the right class. So have {recent.valid.sum()} of "
+    f"the {len(recent)} recent ones."
 )

@@ -4,8 +4,7 @@
 # **The paper shows** accuracy and running time on Covtype for maxP from 500 to 3,000. The accuracy
 # is "quite stable", and the time grows gradually with the nearest-neighbour search.
 #
-# We run the whole stream with both readings of the paper. Each time is of one run, perhaps beside
-# another job, so small differences mean little.
+# We run the whole stream with each preset. Each time is of one run, perhaps beside another job.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
@@ -18,9 +17,16 @@ overrides = {}  # learner -> its changed parameters
 import pandas as pd
 import seaborn as sns
 
+from driftlab.evaluation.statistics import margin_of
 from driftlab.reporting.escaping import for_figure
 from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
-from driftlab.reporting.style import PRESET_COLOURS, letter, mark_not_run, new_figure
+from driftlab.reporting.style import (
+    PRESET_COLOURS,
+    PRESET_MARKERS,
+    letter,
+    mark_not_run,
+    new_figure,
+)
 from driftlab.reporting.tables import NOT_RUN, Table
 from driftlab.streams.sources.catalogue import title_of
 
@@ -47,16 +53,30 @@ totals = (
 )
 runs = pd.DataFrame(
     {"stream": title, "preset": preset, "size": size, "method": f"{preset}.max_prototypes{size}"}
-    for preset in ("released", "printed")
+    for preset in PRESET_COLOURS
     for size in sizes
 )
-runs = runs.join(totals, on="method").drop(columns="method")
+runs = runs.join(totals, on="method")
+
+# %% [markdown]
+# How far is each size below its preset's best? The margin comes from pairing the stream's windows.
+
+# %%
+windows = results.metrics.query("scope == 'window' and metric == 'accuracy'")
+windows = windows.pivot(index="last_row", columns="method", values="value")
+best = runs.sort_values("accuracy").groupby("preset").last()
+runs["below_best"] = runs.preset.map(best.accuracy) - runs.accuracy
+runs["below_best_margin"] = [
+    margin_of(windows[best.method[run.preset]] - windows[run.method]) if len(windows) else None
+    for run in runs.itertuples()
+]
+runs = runs.drop(columns="method")
 
 # %%
 figure = new_figure(2.7)
 panels = figure.subplots(1, 2)
 for panel, measure in zip(panels, ("accuracy", "seconds"), strict=True):
-    panel.set_title(for_figure(title))
+    panel.set_title(f"{MEASURES[measure][0]} on {for_figure(title)}")
     if not results.was_run(sensitivity_stream):
         mark_not_run(panel)
         continue
@@ -67,7 +87,7 @@ for panel, measure in zip(panels, ("accuracy", "seconds"), strict=True):
         hue="Preset",
         style="Preset",
         palette=PRESET_COLOURS,
-        markers={"released": "s", "printed": "o"},
+        markers=PRESET_MARKERS,
         markersize=5,
         errorbar=None,
         ax=panel,
@@ -92,12 +112,13 @@ results.save_table(Table(runs.astype(object).fillna(NOT_RUN), columns, caption))
 if not results.was_run(sensitivity_stream):
     say("Not run: the stream's file could not be had.")
 else:
-    for preset, part in runs.sort_values("size").groupby("preset"):
-        first, last = part.iloc[0], part.iloc[-1]
-        say(
-            f"With `{preset}` the accuracy lies between {part.accuracy.min():.4f} and "
-            f"{part.accuracy.max():.4f}, a range of "
-            f"{part.accuracy.max() - part.accuracy.min():.4f}, and is best at maxP = "
-            f"{part['size'][part.accuracy.idxmax()]:,}. From maxP = {first['size']:,} to "
-            f"{last['size']:,} the time goes from {first.seconds:.2f} s to {last.seconds:.2f} s."
-        )
+    own = runs.query("preset == 'authors'").sort_values("size")
+    worst = runs.loc[runs.groupby("preset", sort=False).below_best.idxmax()]
+    losses = (
+        f"{r.below_best:.4f} under `{r.preset}` (maxP = {r.size:,})" for r in worst.itertuples()
+    )
+    say(
+        f"Under `authors` the accuracy lies between {own.accuracy.min():.4f} and "
+        f"{own.accuracy.max():.4f}. The most that a size loses against the best is "
+        f"{', '.join(losses)}."
+    )

@@ -4,9 +4,9 @@
 # **The paper shows** accuracy and the number of concepts on Covtype for chunks of 500 to 3,000
 # rows. Larger chunks give fewer concepts, and the accuracy stays high.
 #
-# Under `released` an alarm changes no prototype, so there the chunk size cannot affect accuracy.
-# `printed` clears the prototypes on an alarm, and is the real test. The detector sees only the
-# rows, so both presets have the same alarms.
+# Under `authors` and `released` an alarm changes no prototype, so the chunk size cannot affect
+# their accuracy. `printed` clears the prototypes on an alarm, and is the real test. The detector
+# sees only the rows, so all presets have the same alarms.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
@@ -19,9 +19,16 @@ overrides = {}  # learner -> its changed parameters
 import pandas as pd
 import seaborn as sns
 
+from driftlab.evaluation.statistics import margin_of
 from driftlab.reporting.escaping import for_figure
 from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
-from driftlab.reporting.style import PRESET_COLOURS, letter, mark_not_run, new_figure
+from driftlab.reporting.style import (
+    PRESET_COLOURS,
+    PRESET_MARKERS,
+    letter,
+    mark_not_run,
+    new_figure,
+)
 from driftlab.reporting.tables import NOT_RUN, Table
 from driftlab.streams.sources.catalogue import title_of
 
@@ -48,16 +55,31 @@ totals = (
 )
 runs = pd.DataFrame(
     {"stream": title, "preset": preset, "size": size, "method": f"{preset}.chunk_size{size}"}
-    for preset in ("released", "printed")
+    for preset in PRESET_COLOURS
     for size in sizes
 )
-runs = runs.join(totals, on="method").drop(columns="method")
+runs = runs.join(totals, on="method")
+
+# %% [markdown]
+# How far is each size below its preset's best? The margin comes from pairing the stream's windows.
+
+# %%
+windows = results.metrics.query("scope == 'window' and metric == 'accuracy'")
+windows = windows.pivot(index="last_row", columns="method", values="value")
+best = runs.sort_values("accuracy").groupby("preset").last()
+runs["below_best"] = runs.preset.map(best.accuracy) - runs.accuracy
+runs["below_best_margin"] = [
+    margin_of(windows[best.method[run.preset]] - windows[run.method]) if len(windows) else None
+    for run in runs.itertuples()
+]
+runs["alarms_margin"] = 1.96 * runs.alarms**0.5  # as for any count of rare events
+runs = runs.drop(columns="method")
 
 # %%
 figure = new_figure(2.7)
 panels = figure.subplots(1, 2)
 for panel, measure in zip(panels, ("accuracy", "alarms"), strict=True):
-    panel.set_title(for_figure(title))
+    panel.set_title(f"{MEASURES[measure][0]} on {for_figure(title)}")
     if not results.was_run(sensitivity_stream):
         mark_not_run(panel)
         continue
@@ -68,7 +90,7 @@ for panel, measure in zip(panels, ("accuracy", "alarms"), strict=True):
         hue="Preset",
         style="Preset",
         palette=PRESET_COLOURS,
-        markers={"released": "s", "printed": "o"},
+        markers=PRESET_MARKERS,
         markersize=5,
         errorbar=None,
         ax=panel,
@@ -93,11 +115,10 @@ results.save_table(Table(runs.astype(object).fillna(NOT_RUN), columns, caption))
 if not results.was_run(sensitivity_stream):
     say("Not run: the stream's file could not be had.")
 else:
-    for preset, part in runs.sort_values("size").groupby("preset"):
-        first, last = part.iloc[0], part.iloc[-1]
-        say(
-            f"With `{preset}` the accuracy lies between {part.accuracy.min():.4f} and "
-            f"{part.accuracy.max():.4f}. Alarms store {first.alarms:.0f} concepts with chunks of "
-            f"{first['size']:,} and {last.alarms:.0f} with chunks of {last['size']:,}; the number "
-            f"{'never rises' if part.alarms.is_monotonic_decreasing else 'sometimes rises'}."
-        )
+    printed = runs.query("preset == 'printed'").sort_values("size")
+    first, last = printed.iloc[0], printed.iloc[-1]
+    say(
+        f"Under `printed` the accuracy lies between {printed.accuracy.min():.4f} and "
+        f"{printed.accuracy.max():.4f}. Alarms store {first.alarms:.0f} concepts with chunks of "
+        f"{first['size']:,} and {last.alarms:.0f} with chunks of {last['size']:,}."
+    )

@@ -11,7 +11,6 @@
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "syncstream_fig2"
-settings = None  # what the target reads from the config; None for the default
 overrides = {}  # learner -> its changed parameters
 
 # %%
@@ -19,12 +18,11 @@ import numpy as np
 
 from driftlab.learners.syncstream.prototypes import BATCH_RANK
 from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
-from driftlab.reporting.cases import CaseResults
-from driftlab.reporting.plane import area, class_legend, draw_square
-from driftlab.reporting.results import say
+from driftlab.reporting.plane import as_points, class_legend, draw_square
+from driftlab.reporting.results import Results, say
 from driftlab.reporting.style import GREY, letter, new_figure
 
-results = CaseResults(folder, target, settings, overrides)
+results = Results(folder, target, overrides)
 random = np.random.default_rng(1)
 centres = np.repeat([[0.25, 0.3], [0.7, 0.78], [0.42, 0.42], [0.8, 0.22]], 15, axis=0)
 labels = np.repeat(np.array([0, 1], np.int32), 30)
@@ -34,18 +32,20 @@ path = [start.copy() for _ in range(MOST_ROUNDS + 1)]
 for rounds, points in enumerate(path):
     leaders = cluster(points, labels, np.full(2, np.pi / 2), BATCH_RANK, rounds)
 firsts, members = np.unique(leaders, return_counts=True)
+prototypes = as_points(path[-1][firsts], labels[firsts]).assign(members=members)
 
 # %%
-figure = new_figure(2.3)
+figure = new_figure(2.5)
 panels = figure.subplots(1, 4)
+figure.set_layout_engine("compressed")
 for panel, rounds in zip(panels, (0, 1, 2, MOST_ROUNDS), strict=True):
     trails = np.array(path[: rounds + 1])
     panel.plot(trails[..., 0], trails[..., 1], color=GREY, linewidth=0.4, zorder=0)
     if rounds < MOST_ROUNDS:
-        draw_square(panel, path[rounds], labels, None, 12)
+        draw_square(panel, as_points(path[rounds], labels), None, 12)
         panel.set_title(f"After round {rounds}" if rounds else "The sample")
     else:
-        draw_square(panel, path[rounds][firsts], labels[firsts], None, area(members, 12))
+        draw_square(panel, prototypes, None, 12)
         panel.set_title("The prototypes")
 letter(panels)
 note = "Grey lines: the way that each point has come."

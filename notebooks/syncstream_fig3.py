@@ -11,7 +11,6 @@
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "syncstream_fig3"
-settings = None  # what the target reads from the config; None for the default
 overrides = {}  # learner -> its changed parameters
 
 # %%
@@ -19,13 +18,12 @@ import numpy as np
 
 from driftlab.detectors.angle import AngleDetector, Scatter
 from driftlab.learners.syncstream.settings import SyncStreamSettings
-from driftlab.reporting.cases import CaseResults
-from driftlab.reporting.plane import class_legend, draw_square
-from driftlab.reporting.results import say
+from driftlab.reporting.plane import as_points, class_legend, draw_square
+from driftlab.reporting.results import Results, say
 from driftlab.reporting.style import BLACK, letter, new_figure
 from driftlab.streams.generators.drifting import side_of_line
 
-results = CaseResults(folder, target, settings, overrides)
+results = Results(folder, target, overrides)
 TURNS = {"First chunk": 0, "After a quarter turn": 90, "After a half turn": 180}
 threshold = SyncStreamSettings.parse(overrides.get("syncstream", {})).angle_threshold
 scale = np.ones(2)
@@ -47,10 +45,11 @@ def angle_to_first(chunk):
 angles = {title: angle_to_first(chunk) for title, chunk in chunks.items() if TURNS[title]}
 
 # %%
-figure = new_figure(2.9)
+figure = new_figure(3.1)
 panels = figure.subplots(1, 3)
+figure.set_layout_engine("compressed")
 for panel, (title, (points, labels)) in zip(panels, chunks.items(), strict=True):
-    draw_square(panel, points, labels, 45 + TURNS[title], 6)
+    draw_square(panel, as_points(points, labels), 45 + TURNS[title], 6)
     for label in (0, 1):
         own = points[labels == label]
         centre, reach = own.mean(axis=0), 0.3 * Scatter.of(own).direction(scale)
@@ -66,12 +65,13 @@ results.save_figure(figure)
 # ## What we found
 
 # %%
+outcomes = (
+    f"{title} the angle is {angle:.1f}°, which "
+    f"{'raises an' if angle >= threshold else 'raises no'} alarm at {threshold:g}°."
+    for title, angle in angles.items()
+)
 say(
-    *(
-        f"{title} the angle is {angle:.1f}°, which "
-        f"{'raises an' if angle >= threshold else 'raises no'} alarm at {threshold:g}°."
-        for title, angle in angles.items()
-    ),
+    f"{' '.join(outcomes)} "
     "A half turn swaps the classes, the worst change there is for a classifier, but it leaves "
     "each class's shape as it was. The detector looks at shape alone.",
 )

@@ -10,44 +10,44 @@
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "syncstream_fig5"
-settings = None  # what the target reads from the config; None for the default
+synthetic_rows = 1_000_000
+seeds = [1, 2, 3, 4, 5]
 overrides = {}  # learner -> its changed parameters
 
 # %%
-from driftlab.reporting.cases import CaseResults
-from driftlab.reporting.concept_figure import agreement_table, concept_figure, held_concepts
-from driftlab.reporting.plane import at_row, on_right_side
-from driftlab.reporting.results import say
+from driftlab.reporting.concept_figure import concept_figure, tree_parts
+from driftlab.reporting.results import Results, say
+from driftlab.reporting.tables import Table
 from driftlab.streams.generators.drifting import gradual_angles
 
-results = CaseResults(folder, target, settings, overrides)
-run = results.runs()[0]
-stream, moments = results.stream(run.stream), results.details["moments"]
-degrees = gradual_angles(len(stream))
-results.save_figure(concept_figure(stream, degrees, run, moments))
+results = Results(folder, target, overrides)
+rows = results.rows(f"gradual-rows{synthetic_rows}-seed{seeds[0]}")
+parts = tree_parts(results, gradual_angles(synthetic_rows))
+results.save_figure(concept_figure(rows, parts))
+
+# %% [markdown]
+# A prototype is right if it lies on its class's side of the boundary that is drawn with it.
 
 # %%
-results.save_table(agreement_table(run, degrees, moments))
+agreement = parts.groupby(["part", "row"], sort=False).right.agg(size="size", right="mean")
+agreement = agreement.reset_index().eval("right_margin = 1.96 * sqrt(right * (1 - right) / size)")
+columns = {
+    "part": ("Part of the P-Tree", ""),
+    "row": ("After row", ",d"),
+    "size": ("Prototypes", "d"),
+    "right": ("On the right side", ".1%"),
+    "right_margin": ("±", ".1%"),
+}
+caption = "Agreement with the concept of the time, or for an alarm with the one before it."
+results.save_table(Table(agreement, columns, caption))
 
 # %% [markdown]
 # ## What we found
 
-
 # %%
-def agreement(table, rows):
-    shares = [
-        on_right_side(at_row(run.tables[table], row), degrees[row - 1]).mean() for row in rows
-    ]
-    return f"{min(shares):.1%} to {max(shares):.1%}"
-
-
+least = agreement.groupby("part").right.min()
 say(
-    f"Over {len(stream):,} rows the accuracy is "
-    f"{results.totals(run.stream, run.method).accuracy:.4f}, with "
-    f"{run.tables['chunks']['alarm'].sum()} alarms. At the four moments "
-    f"{agreement('prototypes', moments)} of the prototypes lie on their class's side of the "
-    "boundary.",
-    f"{len(set(run.tables['concepts']['row']))} concepts were stored, and the P-Tree keeps the "
-    f"last {len(held_concepts(run))}. {agreement('concepts', held_concepts(run))} of their "
-    "prototypes agree with the boundary of their time.",
+    f"At each of the four moments at least {least['prototypes']:.1%} of the prototypes lie on "
+    "their class's side of the boundary, and in each concept that the tree keeps at least "
+    f"{least.drop('prototypes').min():.1%}."
 )

@@ -4,65 +4,59 @@
 # **The paper shows** a synthetic stream of a million points with four concepts: the data in each,
 # the class means over time, the prototypes, and the four concepts preserved in the P-Tree.
 #
-# Our boundary makes a quarter turn at each change. The preset is `printed`, and the figure is of
-# the PCA detector's run. The paper gives no interval for periodic concepts here; ours is a fifth
-# of the stream.
+# Our boundary makes a quarter turn at each change. The preset is `printed`, with PCA. As Section
+# 3.4.2 says, an alarm stores a sample from before the change (`alarm_sample=earlier`).
+#
+# The paper gives no interval for periodic concepts here; ours is a fifth of the stream.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "syncstream_fig6"
-settings = None  # what the target reads from the config; None for the default
+synthetic_rows = 1_000_000
+seeds = [1, 2, 3, 4, 5]
 overrides = {}  # learner -> its changed parameters
 
 # %%
-from driftlab.evaluation.statistics import judge_alarms
-from driftlab.reporting.cases import CaseResults
-from driftlab.reporting.concept_figure import agreement_table, concept_figure, held_concepts
-from driftlab.reporting.plane import at_row, on_right_side
-from driftlab.reporting.results import say
-from driftlab.streams.generators.drifting import SUDDEN_CONCEPTS, sudden_angles, sudden_changes
+from driftlab.reporting.concept_figure import ON_ALARM, concept_figure, tree_parts
+from driftlab.reporting.results import Results, say
+from driftlab.reporting.tables import Table
+from driftlab.streams.generators.drifting import sudden_angles
 
-results = CaseResults(folder, target, settings, overrides)
-run, stat_run = results.runs()
-stream = results.stream(run.stream)
-degrees, changes = sudden_angles(len(stream)), sudden_changes(len(stream))
-results.save_figure(concept_figure(stream, degrees, run, results.details["moments"]))
+results = Results(folder, target, overrides)
+rows = results.rows(f"sudden-rows{synthetic_rows}-seed{seeds[0]}")
+parts = tree_parts(results, sudden_angles(synthetic_rows))
+results.save_figure(concept_figure(rows, parts))
+
+# %% [markdown]
+# A prototype is right if it lies on its class's side of the boundary that is drawn with it.
 
 # %%
-results.save_table(agreement_table(run, degrees, results.details["moments"]))
+agreement = parts.groupby(["part", "row"], sort=False).right.agg(size="size", right="mean")
+agreement = agreement.reset_index().eval("right_margin = 1.96 * sqrt(right * (1 - right) / size)")
+columns = {
+    "part": ("Part of the P-Tree", ""),
+    "row": ("After row", ",d"),
+    "size": ("Prototypes", "d"),
+    "right": ("On the right side", ".1%"),
+    "right_margin": ("±", ".1%"),
+}
+caption = "Agreement with the concept of the time, or for an alarm with the one before it."
+results.save_table(Table(agreement, columns, caption))
 
 # %% [markdown]
 # ## What we found
 
 # %%
-chunk = run.parameters["chunk_size"]
-for name, each in (("PCA", run), ("rank", stat_run)):
-    chunks = each.tables["chunks"]
-    found = judge_alarms(chunks["row"][chunks["alarm"]], changes, chunk)
-    say(
-        f"The {name} detector finds {sum(delay <= chunk for delay in found.delays)} of the "
-        f"{len(changes)} changes within one chunk, with {found.false_alarms} false alarms. The "
-        f"accuracy is {results.totals(each.stream, each.method).accuracy:.4f}."
-    )
-
-stored = {row: at_row(run.tables["concepts"], row) for row in held_concepts(run)}
-best = [
-    max(on_right_side(c, angle).mean() for c in stored.values()) for angle in sorted(set(degrees))
-]
+least = agreement.groupby("part").right.min()
+on_alarm = agreement[agreement.part == ON_ALARM]
 say(
-    f"The P-Tree ends with {len(stored)} concepts. Each of the {SUDDEN_CONCEPTS} true ones has a "
-    f"match among them in which at least {min(best):.1%} of the prototypes are on the right side."
+    f"At each of the four moments at least {least['prototypes']:.1%} of the prototypes lie on "
+    f"their class's side of the boundary. Alarms stored {len(on_alarm)} of the concepts that the "
+    "tree keeps."
+    + (
+        f" In each of those at least {on_alarm.right.min():.1%} of the prototypes show the concept "
+        "before the change."
+        if len(on_alarm)
+        else ""
+    )
 )
-on_alarm = {row: concept for row, concept in stored.items() if concept["alarm"][0]}
-if on_alarm:
-    before, after = (
-        sum(on_right_side(c, degrees[row - back]).mean() for row, c in on_alarm.items())
-        / len(on_alarm)
-        for back in (2 * chunk, 1)
-    )
-    say(
-        "The paper says that an alarm stores the *previous* concept. An alarm comes at the end "
-        "of a chunk, when the level has already taken in that chunk, and we summarise its newest "
-        f"prototypes. Of those stored on an alarm, {before:.0%} agree with the previous concept "
-        f"and {after:.0%} with the new one. (A quarter turn leaves half of the square as it was.)"
-    )

@@ -5,99 +5,109 @@
 # stream. Under gradual drift the angles stay below 10° and no p-value is significant. Both
 # detectors find the sudden changes.
 #
-# The figure is of the first seed, with the preset `printed`. The table counts over all seeds. It
-# adds a chunk size at which the changes fall inside chunks, as they would outside a laboratory.
+# The presets share the PCA detector, and differ in the rank test: the authors' program divides
+# Eq. 9 by the number of features. The figure is of the first seed, and the counts are of all.
 #
+# The table adds a chunk size at which the changes fall inside chunks, as they would in practice.
 # Eq. 9 adds up the features' variances as if they were independent. Watch for its false alarms
 # where a class's two features rise together, as in the second and fourth sudden concepts.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "syncstream_fig7"
-settings = None  # what the target reads from the config; None for the default
+synthetic_rows = 1_000_000
+seeds = [1, 2, 3, 4, 5]
 overrides = {}  # learner -> its changed parameters
 
 # %%
-import numpy as np
 import pandas as pd
+import seaborn as sns
 
-from driftlab.evaluation.statistics import judge_alarms
-from driftlab.reporting.cases import CaseResults
-from driftlab.reporting.results import say
+from driftlab.evaluation.statistics import judge_alarms, margin_of
+from driftlab.reporting.results import Results, say
 from driftlab.reporting.style import BLACK, BLUE, GREY, VERMILION, letter, new_figure
 from driftlab.reporting.tables import Table
 from driftlab.streams.generators.drifting import sudden_changes
 
-results = CaseResults(folder, target, settings, overrides)
-NAMES = {"pca": "PCA", "stat": "Rank test"}
-FLOOR = 1e-6
+results = Results(folder, target, overrides)
+CHANGES = {"gradual": [], "sudden": sudden_changes(synthetic_rows)}
+PARAMETERS = ["preset", "detector", "chunk_size", "angle_threshold", "p_threshold"]
 
-groups = {}
-for case in results.details["cases"]:
-    key = (case["drift"], case["chunk_size"], case["detector"])
-    groups.setdefault(key, []).append(results.run(case["stream"], case["method"]))
-usual = min(chunk for _, chunk, _ in groups)
-
-
-def true_changes(drift, run):
-    return sudden_changes(len(run.labels)) if drift == "sudden" else []
-
+runs = pd.DataFrame({key: run.parameters for key, run in results.runs.items()}).T[PARAMETERS]
+chunks = results.events("chunks").dropna(subset="measure").join(runs, on=["stream", "method"])
+chunks["drift"] = chunks.stream.str.extract(r"^(\w+)")
+chunks["seed"] = chunks.stream.str.extract(r"seed(\d+)").astype(int)
+chunks["detector"] = chunks.detector.map({"pca": "PCA", "stat": "Rank test"})
+chunks.head()
 
 # %%
-figure = new_figure(4.2)
-panels = figure.subplots(2, 2, sharex=True, sharey="row")
-for line, detector in zip(panels, NAMES, strict=True):
-    for panel, drift in zip(line, ("gradual", "sudden"), strict=True):
-        run = groups[drift, usual, detector][0]
-        chunks, time = run.tables["chunks"], run.tables["chunks"]["row"] / 1000
-        measures = np.maximum(chunks["measure"], FLOOR)
-        for change in true_changes(drift, run):
+TESTS = {
+    "PCA": "detector == 'PCA'",
+    "Rank test as printed": "detector != 'PCA' and preset == 'printed'",
+    "The program's rank test": "detector != 'PCA' and preset != 'printed'",
+}
+usual = chunks.chunk_size.min()
+first = chunks.query("seed == @seeds[0] and chunk_size == @usual")
+first = first.assign(time=first.row / 1000, measure=first.measure.clip(lower=1e-6))
+
+figure = new_figure(5.2)
+panels = figure.subplots(3, 2, sharex=True, sharey="row")
+for line, (name, selection) in zip(panels, TESTS.items(), strict=True):
+    for panel, drift in zip(line, CHANGES, strict=True):
+        own = first.query(f"{selection} and drift == @drift")
+        for change in CHANGES[drift]:
             panel.axvline(change / 1000, color=GREY, linewidth=4, alpha=0.3, label="true change")
-        panel.plot(time, measures, ".", color=BLUE, markersize=2, label="one chunk")
-        alarm = chunks["alarm"]
-        panel.plot(time[alarm], measures[alarm], "x", color=VERMILION, markersize=4, label="alarm")
-        threshold = run.parameters["angle_threshold" if detector == "pca" else "p_threshold"]
+        look = {"x": "time", "y": "measure", "legend": False, "ax": panel}
+        sns.scatterplot(own, color=BLUE, s=3, linewidth=0, label="one chunk", **look)
+        sns.scatterplot(
+            own[own.alarm], color=VERMILION, marker="x", s=16, lw=1, label="alarm", **look
+        )
+        threshold = own["angle_threshold" if name == "PCA" else "p_threshold"].max()
         panel.axhline(threshold, color=BLACK, linewidth=0.7, linestyle="--", label="threshold")
-        panel.set_title(f"{NAMES[detector]}, {drift} drift")
+        panel.set(title=f"{name}, {drift} drift", xlabel="Time T (thousands of rows)")
 panels[0, 0].set(ylabel="Angle (degrees)", ylim=(-3, 95), yticks=(0, 10, 30, 60, 90))
-panels[1, 0].set(ylabel="p-value (shown down to $10^{-6}$)", yscale="log")
-for panel in panels[1]:
-    panel.set_xlabel("Time T (thousands of rows)")
+for panel in panels[1:, 0]:
+    panel.set(ylabel="p-value (down to $10^{-6}$)", yscale="log", ylim=(3e-7, 3))
 letter(panels.flat)
-handles = {handle.get_label(): handle for handle in panels[1, 1].lines}
-figure.legend(handles=handles.values(), loc="outside lower center", ncols=4)
+handles = dict(zip(*panels[1, 1].get_legend_handles_labels()[::-1], strict=True))
+figure.legend(handles.values(), handles, loc="outside lower center", ncols=4)
 results.save_figure(figure)
 
+# %% [markdown]
+# We judge the alarms of each run, and then add up over the seeds.
+
 # %%
-rows = []
-for (drift, chunk, detector), runs in groups.items():
-    tables, changes = [run.tables["chunks"] for run in runs], true_changes(drift, runs[0])
-    found = [judge_alarms(table["row"][table["alarm"]], changes, chunk) for table in tables]
-    delays = [delay for each in found for delay in each.delays]
-    comparisons = sum(np.isfinite(table["measure"]).sum() for table in tables)
-    false_alarms = sum(each.false_alarms for each in found)
-    rows.append(
-        {
-            "drift": drift,
-            "chunk_size": chunk,
-            "detector": NAMES[detector],
-            "seeds": len(runs),
-            "changes": len(changes) * len(runs),
-            "largest_angle": max(np.nanmax(t["measure"]) for t in tables)
-            if detector == "pca"
-            else None,
-            "misses": sum(each.misses for each in found),
-            "false_alarms": false_alarms,
-            "false_alarm_rate": false_alarms / comparisons,
-            "mean_delay": np.mean(delays) if delays else None,
-            "longest_delay": max(delays, default=None),
-        }
-    )
-frame = pd.DataFrame(rows)
+CASE = ["drift", "chunk_size", "detector", "preset"]
+
+by_seed = []
+for (*case, _), run in chunks.groupby([*CASE, "seed"]):
+    drift, chunk_size, detector, _ = case
+    found = judge_alarms(run.row[run.alarm], CHANGES[drift], chunk_size)
+    largest = run.measure.max() if detector == "PCA" else None
+    counts = {"changes": len(CHANGES[drift]), "comparisons": len(run), "largest_angle": largest}
+    by_seed.append(dict(zip(CASE, case, strict=True)) | counts | vars(found))
+cases = pd.DataFrame(by_seed).astype({"largest_angle": float}).groupby(CASE)
+
+frame = cases.agg(
+    seeds=("changes", "size"),
+    changes=("changes", "sum"),
+    largest_angle=("largest_angle", "max"),
+    misses=("misses", "sum"),
+    false_alarms=("false_alarms", "sum"),
+)
+frame["false_alarm_rate"] = frame.false_alarms / cases.comparisons.sum()
+delays = cases.delays.sum().explode().astype(float).groupby(CASE)
+frame["mean_delay"], frame["longest_delay"] = delays.mean(), delays.max()
+frame["largest_angle_margin"] = cases.largest_angle.agg(margin_of)
+for total in ("misses", "false_alarms"):
+    frame[f"{total}_margin"] = frame.seeds * cases[total].agg(margin_of)
+frame = frame.reset_index()
+
 columns = {
     "drift": ("Drift", ""),
     "chunk_size": ("Chunk size", "d"),
     "detector": ("Detector", ""),
+    "preset": ("Preset", ""),
     "seeds": ("Seeds", "d"),
     "changes": ("Changes", "d"),
     "misses": ("Missed", "d"),
@@ -116,20 +126,15 @@ results.save_table(Table(frame, columns, caption))
 # ## What we found
 
 # %%
-angles = np.concatenate(
-    [r.tables["chunks"]["measure"][1:] for r in groups["gradual", usual, "pca"]]
-)
-gradual = frame[frame.drift == "gradual"].set_index("detector")
+gradual = frame.query("drift == 'gradual'")
+pca, printed, program = (gradual.query(selection).iloc[0] for selection in TESTS.values())
+angles = chunks.query("drift == 'gradual' and detector == 'PCA'").measure
+missed = frame.query("drift == 'sudden'").groupby(["chunk_size", "detector"]).misses.max().unstack()
 say(
-    f"**Gradual drift.** {(angles < 10).sum():,} of the {len(angles):,} angles are below 10°; "
-    f"the largest is {angles.max():.1f}°, and PCA raises {gradual.false_alarms['PCA']} alarms. "
-    f"The rank test raises {gradual.false_alarms['Rank test']}, in "
-    f"{gradual.false_alarm_rate['Rank test']:.1%} of its comparisons. Two classes, each tested at "
-    "0.01, give about 2% by chance alone.",
-    "**Sudden drift.**",
-    "\n".join(
-        f"- {row.detector}, chunks of {row.chunk_size:,}: {row.changes - row.misses} of "
-        f"{row.changes} changes found, with {row.false_alarms} false alarms."
-        for row in frame[frame.drift == "sudden"].itertuples()
-    ),
+    f"Under gradual drift {(angles >= 10).sum():,} of {len(angles):,} angles reach 10°, and the "
+    f"largest is {angles.max():.2f}°. The printed rank test raises a false alarm in "
+    f"{printed.false_alarm_rate:.1%} of its comparisons, where two classes tested at 0.01 give 2% "
+    f"by chance. The program's raises {program.false_alarms} in all, and PCA {pca.false_alarms}. "
+    f"When the sudden changes fall inside chunks, PCA misses {missed['PCA'].iloc[-1]} of "
+    f"{frame.changes.max()} and a rank test at most {missed['Rank test'].iloc[-1]}."
 )

@@ -5,82 +5,105 @@
 # representativeness handles the noisy rows. It gives no noise level and no number.
 #
 # We flip a share of the sudden stream's labels, and count the prototypes whose label is not the
-# true class at their position, at moments well after a change. A learner that kept rows blindly
-# would hold as many mislabelled prototypes as there is noise, and would err as often. The
-# errors are counted over the whole stream, so they include those that follow each change.
+# true class at their position. A learner that kept rows blindly would hold as many as there is
+# noise.
+#
+# Prototypes are counted well after a change. The errors are counted over the whole stream, so they
+# include those that follow each change.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "syncstream_fig8"
-settings = None  # what the target reads from the config; None for the default
+noise_rows = 40_000
+noise_levels = [0, 0.1, 0.2, 0.3]
+seeds = [1, 2, 3, 4, 5]
 overrides = {}  # learner -> its changed parameters
 
 # %%
 import numpy as np
 import pandas as pd
+import seaborn as sns
 
-from driftlab.evaluation.statistics import mean_and_margin
-from driftlab.reporting.cases import CaseResults
-from driftlab.reporting.plane import area, at_row, class_legend, draw_square, on_right_side
-from driftlab.reporting.results import COMMON_FIRST_ROW, say
-from driftlab.reporting.style import GREY, PRESET_METHODS, letter, line_style, new_figure
+from driftlab.evaluation.statistics import margin_of
+from driftlab.reporting.plane import class_legend, draw_square, true_class
+from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
+from driftlab.reporting.style import GREY, PRESET_COLOURS, PRESET_MARKERS, letter, new_figure
 from driftlab.reporting.tables import Table
-from driftlab.streams.generators.drifting import side_of_line, sudden_angles
+from driftlab.streams.generators.drifting import sudden_angles
 
-results = CaseResults(folder, target, settings, overrides)
-cases = pd.DataFrame(results.details["cases"])
+results = Results(folder, target, overrides)
+degrees = sudden_angles(noise_rows)
+streams = pd.DataFrame(
+    {"stream": f"sudden-rows{noise_rows}-seed{seed}-noise{noise}", "noise": noise}
+    for noise in noise_levels
+    for seed in seeds
+).set_index("stream")
+held = results.events("prototypes")
+held["wrong"] = true_class(held, degrees[held.row - 1]) != held.label
+held.head()
+
+# %% [markdown]
+# We make one row of each run, and then one of each preset and noise level.
+
+# %%
 MEASURES = {
     "mislabelled": "Mislabelled prototypes",
     "mislabelled_raised": "Those with a raised score only",
     "error": "Errors against the true class",
 }
+RUN = ["stream", "method"]
 
+truth = {stream: true_class(results.rows(stream), degrees) for stream in streams.index}
+runs = held.groupby(RUN, sort=False).wrong.mean().to_frame("mislabelled")
+runs["mislabelled_raised"] = held.query("score > 1").groupby(RUN).wrong.mean()
+runs["error"] = [
+    (results.runs[stream, preset].predictions != truth[stream])[COMMON_FIRST_ROW - 1 :].mean()
+    for stream, preset in runs.index
+]
+runs = runs.join(streams).reset_index().rename(columns={"method": "preset"})
 
-def measure(case):
-    run, stream = results.run(case.stream, case.method), results.stream(case.stream)
-    degrees, held = sudden_angles(len(stream)), run.tables["prototypes"]
-    wrong = ~on_right_side(held, degrees[held["row"] - 1])
-    errors = run.predictions != side_of_line(stream.features, degrees)
-    shares = (wrong, wrong[held["score"] > 1], errors[COMMON_FIRST_ROW - 1 :])
-    return pd.Series([share.mean() for share in shares], list(MEASURES))
-
-
-summary = []
-for (preset, noise), seeds in cases.join(cases.apply(measure, axis=1)).groupby(["preset", "noise"]):
-    summary.append({"preset": preset, "noise": noise, "seeds": len(seeds)})
-    for name in MEASURES:
-        summary[-1][name], summary[-1][f"{name}_margin"] = mean_and_margin(seeds[name])
-frame = pd.DataFrame(summary)
+cases = runs.groupby(["preset", "noise"])
+frame = cases.size().to_frame("seeds")
+for name in MEASURES:
+    frame[name], frame[f"{name}_margin"] = cases[name].mean(), cases[name].agg(margin_of)
+frame = frame.reset_index()
 frame["excess"], frame["excess_margin"] = frame.mislabelled - frame.noise, frame.mislabelled_margin
 
 # %%
-shown = cases.noise[(cases.noise - 0.2).abs().idxmin()]
-example = cases[cases.noise == shown].drop_duplicates("preset")
-stream = results.stream(example.stream.iloc[0])
-degrees = sudden_angles(len(stream))[-1]
+example = (streams.noise - 0.2).abs().idxmin()
+noise = streams.noise[example]
 
-figure = new_figure(5.4)
-upper, lower = figure.subfigures(2)
-squares, curves = upper.subplots(1, 3), lower.subplots(1, 3, sharey=True)
-draw_square(squares[0], stream.features[-1000:], stream.labels[-1000:], degrees, 6)
-squares[0].set_title(f"The last 1,000 rows, {shown:.0%} noise")
-for panel, case in zip(squares[1:], example.itertuples(), strict=True):
-    held = at_row(results.run(case.stream, case.method).tables["prototypes"], len(stream))
-    draw_square(panel, held["values"], held["label"], degrees, area(held["members"], 6))
-    panel.set_title(f"Prototypes, {case.preset}")
+figure = new_figure(4.9)
+upper, lower = figure.subfigures(2, height_ratios=(1, 1.1))
+squares, curves = upper.subplots(1, 4), lower.subplots(1, 3, sharey=True)
+draw_square(squares[0], results.rows(example).tail(1000), degrees[-1], 4)
+squares[0].set_title(f"Last rows, {noise:.0%} noise")
+last = held.query("stream == @example and row == @noise_rows")
+for panel, preset in zip(squares[1:], PRESET_COLOURS, strict=True):
+    draw_square(panel, last[last.method == preset], degrees[-1], 4)
+    panel.set_title(f"Prototypes, {preset}")
 note = "Larger markers stand for more rows."
 upper.legend(handles=class_legend(), loc="outside lower center", ncols=3, title=note)
 
 for panel, (name, title) in zip(curves, MEASURES.items(), strict=True):
     panel.axline((0, 0), slope=1, color=GREY, linewidth=0.8, ls=":", label="as much as was put in")
-    for preset, part in frame.groupby("preset"):
-        style = line_style(PRESET_METHODS[preset]) | {"marker": "o" if preset == "printed" else "s"}
-        margins = np.nan_to_num(100 * part[f"{name}_margin"])
-        panel.errorbar(100 * part.noise, 100 * part[name], margins, label=preset, **style)
+    sns.lineplot(
+        runs,
+        x=100 * runs.noise,
+        y=100 * runs[name],
+        hue="preset",
+        style="preset",
+        palette=PRESET_COLOURS,
+        markers=PRESET_MARKERS,
+        markersize=5,
+        errorbar=lambda values: values.mean() + np.array([-1, 1]) * margin_of(values),
+        ax=panel,
+    )
+    panel.get_legend().remove()
     panel.set(title=title, xlabel="Flipped labels (%)")
     panel.grid()
 curves[0].set_ylabel("Share (%), with 95% interval")
-lower.legend(*curves[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+lower.legend(*curves[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
 letter([*squares, *curves])
 results.save_figure(figure)
 
@@ -95,14 +118,9 @@ results.save_table(Table(frame, columns, caption))
 # ## What we found
 
 # %%
-for row in frame[frame.noise == shown].itertuples():
-    say(
-        f"With {shown:.0%} noise, `{row.preset}` holds {row.mislabelled:.1%} mislabelled "
-        f"prototypes, which is {'less' if row.mislabelled < shown else 'no less'} than was put in. "
-        f"Among those with a raised score the share is {row.mislabelled_raised:.1%}. It predicts "
-        f"{row.error:.1%} of the true classes wrongly."
-    )
+shares = frame[frame.noise == noise].set_index("preset").mislabelled
 say(
-    "Every row enters as a prototype, noisy or not. It can leave for its errors only after it has "
-    "been some later row's nearest prototype, and only when the level is next full."
+    f"With {noise:.0%} noise the share of mislabelled prototypes is {shares['printed']:.1%} under "
+    f"`printed`, but {shares['authors']:.1%} under `authors` and {shares['released']:.1%} under "
+    "`released`. Those two examine only the oldest prototypes, so a noisy row stays much longer."
 )

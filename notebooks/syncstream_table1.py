@@ -5,9 +5,8 @@
 # SyncStream and five other methods on Spam, Electricity, Covtype and Sensor. SyncStream is the
 # most accurate on the first three.
 #
-# The rows named SyncStream (PCA) and (Stat.) use the preset `released`, which follows the
-# authors' program. Like that program, it scales by the range of the whole file, and so looks
-# ahead. The rows under "added here" are not in the paper.
+# SyncStream has the preset `authors`, which is their program row for row. Like that program it
+# scales by the range of the whole file, and so looks ahead.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
@@ -21,7 +20,7 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.experiments.config import default_config
-from driftlab.reporting.escaping import for_figure, for_markdown
+from driftlab.reporting.escaping import for_figure
 from driftlab.reporting.results import (
     COMMON_FIRST_ROW,
     Results,
@@ -30,8 +29,8 @@ from driftlab.reporting.results import (
     say,
     shown,
 )
-from driftlab.reporting.style import BLUE, ORANGE, mark_not_run, new_figure
-from driftlab.reporting.tables import NOT_RUN, Table
+from driftlab.reporting.style import BLUE, ORANGE, new_figure
+from driftlab.reporting.tables import NOT_RUN, Table, Views
 from driftlab.streams.sources.catalogue import title_of
 
 results = Results(folder, target, overrides)
@@ -40,7 +39,8 @@ results.metrics.head()
 
 # %% [markdown]
 # The metrics come as one long table. We make one row of each stream and method, and put the
-# published numbers beside ours. The paper's methods are scored from the rows that it used.
+# published numbers beside ours. The paper's methods are scored as it scored them: from
+# its rows, and PASC's precision and recall for one class.
 
 # %%
 COMPARED = {
@@ -69,8 +69,13 @@ rows = pd.DataFrame(
 
 totals = results.metrics.query("scope == 'total'")
 scores = totals.pivot(index=[*RUN, "first_row"], columns="metric", values="value")
-scores = scores.reindex(columns=[*COMPARED, "kappa_t"])
+ONE_CLASS = {f"commonest_{metric}": metric for metric in ("precision", "recall", "f1")}
+scores = scores.reindex(columns=[*COMPARED, *ONE_CLASS, "kappa_t"])
 measured = rows.join(scores, on=[*RUN, "first_row"])
+one_class = rows.method.isin(printed.query("classes == 'commonest'").method)
+measured.loc[one_class, list(ONE_CLASS.values())] = measured.loc[
+    one_class, list(ONE_CLASS)
+].to_numpy()
 measured["seconds"] = rows.assign(first_row=1).join(scores, on=[*RUN, "first_row"]).seconds
 common = rows.assign(first_row=COMMON_FIRST_ROW).join(scores, on=[*RUN, "first_row"])
 theirs = rows[RUN].merge(printed, how="left", on=RUN)
@@ -80,27 +85,49 @@ for metric in COMPARED:
 rows["accuracy_common_rows"], rows["kappa_t_common_rows"] = common.accuracy, common.kappa_t
 rows["published_note"] = theirs.note
 
+# %% [markdown]
+# The CSV has all of that. A reader gets one table in the paper's shape, and one with our additions.
+
 # %%
-columns = {"label": ("Method", ""), "first_row": ("First row", "d")}
+TOLERANCE = 0.01
+lengths = totals.groupby("stream").last_row.max()
+present = rows[rows.stream.isin(lengths.index)].copy()
+present["data"] = [f"{title_of(stream)}, {lengths[stream]:,} rows" for stream in present.stream]
+theirs, tables = present.dropna(subset="accuracy_published").copy(), []
+absent = [title_of(stream) for stream in streams if stream not in lengths]
+ending = f" {', '.join(absent)}: not run." if absent else ""
+
+columns = {"label": ("Method", "")}
 for metric, (heading, number) in COMPARED.items():
-    for origin in ("published", "measured"):
-        columns[f"{metric}_{origin}"] = (f"{heading}, {origin}", number)
-columns["accuracy_common_rows"] = (f"Accuracy, from {COMMON_FIRST_ROW}", ".4f")
-columns["kappa_t_common_rows"] = (f"Kappa-temporal, from {COMMON_FIRST_ROW}", ".3f")
+    pairs = theirs[[f"{metric}_measured", f"{metric}_published"]].to_numpy()
+    theirs[metric] = [
+        f"{'* ' * (metric != 'seconds' and abs(ours - paper) > TOLERANCE)}{ours:{number}} "
+        f"({paper:{number}})"
+        for ours, paper in pairs.tolist()
+    ]
+    columns[metric] = (heading, "s")
+caption = (
+    "Table 1 of Shao, Ahmadi and Kramer (2014): measured, and in brackets as published. A star "
+    f"marks a score more than {TOLERANCE} from the printed one, though IBLStreams' recall on Spam "
+    "is a misprint for 0.9372. PASC's precision, recall and F1 are those of the commonest class. "
+    "Our seconds are CPU time on one thread, and the paper's are from a machine of 2014."
+)
+if len(theirs):
+    tables.append(Table(theirs, columns, caption + ending, ("data",)))
+
+added = present[(present.group == "added here") | (present.method == "syncstream-pca")]
+side_by_side = added.pivot(index="method", columns="stream", values="accuracy_common_rows")
+side_by_side = side_by_side.reindex(added.method.unique()).assign(
+    **{"": lambda t: t.index.map(dict(zip(rows.method, rows.label, strict=True)))}
+)
+columns = {"": ("Method", "")} | {stream: (title_of(stream), ".4f") for stream in added.stream}
+caption = f"Added here: accuracy from row {COMMON_FIRST_ROW} on."
+tables.append(Table(side_by_side, columns, caption + ending * (not tables)))
 
 cells = rows.assign(stream=rows.stream.map(title_of)).astype(object)
 ours = cells.filter(regex="_measured|_common_rows").columns
 cells.loc[~rows.stream.map(results.was_run), ours] = NOT_RUN
-caption = (
-    "Table 1 of Shao, Ahmadi and Kramer (2014), published beside measured. Each method of the "
-    "paper is scored from the row that the paper used. The last two columns are added here and "
-    f"put all methods on the same rows, {COMMON_FIRST_ROW} onward; kappa-temporal is below 0 "
-    "where the previous label does better. Measured seconds are the learner's CPU time on one "
-    "thread; the published ones are from the authors' machine of 2014."
-)
-for row in cells.dropna(subset="published_note").itertuples():
-    caption += f" Published {row.label} on {row.stream}: {row.published_note}."
-results.save_table(Table(cells, columns, caption, section_by=("stream", "group")))
+results.save_table(Views(cells, tables))
 
 # %% [markdown]
 # The same accuracies at a glance. Where a dot lies in its square, the published figure is matched.
@@ -112,12 +139,9 @@ accuracies = (
     .assign(place=lambda table: pd.factorize(table.method)[0])
 )
 figure = new_figure(0.9 + 0.18 * len(methods))
-panels = figure.subplots(1, len(streams), sharey=True, squeeze=False)[0]
-for panel, stream in zip(panels, streams, strict=True):
+panels = figure.subplots(1, len(lengths), sharey=True, squeeze=False)[0] if len(lengths) else []
+for panel, stream in zip(panels, present.stream.unique(), strict=True):
     panel.set_title(for_figure(title_of(stream)))
-    if not results.was_run(stream):
-        mark_not_run(panel)
-        continue
     sns.scatterplot(
         accuracies[accuracies.stream == stream],
         x="accuracy",
@@ -143,41 +167,21 @@ shown(figure)
 # ## What we found
 
 # %%
-TOLERANCE = 0.01
-program = published("syncstream_program").set_index("stream").accuracy
-
-for stream, part in rows.set_index("method").groupby("stream", sort=False):
-    name = for_markdown(title_of(stream))
-    if not results.was_run(stream):
-        say(f"**{name}** was not run: its file could not be had.")
-        continue
-    findings = []
-
-    judged = part.dropna(subset="accuracy_published")
-    if len(judged):
-        apart = judged[(judged.accuracy_measured - judged.accuracy_published).abs() > TOLERANCE]
-        findings.append(
-            f"{len(judged) - len(apart)} of {len(judged)} published accuracies are matched "
-            f"within {TOLERANCE}."
-        )
-        findings += [
-            f"{for_markdown(row.label)} differs: {row.accuracy_measured:.4f} against the "
-            f"published {row.accuracy_published:.4f}."
-            for row in apart.itertuples()
-        ]
-    if stream in program and "syncstream-pca" in judged.index:
-        findings.append(
-            f"The authors' own program scores {program[stream]:.4f}, and our `released` "
-            f"{part.accuracy_measured['syncstream-pca']:.4f}."
-        )
-
-    accuracy = part.accuracy_common_rows.dropna()
-    if len(accuracy):
-        best = for_markdown(part.label[accuracy.idxmax()])
-        findings.append(f"On the common rows the most accurate is {best} ({accuracy.max():.4f}).")
-    if "no-change" in accuracy and methods["no-change"]["learner"] == "no-change":
-        findings[-1] += (
-            f" The previous label scores {accuracy['no-change']:.4f}, which is more than "
-            f"{(accuracy < accuracy['no-change']).sum()} of the other {len(part) - 1} methods."
-        )
-    say(f"**{name}**", "\n".join(f"- {finding}" for finding in findings))
+if len(theirs):
+    gaps = (theirs.accuracy_measured - theirs.accuracy_published).abs()
+    words = (
+        f"Of the {len(gaps)} published accuracies that we could run, {(gaps <= TOLERANCE).sum()} "
+        f"are matched within {TOLERANCE}, and {(gaps.round(4) <= 0.0001).sum()} within 0.0001."
+    )
+    hashes = pd.read_csv(
+        results.existing(results.layout.hashes(target)), dtype={"predictions": str}
+    )
+    whole = published("original_predictions").merge(hashes, on=[*RUN, "rows"])
+    same = whole.sha256.str[:16] == whole.predictions
+    say(
+        f"{words} For {len(whole)} of these runs we have the original program's predictions, and "
+        f"{same.sum()} equal them on every row."
+    )
+for stream, part in present.groupby("stream", sort=False):
+    best = part.loc[part.accuracy_common_rows.fillna(0).idxmax()]
+    print(f"The most accurate on {title_of(stream)}: {best.label}, {best.accuracy_common_rows:.4f}")

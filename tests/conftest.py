@@ -13,7 +13,6 @@ from driftlab.streams.sources.catalogue import catalogue
 from driftlab.streams.sources.retrieval import Search, UnavailableError
 from moa import recordings
 from project import Project
-from support import SHARED
 
 
 @pytest.fixture(autouse=True)
@@ -27,16 +26,17 @@ def no_outside_sources(monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session")
 def real_stream(tmp_path_factory):
-    """Opens a real stream from the local mirror, or skips the test."""
+    """Opens a real stream from a mirror or from the workflow's downloads, or skips the test."""
     folder, opened = tmp_path_factory.mktemp("real"), {}
-    search = Search(("mirror",), (SHARED / "data",), folder / "downloads")
+    users = Search.from_environment()
+    search = Search(("mirror",), (*users.mirrors, users.downloads), folder / "downloads")
 
     def open_stream(name):
         if name not in opened:
             try:
                 opened[name] = prepare_data_set(name, search, folder / name)
             except UnavailableError:
-                pytest.skip(f"there is no copy of {catalogue()[name].title} in ../shared/data")
+                pytest.skip(f"there is no copy of {catalogue()[name].title}; `./run` fetches one")
         return opened[name]
 
     return open_stream

@@ -87,7 +87,7 @@ def test_a_failing_learner_leaves_no_file(small, tmp_path, monkeypatch):
 def test_learners_lists_names_parameters_and_defaults(driftlab):
     listing = driftlab("learners").stdout
     assert [part.split(":")[0] for part in listing.split("\n\n")] == list(LEARNERS)
-    assert "preset=adaptive  (adaptive | released | printed)" in listing
+    assert "preset=adaptive  (adaptive | released | printed | authors)" in listing
 
 
 def test_only_the_first_run_compiles_and_only_its_own_learner(driftlab, small, tmp_path):

@@ -49,7 +49,7 @@ def test_another_learner_replaces_a_method_and_a_parameter_amends_it(given):
     )
     assert plan.config["methods"]["hat"] == {"learner": "knn"}
     amended = plan.run("spam", "syncstream-pca").parameters
-    assert (amended["preset"], int(amended["chunk_size"])) == ("released", 50)
+    assert (amended["preset"], int(amended["chunk_size"])) == ("authors", 50)
 
 
 @BOTH_WAYS

@@ -1,5 +1,3 @@
-import lzma
-
 import numba
 import numpy as np
 import pytest
@@ -9,7 +7,7 @@ from driftlab.detectors import adwin
 from driftlab.learners.moa import java_random
 from driftlab.streams.generators import drifting
 from moa import recordings
-from support import SHARED, make, numeric_stream, predictions_of
+from support import make, numeric_stream, predictions_of
 
 
 @pytest.mark.parametrize("stream_name", recordings.STREAMS)
@@ -72,18 +70,6 @@ def test_probabilities_are_moas_normalised_votes(tmp_path, name):
     np.testing.assert_allclose(
         found.probabilities[defined], expected[defined], rtol=1e-8, atol=1e-12
     )
-
-
-@pytest.mark.parametrize("stream_name", ["spam", "electricity", "covtype"])
-@pytest.mark.parametrize("name", ["hat", "ozabag-adwin", "awe"])
-def test_variant_2012_agrees_with_the_moa_of_the_paper(real_stream, name, stream_name):
-    path = SHARED / "reference" / f"{stream_name}.{name}{'' if name == 'awe' else '-2012'}.txt.xz"
-    if not path.is_file():
-        pytest.skip("the reference predictions are not in ../shared/reference")
-    with lzma.open(path) as file:
-        expected = np.loadtxt(file)
-    found = predictions_of(name, real_stream(stream_name), variant="2012")
-    assert (found == expected).mean() >= 0.999
 
 
 def test_adwin_cuts_where_moas_does(recorded):

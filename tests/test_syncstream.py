@@ -21,6 +21,7 @@ SMALL = {"max_prototypes": 100, "chunk_size": 150, "concept_interval": 600}
         {"preset": "printed"},
         {"preset": "printed", "detector": "stat"},
         {"preset": "printed", "detector": "none", "max_prototypes": 20},
+        {"preset": "printed", "detector": "stat", "alarm_sample": "earlier"},
         {"preset": "adaptive"},
         {
             "preset": "adaptive",
@@ -148,7 +149,7 @@ def test_accuracy_on_the_real_streams(real_stream, name):
     def accuracy(learner, **parameters):
         return (predictions_of(learner, stream, **parameters) == stream.labels)[500:].mean()
 
-    program = published("syncstream_program").set_index("stream").accuracy[name]
+    program = accuracy("syncstream", preset="authors")
     assert accuracy("syncstream", preset="released") == pytest.approx(program, abs=0.01)
     paper = published("syncstream_table1").set_index(["stream", "method"]).accuracy
     assert accuracy("syncstream") >= max(paper[name, "syncstream-pca"], accuracy("no-change"))

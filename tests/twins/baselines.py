@@ -5,7 +5,7 @@ from scipy.stats import norm
 
 
 class Ibl:
-    def __init__(self, stream, initial_cases, capacity):
+    def __init__(self, stream, initial_cases, capacity, leaf=np.inf):
         self.x, self.y, self.classes = stream.features, stream.labels, len(stream.schema.classes)
         self.capacity, self.cases = capacity, list(range(initial_cases))  # rows, oldest first
         x, onehot = self.x[:initial_cases], np.eye(self.classes)[self.y[:initial_cases]]
@@ -22,19 +22,31 @@ class Ibl:
         }
         self.k, self.errors, self.radii = 16, np.zeros((3, 100)), np.zeros(100)
         self.q, self.full, self.least = 0, False, (np.inf, np.inf)
-        self.bulk_deletions = 0
+        self.leaf, self.bulk_deletions = leaf, 0
         self.predictions = [0] * initial_cases
         self.predictions += [self.step(row) for row in range(initial_cases, len(self.y))]
 
     def reset(self):
         self.q, self.full, self.least = 1, False, (np.inf, np.inf)
 
-    def nearest(self, row):
-        gaps = (self.x[self.cases] - self.x[row]) / self.ranges
+    def distances(self, cases, row):
+        gaps = (self.x[cases] - self.x[row]) / self.ranges
         for j, shares in self.shares.items():
-            theirs = shares[self.x[self.cases, j].astype(int)]
+            theirs = shares[self.x[cases, j].astype(int)]
             gaps[:, j] = np.abs(theirs - shares[int(self.x[row, j])]).sum(axis=1)
-        distances = np.linalg.norm(gaps, axis=1)
+        return np.linalg.norm(gaps, axis=1)
+
+    def leaves(self, cases):
+        if len(cases) <= self.leaf:
+            return [cases]
+        first = cases[self.distances(cases, cases[0]).argmax()]
+        second = cases[self.distances(cases, first).argmax()]
+        leaning = self.distances(cases, first) - self.distances(cases, second)
+        ordered, half = cases[leaning.argsort(kind="stable")], len(cases) // 2
+        return self.leaves(np.sort(ordered[:half])) + self.leaves(np.sort(ordered[half:]))
+
+    def nearest(self, row):
+        distances = self.distances(self.cases, row)
         order = distances.argsort(kind="stable")[:50]
         return np.array(self.cases)[order], distances[order]
 
@@ -90,7 +102,10 @@ class Ibl:
                 f = 1
             count = min(int(f * len(self.cases)), len(self.cases) - 50)
             if count > 0:
-                self.cases = self.cases[count:]
+                leaves = self.leaves(np.array(self.cases))
+                due = count * np.cumsum([0, *map(len, leaves)]) // len(self.cases)
+                kept = (leaf[share:] for leaf, share in zip(leaves, np.diff(due), strict=True))
+                self.cases = sorted(np.concatenate(list(kept)))
                 self.bulk_deletions += 1
                 self.reset()
 

@@ -67,6 +67,7 @@ def scales(features, scaling):
 class Prototype:
     values: np.ndarray
     label: int
+    newest_row: int
     score: int = 1
 
 
@@ -76,7 +77,8 @@ def summarise(prototypes, scale, rank):
         np.array([p.label for p in prototypes]),
     )
     moved, leaders = synchronise(values, labels, scale, rank)
-    return [Prototype(moved[i], labels[i]) for i in np.unique(leaders)]
+    rows = np.array([p.newest_row for p in prototypes])
+    return [Prototype(moved[i], labels[i], rows[leaders == i].max()) for i in np.unique(leaders)]
 
 
 def compact(level, scale, s):
@@ -130,7 +132,7 @@ def syncstream(features, labels, s):
             if seen > min(500, s.max_prototypes // 2):
                 nearest.score += 1 if nearest.label == label else -1
         predictions.append(nearest.label if level else -1)
-        level.append(Prototype(row, label))
+        level.append(Prototype(row, label, seen))
         scale = next_scale
         if len(level) == s.max_prototypes:
             level = compact(level, scale, s)
@@ -138,8 +140,10 @@ def syncstream(features, labels, s):
             both = slice(max(seen - 2 * s.chunk_size, 0), seen)
             chunks.append(detect(features[both], labels[both], scale, s))
             alarm = chunks[-1][1]
-            if level and (alarm or 0 < s.concept_interval <= seen - max(concepts, default=0)):
-                concepts[seen] = summarise(level[-(s.max_prototypes // 2) :], scale, 10)
+            last_row = seen - s.chunk_size if alarm and s.alarm_sample == "earlier" else seen
+            sample = [prototype for prototype in level if prototype.newest_row <= last_row]
+            if sample and (alarm or 0 < s.concept_interval <= seen - max(concepts, default=0)):
+                concepts[seen] = summarise(sample[-(s.max_prototypes // 2) :], scale, 10)
             if alarm and s.on_alarm == "clear":
                 level = []
     return np.array(predictions), chunks, concepts, level

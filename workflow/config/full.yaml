@@ -62,14 +62,15 @@ methods:
   syncstream-pca:
     label: SyncStream (PCA)
     learner: syncstream
-    parameters: {preset: released, detector: pca}
+    parameters: {preset: authors, detector: pca}
   syncstream-stat:
     label: SyncStream (Stat.)
     learner: syncstream
-    parameters: {preset: released, detector: stat}
+    parameters: {preset: authors, detector: stat}
   iblstreams:
     label: IBLStreams
     learner: iblstreams
+    parameters: {bulk_deletion: spread}
   hat:
     label: Hoeffding adaptive tree
     learner: hat
@@ -85,6 +86,11 @@ methods:
   pasc:
     label: PASC (reconstruction)
     learner: pasc
+    parameters: {indicators: nominal}
+  syncstream-released:
+    label: SyncStream without the accidents
+    learner: syncstream
+    parameters: {preset: released, detector: pca}
   syncstream-printed-pca:
     label: SyncStream as printed (PCA)
     learner: syncstream

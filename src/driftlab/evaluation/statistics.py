@@ -1,10 +1,11 @@
-"""Intervals, and the scoring of drift alarms."""
+"""Intervals, the consistency of published scores, and the scoring of drift alarms."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.polynomial import Polynomial
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
@@ -16,6 +17,23 @@ def mean_and_margin(values: ArrayLike) -> tuple[float, float]:
         return float(sample.mean()), math.nan
     error = sample.std(ddof=1) / math.sqrt(len(sample))
     return float(sample.mean()), float(stdtrit(len(sample) - 1, 0.975) * error)
+
+
+def margin_of(values: ArrayLike) -> float:
+    return mean_and_margin(values)[1]
+
+
+def implied_accuracies(precision: float, recall: float, counts: Sequence[int]) -> list[float]:
+    """The accuracies that two classes of these sizes can have, given their macro averages."""
+    first, second = counts
+    own = Polynomial([0, 1])  # the first class's recall
+    right, other_right = first * own, second * (2 * recall - own)
+    claimed = right + second - other_right
+    other_claimed = first + second - claimed
+    gap = right * other_claimed + other_right * claimed - 2 * precision * claimed * other_claimed
+    recalls = (root.real for root in gap.roots().tolist() if not root.imag)
+    possible = (x for x in recalls if 0 <= x <= 1 and 0 <= 2 * recall - x <= 1)
+    return [float((right + other_right)(x)) / (first + second) for x in possible]
 
 
 @dataclass(frozen=True)

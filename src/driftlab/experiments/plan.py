@@ -71,7 +71,7 @@ class Plan:
         return [
             *map(_nearby, (*printed, *design.sources)),
             *_texts(map(self.layout.stream, design.streams)),
-            *([] if design.named_parameters else self.run_files(name)),
+            *(self.run_files(name) if design.reads_runs or not design.named_parameters else []),
             *(path for other in design.needs for path in self.outputs(other)),
         ]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from driftlab import folders
 from driftlab.experiments.layout import REPORT_FILES
-from driftlab.experiments.targets import Config, Design, RunSpec, Settings, Target, pick
+from driftlab.experiments.targets import Config, Design, Settings, Target, pick
 from driftlab.streams.sources.catalogue import catalogue
 
 REPORT = "report"
@@ -28,18 +28,7 @@ def settings(config: Config, others: dict[str, Target]) -> Settings:
 
 
 def design(settings: Settings) -> Design:
-    # Evidence for the prose that no table holds.
-    streams, methods = settings["config"]["streams"], settings["config"]["methods"]
-    runs = [RunSpec(streams[0], "report.no-change", "no-change").shared_with(methods)]
-    if "electricity" in streams:
-        runs += [
-            RunSpec("electricity", f"{name}.current", name) for name in ("hat", "ozabag-adwin")
-        ]
-    if "spam" in streams and methods.get("awe", {}).get("learner") == "awe":
-        runs.append(RunSpec.of("spam", "awe", methods["awe"]))
     return Design(
-        tuple(runs),
-        figure=False,
         needs=tuple(settings["targets"]),
         sources=(folders.PROJECT / "data" / "claims.yaml", _TEMPLATE),
         documents=REPORT_FILES,

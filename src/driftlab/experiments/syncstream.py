@@ -1,17 +1,22 @@
 """The figures and tables of the SyncStream paper, and the runs behind each."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 from driftlab.experiments.targets import Config, Design, Recipe, RunSpec, Settings, pick, spelt_out
 
-RELEASED = {"preset": "released", "detector": "pca"}
-PRINTED = {"preset": "printed", "detector": "pca"}
-PRESETS = {"released": RELEASED, "printed": PRINTED}
+PRESETS = {name: {"preset": name, "detector": "pca"} for name in ("authors", "released", "printed")}
+RELEASED, PRINTED = PRESETS["released"], PRESETS["printed"]
 
 # The sudden stream changes exactly between chunks of 1,000 rows, and inside chunks of 1,100.
 CHUNK_SIZES = (1000, 1100)
+
+# What syncstream_misses varies.
+SCALINGS = ("none", "z", "first500", "first100")
+PASC_BATCHES = (25, 50, 100, 200)
 
 
 def targets(config: Config) -> dict[str, Settings]:
@@ -33,6 +38,7 @@ def targets(config: Config) -> dict[str, Settings]:
         "fig13": sweep,
         "fig14": sweep,
         "table1": {"streams": with_files} | methods,
+        "misses": pick(config, "streams"),
         "ablation": ablation | pick(part, "delays"),
     }
     users = {f"curves_{name}": {"stream": name} | methods for name in config["files"]}
@@ -44,12 +50,12 @@ def _configured_runs(streams: list[str], methods: Config) -> tuple[RunSpec, ...]
 
 
 def _curves(settings: Settings) -> Design:
-    return Design(_configured_runs([settings["stream"]], settings["methods"]))
+    return Design(_configured_runs([settings["stream"]], settings["methods"]), table=True)
 
 
 def _table1(settings: Settings) -> Design:
     runs = _configured_runs(settings["streams"], settings["methods"])
-    return Design(runs, figure=False, table=True, named_parameters=True)
+    return Design(runs, figure=False, table=True)
 
 
 def _synthetic(generator: str, **parameters: Any) -> dict[str, Recipe]:
@@ -62,7 +68,7 @@ def _illustration(
     generated = _synthetic(generator, rows=rows, seed=1, **options)
     (stream,) = generated
     run = RunSpec(stream, figure, "syncstream", PRINTED | parameters, snapshots=(rows,))
-    return Design((run,), (stream,), generated)
+    return Design((run,), (stream,), generated, reads_runs=True)
 
 
 def _kept_rows(_settings: Settings) -> Design:
@@ -71,7 +77,8 @@ def _kept_rows(_settings: Settings) -> Design:
 
 def _small_tree(_settings: Settings) -> Design:
     sizes = {"max_prototypes": 200, "chunk_size": 500, "concept_interval": 1500, "max_concepts": 4}
-    return _illustration("fig4", "sudden", 8000, sizes, noise=0.1)
+    parameters = RELEASED | sizes | {"alarm_sample": "earlier"}
+    return _illustration("fig4", "sudden", 8000, parameters, noise=0.1)
 
 
 def _proof_run(settings: Settings, generator: str, seed: int, detector: str, chunk: int) -> RunSpec:
@@ -81,6 +88,7 @@ def _proof_run(settings: Settings, generator: str, seed: int, detector: str, chu
     # the P-Tree to hold them all, at an interval that is not that of its changes.
     interval = rows // (40 if generator == "gradual" else 5)
     parameters = PRINTED | {"detector": detector, "chunk_size": chunk, "concept_interval": interval}
+    parameters["alarm_sample"] = "earlier"
     snapshots = (*(rows * eighth // 8 for eighth in (1, 3, 5, 7)), rows)
     return RunSpec(stream, f"{detector}-{chunk}", "syncstream", parameters, snapshots=snapshots)
 
@@ -88,21 +96,22 @@ def _proof_run(settings: Settings, generator: str, seed: int, detector: str, chu
 def _concepts(generator: str, settings: Settings) -> Design:
     seed = settings["seeds"][0]
     generated = _synthetic(generator, rows=settings["synthetic_rows"], seed=seed)
-    runs = tuple(_proof_run(settings, generator, seed, d, CHUNK_SIZES[0]) for d in ("pca", "stat"))
-    details = {"moments": runs[0].snapshots[:-1]}
-    return Design(runs, tuple(generated), generated, table=True, details=details)
+    run = _proof_run(settings, generator, seed, "pca", CHUNK_SIZES[0])
+    return Design((run,), tuple(generated), generated, table=True, reads_runs=True)
 
 
 def _detection(settings: Settings) -> Design:
     generated: dict[str, Recipe] = {}
-    runs, cases = [], []
+    runs = []
     for generator, chunks in (("gradual", CHUNK_SIZES[:1]), ("sudden", CHUNK_SIZES)):
-        for seed in settings["seeds"]:
+        for seed, chunk in product(settings["seeds"], chunks):
             generated |= _synthetic(generator, rows=settings["synthetic_rows"], seed=seed)
-            for detector, chunk in ((d, c) for c in chunks for d in ("pca", "stat")):
-                runs.append(_proof_run(settings, generator, seed, detector, chunk))
-                cases.append(runs[-1].case(drift=generator, detector=detector, chunk_size=chunk))
-    return Design(tuple(runs), (), generated, table=True, details={"cases": cases})
+            pca, stat = (_proof_run(settings, generator, seed, d, chunk) for d in ("pca", "stat"))
+            # The presets have one PCA detector, and two rank statistics.
+            parameters = RELEASED | {"detector": "stat", "chunk_size": chunk}
+            released = RunSpec(stat.stream, f"released.{stat.method}", "syncstream", parameters)
+            runs += [pca, stat, released]
+    return Design(tuple(runs), (), generated, table=True, reads_runs=True)
 
 
 def _noise(settings: Settings) -> Design:
@@ -110,15 +119,14 @@ def _noise(settings: Settings) -> Design:
     # Five moments in the second half of each concept, when the one before is forgotten.
     snapshots = tuple(rows * step // 40 for step in range(1, 41) if (step - 1) % 10 >= 5)
     generated: dict[str, Recipe] = {}
-    runs, cases = [], []
+    runs = []
     for noise in settings["noise_levels"]:
         for seed in settings["seeds"]:
             (stream,) = added = _synthetic("sudden", rows=rows, seed=seed, noise=noise)
             generated |= added
             for preset, parameters in PRESETS.items():
                 runs.append(RunSpec(stream, preset, "syncstream", parameters, snapshots=snapshots))
-                cases.append(runs[-1].case(noise=noise, preset=preset))
-    return Design(tuple(runs), tuple(generated), generated, table=True, details={"cases": cases})
+    return Design(tuple(runs), tuple(generated), generated, table=True, reads_runs=True)
 
 
 def _sensitivity(parameter: str, settings: Settings) -> Design:
@@ -128,27 +136,52 @@ def _sensitivity(parameter: str, settings: Settings) -> Design:
         for preset, fixed in PRESETS.items()
         for size in settings["sizes"]
     )
-    return Design(tuple(runs), table=True, named_parameters=True)
+    return Design(tuple(runs), table=True)
+
+
+def ablation_runs(stream: str, settings: Settings) -> dict[tuple[str, str, int], RunSpec]:
+    """By the list in the config, the name in it, and the delay. None repeats a run of Table 1."""
+    runs = {("base", "released", 0): RunSpec(stream, "ablation.released", "syncstream", RELEASED)}
+    for name, entry in settings["ablations"].items():
+        runs["ablations", name, 0] = RunSpec.of(stream, f"ablation.{name}", entry)
+    for (name, entry), delay in product(settings["delayed"].items(), settings["delays"]):
+        runs["delayed", name, delay] = RunSpec.of(stream, f"{name}.delay{delay}", entry, delay)
+    return {key: run.shared_with(settings["methods"]) for key, run in runs.items()}
 
 
 def _ablation(settings: Settings) -> Design:
-    runs, changes, delays, methods = [], [], [], settings["methods"]
-    for stream in settings["streams"]:
-        base = RunSpec(stream, "ablation.released", "syncstream", RELEASED).shared_with(methods)
-        runs.append(base)
-        for name, entry in settings["ablations"].items():
-            runs.append(RunSpec.of(stream, f"ablation.{name}", entry).shared_with(methods))
-            changes.append(runs[-1].case(description=entry.get("label", name), base=base.method))
-        for name, entry in settings["delayed"].items():
-            for delay in settings["delays"]:
-                run = RunSpec.of(stream, f"{name}.delay{delay}", entry, delay)
-                runs.append(run.shared_with(methods))
-                label = entry.get("label", name)
-                delays.append(runs[-1].case(description=label, style=name, delay=delay))
-    return Design(tuple(runs), table=True, details={"changes": changes, "delays": delays})
+    runs = (run for s in settings["streams"] for run in ablation_runs(s, settings).values())
+    return Design(tuple(runs), table=True)
 
 
-DESIGNS: dict[str, Callable[[Settings], Design]] = {
+def _misses(settings: Settings) -> Design:
+    def variant(stream: str, learner: str, own: Settings, generator: str, **how: str) -> RunSpec:
+        recipe = {"generator": generator, "source": stream, "parameters": how}
+        name, batch = "-".join([stream, generator, *how.values(), "seed0"]), f"{stream}.{generator}"
+        return RunSpec(name, learner, learner, own, batch=batch, recipe=recipe, seed=0)
+
+    def changed(stream: str, learner: str, method: str, **parameters: Any) -> RunSpec:
+        return RunSpec(stream, method, learner, parameters, batch=f"{stream}.{learner}-choices")
+
+    authors, streams = PRESETS["authors"], settings["streams"]
+    runs = []
+    if "electricity" in streams:
+        runs.append(changed("electricity", "syncstream", "authors", **authors))
+        runs += [variant("electricity", "syncstream", authors, "rescaled", by=s) for s in SCALINGS]
+    if "spam" in streams:
+        runs.append(changed("spam", "awe", "awe-2012", variant="2012"))
+        runs.append(variant("spam", "awe", {"variant": "2012"}, "classes_reversed"))
+    for stream in (name for name in ("spam", "covtype") if name in streams):
+        runs += [
+            changed(stream, "pasc", f"pasc-batch{size}", batch_size=size, indicators="nominal")
+            for size in PASC_BATCHES
+        ]
+    if "covtype" in streams:  # without the two choices that were made after seeing the paper's
+        runs += [changed("covtype", name, f"{name}-default") for name in ("pasc", "iblstreams")]
+    return Design(tuple(runs), ("spam",) * ("spam" in streams), table=True)
+
+
+_DESIGNS: dict[str, Callable[[Settings], Design]] = {
     "syncstream_fig1": _kept_rows,
     "syncstream_fig2": lambda _settings: Design(),
     "syncstream_fig3": lambda _settings: Design(shows={"syncstream": ("angle_threshold",)}),
@@ -161,5 +194,13 @@ DESIGNS: dict[str, Callable[[Settings], Design]] = {
     "syncstream_fig13": partial(_sensitivity, "max_prototypes"),
     "syncstream_fig14": partial(_sensitivity, "chunk_size"),
     "syncstream_table1": _table1,
+    "syncstream_misses": _misses,
     "syncstream_ablation": _ablation,
 }
+
+
+def _with_named_parameters(design: Callable[[Settings], Design], settings: Settings) -> Design:
+    return replace(design(settings), named_parameters=True)
+
+
+DESIGNS = {name: partial(_with_named_parameters, design) for name, design in _DESIGNS.items()}

@@ -67,6 +67,7 @@ class Design:
     details: dict[str, Any] = field(default_factory=dict)  # what the runs' names do not say
     shows: dict[str, tuple[str, ...]] = field(default_factory=dict)  # parameters used with no run
     named_parameters: bool = False  # the notebook takes each setting by name, not as `settings`
+    reads_runs: bool = False  # the notebook opens the runs' files, and not only their metrics
     in_all: bool = True
     needs: tuple[str, ...] = ()  # other targets whose products it reads
     sources: tuple[Path, ...] = ()  # further files of the project that it reads

@@ -69,14 +69,12 @@ def broadcast(_typing: Any, value: Any) -> Any:
 def fused(_typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, rounded once."""
 
-    def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        vector = arguments[0].type
-        name = f"llvm.fma.v{a.count}f{a.dtype.bitwidth}"
-        declared = ir.FunctionType(vector, [vector] * 3)
-        function = builder.module.globals.get(name) or ir.Function(builder.module, declared, name)
-        return builder.call(function, arguments)
+    return a(a, a, a), _calling("fma", a)
 
-    return a(a, a, a), build
+
+@intrinsic
+def root(_typing: Any, a: Any) -> Any:
+    return a(a), _calling("sqrt", a)
 
 
 @intrinsic
@@ -120,6 +118,19 @@ def aligned_zeros(count: int) -> Singles:
     """Zeros of float32 that start on a cache line, so that no load straddles two."""
     room = np.zeros(count + SINGLES, np.float32)
     return room[-room.ctypes.data // room.itemsize % SINGLES :][:count]
+
+
+def _calling(operation: str, lanes: Lanes) -> Callable[..., Any]:
+    """Builds a call of one of LLVM's own functions on vectors."""
+
+    def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        vector = arguments[0].type
+        name = f"llvm.{operation}.v{lanes.count}f{lanes.dtype.bitwidth}"
+        declared = ir.FunctionType(vector, [vector] * len(arguments))
+        function = builder.module.globals.get(name) or ir.Function(builder.module, declared, name)
+        return builder.call(function, arguments)
+
+    return build
 
 
 def _lesser(builder: Any, a: Any, b: Any) -> Any:

@@ -4,12 +4,12 @@ This is the variant with weighted classifiers and the heuristic pool update, wit
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
+from driftlab.arrays import NO_LABEL, Flags, Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.learners.base import Block, Learner
 from driftlab.settings import Settings
@@ -29,6 +29,8 @@ class PascSettings(Settings):
     """The most naive Bayes members."""
     threshold: float = Field(default=0.95, ge=0, le=1)
     """A member that is more accurate than this on a batch learns it; otherwise a new one does."""
+    indicators: Literal["numeric", "nominal"] = "numeric"
+    """How a numeric feature is modelled for as long as it has held only 0 and 1."""
 
 
 class Pool(NamedTuple):
@@ -36,6 +38,7 @@ class Pool(NamedTuple):
     numeric: Ints  # the features of each kind
     nominal: Ints
     value_starts: Ints  # of the nominal features, in the counts
+    indicators: Flags  # for each numeric feature, whether it is taken as nominal
     # Members x classes x ...
     class_counts: Floats
     means: Floats
@@ -45,6 +48,7 @@ class Pool(NamedTuple):
     constants: Floats
     precisions: Floats
     value_terms: Floats
+    indicator_terms: Floats  # for 0, and for any other value
     # A member's weight is beta to this power. Only their order matters, so beta < 1 drops out.
     exponents: Floats
     mistakes: Ints
@@ -72,6 +76,7 @@ class Pasc(Learner):
             numeric=np.flatnonzero(values == 0),
             nominal=np.flatnonzero(values),
             value_starts=np.cumsum([0, *values[values > 0]], dtype=np.int64),
+            indicators=np.full(numbers[-1], settings.indicators == "nominal"),
             class_counts=np.zeros(models),
             means=np.zeros(numbers),
             scatters=np.zeros(numbers),
@@ -79,6 +84,7 @@ class Pasc(Learner):
             constants=np.zeros(models),
             precisions=np.zeros(numbers),
             value_terms=np.zeros(counts),
+            indicator_terms=np.zeros((*numbers, 2)),
             exponents=np.zeros(settings.pool_size),
             mistakes=np.zeros(settings.pool_size, np.int64),
             batch=np.zeros((settings.batch_size, len(values))),
@@ -89,6 +95,8 @@ class Pasc(Learner):
     def state(self) -> State:
         pool, (members, filled) = self._pool, self._pool.counters
         learned = {name: getattr(pool, name)[:members] for name in _OF_MEMBERS}
+        if self.settings.indicators == "nominal":
+            learned["indicators"] = pool.indicators
         return learned | {"rows": pool.batch[:filled], "labels": pool.labels[:filled]}
 
     def restore(self, saved: Saved) -> None:
@@ -104,6 +112,8 @@ class Pasc(Learner):
         pool.exponents[:members] = saved.weights("exponents", "members")
         pool.mistakes[:members] = saved.integers("mistakes", "members", below=filled + 1)
         pool.batch[:filled], pool.labels[:filled] = rows, saved.labels("labels", "n")
+        if self.settings.indicators == "nominal":
+            pool.indicators[:] = saved.flags("indicators", numeric)
         for member in range(members):
             _derive_terms(pool, member)
 
@@ -149,7 +159,10 @@ def _end_batch(pool: Pool) -> None:
         chosen = members
         pool.counters[_MEMBERS] += 1
     _learn_batch(pool, chosen)
-    _derive_terms(pool, chosen)
+    fewer_indicators = _drop_indicators(pool)
+    for member in range(pool.counters[_MEMBERS]):
+        if member == chosen or fewer_indicators:
+            _derive_terms(pool, member)
     mistakes[chosen] = 0
     for row in range(size):
         mistakes[chosen] += _classify(pool, chosen, pool.batch[row]) != pool.labels[row]
@@ -172,6 +185,17 @@ def _learn_batch(pool: Pool, member: int) -> None:
             pool.value_counts[member, label, starts[n] + int(row[j])] += 1
 
 
+@helper
+def _drop_indicators(pool: Pool) -> bool:
+    """Returns whether the batch has shown one of them to be a number after all."""
+    dropped = False
+    for n, j in enumerate(pool.numeric):
+        for row in range(len(pool.labels) if pool.indicators[n] else 0):
+            if pool.batch[row, j] != 0 and pool.batch[row, j] != 1:
+                pool.indicators[n], dropped = False, True
+    return dropped
+
+
 @kernel
 def _derive_terms(pool: Pool, member: int) -> None:
     starts = pool.value_starts
@@ -179,6 +203,12 @@ def _derive_terms(pool: Pool, member: int) -> None:
         # Add-one smoothing. The prior's denominator is the same for all classes.
         constant = math.log(count + 1)
         for n in range(len(pool.numeric)):
+            if pool.indicators[n]:
+                ones = np.rint(pool.means[member, label, n] * count)
+                terms = pool.indicator_terms[member, label, n]
+                terms[0] = math.log((count - ones + 1) / (count + 2))
+                terms[1] = math.log((ones + 1) / (count + 2))
+                continue
             variance = pool.scatters[member, label, n] / max(count - 1, 1)
             variance = max(variance, LEAST_DEVIATION**2)
             pool.precisions[member, label, n] = 0.5 / variance
@@ -216,8 +246,11 @@ def _log_probability(pool: Pool, member: int, label: int, row: Floats) -> float:
     total = pool.constants[member, label]
     means, precisions = pool.means[member, label], pool.precisions[member, label]
     for n, j in enumerate(pool.numeric):
-        gap = row[j] - means[n]
-        total -= gap * gap * precisions[n]
+        if pool.indicators[n]:
+            total += pool.indicator_terms[member, label, n, int(row[j] != 0)]
+        else:
+            gap = row[j] - means[n]
+            total -= gap * gap * precisions[n]
     for n, j in enumerate(pool.nominal):
         total += pool.value_terms[member, label, pool.value_starts[n] + int(row[j])]
     return total

@@ -10,9 +10,7 @@ from driftlab.experiments.designs import design_of
 from driftlab.experiments.plan import Plan
 from driftlab.experiments.targets import Settings
 from driftlab.reporting.results import COMMON_FIRST_ROW, Results
-from driftlab.streams.prepared import open_prepared
 from driftlab.streams.sources.catalogue import title_of
-from driftlab.streams.stream import Stream
 
 
 class CaseResults(Results):
@@ -53,14 +51,6 @@ class CaseResults(Results):
 
     def run(self, stream: str, method: str) -> Run:
         return Run.load(self.existing(self._paths[stream, method]))
-
-    def runs(self) -> list[Run]:
-        """All the runs behind this target."""
-        return [self.run(*names) for names in self._paths]
-
-    def stream(self, name: str) -> Stream:
-        folder = self.existing(self.layout.stream(name))
-        return open_prepared(folder) if self.is_official else Stream.open(folder, verify=True)
 
     def _rows(self, stream: str, method: str, scope: str) -> pd.DataFrame:
         table = self.metrics

@@ -10,13 +10,17 @@ from pydantic import TypeAdapter
 from driftlab import folders
 from driftlab.reporting.automata import BASES, STRATEGIES
 from driftlab.reporting.results import published
-from driftlab.reporting.tables import NOT_RUN
-from driftlab.reporting.verdicts import ClaimTest
+from driftlab.reporting.verdicts import UNJUDGED, ClaimTest
 from driftlab.streams.sources.catalogue import catalogue
 
-REPRODUCED, DIFFERS = "reproduced", "differs"
-VERDICTS = (REPRODUCED, DIFFERS, NOT_RUN)
 PAPERS = {"syncstream": "SyncStream", "ca": "Cellular automata"}
+
+KINDS = {
+    "accuracy": "Published accuracies",
+    "score": "Published precision, recall and F1",
+    "statement": "Statements",
+    "time": "Statements on time, about our implementations",
+}
 
 Claim = dict[str, Any]
 
@@ -34,20 +38,26 @@ def judge(tables: Mapping[str, pd.DataFrame], methods: Mapping[str, Any]) -> pd.
     verdicts = []
     for claim in (each for family in stated["claims"] for each in _expand(family, methods)):
         test = TypeAdapter(ClaimTest).validate_python(claim["test"])
-        needed = set(_listed(claim.get("rows", {}).get("method", [])))
-        judgeable = claim["table"] in tables and needed <= eligible
-        finding = test.apply(_rows(tables[claim["table"]], claim)) if judgeable else None
+        needed = {*_listed(claim.get("rows", {}).get("method", [])), *claim.get("needs", ())}
+        names, finding = _listed(claim["table"]), UNJUDGED
+        if tables.keys() >= set(names) and needed <= eligible:
+            rows = pd.concat([_rows(tables[name], claim) for name in names], ignore_index=True)
+            finding = test.apply(rows)
+        kind = claim.get("kind", "statement")
         verdicts.append(
             {
                 "id": claim["id"],
                 "paper": PAPERS[claim["id"].split("-")[0]],
                 "claim": claim["claim"],
                 "published": f"{test.value:g}" if test.kind == "near" else "stated in words",
-                "measured": finding.measured if finding else NOT_RUN,
-                "verdict": (REPRODUCED if finding.holds else DIFFERS) if finding else NOT_RUN,
+                "measured": finding.measured,
+                "verdict": finding.verdict,
                 "section": claim["section"],
-                "target": claim["table"],
-                "timed": claim.get("timed", False),
+                "target": names[-1],
+                "timed": kind == "time",
+                "kind": kind,
+                "headline": claim.get("headline"),
+                "case": claim.get("case"),
             }
         )
     return pd.DataFrame(verdicts)
@@ -63,12 +73,16 @@ def _expand(family: Claim, methods: Mapping[str, Any]) -> Iterator[Claim]:
             "base_name": BASES.get(case.get("base", "")),
             "strategy_name": STRATEGIES.get(case.get("strategy", "")),
         }
+        if pd.notna(case.get("recall_meant")):
+            case["recall"] = case["recall_meant"]
         yield _filled(family, case | names)
 
 
 def _filled(value: Any, fields: Mapping[str, Any]) -> Any:
     if isinstance(value, dict):
         return {key: _filled(item, fields) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_filled(item, fields) for item in value]
     return value.format_map(fields) if isinstance(value, str) else value
 
 

@@ -1,97 +1,75 @@
-"""The layout that SyncStream's Figs. 5 and 6 share."""
+"""What SyncStream's Figs. 4 to 6 share: the parts of a P-Tree, and their layout."""
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 
 from driftlab.arrays import Floats
-from driftlab.evaluation.runs import Run
-from driftlab.reporting.plane import CLASSES, area, at_row, class_legend, draw_square, on_right_side
+from driftlab.reporting.plane import COLOURS, class_legend, draw_square, true_class
+from driftlab.reporting.results import Results
 from driftlab.reporting.style import GREY, letter, new_figure
-from driftlab.reporting.tables import Table
-from driftlab.streams.stream import Stream
 
 TIME_UNIT = 1000  # rows
+ON_ALARM = "concept on an alarm"
 
 
-def held_concepts(run: Run) -> list[int]:
-    """The rows at which the concepts were stored that the P-Tree holds at the end."""
-    return list(at_row(run.tables["held_concepts"], len(run.labels))["stored_at"])
+def tree_parts(results: Results, degrees: Floats) -> pd.DataFrame:
+    """The prototypes of the one run's snapshots, and those of the concepts that it ends with.
+
+    Each has its `part` of the tree, the `degrees` of the concept that it should show, and whether
+    it is `right` under that. `degrees` is each row's true concept.
+    """
+    (run,) = results.runs.values()
+    held = results.events("held_concepts").query("row == row.max()").stored_at
+    concepts = results.events("concepts").loc[lambda table: table.row.isin(held)]
+    concepts = concepts.assign(part=np.where(concepts.alarm, ON_ALARM, "periodic concept"))
+    levels = results.events("prototypes")
+    if levels.row.nunique() > 1:  # the last snapshot is then only for the concepts
+        levels = levels[levels.row < levels.row.max()]
+    parts = pd.concat([levels.assign(part="prototypes"), concepts])
+    # An alarm is meant to store the concept of the earlier of its two chunks.
+    back = (parts.part == ON_ALARM) * (2 * run.parameters["chunk_size"] - 1)
+    parts["degrees"] = degrees[parts.row - back - 1]
+    return parts.assign(right=true_class(parts, parts.degrees) == parts.label)
 
 
-def agreement_table(run: Run, degrees: Floats, moments: list[int]) -> Table:
-    """How well the prototypes and the held concepts agree with the true concept."""
-    parts = [("prototypes", row, at_row(run.tables["prototypes"], row), row) for row in moments]
-    for row in held_concepts(run):
-        concept = at_row(run.tables["concepts"], row)
-        # An alarm is meant to store the concept of the earlier of its two chunks.
-        earlier = ("concept on an alarm", row, concept, row - 2 * run.parameters["chunk_size"] + 1)
-        parts.append(earlier if concept["alarm"][0] else ("periodic concept", row, concept, row))
-    frame = pd.DataFrame(
-        {
-            "part": part,
-            "row": row,
-            "size": len(held["label"]),
-            "right": on_right_side(held, degrees[judged_at - 1]).mean(),
-        }
-        for part, row, held, judged_at in parts
-    )
-    columns = {
-        "part": ("Part of the P-Tree", ""),
-        "row": ("After row", ",d"),
-        "size": ("Prototypes", "d"),
-        "right": ("On the right side", ".1%"),
-    }
-    caption = "Agreement with the concept of the time, or for an alarm with the one before it."
-    return Table(frame, columns, caption)
-
-
-def concept_figure(stream: Stream, degrees: Floats, run: Run, moments: list[int]) -> Figure:
-    """Data, class means, prototypes and stored concepts. `degrees` is each row's true concept."""
-    stored = held_concepts(run)
-    columns = 5 if len(stored) > 8 else 4
-    lines = -(-len(stored) // columns)
+def concept_figure(rows: pd.DataFrame, parts: pd.DataFrame) -> Figure:
+    """Data, class means, prototypes and stored concepts."""
+    levels = parts[parts.part == "prototypes"].groupby("row")
+    concepts = parts[parts.part != "prototypes"].groupby("row")
+    columns = 5 if len(concepts) > 8 else 4
+    lines = -(-len(concepts) // columns)
     heights = [1.85, 1.5, 1.85, 0.25 + lines * 7.4 / columns]
     figure = new_figure(sum(heights) + 0.25)
     top, middle, lower, bottom = figure.subfigures(4, height_ratios=heights, squeeze=False).flat
-    data, means, levels = top.subplots(1, 4), middle.subplots(1, 2), lower.subplots(1, 4)
+    data, means, held = top.subplots(1, 4), middle.subplots(1, 2), lower.subplots(1, 4)
 
-    for moment, data_panel, level_panel in zip(moments, data, levels, strict=True):
-        unit, when = slice(max(moment - TIME_UNIT, 0), moment), f"T = {moment / TIME_UNIT:g}"
-        draw_square(data_panel, stream.features[unit], stream.labels[unit], degrees[moment - 1])
+    for (moment, level), data_panel, level_panel in zip(levels, data, held, strict=True):
+        when, degrees = f"T = {moment / TIME_UNIT:g}", level.degrees.iloc[0]
+        draw_square(data_panel, rows[:moment].tail(TIME_UNIT), degrees)
+        draw_square(level_panel, level, degrees)
         data_panel.set_title(f"Data, {when}")
-        held = at_row(run.tables["prototypes"], moment)
-        size = area(held["members"])
-        draw_square(level_panel, held["values"], held["label"], degrees[moment - 1], size)
         level_panel.set_title(f"Prototypes, {when}")
-    _draw_means(means, stream, moments)
-    letter([*data, means[0], *levels])
-
-    bottom.suptitle("(j) The concept level at the end of the stream", x=0.035, ha="left", size=8)
-    for place, row in enumerate(stored, 1):
-        panel, concept = (
-            bottom.add_subplot(lines, columns, place),
-            at_row(run.tables["concepts"], row),
-        )
-        size = area(concept["members"], 6)
-        draw_square(panel, concept["values"], concept["label"], degrees[row - 1], size)
-        panel.set_title(
-            f"T = {row / TIME_UNIT:g}, {'alarm' if concept['alarm'][0] else 'periodic'}"
-        )
-    title = "Larger markers stand for more rows."
-    figure.legend(handles=class_legend(), loc="outside lower center", ncols=3, title=title)
-    return figure
-
-
-def _draw_means(panels: np.ndarray, stream: Stream, moments: list[int]) -> None:
-    units = np.arange(len(stream)) // TIME_UNIT
-    for j, panel in enumerate(panels):
-        for label, (_, colour, _) in enumerate(CLASSES):
-            own = stream.labels == label
-            means = np.bincount(units[own], stream.features[own, j]) / np.bincount(units[own])
-            panel.plot(np.arange(len(means)) + 1, means, color=colour, linewidth=0.8)
-        for moment in moments:
+        for panel in means:
             panel.axvline(moment / TIME_UNIT, color=GREY, linewidth=0.6)
-        panel.set(xlabel="Time T (thousands of rows)", ylabel=f"Mean of $x_{j + 1}$")
-        panel.set_xlim(0, len(stream) / TIME_UNIT)
-    panels[0].set_title("Class means; grey lines mark the four moments")
+    by_time = rows.assign(time=-(-rows.row // TIME_UNIT)).groupby(["time", "label"]).mean()
+    for number, panel in enumerate(means, 1):
+        look = {"palette": COLOURS, "linewidth": 0.8, "legend": False, "errorbar": None}
+        sns.lineplot(by_time, x="time", y=f"x{number}", hue="label", ax=panel, **look)
+        panel.set(xlabel="Time T (thousands of rows)", ylabel=f"Mean of $x_{number}$")
+        panel.set_xlim(0, len(rows) / TIME_UNIT)
+    means[0].set_title("Class means; grey lines mark the four moments")
+    letter([*data, means[0], *held])
+
+    title = "(j) The concept level at the end of the stream"
+    if (parts.part == ON_ALARM).any():
+        title += ". An alarm's concept is shown with the boundary before the change."
+    bottom.suptitle(title, x=0.035, ha="left", size=8)
+    for place, (row, concept) in enumerate(concepts, 1):
+        panel, kind = bottom.add_subplot(lines, columns, place), concept.part.iloc[0]
+        draw_square(panel, concept, concept.degrees.iloc[0], 6)
+        panel.set_title(f"T = {row / TIME_UNIT:g}, {'alarm' if kind == ON_ALARM else 'periodic'}")
+    note = "Larger markers stand for more rows."
+    figure.legend(handles=class_legend(), loc="outside lower center", ncols=3, title=note)
+    return figure

@@ -3,29 +3,30 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from driftlab.arrays import Columns, Floats, Labels
 from driftlab.reporting.style import BLACK, BLUE, ORANGE
 from driftlab.streams.generators.drifting import side_of_line
 
-CLASSES = (("class A", BLUE, "o"), ("class B", ORANGE, "^"))
+COLOURS, MARKERS = {0: BLUE, 1: ORANGE}, {0: "o", 1: "^"}
 
 
-def draw_points(panel: Axes, points: Floats, labels: Labels, size: Any = 3, **options: Any) -> None:
-    sizes = np.broadcast_to(size, len(labels))
-    for label, (_, colour, marker) in enumerate(CLASSES):
-        own = labels == label
-        x, y = points[own].T
-        panel.scatter(x, y, sizes[own], color=colour, marker=marker, linewidths=0, **options)
-
-
-def draw_square(
-    panel: Axes, points: Floats, labels: Labels, degrees: float | None, size: Any = 3
+def draw_points(
+    panel: Axes, points: pd.DataFrame, size: float, x: str = "x1", y: str = "x2", **options: Any
 ) -> None:
+    """A prototype's marker grows with its `members`."""
+    if len(points):
+        areas = size * np.minimum(np.sqrt(points.get("members", 1)), 10)
+        look = {"palette": COLOURS, "markers": MARKERS, "linewidth": 0, "legend": False} | options
+        sns.scatterplot(points, x=x, y=y, hue="label", style="label", s=areas, ax=panel, **look)
+
+
+def draw_square(panel: Axes, points: pd.DataFrame, degrees: float | None, size: float = 3) -> None:
     """Points in the unit square, with the true boundary if its direction is given."""
-    draw_points(panel, points, labels, size)
+    draw_points(panel, points, size)
     if degrees is not None:
         along = (0.5 - np.sin(np.radians(degrees)), 0.5 + np.cos(np.radians(degrees)))
         panel.axline((0.5, 0.5), along, color=BLACK, linewidth=0.7, linestyle="--")
@@ -35,22 +36,19 @@ def draw_square(
     panel.spines[:].set_visible(True)
 
 
-def area(members: np.ndarray, least: float = 3) -> Floats:
-    """A marker's area for a prototype that stands for so many rows."""
-    return least * np.minimum(np.sqrt(members), 10)
+def as_points(values: np.ndarray, labels: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(values, columns=["x1", "x2"]).assign(label=labels)
 
 
 def class_legend(boundary: bool = True) -> list[Line2D]:
-    handles = [Line2D([], [], color=c, marker=m, ls="", label=name) for name, c, m in CLASSES]
+    handles = [
+        Line2D([], [], color=COLOURS[n], marker=MARKERS[n], ls="", label=f"class {name}")
+        for n, name in enumerate("AB")
+    ]
     line = Line2D([], [], color=BLACK, linewidth=0.7, linestyle="--", label="true boundary")
     return [*handles, line] if boundary else handles
 
 
-def at_row(table: Columns, row: int) -> Columns:
-    """The part of a run's table that was recorded after so many rows."""
-    return {name: column[table["row"] == row] for name, column in table.items()}
-
-
-def on_right_side(prototypes: Columns, degrees: float) -> np.ndarray:
-    """Which prototypes have the label that the concept gives their position."""
-    return side_of_line(prototypes["values"], degrees) == prototypes["label"]
+def true_class(points: pd.DataFrame, degrees: Any) -> np.ndarray:
+    """Under a concept, or under one concept for each point."""
+    return side_of_line(points[["x1", "x2"]].to_numpy(), np.asarray(degrees))

@@ -4,23 +4,29 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 
 from driftlab import folders
+from driftlab.arrays import Floats
 from driftlab.errors import UserError
+from driftlab.evaluation.runs import Run
 from driftlab.experiments.layout import OWNED_BY, Layout
 from driftlab.reporting.escaping import for_markdown
 from driftlab.reporting.png import figure_png
 from driftlab.reporting.style import save_figure
-from driftlab.reporting.tables import Table
+from driftlab.reporting.tables import Table, Views
 from driftlab.steps.findings import OFFICIAL_RUN
+from driftlab.streams.prepared import open_prepared
+from driftlab.streams.stream import Stream
 
-# Methods are compared from here on: SyncStream spends the earlier rows on filling its P-Tree.
+# Methods are compared from here on: some presets spend the earlier rows on filling the P-Tree.
 COMMON_FIRST_ROW = 501
+
+Shown = TypeVar("Shown", Table, Views)
 
 
 class MissingResultsError(UserError):
@@ -48,6 +54,34 @@ class Results:
         table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values={"value": "nan"})
         return table.assign(method=table.method.str.removesuffix(OWNED_BY + self.target))
 
+    @cached_property
+    def runs(self) -> dict[tuple[str, str], Run]:
+        """By stream and method."""
+        path = self.existing(self.layout.metrics(self.target))
+        names = pd.read_csv(path, usecols=["stream", "method"], dtype=str).drop_duplicates()
+        return {
+            (stream, method.removesuffix(OWNED_BY + self.target)): Run.load(
+                self.existing(self.layout.run(stream, method))
+            )
+            for stream, method in names.to_numpy()
+        }
+
+    def events(self, name: str) -> pd.DataFrame:
+        """One of the runs' tables, such as `prototypes`, with a column x1, x2, ... per feature."""
+        frames = []
+        for (stream, method), run in self.runs.items():
+            columns = dict(run.tables.get(name, {}))
+            columns |= _by_feature(columns.pop("values")) if "values" in columns else {}
+            frames.append(pd.DataFrame(columns).assign(stream=stream, method=method))
+        return pd.concat(frames, ignore_index=True)
+
+    def rows(self, stream: str) -> pd.DataFrame:
+        """A stream's `row`, from 1, with its features x1, x2, ... and its `label`."""
+        folder = self.existing(self.layout.stream(stream))
+        found = open_prepared(folder) if self.is_official else Stream.open(folder, verify=True)
+        numbers = {"row": range(1, len(found) + 1)}
+        return pd.DataFrame(numbers | _by_feature(found.features) | {"label": found.labels})
+
     def existing(self, path: Path) -> Path:
         if not path.exists():
             command = f"./run {'smoke ' * (self.layout.root.name == 'smoke')}{self.target}"
@@ -64,10 +98,14 @@ class Results:
             save_figure(figure, self.layout.figures(self.target))
         return shown(figure)
 
-    def save_table(self, table: Table) -> Table:
+    def save_table(self, table: Shown) -> Shown:
         if self.is_official:
             table.save(self.layout.tables(self.target))
         return table
+
+
+def _by_feature(values: Floats) -> dict[str, Any]:
+    return {f"x{number}": column for number, column in enumerate(values.T, 1)}
 
 
 def published(name: str) -> pd.DataFrame:

@@ -30,6 +30,7 @@ _METHODS = {
     "awe": (ORANGE, "-."),
     "ozabag-adwin": (PINK, "--"),
     "pasc": (OLIVE, ":"),
+    "syncstream-released": ("#CC6677", "--"),
     "syncstream-printed-pca": (WINE, "-"),
     "syncstream-printed-stat": (WINE, ":"),
     "syncstream-adaptive": (INDIGO, "-."),
@@ -42,9 +43,15 @@ _METHODS = {
 }
 COMMAND_METHODS = {"syncstream": "syncstream-adaptive"}  # what a bare learner's name amounts to
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PINK, SKY, WINE, OLIVE, TEAL, INDIGO)
-PRESET_METHODS = {"released": "syncstream-pca", "printed": "syncstream-printed-pca"}
+PRESET_METHODS = {
+    "authors": "syncstream-pca",
+    "released": "syncstream-released",
+    "printed": "syncstream-printed-pca",
+}
 PRESET_COLOURS = {preset: _METHODS[method][0] for preset, method in PRESET_METHODS.items()}
-_SPARE_COLOURS = ("#CC6677", "#661100", "#6699CC", "#555555")
+PRESET_MARKERS = {"authors": "o", "released": "s", "printed": "^"}
+_DASHES = {"-": "", "--": (3.7, 1.6), "-.": (6.4, 1.6, 1, 1.6), ":": (1, 1.65)}
+_SPARE_COLOURS = ("#AA7744", "#661100", "#6699CC", "#555555")
 
 _SETTINGS: dict[Any, Any] = {
     "font.size": 8,
@@ -93,6 +100,15 @@ def line_style(method: str) -> dict[str, Any]:
     spare = _SPARE_COLOURS[zlib.crc32(method.encode()) % len(_SPARE_COLOURS)]
     colour, dashes = _METHODS.get(method, (spare, "-"))
     return {"color": colour, "linestyle": dashes}
+
+
+def seaborn_style(methods: Iterable[str]) -> dict[str, Any]:
+    """For a plot whose `hue` and `style` are the method."""
+    styles = {method: line_style(method) for method in methods}
+    return {
+        "palette": {method: style["color"] for method, style in styles.items()},
+        "dashes": {method: _DASHES[style["linestyle"]] for method, style in styles.items()},
+    }
 
 
 def letter(axes: Iterable[Axes]) -> None:

@@ -1,6 +1,6 @@
 """One table as CSV for programs, and as Markdown and LaTeX for readers."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,3 +87,23 @@ class Table:
                 for row in part.to_dict("records")
             ]
             yield escape(": ".join(map(str, names))), rows
+
+
+@dataclass(frozen=True)
+class Views:
+    """One CSV, which readers get as several tables of another shape."""
+
+    frame: pd.DataFrame
+    tables: Sequence[Table]
+
+    def save(self, paths: Iterable[Path]) -> None:
+        latex = "\n".join(table.latex() for table in self.tables)
+        texts = (Table(self.frame, {}, "").csv(), self._repr_markdown_(), latex)
+        for path, text in zip(paths, texts, strict=True):
+            atomic.write_text(path, text)
+
+    def _repr_markdown_(self) -> str:
+        return "\n".join(table.markdown() for table in self.tables)
+
+    def __repr__(self) -> str:
+        return f"Table of {len(self.frame)} rows"

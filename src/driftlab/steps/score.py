@@ -19,8 +19,9 @@ from driftlab.steps.options import Json, Location
 
 COLUMNS = ("stream", "method", "scope", "first_row", "last_row", "metric", "value")
 
-# The paper scores the MOA learners from row 1, PASC after its first batch, and SyncStream from 501.
-FIRST_ROWS = (1, 51, 501)
+# The paper scores the MOA learners from row 1, PASC from 51 and SyncStream from 101. We compare
+# methods from row 501.
+FIRST_ROWS = (1, 51, 101, 501)
 WINDOWS = 50  # along the stream, from the last of FIRST_ROWS on
 
 log = logging.getLogger(__name__)
@@ -53,6 +54,7 @@ def _metrics(run: Run) -> Iterator[tuple[str, int, int, str, float | None]]:
     rows, previous = len(run.labels), previous_labels(run.labels, run.delay)
     yield "total", 1, rows, "seconds", run.seconds
     spans = [("total", first - 1, rows) for first in FIRST_ROWS]
+    yield from _commonest_class(run)
     yield from _concept_counts(run)
     yield from _strategy_metrics(run)
     edges = np.linspace(min(FIRST_ROWS[-1] - 1, rows), rows, WINDOWS + 1).round().astype(int)
@@ -62,6 +64,19 @@ def _metrics(run: Run) -> Iterator[tuple[str, int, int, str, float | None]]:
         span = slice(start, stop)
         for name, value in score(run.labels[span], run.predictions[span], previous[span]).items():
             yield scope, start + 1, stop, name, value
+
+
+def _commonest_class(run: Run) -> Iterator[tuple[str, int, int, str, float]]:
+    """Table 1 gives PASC's precision, recall and F1 for one class."""
+    first, rows = FIRST_ROWS[1], len(run.labels)
+    labels, predictions = run.labels[first - 1 :], run.predictions[first - 1 :]
+    if run.learner == "pasc" and (known := labels >= 0).any():
+        commonest = np.bincount(labels[known]).argmax()
+        actual, claimed = labels == commonest, known & (predictions == commonest)
+        right = (actual & claimed).sum()
+        yield "total", first, rows, "commonest_precision", right / max(claimed.sum(), 1)
+        yield "total", first, rows, "commonest_recall", right / actual.sum()
+        yield "total", first, rows, "commonest_f1", 2 * right / (actual.sum() + claimed.sum())
 
 
 def _concept_counts(run: Run) -> Iterator[tuple[str, int, int, str, float]]:

@@ -1,7 +1,7 @@
 """IBLStreams, after the behaviour of its authors' release of 2011."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +12,7 @@ from driftlab.jit.reductions import copy_into, first_largest, sum_of
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.neighbours.search import Points, k_nearest, new_points, put, remove, rescale
 from driftlab.learners.neighbours.stored import points_state, restore_points, saved_scale
+from driftlab.learners.neighbours.thinning import remove_oldest
 from driftlab.settings import Settings
 from driftlab.state import Saved, State, require
 from driftlab.streams.schema import Schema
@@ -19,6 +20,7 @@ from driftlab.streams.schema import Schema
 FIRST_K, LEAST_K, MOST_K = 16, 5, 39
 NEIGHBOURHOOD, CORE = 50, 5
 RING = 100
+LEAF = 15  # the most cases in a leaf of the original's index
 
 _MONITOR = np.dtype(
     [
@@ -39,6 +41,8 @@ class IblSettings(Settings):
     """Rows that only fill the case base, and fix the metric for good."""
     capacity: int = Field(default=5000, ge=NEIGHBOURHOOD, le=1_000_000)
     """The most cases held; at least initial_cases."""
+    bulk_deletion: Literal["oldest", "spread"] = "oldest"
+    """What a drift removes: the oldest of all, or those of each region, as the original."""
 
 
 class Neighbours(NamedTuple):
@@ -99,7 +103,8 @@ class IblStreams(Learner):
 
     def _run(self, block: Block) -> None:
         initial = self.settings.initial_cases
-        _learn_cases(self._cases, self._monitor, self._values, self._shares, initial, block)
+        leaf = LEAF if self.settings.bulk_deletion == "spread" else len(self._cases.labels)
+        _learn_cases(self._cases, self._monitor, self._values, self._shares, initial, leaf, block)
 
 
 @kernel
@@ -109,6 +114,7 @@ def _learn_cases(
     values: Ints,
     shares: Floats,
     initial_cases: int,
+    leaf: int,
     block: Block,
 ) -> None:
     rows, labels, queries, delayed, predictions, votes, alarms = block
@@ -138,7 +144,7 @@ def _learn_cases(
         if monitor.seen == initial_cases:
             _fix_metric(cases, values, shares)
         if monitor.full:
-            alarms[i] = _answer_drift(cases, monitor, classes)
+            alarms[i] = _answer_drift(cases, monitor, classes, leaf)
         if monitor.full:
             _adapt_k(monitor)
 
@@ -255,7 +261,7 @@ def _delete_outdated(cases: Points, monitor: Struct, near: Neighbours, label: in
 
 
 @allocating
-def _answer_drift(cases: Points, monitor: Struct, classes: int) -> bool:
+def _answer_drift(cases: Points, monitor: Struct, classes: int, leaf: int) -> bool:
     """After a sharp rise in the error, forget a matching share of the cases, oldest first."""
     errors = monitor.errors[1]
     rate = sum_of(errors, RING) / RING
@@ -274,9 +280,8 @@ def _answer_drift(cases: Points, monitor: Struct, classes: int) -> bool:
     if 1 - rate <= 1 / classes or 1 - least - share <= 1 / classes:
         share = 1.0
     count = min(int(share * cases.size[0]), cases.size[0] - NEIGHBOURHOOD)
-    for _ in range(count):
-        remove(cases, int(cases.arrivals[: cases.size[0]].argmin()))
     if count > 0:
+        remove_oldest(cases, count, leaf)
         _reset(monitor)
     return count > 0
 

@@ -16,7 +16,7 @@ Scaling = Literal["recent", "running", "whole"]
 RENEWAL_ROWS = 100
 RECENT_ROWS = 1000
 
-_SPAN = math.pi / 2
+SPAN = math.pi / 2
 
 
 class Ranges(NamedTuple):
@@ -40,7 +40,7 @@ def new_scaled_points(schema: Schema, scaling: Scaling, capacity: int) -> tuple[
                 raise UserError(f"scaling=whole needs the bounds of feature {feature.name!r}")
             low, high = feature.bounds
             points.origin[j] = low
-            points.scale[j] = _SPAN / (high - low) if high - low >= LEAST_SPREAD else 0
+            points.scale[j] = SPAN / (high - low) if high - low >= LEAST_SPREAD else 0
     lows, highs = np.full(shape, np.inf), np.full(shape, -np.inf)
     origin, scale = np.zeros(features), np.zeros(features)
     return points, Ranges(scaling == "whole", scaling == "recent", lows, highs, origin, scale)
@@ -69,5 +69,5 @@ def follow_ranges(ranges: Ranges, points: Points, row: Floats, earlier_rows: int
             least, most = min(least, ranges.lows[period, j]), max(most, ranges.highs[period, j])
         ranges.origin[j] = least
         if most - least >= LEAST_SPREAD:
-            ranges.scale[j] = _SPAN / (most - least)
+            ranges.scale[j] = SPAN / (most - least)
     rescale(points, ranges.origin, ranges.scale)

@@ -177,6 +177,20 @@ def nearest(points: Points, row: Floats) -> int:
     return best
 
 
+@inlined
+def oldest_as_near(points: Points, row: Floats, best: int) -> int:
+    """Follows `nearest`, for those who compare roots: two squared distances can have one root."""
+    least = distance(points, best, row)
+    limit = least * (1 + 1e-6)
+    slot = _next_within(points, 0, limit)
+    while slot < points.size[0]:
+        older = points.arrivals[slot] < points.arrivals[best]
+        if older and np.sqrt(distance(points, slot, row)) == np.sqrt(least):
+            best = slot
+        slot = _next_within(points, slot + 1, limit)
+    return best
+
+
 @helper
 def nearest_by_class(points: Points, row: Floats, distances: Floats) -> None:
     """The distance to each class's nearest point. It follows a call of `nearest` for this row."""

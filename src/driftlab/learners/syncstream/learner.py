@@ -11,21 +11,12 @@ from driftlab.detectors.angle import AngleDetector
 from driftlab.detectors.chunks import ChunkDetector
 from driftlab.detectors.ranks import RankDetector
 from driftlab.learners.base import Block, Learner
-from driftlab.learners.neighbours.scaling import new_scaled_points
-from driftlab.learners.neighbours.stored import (
-    points_state,
-    ranges_state,
-    restore_points,
-    restore_ranges,
-)
-from driftlab.learners.syncstream import prototypes
-from driftlab.learners.syncstream.prototypes import Level, LevelRules
+from driftlab.learners.syncstream.levels import AuthorsLevel, PrototypeLevel
 from driftlab.learners.syncstream.settings import SyncStreamSettings
 from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
 from driftlab.state import Saved, State, require
 from driftlab.streams.schema import Schema
 
-FILLING_ROWS = 500
 CONCEPT_RANK = 10
 
 
@@ -42,36 +33,29 @@ class SyncStream(Learner):
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
         settings = self.settings
-        self._level = _new_level(schema, settings)
+        self._level = (AuthorsLevel if settings.preset == "authors" else PrototypeLevel)(
+            schema, settings
+        )
         self._concepts: deque[Columns] = deque(maxlen=settings.max_concepts)
         self._last_concept_row = 0
-        self._detector = _new_detector(settings, self._level.points.scale)
+        self._detector = _new_detector(settings, self._level.scale)
 
     def compile(self) -> None:
         super().compile()
         # The other kernels would first be needed at the end of a chunk.
-        scratch = _new_level(self.schema, self.settings).points
-        cluster(scratch.values[:1], scratch.labels[:1], scratch.scale, 1, 1)
+        values, labels = np.zeros((1, len(self.schema.features))), np.zeros(1, np.int32)
+        cluster(values, labels, self._level.scale, 1, 1)
         if self.settings.on_alarm == "clear":
-            prototypes.clear(scratch)
+            type(self._level)(self.schema, self.settings).clear()
         if self._detector:
             self._detector.compile()
 
     def snapshot(self) -> dict[str, Columns]:
-        points, size = self._level.points, self._level.points.size[0]
-        notes = self._level.notes[:size].T.copy()
-        level = {
-            "values": points.values[:size].copy(),
-            "label": points.labels[:size].copy(),
-            "score": notes[prototypes.SCORE],
-            "members": notes[prototypes.MEMBERS],
-            "newest_row": notes[prototypes.NEWEST_ROW],
-        }
         held = np.array([concept["row"][0] for concept in self._concepts], np.int64)
-        return {"prototypes": level, "held_concepts": {"stored_at": held}}
+        return {"prototypes": self._level.held(), "held_concepts": {"stored_at": held}}
 
     def summaries(self) -> dict[str, Columns]:
-        level = self.snapshot()["prototypes"]
+        level = self._level.held()
         # An empty one comes first, for the types.
         none = {name: level[name][:0] for name in ("values", "label", "members")}
         none |= {"row": np.zeros(0, np.int64), "alarm": np.zeros(0, bool)}
@@ -82,35 +66,17 @@ class SyncStream(Learner):
 
     @property
     def looks_ahead(self) -> bool:
-        return self._level.ranges.frozen
+        return self.settings.scaling == "whole"
 
     def state(self) -> State:
-        points, notes, counters, ranges, _ = self._level
-        scores, members, newest_rows = notes[: points.size[0]].T
-        return {
-            "seen": counters[prototypes.ROWS_SEEN],
-            "arrivals": counters[prototypes.ARRIVALS],
-            "prototypes": points_state(points),
-            "scores": scores,
-            "members": members,
-            "newest_rows": newest_rows,
-            "ranges": ranges_state(ranges),
+        return self._level.state() | {
             "concepts": list(self._concepts),
             "last_concept_row": self._last_concept_row,
             "detector": self._detector.state() if self._detector else {},
         }
 
     def restore(self, saved: Saved) -> None:
-        points, notes, counters, ranges, _ = self._level
-        counters[prototypes.ROWS_SEEN] = saved.integer("seen")
-        counters[prototypes.ARRIVALS] = saved.integer("arrivals")
-        restore_points(points, saved.part("prototypes"))
-        restore_ranges(ranges, points, saved.part("ranges"))
-        size = int(points.size[0])
-        require(size < len(notes), "prototypes")
-        notes[:size, prototypes.SCORE] = saved.integers("scores", size, low=-self._rows_seen)
-        notes[:size, prototypes.MEMBERS] = saved.integers("members", size)
-        notes[:size, prototypes.NEWEST_ROW] = saved.integers("newest_rows", size)
+        self._level.restore(saved)
         self._concepts.extend(
             map(_saved_concept, saved.parts("concepts", self.settings.max_concepts))
         )
@@ -121,14 +87,14 @@ class SyncStream(Learner):
 
     @property
     def _rows_seen(self) -> int:
-        return int(self._level.counters[prototypes.ROWS_SEEN])
+        return self._level.rows_seen
 
     def _run(self, block: Block) -> None:
         chunk_size, start = self.settings.chunk_size, 0
         while start < len(block.rows):
             wanted = chunk_size - self._rows_seen % chunk_size
             part = block.part(start, start + wanted)
-            prototypes.test_then_train(self._level, part)
+            self._level.run(part)
             known = part.labels != NO_LABEL
             learned, alarm = np.count_nonzero(known), False
             if self._detector and learned:
@@ -140,23 +106,26 @@ class SyncStream(Learner):
             start += wanted
 
     def _end_chunk(self, alarm: bool) -> None:
-        points, row = self._level.points, self._rows_seen
+        row = self._rows_seen
         if self.listener:
             measure = self._detector.measure if self._detector else math.nan
             event = {"row": row, "measure": measure, "alarm": alarm}
             self.listener("chunks", {name: np.array([value]) for name, value in event.items()})
         due = 0 < self.settings.concept_interval <= row - self._last_concept_row
-        if (alarm or due) and points.size[0]:
+        if alarm or due:
             self._store_concept(alarm)
         if alarm and self.settings.on_alarm == "clear":
-            prototypes.clear(points)
+            self._level.clear()
 
     def _store_concept(self, alarm: bool) -> None:
-        """Summarise the newest prototypes on the concept level: a record, which never predicts."""
-        points, size = self._level.points, self._level.points.size[0]
-        newest = slice(max(size - self.settings.max_prototypes // 2, 0), size)
-        values, labels = points.values[newest].copy(), points.labels[newest]
-        leaders = cluster(values, labels, points.scale, CONCEPT_RANK, MOST_ROUNDS)
+        """Summarise a sample of the prototypes on the concept level, which never predicts."""
+        settings, before = self.settings, self._rows_seen
+        if alarm and settings.alarm_sample == "earlier":
+            before -= settings.chunk_size  # "all prototypes representing a previous concept", 3.4.2
+        values, labels = self._level.sample(settings.max_prototypes // 2, before)
+        if not len(labels):
+            return
+        leaders = cluster(values, labels, self._level.scale, CONCEPT_RANK, MOST_ROUNDS)
         firsts, members = np.unique(leaders, return_counts=True)
         concept = {
             "row": np.full(len(firsts), self._rows_seen),
@@ -169,20 +138,6 @@ class SyncStream(Learner):
         self._last_concept_row = self._rows_seen
         if self.listener:
             self.listener("concepts", concept)
-
-
-def _new_level(schema: Schema, settings: SyncStreamSettings) -> Level:
-    most = settings.max_prototypes
-    points, ranges = new_scaled_points(schema, settings.scaling, most)
-    rules = LevelRules(
-        filling_rows=min(FILLING_ROWS, most // 2),
-        most_unchanged=3 * most // 10 if settings.examine == "oldest" else most,
-        most_kept=9 * most // 10,
-        batch_size=settings.batch_size or most,
-        resets_raised=settings.raised == "reset",
-        clusters_unchanged=settings.unchanged == "cluster",
-    )
-    return Level(points, np.zeros((most, 3), np.int64), np.zeros(2, np.int64), ranges, rules)
 
 
 def _new_detector(settings: SyncStreamSettings, scale: Floats) -> ChunkDetector | None:

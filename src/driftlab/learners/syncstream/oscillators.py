@@ -65,9 +65,9 @@ def arrange(values: Floats, labels: Labels, scale: Floats) -> Oscillators:
     width = kept + -kept % DOUBLES
     # An odd number of cache lines, or the columns would evict each other.
     length = count + -count % STRIDE + DOUBLES
-    by_point = _aligned_rows(3 * count + 3, width)  # three for each point, and three single rows
-    by_feature = _aligned_rows(kept + 2, length)  # one for each feature, and two single rows
-    by_pair = _aligned_rows(1, room * (DOUBLES + 1))[0]  # a vector and a number for each pair
+    by_point = aligned_rows(3 * count + 3, width)  # three for each point, and three single rows
+    by_feature = aligned_rows(kept + 2, length)  # one for each feature, and two single rows
+    by_pair = aligned_rows(1, room * (DOUBLES + 1))[0]  # a vector and a number for each pair
     by_point[:], by_feature[:] = 0, 0
     points = Oscillators(
         order=order[:count],
@@ -169,7 +169,7 @@ def _add_square(total: Any, column: Floats, start: int, own: float) -> Any:
 
 
 @allocating
-def _aligned_rows(height: int, width: int) -> Floats:
+def aligned_rows(height: int, width: int) -> Floats:
     """They start on a cache line: a vector that straddles two is slow to store and reload."""
     room = np.empty(height * width + DOUBLES)
     start = -np.int64(room.ctypes.data) // room.itemsize % DOUBLES

@@ -25,6 +25,7 @@ ROWS_SEEN, ARRIVALS = range(2)
 
 class LevelRules(NamedTuple):
     filling_rows: int  # D_init of Algorithm 1
+    full_at: int  # maxP
     most_unchanged: int  # a compaction examines the oldest until it has found so many
     most_kept: int
     batch_size: int
@@ -49,7 +50,7 @@ def test_then_train(level: Level, block: Block) -> None:
         slot = nearest(points, queries[i])
         predictions[i] = points.labels[slot] if slot >= 0 else NO_LABEL
         if len(votes) and slot >= 0:
-            _vote(points, queries[i], predictions[i], votes[i])
+            vote(points, queries[i], predictions[i], votes[i])
         if labels[i] == NO_LABEL:
             continue
         seen = counters[ROWS_SEEN]
@@ -63,17 +64,17 @@ def test_then_train(level: Level, block: Block) -> None:
         counters[ARRIVALS] += 1
         counters[ROWS_SEEN] += 1
         follow_ranges(ranges, points, rows[i], seen)
-        if points.size[0] == len(notes):
+        if points.size[0] == rules.full_at:
             _compact(level)
 
 
 @helper
-def _vote(points: Points, row: Floats, predicted: int, votes: Floats) -> None:
+def vote(points: Points, row: Floats, predicted: int, votes: Floats) -> None:
     """Ours, as the paper has no votes: the inverse squared distance to each class's nearest."""
     nearest_by_class(points, row, votes)
     least = votes[predicted]
     for label in range(len(votes)):
-        votes[label] = 1.0 if votes[label] == least else least / votes[label]
+        votes[label] = 1.0 if votes[label] <= least else least / votes[label]
 
 
 @kernel
@@ -85,7 +86,7 @@ def clear(points: Points) -> None:
 def _compact(level: Level) -> None:
     """Remove the lowered, keep the raised, and summarise the unchanged (Section 3.4.2)."""
     points, notes, counters, _, rules = level
-    kept, unchanged = _examine(notes, rules)
+    kept, unchanged = examine(notes, rules)
     if not rules.clusters_unchanged:
         unchanged = unchanged[:0]
     values, labels, new_notes = _cluster_batches(points, notes, unchanged, rules.batch_size)
@@ -106,7 +107,8 @@ def _compact(level: Level) -> None:
 
 
 @allocating
-def _examine(notes: Ints, rules: LevelRules) -> tuple[Ints, Ints]:
+def examine(notes: Ints, rules: LevelRules) -> tuple[Ints, Ints]:
+    """The slots that stay, and those of the unchanged prototypes that are to be summarised."""
     kept, unchanged = np.empty(len(notes), np.int64), np.empty(len(notes), np.int64)
     kept_count = unchanged_count = 0
     for slot in range(len(notes)):

@@ -1,4 +1,4 @@
-"""SyncStream's parameters, and the presets that name three readings of the paper."""
+"""SyncStream's parameters, and the presets that name four readings of the paper."""
 
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ from driftlab.settings import Settings
 PRESETS: dict[str, dict[str, Any]] = {
     "adaptive": {},
     "released": {"scaling": "whole", "undetermined": "compare"},
+    "authors": {"scaling": "whole", "undetermined": "compare"},
     "printed": {
         "scaling": "whole",
         "undetermined": "compare",
@@ -24,10 +25,10 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 class SyncStreamSettings(Settings):
-    preset: Literal["adaptive", "released", "printed"] = "adaptive"
-    """Sets the defaults below. printed: Algorithm 1. released: the authors' program. adaptive:
-    released with scaling=recent and undetermined=skip; this project's variant, and the one that
-    never looks ahead."""
+    preset: Literal["adaptive", "released", "printed", "authors"] = "adaptive"
+    """Sets the defaults below. printed: Algorithm 1. authors: their program, row for row.
+    released: that program's design, without its accidents. adaptive: released with scaling=recent
+    and undetermined=skip; this project's variant, and the one that never looks ahead."""
     detector: Literal["pca", "stat", "none"] = "pca"
     """The test for sudden drift: principal directions (Eq. 5) or ranks (Eq. 9)."""
     max_prototypes: int = Field(default=1000, ge=4, le=100_000)
@@ -56,6 +57,8 @@ class SyncStreamSettings(Settings):
     """Prototypes that are clustered together; 0 for all."""
     on_alarm: Literal["keep", "clear"] = "keep"
     """What an alarm does to the prototype level."""
+    alarm_sample: Literal["newest", "earlier"] = "newest"
+    """Which prototypes an alarm stores as a concept: the newest, or those from before its chunk."""
     rank_statistic: Literal["mean", "sum"] = "mean"
     """sum is Eq. 9. mean divides it by the number of features, and seldom raises an alarm."""
 

@@ -18,7 +18,6 @@ from driftlab.jit.lanes import (
     all_zero,
     at_most,
     broadcast,
-    fused,
     greater,
     lesser,
     load,
@@ -34,14 +33,12 @@ from driftlab.learners.syncstream.oscillators import (
     squared_distances,
     take_stride,
 )
+from driftlab.learners.syncstream.series import decay, four_sines
 
 MOST_ROUNDS = 10
 SYNCHRONISED = 0.999
 SETTLED = 1e-9
 SAME_PHASE = 1e-4  # per feature
-
-_EXP_SERIES = tuple(1 / math.factorial(n) for n in range(12, -1, -1))
-_SINE_SERIES = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(10, -1, -1))
 
 
 @kernel
@@ -168,51 +165,15 @@ def _couple(points: Oscillators, pairs: int) -> None:
             points.apart[np.uint64(differing)] = listed
             differing += not all_zero(gap)
         for offset in range(0, differing * DOUBLES, 4 * DOUBLES):
-            _four_sines(sines, offset)
+            four_sines(sines, offset)
         for place in range(differing):
             pair, sine = np.uint64(points.apart[place]), load(sines, place * DOUBLES)
             earlier, later = pulls[np.uint64(firsts[pair])], pulls[np.uint64(seconds[pair])]
             store(earlier, feature, load(earlier, feature) + sine)
             store(later, feature, load(later, feature) - sine)
     for listed in range(pairs + -pairs % DOUBLES):
-        squares[listed] = _decay(math.sqrt(squares[listed]))
+        squares[listed] = decay(math.sqrt(squares[listed]))
     for listed in range(pairs):
         for point in (np.uint64(firsts[listed]), np.uint64(seconds[listed])):
             points.neighbours[point] += 1
             points.coherence[point] += squares[listed]
-
-
-@inlined
-def _decay(distance: float) -> float:
-    """exp(-x) to 14 digits, as the 64th power of a series, which unlike a call is vectorised."""
-    small, total = min(distance, 32.0) / -64, 0.0
-    for coefficient in _EXP_SERIES:
-        total = total * small + coefficient
-    for _ in range(6):
-        total *= total
-    return total
-
-
-@inlined
-def _four_sines(gaps: Floats, at: int) -> None:
-    """Replace four vectors of gaps with their sines. They are independent, and so overlap.
-
-    The series is exact to rounding here and, unlike a library's sine, the same everywhere.
-    """
-    a, b = _within_peaks(gaps, at), _within_peaks(gaps, at + DOUBLES)
-    c, d = _within_peaks(gaps, at + 2 * DOUBLES), _within_peaks(gaps, at + 3 * DOUBLES)
-    p = q = r = s = broadcast(_SINE_SERIES[0])
-    for coefficient in _SINE_SERIES[1:]:
-        term = broadcast(coefficient)
-        p, q = fused(p, a * a, term), fused(q, b * b, term)
-        r, s = fused(r, c * c, term), fused(s, d * d, term)
-    store(gaps, at, p * a)
-    store(gaps, at + DOUBLES, q * b)
-    store(gaps, at + 2 * DOUBLES, r * c)
-    store(gaps, at + 3 * DOUBLES, s * d)
-
-
-@inlined
-def _within_peaks(gaps: Floats, at: int) -> Any:
-    """The coupling stays at its peak beyond pi/2, where rescaling can leave old prototypes."""
-    return lesser(greater(load(gaps, at), broadcast(-math.pi / 2)), broadcast(math.pi / 2))

@@ -1,0 +1,59 @@
+"""Removing many points at once, evenly over the space that they fill."""
+
+import numpy as np
+
+from driftlab.arrays import Floats, Ints
+from driftlab.jit.decorators import allocating, helper
+from driftlab.jit.reductions import first_largest
+from driftlab.learners.neighbours.search import Points, distance, keep_only
+
+
+@allocating
+def remove_oldest(points: Points, count: int, leaf: int) -> None:
+    """Halve the points into regions of at most `leaf`. Each gives up its share, oldest first."""
+    size = points.size[0]
+    slots, stays = np.arange(size), np.ones(size, np.bool_)
+    keys = np.zeros(size)
+    ends = np.empty(64, np.int64)  # a stack: the ends of the regions that are still to be done
+    start, depth, ends[0] = 0, 0, size
+    while depth >= 0:
+        end = ends[depth]
+        region = slots[start:end]
+        keys[: len(region)] = 0
+        _sort(points, region, keys)
+        if len(region) > leaf:
+            _place_between_pivots(points, region, keys)
+            _sort(points, region, keys)
+            depth += 1
+            ends[depth] = start + len(region) // 2
+        else:
+            for slot in region[: count * end // size - count * start // size]:
+                stays[slot] = False
+            start, depth = end, depth - 1
+    keep_only(points, np.flatnonzero(stays))
+
+
+@helper
+def _place_between_pivots(points: Points, region: Ints, keys: Floats) -> None:
+    """One pivot is the point farthest from the oldest, and the other the farthest from that."""
+    pivot = region[0]
+    for _ in range(2):
+        for n, slot in enumerate(region):
+            keys[n] = np.sqrt(distance(points, slot, points.values[pivot]))
+        pivot = region[first_largest(keys, len(region))]
+    for n, slot in enumerate(region):
+        keys[n] -= np.sqrt(distance(points, slot, points.values[pivot]))
+
+
+@helper
+def _sort(points: Points, slots: Ints, keys: Floats) -> None:
+    """Shell's sort, by key and then oldest first. NumPy's sorts take seconds to compile."""
+    step = len(slots)
+    while step > 1:
+        step = max(5 * step // 11, 1)
+        for first in range(step, len(slots)):
+            at, slot, key = first, slots[first], (keys[first], points.arrivals[slots[first]])
+            while at >= step and key < (keys[at - step], points.arrivals[slots[at - step]]):
+                slots[at], keys[at] = slots[at - step], keys[at - step]
+                at -= step
+            slots[at], keys[at] = slot, key[0]

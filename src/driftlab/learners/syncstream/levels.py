@@ -1,0 +1,141 @@
+"""The prototype level as Python sees it: how it is made, read, saved and restored."""
+
+import numpy as np
+
+from driftlab.arrays import Columns, Floats, Ints, Labels, scale_factors
+from driftlab.learners.base import Block
+from driftlab.learners.neighbours.scaling import SPAN, new_scaled_points
+from driftlab.learners.neighbours.stored import (
+    points_state,
+    ranges_state,
+    restore_points,
+    restore_ranges,
+)
+from driftlab.learners.syncstream import authors, prototypes
+from driftlab.learners.syncstream.authors import HOME
+from driftlab.learners.syncstream.prototypes import (
+    ARRIVALS,
+    MEMBERS,
+    NEWEST_ROW,
+    ROWS_SEEN,
+    SCORE,
+    Level,
+    LevelRules,
+)
+from driftlab.learners.syncstream.settings import SyncStreamSettings
+from driftlab.state import Saved, State, require
+from driftlab.streams.schema import Schema
+
+
+class PrototypeLevel:
+    filling_rows = 500
+
+    def __init__(self, schema: Schema, settings: SyncStreamSettings) -> None:
+        most = settings.max_prototypes
+        notes = self._new_notes(most)
+        points, ranges = new_scaled_points(schema, settings.scaling, len(notes))
+        rules = LevelRules(
+            filling_rows=min(self.filling_rows, most // 2),
+            full_at=most,
+            most_unchanged=3 * most // 10 if settings.examine == "oldest" else most,
+            most_kept=9 * most // 10,
+            batch_size=settings.batch_size or len(notes),
+            resets_raised=settings.raised == "reset",
+            clusters_unchanged=settings.unchanged == "cluster",
+        )
+        self._arrays = Level(points, notes, np.zeros(2, np.int64), ranges, rules)
+        self.scale = points.scale  # from the features' units to phases; renewed in place
+
+    @property
+    def rows_seen(self) -> int:
+        return int(self._arrays.counters[ROWS_SEEN])
+
+    def run(self, block: Block) -> None:
+        prototypes.test_then_train(self._arrays, block)
+
+    def clear(self) -> None:
+        prototypes.clear(self._arrays.points)
+
+    def held(self) -> Columns:
+        """A copy of the prototypes, oldest first."""
+        slots = np.arange(len(self._notes))
+        notes = {"score": SCORE, "members": MEMBERS, "newest_row": NEWEST_ROW}
+        held: Columns = {"values": self._values(slots), "label": self._arrays.points.labels[slots]}
+        return held | {name: self._notes[slots, column] for name, column in notes.items()}
+
+    def sample(self, most: int, before: int) -> tuple[Floats, Labels]:
+        """A copy of the newest prototypes among those that stand only for rows before a row."""
+        slots = np.flatnonzero(self._notes[:, NEWEST_ROW] < before)[-most:]
+        return self._values(slots), self._arrays.points.labels[slots]
+
+    def state(self) -> State:
+        points, _, counters, ranges, _ = self._arrays
+        return {
+            "seen": counters[ROWS_SEEN],
+            "arrivals": counters[ARRIVALS],
+            "prototypes": points_state(points),
+            "scores": self._notes[:, SCORE],
+            "members": self._notes[:, MEMBERS],
+            "newest_rows": self._notes[:, NEWEST_ROW],
+            "ranges": ranges_state(ranges),
+        }
+
+    def restore(self, saved: Saved) -> None:
+        points, _, counters, ranges, _ = self._arrays
+        counters[ROWS_SEEN], counters[ARRIVALS] = saved.integer("seen"), saved.integer("arrivals")
+        restore_points(points, saved.part("prototypes"))
+        restore_ranges(ranges, points, saved.part("ranges"))
+        notes, size = self._notes, len(self._notes)
+        require(size < len(self._arrays.notes), "prototypes")
+        notes[:, SCORE] = saved.integers("scores", size, low=-self.rows_seen)
+        notes[:, MEMBERS] = saved.integers("members", size)
+        notes[:, NEWEST_ROW] = saved.integers("newest_rows", size)
+
+    @property
+    def _notes(self) -> Ints:
+        return self._arrays.notes[: self._arrays.points.size[0]]
+
+    def _new_notes(self, most: int) -> Ints:
+        return np.zeros((most, 3), np.int64)
+
+    def _values(self, slots: Ints) -> Floats:
+        return self._arrays.points.values[slots]
+
+
+class AuthorsLevel(PrototypeLevel):
+    """Under the program's scaling it holds phases, as the program does, to round in the same way.
+
+    The features' bounds are then the one period of its ranges.
+    """
+
+    filling_rows = 100
+
+    def __init__(self, schema: Schema, settings: SyncStreamSettings) -> None:
+        super().__init__(schema, settings)
+        points, ranges = self._arrays.points, self._arrays.ranges
+        if ranges.frozen:
+            ranges.lows[0], ranges.highs[0] = np.array([each.bounds for each in schema.features]).T
+            self.scale = points.scale.copy()
+            points.origin[:], points.scale[:] = 0, 1
+
+    def run(self, block: Block) -> None:
+        authors.test_then_train(self._arrays, block)
+
+    def state(self) -> State:
+        return super().state() | {"homes": self._notes[:, HOME]}
+
+    def restore(self, saved: Saved) -> None:
+        super().restore(saved)
+        notes, ranges = self._notes, self._arrays.ranges
+        notes[:, HOME] = saved.integers("homes", len(notes), below=len(notes))
+        if ranges.frozen:
+            require(np.isfinite([ranges.lows, ranges.highs]).all(), "ranges")
+            self.scale[:] = scale_factors(ranges.highs[0] - ranges.lows[0], SPAN)
+
+    def _new_notes(self, most: int) -> Ints:
+        return np.zeros((authors.ROOM * most + 1, 4), np.int64)
+
+    def _values(self, slots: Ints) -> Floats:
+        held, ranges = super()._values(slots), self._arrays.ranges
+        low, high = ranges.lows[0], ranges.highs[0]
+        return low + held / SPAN * (high - low) if ranges.frozen else held
