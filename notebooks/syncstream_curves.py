@@ -83,17 +83,17 @@ for line, (group, members) in zip(panels, groups.items(), strict=True):
             **seaborn_style(drawn),
         )
         panel.set(title=group, xlabel="Rows (thousands)", ylabel=name)
+        # The first two windows, in which every method is still learning, may leave the axis.
+        later = windows[windows.method.isin(drawn)].groupby("method")[measure].tail(-2)
+        if later.max() > later.min():
+            panel.set_ylim(bottom=later.min() - 0.05 * (later.max() - later.min()))
+            panel.set_ylim(top=min(panel.get_ylim()[1], 1.005))
         panel.grid()
-    left_out = [f"\n{labels[m]} ({overall[m]:.2f})" for m in members if m not in drawn]
-    line[1].legend(
-        line[1].get_legend_handles_labels()[0],
-        [for_figure(labels[method]) for method in drawn],
-        title=for_figure("Too low to draw:" + "".join(left_out)) if left_out else None,
-        title_fontsize=7,
-        alignment="left",
-        loc="center left",
-        bbox_to_anchor=(1, 0.5),
-    )
+    handles, names = line[1].get_legend_handles_labels()[0], [labels[method] for method in drawn]
+    for method in (method for method in members if method not in drawn):
+        handles += line[1].plot([], [], " ")
+        names.append(f"{labels[method]} ({overall[method]:.2f}): not drawn")
+    line[1].legend(handles, map(for_figure, names), loc="center left", bbox_to_anchor=(1, 0.5))
 if groups:
     letter(panels.flat)
 else:

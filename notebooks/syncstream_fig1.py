@@ -48,9 +48,8 @@ results.save_figure(figure)
 # %%
 held["age"] = len(rows) - held.newest_row
 held["valid"] = (held.x1 > rows.threshold.iloc[-1]) == held.label
-old, recent = held.query("age > @window"), held.query("age <= @window")
+old = held.query("age > @window")
 say(
     f"Of SyncStream's {len(held)} prototypes, {len(old)} are older than anything in the window, "
-    f"and {old.valid.sum()} of those still have the right class. So have {recent.valid.sum()} of "
-    f"the {len(recent)} recent ones."
+    f"and {old.valid.sum()} of those still have the right class."
 )

@@ -73,10 +73,12 @@ runs["below_best_margin"] = [
 runs = runs.drop(columns="method")
 
 # %%
+TITLES = {"accuracy": "Accuracy", "seconds": "Time"}
+
 figure = new_figure(2.7)
 panels = figure.subplots(1, 2)
-for panel, measure in zip(panels, ("accuracy", "seconds"), strict=True):
-    panel.set_title(f"{MEASURES[measure][0]} on {for_figure(title)}")
+for panel, measure in zip(panels, TITLES, strict=True):
+    panel.set_title(f"{TITLES[measure]} on {for_figure(title)}")
     if not results.was_run(sensitivity_stream):
         mark_not_run(panel)
         continue

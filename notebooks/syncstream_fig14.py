@@ -76,10 +76,12 @@ runs["alarms_margin"] = 1.96 * runs.alarms**0.5  # as for any count of rare even
 runs = runs.drop(columns="method")
 
 # %%
+TITLES = {"accuracy": "Accuracy", "alarms": "Concepts, the same for all presets,"}
+
 figure = new_figure(2.7)
 panels = figure.subplots(1, 2)
-for panel, measure in zip(panels, ("accuracy", "alarms"), strict=True):
-    panel.set_title(f"{MEASURES[measure][0]} on {for_figure(title)}")
+for panel, measure in zip(panels, TITLES, strict=True):
+    panel.set_title(f"{TITLES[measure]} on {for_figure(title)}")
     if not results.was_run(sensitivity_stream):
         mark_not_run(panel)
         continue
@@ -89,6 +91,7 @@ for panel, measure in zip(panels, ("accuracy", "alarms"), strict=True):
         y=measure,
         hue="Preset",
         style="Preset",
+        legend=measure == "accuracy",
         palette=PRESET_COLOURS,
         markers=PRESET_MARKERS,
         markersize=5,

@@ -97,30 +97,33 @@ theirs, tables = present.dropna(subset="accuracy_published").copy(), []
 absent = [title_of(stream) for stream in streams if stream not in lengths]
 ending = f" {', '.join(absent)}: not run." if absent else ""
 
+meant = theirs.join(printed.set_index(RUN).recall_meant, on=RUN).recall_meant
+theirs["recall_published"] = meant.fillna(theirs.recall_published)
+
 columns = {"label": ("Method", "")}
 for metric, (heading, number) in COMPARED.items():
-    pairs = theirs[[f"{metric}_measured", f"{metric}_published"]].to_numpy()
+    ours, paper = theirs[f"{metric}_measured"], theirs[f"{metric}_published"]
+    missed = ((ours - paper).abs() > TOLERANCE) & (metric != "seconds")
     theirs[metric] = [
-        f"{'* ' * (metric != 'seconds' and abs(ours - paper) > TOLERANCE)}{ours:{number}} "
-        f"({paper:{number}})"
-        for ours, paper in pairs.tolist()
+        f"{'* ' * star}{own:{number}} ({other:{number}})"
+        for star, own, other in zip(missed, ours, paper, strict=True)
     ]
     columns[metric] = (heading, "s")
 caption = (
     "Table 1 of Shao, Ahmadi and Kramer (2014): measured, and in brackets as published. A star "
-    f"marks a score more than {TOLERANCE} from the printed one, though IBLStreams' recall on Spam "
-    "is a misprint for 0.9372. PASC's precision, recall and F1 are those of the commonest class. "
-    "Our seconds are CPU time on one thread, and the paper's are from a machine of 2014."
+    f"marks a miss by more than {TOLERANCE}. The paper misprints IBLStreams' recall on Spam, and "
+    "we give the one that its F1 implies. PASC's precision, recall and F1 are those of the "
+    "commonest class. Our seconds are CPU time on one thread, and the paper's are from a machine "
+    "of 2014."
 )
 if len(theirs):
     tables.append(Table(theirs, columns, caption + ending, ("data",)))
 
 added = present[(present.group == "added here") | (present.method == "syncstream-pca")]
 side_by_side = added.pivot(index="method", columns="stream", values="accuracy_common_rows")
-side_by_side = side_by_side.reindex(added.method.unique()).assign(
-    **{"": lambda t: t.index.map(dict(zip(rows.method, rows.label, strict=True)))}
-)
-columns = {"": ("Method", "")} | {stream: (title_of(stream), ".4f") for stream in added.stream}
+side_by_side = side_by_side.reindex(added.method.unique())
+side_by_side["its label"] = added.groupby("method").label.first()  # no stream has such a name
+columns = {"its label": ("Method", "")} | {name: (title_of(name), ".4f") for name in added.stream}
 caption = f"Added here: accuracy from row {COMMON_FIRST_ROW} on."
 tables.append(Table(side_by_side, columns, caption + ending * (not tables)))
 

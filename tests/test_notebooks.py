@@ -43,10 +43,10 @@ def test_a_notebook_reruns_where_it_lies_and_an_edit_changes_nothing_official(pr
         f"See results/full/tables/{TABLE}.csv and results/full/notebooks/{TABLE}.ipynb.",
     ]
     before, notebook = official(project), project.results / "notebooks" / f"{TABLE}.ipynb"
-    project.edit(notebook, '\\"added here\\"', '\\"my own words\\"')
+    project.edit(notebook, "Added here: accuracy", "My own words: accuracy")
     done = rerun(project, TABLE)
     assert done.returncode == 0, done.stderr
-    assert "**toy: my own words**" in notebook.read_text()
+    assert "My own words: accuracy from row 501" in notebook.read_text()
     assert official(project) == before
 
     shutil.rmtree(project.results / "metrics")

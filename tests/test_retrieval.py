@@ -165,6 +165,8 @@ def test_sensors_path_with_made_up_rows(search, server, tmp_path, served):
     stream = read_file(path, tmp_path / "prepared", columns=edition.described_columns())
     assert stream.features.shape == (700, 5)
     assert {stream.schema.classes[label] for label in stream.labels} == {"1", "2", "7", "58"}
+    if served == "sensor.data":
+        assert list(map(int, stream.schema.classes)) == sorted({*range(1, 59)} - {5, 28, 57})
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")

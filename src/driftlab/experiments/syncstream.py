@@ -76,9 +76,8 @@ def _kept_rows(_settings: Settings) -> Design:
 
 
 def _small_tree(_settings: Settings) -> Design:
-    sizes = {"max_prototypes": 200, "chunk_size": 500, "concept_interval": 1500, "max_concepts": 4}
-    parameters = RELEASED | sizes | {"alarm_sample": "earlier"}
-    return _illustration("fig4", "sudden", 8000, parameters, noise=0.1)
+    sizes = {"max_prototypes": 600, "chunk_size": 500, "concept_interval": 1500, "max_concepts": 4}
+    return _illustration("fig4", "sudden", 8000, sizes | {"alarm_sample": "earlier"}, noise=0.05)
 
 
 def _proof_run(settings: Settings, generator: str, seed: int, detector: str, chunk: int) -> RunSpec:

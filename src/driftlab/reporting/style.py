@@ -72,6 +72,7 @@ _SETTINGS: dict[Any, Any] = {
     "axes.axisbelow": True,
     "lines.linewidth": 1.2,
     "lines.markersize": 3.5,
+    "figure.constrained_layout.h_pad": 0.06,
     "pdf.fonttype": 42,  # journals refuse Type 3
 }
 
