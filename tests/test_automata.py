@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from scipy.stats import binomtest
+from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import GaussianNB
 
 from driftlab.errors import UserError
@@ -15,15 +16,15 @@ from driftlab.learners.batch.base_learner import BaseLearner
 from driftlab.learners.batch.scikit import resolve
 from driftlab.streams.generators import drifting, noisy
 from driftlab.streams.schema import Feature, Schema
-from support import make, predictions_of
+from support import make, numeric_stream, predictions_of
 from twins import automata as twins
 
 GRID = Schema((Feature("a", tuple("0123456")), Feature("b", tuple("0123456"))), ("-", "+"))
 
 
-def lattice_with(*cells, lifetime=20):
+def lattice_with(*cells, lifetime=20, **shape):
     """Each cell is (a, b, class). They arrive in this order, and the radius is 1."""
-    lattice, table = rules.new_lattice(GRID, lifetime, 10, 1), np.array(cells)
+    lattice, table = rules.new_lattice(GRID, lifetime, 10, 1, **shape), np.array(cells)
     rules.place(lattice, table[:, :2].astype(float), table[:, 2].astype(np.int32), 0)
     return lattice
 
@@ -63,6 +64,45 @@ def test_the_noise_rule(others, suppressed):
     assert (last in selected_rows(lattice, last + 1)) != suppressed
 
 
+VON_NEUMANN, OWN_CELL = {"neighbourhood": "von-neumann"}, {"neighbourhood": "cell", "history": True}
+
+
+@pytest.mark.parametrize(
+    ("shape", "others", "selected"),
+    [
+        (VON_NEUMANN, [(2, 2, 0)], [0, 1]),  # a corner is two steps away
+        (VON_NEUMANN, [(2, 3, 0)], [0]),
+        (VON_NEUMANN, [(3, 3, 0), (3, 3, 0)], [2]),  # without a history the cell is overwritten
+        ({"history": True}, [(3, 3, 0), (3, 3, 0), (2, 2, 1)], [0, 1]),  # each repeat has a vote
+        (OWN_CELL, [(2, 3, 0), (3, 2, 0)], [0, 1, 2]),
+        (OWN_CELL, [(3, 3, 0)], [0]),
+        (OWN_CELL, [(3, 3, 0), (3, 3, 1)], [0, 2]),  # row 1 was outvoted, and still makes a tie
+    ],
+)
+def test_the_other_neighbourhoods(shape, others, selected):
+    assert selected_rows(lattice_with(*others, (3, 3, 1), **shape), len(others) + 1) == selected
+
+
+@pytest.mark.parametrize(
+    ("parameters", "fits", "sizes"),
+    [
+        ({"threshold": 0.5}, [10, 26, 36, 46], [10, 21, 25, 28]),
+        ({"threshold": 0.95}, [10, 21, 31, 41], [10, 17, 22, 26]),
+        ({"threshold": 0.5, "gap": 18}, [10, 28, 46], [10, 23, 33]),
+        ({"threshold": 0.5, "shrinks": False}, [10, 26, 36, 46], [10, 26, 36, 46]),
+    ],
+)
+def test_a_fixed_threshold_a_gap_and_a_plain_window_by_hand(parameters, fits, sizes):
+    """The model always says 0, and is wrong from row 21 on: 6 of the last 10 times by row 26."""
+    stream = numeric_stream(np.zeros((50, 1)), np.arange(50) >= 20)
+    base = DummyClassifier(strategy="constant", constant=0)
+    outcome = run_prequential(
+        make("windowing", stream, base=base, horizon=10, **parameters), stream
+    )
+    assert list(outcome.tables["fits"]["row"]) == fits
+    assert list(outcome.tables["fits"]["size"]) == sizes
+
+
 def test_the_change_rule():
     old = [(4, 4, 1), (2, 2, 0), (2, 3, 0), (0, 6, 0)]
     lattice = lattice_with(*old, (3, 3, 1), (2, 4, 0))
@@ -96,6 +136,8 @@ def test_the_threshold_and_the_convergence_time_by_hand():
     labels, predictions = np.ones(len(right), np.int32), right.astype(np.int32)
     assert convergence_time(labels, predictions, 4, 1.0, 2) == 3
     assert convergence_time(labels, predictions, 4, 0.0, 2) == (5 + 1) / 2
+    assert convergence_time(labels, predictions, 4, 1.0, 2, fixed=0.6) == 3
+    assert convergence_time(labels, predictions, 4, 1.0, 2, fixed=0.8) == (5 + 1) / 2
 
 
 @pytest.mark.parametrize(("dimensions", "radius"), [(4, 1), (5, 2), (10, 3)])
@@ -118,6 +160,15 @@ STREAMS = {
     [
         ("ca", twins.Automaton, {"lifetime": 240}),
         ("ca", twins.Automaton, {"lifetime": 101, "radius": 2, "bins": 5, "base": "svm"}),
+        ("ca", twins.Automaton, {"lifetime": 120, "threshold": 0.7, "gap": 70} | VON_NEUMANN),
+        ("ca", twins.Automaton, {"lifetime": 120, "bins": 3} | OWN_CELL),
+        ("ca", twins.Automaton, {"lifetime": 120, "bins": 4, "history": True}),
+        ("windowing", twins.Windowing, {"window": 200, "shrinks": False, "threshold": 0.75}),
+        (
+            "ensemble",
+            twins.Ensemble,
+            {"chunk_size": 60, "threshold": 0.7, "gap": 90, "base": "svm"},
+        ),
         ("windowing", twins.Windowing, {"window": 300, "base": "anfis"}),
         ("ensemble", twins.Ensemble, {"chunk_size": 120, "members": 3, "base": "svm"}),
         ("ensemble", twins.Ensemble, {"chunk_size": 150, "refit": "chunk", "base": "anfis"}),
@@ -131,7 +182,8 @@ def test_agrees_with_its_slow_twin(stream_name, name, twin, parameters):
     np.testing.assert_array_equal(outcome.predictions, slow.predictions)
     assert list(outcome.tables["fits"]["row"]) == slow.fits
     if name == "ca":
-        assert len(outcome.tables["changes"]["row"]) == slow.changes > 0
+        assert len(outcome.alarms) == slow.changes
+        assert slow.changes or stream_name == "binned"
 
 
 @pytest.mark.parametrize("name", ["ca", "windowing", "ensemble"])

@@ -25,6 +25,30 @@ def test_only_the_first_k_weights_drift_and_they_seldom_turn():
     assert stats.binomtest(len(turns), 399, 0.1).pvalue > 0.01
 
 
+def test_a_reflecting_weight_bounces_between_the_walls():
+    walk, folded = (
+        noisy.hyperplane_weights(3000, 1, 3, 2, 8, d) for d in ("unbounded", "reflecting")
+    )
+    np.testing.assert_array_equal(folded[:, 2], walk[:, 2])
+    position, mirror, expected = walk[0, 0], 1, [walk[0, 0]]
+    for step in np.diff(walk[:, 0]):
+        position += mirror * step
+        if abs(position) > 1:
+            position, mirror = 2 * np.sign(position) - position, -mirror
+        expected.append(position)
+    np.testing.assert_allclose(folded[:, 0], expected, atol=1e-9)
+    assert np.ptp(folded[:, 0]) > 1.98
+
+
+def test_abrupt_weights_are_drawn_anew_every_250_rows():
+    weights = noisy.hyperplane_weights(100_000, 1, 4, 3, 4, "abrupt")
+    changed = np.diff(weights, axis=0) != 0
+    assert not changed[:, 3].any()
+    for column in changed.T[:3]:
+        assert list(np.flatnonzero(column) + 1) == list(range(250, 100_000, 250))
+    assert stats.kstest(weights[250::250, :3].ravel(), stats.uniform(-1, 2).cdf).pvalue > 0.01
+
+
 def test_the_hyperplane_is_balanced_binned_and_flipped_as_asked():
     clean, flipped = (noisy.hyperplane(50_000, 1, 4, 2, 0.5, noise) for noise in (0, 0.2))
     np.testing.assert_array_equal(clean.features, flipped.features)

@@ -4,6 +4,7 @@ They take a way of fitting, since the base learners are checked on their own.
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from itertools import count
 
 import numpy as np
@@ -26,12 +27,14 @@ class Strategy:
                 self.fits.append(row + 1)
 
     def threshold(self):
+        if self.settings.threshold:
+            return self.settings.threshold
         usual = np.mean(self.outcomes)
         error = np.sqrt(usual * (1 - usual) / self.m)
         return max(usual - self.settings.tolerance * error, 1 / len(self.schema.classes))
 
     def is_due(self, waited):
-        if waited < self.m:
+        if waited < self.m or (self.model and waited < self.settings.gap):
             return False
         return not self.model or np.mean(self.outcomes[-self.m :]) < self.threshold()
 
@@ -46,7 +49,8 @@ class Windowing(Strategy):
         self.window = [*self.window, row][-self.settings.window :]
 
     def refit(self, row):
-        self.window = self.window[-max(len(self.window) - len(self.window) // 5, self.m) :]
+        if self.settings.shrinks:
+            self.window = self.window[-max(len(self.window) - len(self.window) // 5, self.m) :]
         return self.fitted_on(self.window)
 
 
@@ -106,14 +110,20 @@ class Automaton(Strategy):
     def radius(self, active):
         sizes = [len(f.values) if f.values else self.settings.bins for f in self.schema.features]
         gaps = [np.abs(np.arange(n) - np.arange(n)[:, None]) for n in sizes]
+        if self.settings.neighbourhood == "cell":
+            return 0
+        steps = reduce(np.convolve, [np.bincount(gap.ravel()) for gap in gaps])
         for radius in count(1):
             share = np.prod([(gap <= radius).mean() for gap in gaps])
+            if self.settings.neighbourhood == "von-neumann":
+                share = steps[: radius + 1].sum() / steps.sum()
             if share == 1 or active * share >= 4:
                 return self.settings.radius or radius
 
     def within(self, radius, row):
         gaps = np.abs(self.place_of([cell.row for cell in self.cells]) - self.place_of([row]))
-        return [cell for cell, gap in zip(self.cells, gaps, strict=True) if gap.max() <= radius]
+        apart = gaps.sum(1) if self.settings.neighbourhood == "von-neumann" else gaps.max(1)
+        return [cell for cell, far in zip(self.cells, apart, strict=True) if far <= radius]
 
     def take(self, row):
         full = self.settings.lifetime
@@ -122,7 +132,7 @@ class Automaton(Strategy):
             self.lows, self.spreads = past.min(axis=0), np.ptp(past, axis=0)
         for cell in self.cells:  # Eq. 2
             cell.timetag, cell.weight = cell.timetag - 1, cell.weight - 1
-        overwritten = self.within(0, row)
+        overwritten = [] if self.settings.history else self.within(0, row)
         self.cells = [cell for cell in self.cells if cell.timetag > 0 and cell not in overwritten]
         neighbours = self.within(self.radius(len(self.cells) + 1), row)
         noisy = sum(self.y[cell.row] != self.y[row] for cell in neighbours) > len(neighbours) / 2

@@ -9,7 +9,12 @@ from driftlab.learners.automata.trigger import accuracy_and_threshold
 
 
 def convergence_time(
-    labels: Labels, predictions: Labels, horizon: int, tolerance: float, classes: int
+    labels: Labels,
+    predictions: Labels,
+    horizon: int,
+    tolerance: float,
+    classes: int,
+    fixed: float = 0,
 ) -> float:
     """ct: the mean length of the spells in which recent accuracy is below its threshold.
 
@@ -17,7 +22,7 @@ def convergence_time(
     """
     judged = (labels != NO_LABEL) & (predictions != NO_LABEL)
     recent, threshold = accuracy_and_threshold(
-        (labels == predictions)[judged], horizon, tolerance, classes
+        (labels == predictions)[judged], horizon, tolerance, classes, fixed
     )
     below = recent < threshold
     spells = np.count_nonzero(np.diff(below.astype(int), prepend=0) == 1)

@@ -97,4 +97,7 @@ def _strategy_metrics(run: Run) -> Iterator[tuple[str, int, int, str, float]]:
     if "fits" in run.tables:
         rule = (run.parameters["horizon"], run.parameters["tolerance"], len(run.classes))
         yield "total", 1, rows, "fits", len(run.tables["fits"]["row"])
-        yield "total", 1, rows, "ct", convergence_time(run.labels, run.predictions, *rule)
+        fixed = run.parameters["threshold"]
+        yield "total", 1, rows, "ct", convergence_time(run.labels, run.predictions, *rule, fixed)
+    if run.learner == "ca":
+        yield "total", 1, rows, "changes", len(run.tables.get("changes", {}).get("row", ()))

@@ -1,6 +1,6 @@
 """The paper's method: the most relevant rows, as a lattice of cells chooses them."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -28,6 +28,10 @@ class AutomatonSettings(StrategySettings):
     """Cells along each numeric feature, over its range in the last `lifetime` rows."""
     radius: int = Field(default=0, ge=0, le=10_000)
     """Of the neighbourhood, in cells; 0 to choose it from the number of active cells."""
+    neighbourhood: Literal["moore", "von-neumann", "cell"] = "moore"
+    """A box (Eq. 3), the cells within so many steps along the axes, or only the cell itself."""
+    history: bool = False
+    """Whether a cell keeps its earlier rows, which then vote as neighbours, or is overwritten."""
 
 
 class Automaton(Strategy):
@@ -41,8 +45,10 @@ class Automaton(Strategy):
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
-        settings = self.settings
-        self._lattice = new_lattice(schema, settings.lifetime, settings.bins, settings.radius)
+        own = self.settings
+        self._lattice = new_lattice(
+            schema, own.lifetime, own.bins, own.radius, own.neighbourhood, own.history
+        )
 
     def compile(self) -> None:
         super().compile()

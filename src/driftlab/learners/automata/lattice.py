@@ -16,14 +16,16 @@ from driftlab.streams.schema import Schema
 HANDFUL = 4  # the neighbours that an automatic radius should hold
 REBINNING_ROWS = 512
 
-INACTIVE = -1
+INACTIVE = AUTOMATIC = -1
 
 _BY_SLOT = ("rows", "labels", "arrivals", "suppressed")
 
 
 class Lattice(NamedTuple):
     bins: int
-    radius: int  # 0 to choose it from the number of active cells
+    radius: int  # or AUTOMATIC
+    adds_steps: bool  # von Neumann's neighbourhood, and not Moore's
+    keeps_history: bool
     cell_shares: Floats  # by radius: the chance that two random cells are neighbours
     numeric: Flags
     lows: Floats
@@ -37,14 +39,22 @@ class Lattice(NamedTuple):
     distances: Labels  # scratch space
 
 
-def new_lattice(schema: Schema, lifetime: int, bins: int, radius: int) -> Lattice:
+def new_lattice(
+    schema: Schema,
+    lifetime: int,
+    bins: int,
+    radius: int,
+    neighbourhood: str = "moore",
+    history: bool = False,
+) -> Lattice:
     sizes = np.array([len(feature.values or range(bins)) for feature in schema.features])
-    radii = np.arange(sizes.max() + 1)[:, None]
-    beyond = np.maximum(sizes - radii - 1, 0)
+    adds_steps = neighbourhood == "von-neumann"
     return Lattice(
         bins=bins,
-        radius=radius,
-        cell_shares=(1 - beyond * (beyond + 1) / sizes**2).prod(axis=1),
+        radius=0 if neighbourhood == "cell" else radius or AUTOMATIC,
+        adds_steps=adds_steps,
+        keeps_history=history,
+        cell_shares=_shares_by_steps(sizes) if adds_steps else _shares_by_box(sizes),
         numeric=np.array([feature.values is None for feature in schema.features]),
         lows=np.zeros(len(sizes)),
         bin_factors=np.zeros(len(sizes)),
@@ -55,6 +65,21 @@ def new_lattice(schema: Schema, lifetime: int, bins: int, radius: int) -> Lattic
         coordinates=np.zeros((len(sizes), lifetime), np.int32),
         distances=np.zeros(lifetime, np.int32),
     )
+
+
+def _shares_by_box(sizes: Ints) -> Floats:
+    beyond = np.maximum(sizes - np.arange(sizes.max() + 1)[:, None] - 1, 0)
+    return (1 - beyond * (beyond + 1) / sizes**2).prod(axis=1)
+
+
+def _shares_by_steps(sizes: Ints) -> Floats:
+    """The steps along each axis are independent, so their distributions are convolved."""
+    length = int(sizes.sum())
+    spectrum = np.ones(length // 2 + 1, complex)
+    for size in sizes:
+        steps = np.arange(size)
+        spectrum *= np.fft.rfft((size - steps) * np.where(steps, 2, 1) / size**2, length)
+    return np.append(np.fft.irfft(spectrum, length).cumsum().round(12), 1)
 
 
 def lattice_state(lattice: Lattice, seen: int) -> State:
@@ -103,18 +128,14 @@ def place(lattice: Lattice, rows: Floats, labels: Labels, seen: int) -> None:
         if now & (now - 1) == 0 or now % REBINNING_ROWS == 0:  # often at first
             _rebin(lattice, min(now + 1, len(arrivals)))
         _measure_from(lattice, slot)
-        for other in range(len(arrivals)):
+        for other in range(0 if lattice.keeps_history else len(arrivals)):
             if distances[other] == 0:
                 arrivals[other] = INACTIVE
         arrivals[slot] = now
         radius = current_radius(lattice)
-        balance = 0
+        balance = 1  # the row itself is counted below, and is no neighbour
         for other in range(len(arrivals)):
-            near = (
-                (arrivals[other] != INACTIVE)
-                & (distances[other] > 0)
-                & (distances[other] <= radius)
-            )
+            near = (arrivals[other] != INACTIVE) & (distances[other] <= radius)
             balance += near * (1 if lattice.labels[other] != labels[i] else -1)
         lattice.suppressed[slot] = balance > 0
 
@@ -145,7 +166,7 @@ def _locate_all(lattice: Lattice, filled: int) -> None:
 @helper
 def current_radius(lattice: Lattice) -> int:
     """The least radius at which evenly spread cells would have a handful of neighbours each."""
-    if lattice.radius:
+    if lattice.radius != AUTOMATIC:
         return lattice.radius
     active = 0
     for arrival in lattice.arrivals:
@@ -158,13 +179,20 @@ def current_radius(lattice: Lattice) -> int:
 
 @helper
 def _measure_from(lattice: Lattice, slot: int) -> None:
-    """The generalised Moore neighbourhood (Eq. 3) is a ball in the Chebyshev distance."""
+    """The generalised Moore neighbourhood (Eq. 3) is a ball in the Chebyshev distance.
+
+    Von Neumann's is one in the sum of the steps.
+    """
     distances = lattice.distances
     distances[:] = 0
     for j in range(len(lattice.coordinates)):
         column, own = lattice.coordinates[j], lattice.coordinates[j, slot]
-        for other in range(len(distances)):
-            distances[other] = max(distances[other], abs(np.int32(column[other] - own)))
+        if lattice.adds_steps:
+            for other in range(len(distances)):
+                distances[other] += abs(np.int32(column[other] - own))
+        else:
+            for other in range(len(distances)):
+                distances[other] = max(distances[other], abs(np.int32(column[other] - own)))
 
 
 @helper

@@ -26,6 +26,10 @@ class StrategySettings(Settings):
     sklearn.svm.SVC."""
     horizon: int = Field(default=100, ge=5, le=100_000)
     """m: the rows over which recent accuracy is taken, and the fewest between two fits."""
+    gap: int = Field(default=0, ge=0, le=1_000_000)
+    """The fewest rows between two fits, where that is more than the horizon."""
+    threshold: float = Field(default=0, ge=0, le=1)
+    """Recent accuracy has dropped when it is below this; 0 to go by the tolerance."""
     tolerance: float = Field(default=1.5, ge=0)
     """Recent accuracy has dropped when it is so many standard errors below the long-run one."""
     seed: int = Field(default=1, ge=0, lt=2**31)
@@ -129,9 +133,15 @@ class Strategy(Learner):
             due = np.flatnonzero(waited >= period)
         else:
             settings, outcomes = self.settings, np.append(self._outcomes, right)
-            rule = (settings.horizon, settings.tolerance, len(self.schema.classes))
+            rule = (
+                settings.horizon,
+                settings.tolerance,
+                len(self.schema.classes),
+                settings.threshold,
+            )
             recent, thresholds = accuracy_and_threshold(outcomes, *rule, len(self._outcomes))
-            due = np.flatnonzero((recent < thresholds) & (waited >= settings.horizon))
+            rested = waited >= max(settings.horizon, settings.gap)
+            due = np.flatnonzero((recent < thresholds) & rested)
             self._threshold = thresholds[due[0] if len(due) else -1]
         return int(due[0]) + 1 if len(due) else None
 

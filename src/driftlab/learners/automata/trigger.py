@@ -1,7 +1,7 @@
 """When accuracy has dropped, and whether a drop is a change of concept.
 
-The paper's "predefined threshold" cannot be one number: at 40% noise no classifier passes 0.6.
-Ours lies a fixed number of standard errors below the long-run accuracy, and never below chance.
+The paper's "predefined threshold" has to suit the stream: at 40% noise no classifier passes 0.6.
+Where none is given, it lies some standard errors below the long-run accuracy, and not below chance.
 """
 
 import numpy as np
@@ -14,7 +14,7 @@ SIGNIFICANCE = 0.05
 
 
 def accuracy_and_threshold(
-    outcomes: Flags, horizon: int, tolerance: float, classes: int, start: int = 0
+    outcomes: Flags, horizon: int, tolerance: float, classes: int, fixed: float = 0, start: int = 0
 ) -> tuple[Floats, Floats]:
     """Recent accuracy and its threshold after each of `outcomes[start:]`.
 
@@ -24,6 +24,8 @@ def accuracy_and_threshold(
     ends = np.arange(start + 1, len(outcomes) + 1)
     recent = (totals[ends] - totals[np.maximum(ends - horizon, 0)]) / horizon
     recent[ends < horizon] = np.nan
+    if fixed:
+        return recent, np.full(len(recent), fixed)
     lengths = np.minimum(ends, LONG_RUN * horizon)
     usual = (totals[ends] - totals[ends - lengths]) / lengths
     threshold = usual - tolerance * np.sqrt(usual * (1 - usual) / horizon)

@@ -15,6 +15,8 @@ from driftlab.streams.schema import Schema
 class WindowingSettings(StrategySettings):
     window: int = Field(default=1000, ge=5, le=1_000_000)
     """The size up to which the window grows."""
+    shrinks: bool = True
+    """Whether it loses its oldest fifth at each drop."""
 
 
 class Windowing(Strategy):
@@ -39,6 +41,7 @@ class Windowing(Strategy):
 
     def _refit(self) -> tuple[Model, Ints]:
         size = self._window.size
-        self._window.size = max(size - size // 5, min(size, self.settings.horizon))
+        if self.settings.shrinks:
+            self._window.size = max(size - size // 5, min(size, self.settings.horizon))
         rows, labels, numbers = self._window.contents()
         return self._base.fit(rows, labels), numbers

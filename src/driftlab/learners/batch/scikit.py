@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from sklearn import config_context
 from sklearn.base import clone
-from sklearn.svm import LinearSVC
 
 from driftlab.arrays import Floats, Labels
 from driftlab.errors import UserError
 from driftlab.importing import imported
+from driftlab.learners.batch.liblinear import fit_planes
 from driftlab.learners.batch.model import UnitScale, as_probabilities
 from driftlab.state import Saved, State, require
 
@@ -66,11 +65,10 @@ class FittedEstimator:
 
 def fit_svm(rows: Floats, labels: Labels, classes: int) -> LinearModel:
     scale = UnitScale.of(rows)
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        svm = LinearSVC(dual=False, random_state=0).fit(scale(rows), labels)
-    return LinearModel(
-        scale, np.ascontiguousarray(svm.coef_), svm.intercept_, svm.classes_, classes
-    )
+    known, indices = np.unique(labels, return_inverse=True)
+    planes = fit_planes(scale(rows), indices, len(known))
+    weights, offsets = np.ascontiguousarray(planes[:, :-1]), planes[:, -1].copy()
+    return LinearModel(scale, weights, offsets, known, classes)
 
 
 def fit_estimator(

@@ -5,6 +5,7 @@ With the same seed and `noise=0`, each gives the same rows with their true label
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from driftlab.streams.generators.drifting import PLANE, side_of_line
 from driftlab.streams.schema import Feature, Schema
 from driftlab.streams.stream import Stream
 
+Drift = Literal["unbounded", "reflecting", "abrupt"]
+
 BINS = 10
 DRIFT_PERIOD = 1000  # rows
 REVERSAL_CHANCE = 0.1  # in each period
@@ -22,24 +25,42 @@ TURN = (60.0, 120.0)  # the direction of class B before and after the one change
 
 
 def hyperplane_weights(
-    rows: int, seed: int, dimensions: int, drifting: int, speed: float
+    rows: int, seed: int, dimensions: int, drifting: int, speed: float, drift: Drift = "unbounded"
 ) -> Floats:
-    """The first `drifting` weights move by `speed` in each period (Wang and others, 2003)."""
+    """The first `drifting` weights move by `speed` in each period (Wang and others, 2003).
+
+    `reflecting` folds that walk back into [-1, 1]. `abrupt` draws them anew from [-1, 1], `speed`
+    times in each period.
+    """
     random = np.random.default_rng([seed, 0])
     starts = random.random(dimensions)
+    if drift == "abrupt":
+        concepts = (np.arange(rows) * speed // DRIFT_PERIOD).astype(int)
+        weights = np.tile(starts, (concepts[-1] + 1, 1))
+        weights[1:, :drifting] = random.uniform(-1, 1, weights[1:, :drifting].shape)
+        return weights[concepts]
     chances = np.full((-(-rows // DRIFT_PERIOD), dimensions), REVERSAL_CHANCE)
     chances[0] = 0.5
     directions = np.where(random.random(chances.shape) < chances, -1, 1).cumprod(axis=0)
     directions[:, drifting:] = 0
     steps = np.repeat(directions, DRIFT_PERIOD, axis=0)[:rows]
-    return starts + steps.cumsum(axis=0) * speed / DRIFT_PERIOD
+    walk = starts + steps.cumsum(axis=0) * speed / DRIFT_PERIOD
+    if drift == "reflecting":
+        walk[:, :drifting] = 1 - np.abs((walk[:, :drifting] + 1) % 4 - 2)
+    return walk
 
 
 def hyperplane(
-    rows: int, seed: int, dimensions: int, drifting: int, speed: float, noise: float = 0.0
+    rows: int,
+    seed: int,
+    dimensions: int,
+    drifting: int,
+    speed: float,
+    noise: float = 0.0,
+    drift: Drift = "unbounded",
 ) -> Stream:
     """Labelled from the continuous point, then binned. `noise` is the share of flipped labels."""
-    weights = hyperplane_weights(rows, seed, dimensions, drifting, speed)
+    weights = hyperplane_weights(rows, seed, dimensions, drifting, speed, drift)
     random = np.random.default_rng([seed, 1])
     points = random.random((rows, dimensions))
     positive = (weights * points).sum(axis=1) >= weights.sum(axis=1) / 2

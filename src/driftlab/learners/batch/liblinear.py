@@ -1,0 +1,55 @@
+"""scikit-learn's LinearSVC, without the checks that take four fifths of a small fit's time.
+
+The way round them is private to scikit-learn. It is used only if it gives LinearSVC's own result.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+from sklearn.svm import LinearSVC
+
+from driftlab.arrays import Floats, Ints
+
+_PRIMAL_SQUARED_HINGE = 2  # liblinear's number for that solver
+
+
+def fit_planes(rows: Floats, indices: Ints, classes: int) -> Floats:
+    """A plane's weights and then its offset in each row. Two classes share one plane."""
+    return _fitter()(rows, indices, classes)
+
+
+@cache
+def _fitter() -> Callable[[Floats, Ints, int], Floats]:
+    trial = np.random.default_rng(0).random((12, 2)), np.arange(12) % 3, 3
+    expected = _checked(*trial)
+    with suppress(ImportError, TypeError, ValueError):
+        if np.array_equal(_direct(*trial), expected):
+            return _direct
+    return _checked
+
+
+def _checked(rows: Floats, indices: Ints, _classes: int) -> Floats:
+    svm = LinearSVC(dual=False, random_state=0).fit(rows, indices)
+    return np.column_stack([svm.coef_, svm.intercept_])
+
+
+def _direct(rows: Floats, indices: Ints, classes: int) -> Floats:
+    from sklearn.svm._liblinear import train_wrap
+
+    planes, _ = train_wrap(
+        rows,
+        indices.astype(float),
+        is_sparse=False,
+        solver_type=_PRIMAL_SQUARED_HINGE,
+        eps=1e-4,
+        bias=1.0,
+        C=1.0,
+        class_weight=np.ones(classes),
+        max_iter=1000,
+        random_seed=0,
+        epsilon=0.1,
+        sample_weight=np.ones(len(rows)),
+    )
+    return planes
