@@ -4,6 +4,7 @@
 # the parameters of the configured methods that its rows name or that it `needs`; the other tables'
 # presets are fixed by their rows or targets. The tolerance for a published score is 0.01. Where a
 # paper's words name no number, the bound is ours. A claim with a `headline` opens the report.
+# `readings` selects the rows of ca_readings on which the same test is made under each reading.
 
 judged_on:
   syncstream-pca: {preset: authors, detector: pca}
@@ -13,6 +14,13 @@ judged_on:
   awe: {variant: "2012"}
   iblstreams: {bulk_deletion: spread}
   pasc: {indicators: nominal}
+
+# The primary reading of the automaton's paper was chosen to fit these, so they are no evidence.
+calibrated:
+  - ca-accuracy-dt-k1-windowing
+  - ca-accuracy-dt-k2-windowing
+  - ca-accuracy-dt-k3-windowing
+  - ca-accuracy-dt-k4-windowing
 
 claims:
   # SyncStream
@@ -217,14 +225,16 @@ claims:
     section: "3.3"
     claim: After a change the automaton keeps more of the old rows that are still valid than a window.
     table: ca_fig1
-    rows: {strategy: Automaton, region: [R1, R3]}
+    rows: {scene: change, strategy: Automaton, region: [R1, R3]}
+    readings: {measure: valid, rival: windowing}
     test: {kind: positive, column: minus_windowing}
 
   - id: ca-removes-outdated
     section: "3.3"
     claim: After a change the automaton removes the outdated rows (at least half).
     table: ca_fig1
-    rows: {strategy: Automaton, region: [R2, R4]}
+    rows: {scene: change, strategy: Automaton, region: [R2, R4]}
+    readings: {measure: outdated, rival: windowing}
     test: {kind: at_most, column: kept, value: 0.5}
 
   # "Almost in every case" is taken as three cases in four, here and for Fig. 2.
@@ -234,12 +244,13 @@ claims:
     headline: With noise the automaton is the most accurate
     case: "{against} on {name}"
     each:
-      - {key: hyperplane, name: the hyperplane, row: Hyperplane, rival: windowing, against: windowing}
-      - {key: hyperplane, name: the hyperplane, row: Hyperplane, rival: ensemble, against: the ensemble}
-      - {key: car, name: Car, row: "Car Evaluation chain, state visible", rival: windowing, against: windowing}
-      - {key: car, name: Car, row: "Car Evaluation chain, state visible", rival: ensemble, against: the ensemble}
+      - {key: hyperplane, streams: hyperplane, name: the hyperplane, row: Hyperplane, rival: windowing, against: windowing}
+      - {key: hyperplane, streams: hyperplane, name: the hyperplane, row: Hyperplane, rival: ensemble, against: the ensemble}
+      - {key: car, streams: chain, name: Car, row: "Car Evaluation chain, state visible", rival: windowing, against: windowing}
+      - {key: car, streams: chain, name: Car, row: "Car Evaluation chain, state visible", rival: ensemble, against: the ensemble}
     table: ca_fig2
     rows: {stream: "{row}"}
+    readings: {streams: "{streams}", measure: noisy, rival: "{rival}"}
     noisy: true
     test: {kind: positive, column: "ca_minus_{rival}", share: 0.75}
 
@@ -247,10 +258,11 @@ claims:
     section: "4.2"
     claim: Without noise the ensemble is more accurate than the automaton on {name}.
     each:
-      - {key: hyperplane, name: the hyperplane, row: Hyperplane}
-      - {key: car, name: Car, row: "Car Evaluation chain, state visible"}
+      - {key: hyperplane, streams: hyperplane, name: the hyperplane, row: Hyperplane}
+      - {key: car, streams: chain, name: Car, row: "Car Evaluation chain, state visible"}
     table: ca_fig2
     rows: {stream: "{row}", noise: 0}
+    readings: {streams: "{streams}", measure: clean, rival: ensemble}
     test: {kind: negative, column: ca_minus_ensemble, share: 0.75}
 
   - id: ca-accurate-{strategy}
@@ -260,7 +272,8 @@ claims:
     case: than {against}
     each: &rivals [{strategy: windowing, against: windowing}, {strategy: ensemble, against: the ensemble}]
     table: ca_table1
-    rows: &rival {strategy: "{strategy_name}"}
+    rows: &rival {strategy: "{strategy_name}", k: [1, 2, 3, 4]}
+    readings: {measure: acc, rival: "{strategy}"}
     test: {kind: positive, column: acc_ca_minus_this, share: 0.75}
 
   - id: ca-converges-{strategy}
@@ -271,6 +284,7 @@ claims:
     each: *rivals
     table: ca_table1
     rows: *rival
+    readings: {measure: ct, rival: "{strategy}"}
     test: {kind: negative, column: ct_ca_minus_this, share: 0.75}
 
   - id: ca-relearns-{strategy}
@@ -281,4 +295,5 @@ claims:
     each: *rivals
     table: ca_table1
     rows: *rival
+    readings: {measure: fits, rival: "{strategy}"}
     test: {kind: negative, column: fits_ca_minus_this, share: 0.75}

@@ -1,94 +1,117 @@
 # %% [markdown]
 # # Cellular automata: choosing what the paper leaves out
 #
-# **The paper gives** no parameters. This notebook chooses them in two steps, on seeds that no
-# reported result uses. Its choices are frozen by hand in the config, and `all` does not run it.
+# **The paper gives** no parameters. This notebook chooses them, on seeds that no reported result
+# uses. Its choices are frozen by hand in the config, and `all` does not run it.
 #
-# 1. The hyperplane's dimensions and speed, and the noise of Table 1, are the point of a declared
-#    grid at which *windowing with C4.5* lies nearest the paper's four accuracies for it. The
-#    automaton plays no part in this.
-# 2. Each strategy gets the same number of values for one parameter, the length of its memory. For
-#    each kind of stream it takes the one that is best for its own accuracy, averaged over base
-#    learners and noise levels. This step uses the hyperplane that is frozen in the config.
+# The primary reading keeps to the paper's explicit words: gradual drift, a predefined threshold,
+# Eq. 3, and noise below 16%, since it prints an accuracy of 84%. Among such readings it is the one
+# at which *windowing with C4.5* lies nearest the paper's column for it. The automaton plays no
+# part.
+#
+# We try the frozen reading, and every point of the grid that differs from it in one setting or in
+# two. If one is nearer, it is to be frozen in its place, and the target run again.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "ca_calibration"
-settings = None  # what the target reads from the config; None for the default
 overrides = {}  # learner -> its changed parameters
 
 # %%
+import numpy as np
 import pandas as pd
 
+from driftlab.experiments.automata import GRIDS
 from driftlab.reporting.automata import STRATEGIES
-from driftlab.reporting.cases import CaseResults
-from driftlab.reporting.results import published, say
+from driftlab.reporting.results import Results, published, say
 from driftlab.reporting.tables import Table
 
-results = CaseResults(folder, target, settings, overrides)
-cases, settings = results.cases(), results.settings
-printed = (
-    published("ca_table1").query("base == 'dt' and strategy == 'windowing'").set_index("k").acc
-)
+results = Results(folder, target, overrides)
+cases = results.cases.assign(acc=100 * results.cases.accuracy)
+cases.head()
 
-grid = ["dimensions", "speed", "noise"]
-by_k = 100 * cases[cases.stage == "stream"].pivot_table("accuracy", grid, "k")
-distance = ((by_k - printed) ** 2).mean(axis=1) ** 0.5
+# %% [markdown]
+# The distance is a root mean square over k and the three measures. Its units are 3 points of
+# accuracy, 0.25 in the logarithm of N_l (the fits from scratch), and 0.5 in that of ct (the mean
+# length of a spell below the threshold).
+
+# %%
+SETTINGS = list(GRIDS)
+paper = published("ca_table1").query("base == 'dt' and strategy == 'windowing'").set_index("k")
+runs = cases.query("experiment == 'stream'")
+by_k = runs.groupby([*SETTINGS, "k"])[["acc", "fits", "ct"]].mean()
+gaps = {
+    "acc": by_k.acc.sub(paper.acc, level="k") / 3,
+    "fits": np.log(by_k.fits.div(paper.fits, level="k")) / 0.25,
+    "ct": np.log(by_k.ct.fillna(1).div(paper.ct, level="k")) / 0.5,
+}
+distance = ((pd.DataFrame(gaps) ** 2).mean(axis=1).groupby(SETTINGS).mean() ** 0.5).sort_values()
+nearest, frozen = distance.index[0], tuple(runs[runs.frozen.eq(True)][SETTINGS].iloc[0])
+
+# %% [markdown]
+# All strategies of the primary reading train on at most the same number of rows. As a check on
+# that, each also gets a memory of its own, from equally many on offer: the shortest that comes
+# within half a point of its best accuracy. Longer ones gain little, and cost much time.
+
+# %%
 tuning = (
-    cases[cases.stage == "memory"]
+    cases.query("experiment == 'memory'")
     .groupby(["family", "strategy", "memory"])
-    .accuracy.mean()
+    .acc.mean()
     .dropna()
 )
-best = tuning.groupby(["family", "strategy"]).idxmax()
+enough = tuning >= tuning.groupby(["family", "strategy"]).transform("max") - 0.5
+best = enough.groupby(["family", "strategy"]).idxmax()
 
-streams = (
+WORDS = "{}, d = {:g}, speed {:g}, noise {:.0%}, window {:g}, threshold {:g}, gap {:g}"
+streams = pd.DataFrame(
     {
         "step": "The stream",
-        "setting": "d = {:g}, speed {:g}, noise {:.0%}".format(*point),
-        "accuracy": by_k.loc[point].mean(),
+        "setting": WORDS.format(*point),
+        "accuracy": by_k.acc[point].mean(),
         "distance": apart,
-        "chosen": "yes" if point == distance.idxmin() else "",
+        "chosen": "yes" * (point == nearest),
     }
-    for point, apart in distance.sort_values().items()
+    for point, apart in distance.items()
 )
-memories = (
+memories = pd.DataFrame(
     {
-        "step": f"Memory, {key[0]}",
-        "setting": f"{STRATEGIES[key[1]]}, {key[2]:g} rows",
-        "accuracy": 100 * accuracy,
-        "chosen": "yes" if key in set(best) else "",
+        "step": f"Memory, {family}",
+        "setting": f"{STRATEGIES[strategy]}, {memory:g} rows",
+        "accuracy": accuracy,
+        "chosen": "yes" * (best[family, strategy][-1] == memory),
     }
-    for key, accuracy in tuning.items()
+    for (family, strategy, memory), accuracy in tuning.items()
 )
 columns = {
     "setting": ("Setting", ""),
     "accuracy": ("Accuracy (%)", ".2f"),
-    "distance": ("Distance from the paper", ".2f"),
+    "distance": ("Distance from the paper", ".3f"),
     "chosen": ("Chosen", ""),
 }
-caption = "Calibration. The distance is the root mean square over k, in percentage points."
-results.save_table(Table(pd.DataFrame([*streams, *memories]), columns, caption, ("step",)))
+results.save_table(Table(pd.concat([streams, memories]), columns, "Calibration.", ("step",)))
 
 # %% [markdown]
 # ## What we found
 
 # %%
-point = distance.idxmin()
-chosen = dict(zip(("dimensions", "speed", "table_noise"), point, strict=True))
-frozen = {name: settings[name] for name in chosen}
-for family, strategy, memory in best:
-    chosen[f"memory.{family}.{strategy}"] = memory
-    frozen[f"memory.{family}.{strategy}"] = settings["memory"][family][strategy]
-stale = [
-    f"- `{name}` is {frozen[name]:g}, not {v:g}" for name, v in chosen.items() if v != frozen[name]
+NATURAL_ENDS = {"table_noise": 0, "dimensions": 4}
+edges = [
+    name
+    for name, value in zip(SETTINGS, nearest, strict=True)
+    if name != "drift"
+    and value in (runs[name].min(), runs[name].max())
+    and value != NATURAL_ENDS.get(name)
 ]
+edges += [f"the memory of {key[1]}" for key in best if key[2] in tuning[key[:2]].index[[0, -1]]]
+accuracies = ", ".join(f"{accuracy:.1f}" for accuracy in by_k.acc[nearest])
+tuned = (f"{memory:g} for {strategy} ({family})" for family, strategy, memory in best)
 say(
-    "The nearest stream has d = {:g}, speed {:g} and {:.0%} noise. ".format(*point)
-    + f"There windowing scores {', '.join(f'{a:.1f}' for a in by_k.loc[point])} for k = 1 to 4, "
-    f"against the paper's {', '.join(f'{a:g}' for a in printed)}.",
-    "The config differs from these choices:"
-    if stale
-    else "The config holds exactly these choices.",
-    "\n".join(stale),
+    f"The nearest of {len(distance)} readings is: {WORDS.format(*nearest)}. There windowing scores "
+    f"{accuracies} for k = 1 to 4, against the paper's {', '.join(f'{a:g}' for a in paper.acc)}.",
+    "The config holds this reading." if nearest == frozen else "**The config holds another one.**",
+    f"**Extend the grid of {', '.join(edges)}.**"
+    if edges
+    else "No choice lies on an edge that could be moved.",
+    f"The tuned memories are {', '.join(tuned)}.",
 )

@@ -1,83 +1,75 @@
 # %% [markdown]
 # # The two papers' methods on each other's streams
 #
-# **Neither paper shows** this. SyncStream and the Hoeffding adaptive tree run on the noisy streams
-# of the cellular-automata paper, with their defaults. So does the ensemble in its usual form,
-# refitted on every chunk. Then the automaton and its rivals run on real streams of the SyncStream
-# paper, with their own defaults, beside the plain baselines.
+# **Neither paper shows** this. SyncStream, the Hoeffding adaptive tree and the ensemble in its
+# usual form meet the automaton's primary reading on its noisy streams. Then the three strategies
+# run with their defaults on real streams of the SyncStream paper.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "ca_comparison"
-settings = None  # what the target reads from the config; None for the default
 overrides = {}  # learner -> its changed parameters
 
 # %%
-import pandas as pd
+import seaborn as sns
 
 from driftlab.reporting.automata import (
     BASES,
     STRATEGIES,
     draw_against_noise,
-    estimate,
-    family_titles,
+    family_title,
+    over_seeds,
 )
-from driftlab.reporting.cases import CaseResults
 from driftlab.reporting.escaping import for_figure, for_markdown
-from driftlab.reporting.results import COMMON_FIRST_ROW, say
-from driftlab.reporting.style import letter, line_style, mark_not_run, new_figure
+from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
+from driftlab.reporting.style import letter, line_style, new_figure, seaborn_style
 from driftlab.reporting.tables import NOT_RUN, Table
+from driftlab.streams.sources.catalogue import title_of
 
-results = CaseResults(folder, target, settings, overrides)
-cases, settings = results.cases(), results.settings
-families = family_titles(settings)
-names = cases.label.fillna(cases["style"].map(STRATEGIES))
-cases["label"] = names + (" with " + cases.base.map(BASES)).fillna("")
-cases["title"] = cases.family.map(families).fillna(cases.stream.map(results.streams))
-
-rows = []
-for (title, noise, label), part in cases.groupby(
-    ["title", "noise", "label"], sort=False, dropna=False
-):
-    row = {"stream": title, "noise": noise, "method": label, "style": part["style"].iloc[0]}
-    rows.append(row | estimate("accuracy", part.accuracy) | {"kappa_t": part.kappa_t.mean()})
-frame = pd.DataFrame(rows)
-noisy, real = frame[frame.noise.notna()], frame[frame.noise.isna()]
+results = Results(folder, target, overrides)
+runs = results.cases.copy()
+runs["method"] = runs.label.fillna(runs["style"].map(STRATEGIES)) + (
+    " with " + runs.base.map(BASES)
+).fillna("")
+runs["stream"] = [
+    family_title(run) if run.seed >= 0 else title_of(run.stream) for run in runs.itertuples()
+]
+runs.head()
 
 # %%
-figure = new_figure(6.6)
-upper, lower = figure.subfigures(2)
-curves = upper.subplots(1, len(families), sharey=True)
-for panel, title in zip(curves, families.values(), strict=True):
-    panel.set(title=for_figure(title.replace(", ", ",\n")), xlabel="Noise (%)")
-    part = noisy[noisy.stream == title]
-    if (part.accuracy == NOT_RUN).any():
-        mark_not_run(panel)
-        continue
-    # One line for the automaton, with the base learner that the ensemble has too.
-    for label in part.drop_duplicates("style").method:
-        own = part[part.method == label]
-        draw_against_noise(panel, own, "accuracy", own["style"].iloc[0], label=label)
-curves[0].set_ylabel("Accuracy, with 95% interval")
-upper.legend(*curves[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+present = runs.dropna(subset="accuracy")
+noisy, real = (
+    part.groupby("stream", sort=False)
+    for part in (present[present.seed >= 0], present[present.seed.isna()])
+)
 
-dots = lower.subplots(1, real.stream.nunique(), sharey=True, squeeze=False)[0]
-for panel, (title, part) in zip(dots, real.groupby("stream", sort=False), strict=True):
-    panel.set(title=for_figure(title), xlabel="Accuracy", ylim=(len(part) - 0.5, -0.5))
-    panel.set_yticks(range(len(part)), part.method)
-    if (part.accuracy == NOT_RUN).any():
-        mark_not_run(panel)
-        continue
-    panel.scatter(
-        part.accuracy, range(len(part)), 22, [line_style(s)["color"] for s in part["style"]]
+figure = new_figure(6.2 if len(real) else 2.9)
+upper, *lower = figure.subfigures(1 + bool(len(real)), squeeze=False).flat
+curves = upper.subplots(1, len(noisy), sharey=True, squeeze=False)[0]
+for panel, (stream, part) in zip(curves, noisy, strict=True):
+    draw_against_noise(panel, part, "accuracy", "style")
+    panel.set(title=for_figure(stream.replace(", ", ",\n")), ylabel="Accuracy, with 95% interval")
+names = map(for_figure, part.drop_duplicates("style").method)
+upper.legend(curves[0].get_legend_handles_labels()[0], names, loc="outside lower center", ncols=2)
+
+dots = lower[0].subplots(1, len(real), sharey=True, squeeze=False)[0] if lower else []
+for panel, (stream, part) in zip(dots, real, strict=True):
+    colours, names = seaborn_style(part["style"])["palette"], part.method.map(for_figure)
+    sns.scatterplot(
+        part, x="accuracy", y=names, hue="style", palette=colours, s=28, legend=False, ax=panel
     )
     for reference in part.accuracy[part["style"] == "no-change"]:
         panel.axvline(reference, **line_style("no-change"), lw=0.8)
+    panel.set(title=for_figure(stream), xlabel="Accuracy", ylabel="")
     panel.grid()
 letter([*curves, *dots])
 results.save_figure(figure)
 
 # %%
+CASE = ["stream", "noise", "method"]
+scores = runs.fillna({"noise": -1}).set_index(CASE)[["accuracy", "kappa_t"]]
+frame = over_seeds(scores, CASE).drop(columns="kappa_t_margin").reset_index()
+frame["noise"] = frame.noise.mask(frame.noise < 0)
 columns = {
     "method": ("Method", ""),
     "noise": ("Noise", ".0%"),
@@ -87,26 +79,22 @@ columns = {
 }
 caption = (
     f"Accuracy from row {COMMON_FIRST_ROW} on. For the noisy streams it is a mean over "
-    f"{len(settings['seeds'])} seeds, with the margin of its 95% interval."
+    f"{runs.seed.nunique()} seeds, with the margin of its 95% interval."
 )
-results.save_table(Table(frame.drop(columns="style"), columns, caption, ("stream",)))
+results.save_table(
+    Table(frame.astype(object).fillna({"accuracy": NOT_RUN}), columns, caption, ("stream",))
+)
 
 # %% [markdown]
 # ## What we found
 
-
 # %%
-def ranking(part):
-    ranked = part.sort_values("accuracy", ascending=False)
-    return "; ".join(f"{row.method} {row.accuracy:.3f}" for row in ranked.itertuples())
-
-
-for title, part in frame.groupby("stream", sort=False):
-    name = f"**{for_markdown(title)}**"
-    if (part.accuracy == NOT_RUN).any():
-        say(f"{name} was not run: its file could not be had.")
-    elif part.noise.isna().all():
-        say(f"{name}: {ranking(part)}.")
-    else:
-        ends = sorted({part.noise.min(), part.noise.max()})
-        say(name, "\n".join(f"- At {n:.0%} noise: {ranking(part[part.noise == n])}." for n in ends))
+means = present.groupby(["stream", "method"], sort=False).accuracy.mean()
+sentences = []
+for stream, own in means.groupby("stream", sort=False):
+    automaton = own[stream].filter(like=STRATEGIES["ca"]).max()
+    sentences.append(
+        f"On “{for_markdown(stream)}” the best is {for_markdown(own[stream].idxmax())} "
+        f"({own.max():.3f}), and the automaton has {automaton:.3f}."
+    )
+say(" ".join(sentences))

@@ -1,82 +1,109 @@
 # %% [markdown]
 # # Cellular automata, Table 1: drifting concepts
 #
-# **The paper shows**, for hyperplanes with k = 1 to 4 drifting weights, each strategy's accuracy
-# (acc), convergence time (ct) and number of fits from scratch (N_l). It says that the automaton is
-# almost always more accurate, converges sooner and relearns less.
+# **The paper shows** three measures on hyperplanes with k = 1 to 4 drifting weights: the accuracy
+# (acc), the number of fits from scratch (N_l), and the convergence time (ct), which we take as the
+# mean length of a spell below the threshold. It says that the automaton almost always wins on all.
 #
-# The paper gives neither the stream's parameters nor the learners', so its digits cannot be
-# expected, and we test its orderings. Here all three strategies refit on the same trigger; an
-# ensemble that refits on every chunk would have a constant N_l, which the paper's has not.
+# The paper gives almost no parameters. Our *primary reading* keeps to its explicit words, and is
+# the one at which windowing with C4.5 came nearest the paper, on other seeds. Nothing was chosen by
+# how the automaton does. Two controls are ours: a plain window of 2,000 rows, and k = 0.
+#
+# All strategies refit on the same trigger. An ensemble that refits on every chunk would have a
+# constant N_l, which the paper's has not.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "ca_table1"
-settings = None  # what the target reads from the config; None for the default
 overrides = {}  # learner -> its changed parameters
 
 # %%
 import pandas as pd
 
-from driftlab.reporting.automata import BASES, RIVALS, STRATEGIES, estimate, tally
-from driftlab.reporting.cases import CaseResults
-from driftlab.reporting.results import published, say
-from driftlab.reporting.tables import Table
+from driftlab.reporting.automata import BASES, STRATEGIES, over_seeds
+from driftlab.reporting.results import Results, published, say
+from driftlab.reporting.tables import Table, Views
 
-results = CaseResults(folder, target, settings, overrides)
-cases, settings = results.cases(), results.settings
-cases["acc"] = 100 * cases.accuracy
-printed = published("ca_table1").set_index(["base", "k", "strategy"])
-MEASURES = {"acc": "acc (%)", "ct": "ct", "fits": "N_l"}
+results = Results(folder, target, overrides)
+runs = results.cases.assign(acc=100 * results.cases.accuracy)
+runs.head()
 
-rows = []
-for base in settings["bases"]:
-    for k, part in cases[cases.base == base].groupby("k"):
-        for strategy, name in STRATEGIES.items():
-            row = {"base": BASES[base], "k": k, "strategy": name}
-            for measure in MEASURES:
-                seeds = part.pivot(index="seed", columns="strategy", values=measure)
-                row[f"{measure}_published"] = printed.loc[(base, k, strategy), measure]
-                row |= estimate(f"{measure}_measured", seeds[strategy])
-                if strategy in RIVALS:
-                    row |= estimate(f"{measure}_ca_minus_this", seeds["ca"] - seeds[strategy])
-            rows.append(row)
-frame = pd.DataFrame(rows)
+# %% [markdown]
+# All strategies see the same streams, so their differences are paired by seed.
 
-columns = {"k": ("k", "d"), "strategy": ("Strategy", "")}
-for measure, heading in MEASURES.items():
-    columns |= {
-        f"{measure}_published": (f"{heading}, published", "g"),
-        f"{measure}_measured": (f"{heading}, measured", ".1f"),
-        f"{measure}_measured_margin": ("±", ".1f"),
-        f"{measure}_ca_minus_this": ("Automaton, less this", "+.1f"),
-        f"{measure}_ca_minus_this_margin": ("±", ".1f"),
-    }
+# %%
+MEASURES = {"acc": ("acc", ".1f"), "ct": ("ct", ".0f"), "fits": ("N_l", ".0f")}
+CELL = ["base", "k", "strategy"]
+
+values = runs.set_index([*CELL, "seed"])[list(MEASURES)]
+automaton = values.xs("ca", level="strategy").reindex(values.index.droplevel("strategy"))
+measured = over_seeds(values.add_suffix("_measured"), CELL)
+leads = over_seeds((automaton.to_numpy() - values).add_suffix("_ca_minus_this"), CELL)
+paper = published("ca_table1").set_index(CELL).add_suffix("_published")
+frame = measured.join(leads.drop("ca", level="strategy")).join(paper)
+
+parts = ("published", "measured", "measured_margin", "ca_minus_this", "ca_minus_this_margin")
+frame = frame[[f"{measure}_{part}" for measure in MEASURES for part in parts]].reset_index()
+frame = frame.sort_values("base", key=lambda bases: pd.factorize(bases)[0], kind="stable")
+
+# %% [markdown]
+# The CSV has all of that, with margins. A reader gets the paper's shape, and then the controls.
+
+
+# %%
+def side_by_side(rows, strategies, caption):
+    columns, cells = {"k": ("k", "d")}, {}
+    for strategy in strategies:
+        own = rows[rows.strategy == strategy].set_index(["base", "k"])
+        for measure, (heading, number) in MEASURES.items():
+            ours = own[f"{measure}_measured"].map(f"{{:{number}}}".format, na_action="ignore")
+            theirs = own[f"{measure}_published"].map(" ({:g})".format, na_action="ignore")
+            cells[strategy + measure] = ours.astype(object).fillna("–") + theirs.astype(
+                object
+            ).fillna("")
+            first = measure == "acc"
+            columns[strategy + measure] = (f"{STRATEGIES[strategy]}, " * first + heading, "s")
+    table = pd.DataFrame(cells).reset_index().replace({"base": BASES})
+    return Table(table, columns, caption, ("base",))
+
+
 caption = (
-    "Table 1 of Hashemi and others, published beside measured. Ours are means over "
-    f"{len(settings['seeds'])} seeds of {settings['rows']:,} synthetic rows (d = "
-    f"{settings['dimensions']}, speed {settings['speed']}, {settings['table_noise']:.0%} noise), "
-    "with the margins of 95% intervals. The differences are paired by seed."
+    "Table 1 of Hashemi and others: measured, and in brackets as published. Ours are means over "
+    f"{runs.seed.nunique()} seeds. Accuracy is in per cent."
 )
-results.save_table(Table(frame, columns, caption, ("base",)))
+tables = [side_by_side(frame.query("k > 0"), ("windowing", "ensemble", "ca"), caption)]
+
+controls = frame.query("k == 0 or strategy == 'plain'").assign(
+    control=lambda rows: rows.strategy.map(STRATEGIES) + ", k = " + rows.k.astype(str)
+)
+by_base = controls.sort_values("k", kind="stable").pivot_table(
+    "acc_measured", "control", "base", sort=False
+)
+columns = {"control": ("Control", "")} | {base: (BASES[base], ".1f") for base in by_base}
+tables.append(Table(by_base.reset_index(), columns, "Added here: the controls' accuracy."))
+results.save_table(Views(frame.replace({"base": BASES, "strategy": STRATEGIES}), tables))
 
 # %% [markdown]
 # ## What we found
-#
-# "Clearly" means that the paired 95% interval excludes zero. Each count is over base learners
-# and k. The paper's claims are a higher acc, a lower ct and a lower N_l.
 
 # %%
-for rival in RIVALS:
-    part = frame[frame.strategy == STRATEGIES[rival]]
-    findings = (
-        f"- {heading} is {tally(part, f'{m}_ca_minus_this')}." for m, heading in MEASURES.items()
+printed = frame.dropna(subset="acc_published").set_index(CELL)
+calibrated = printed.query("base == 'dt' and strategy == 'windowing'")
+if len(calibrated):
+    first, last = calibrated.iloc[0], calibrated.iloc[-1]
+    say(
+        "From k = 1 to 4, windowing with C4.5 falls by "
+        f"{first.acc_measured - last.acc_measured:.1f} points, and the paper's by "
+        f"{first.acc_published - last.acc_published:g}. That column was calibrated on, and is no "
+        "evidence."
     )
-    say(f"**The automaton against {rival}**", "\n".join(findings))
-
-by_k = frame.groupby("k")[["acc_published", "acc_measured"]].mean()
+others = printed.drop(calibrated.index)
+level = others.acc_measured - others.acc_published
+falls = (others.xs(1, level="k") - others.xs(4, level="k"))[["acc_measured", "acc_published"]]
 say(
-    f"From k = {by_k.index[0]} to {by_k.index[-1]} the paper's mean accuracy goes from "
-    f"{by_k.acc_published.iloc[0]:.1f}% to {by_k.acc_published.iloc[-1]:.1f}%, and ours from "
-    f"{by_k.acc_measured.iloc[0]:.1f}% to {by_k.acc_measured.iloc[-1]:.1f}%."
+    f"**In level,** the other {len(level)} accuracies lie {level.abs().mean():.1f} points from the "
+    f"paper's on average, and {(level < 0).sum()} are below it. **In trend,** "
+    f"{(falls.acc_measured > 0).sum()} of those {len(falls)} columns fall with k, by "
+    f"{falls.acc_measured.mean():.1f} points on average, where the paper's fall by "
+    f"{falls.acc_published.mean():.1f}."
 )

@@ -7,7 +7,10 @@
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "report"
-settings = None  # the targets, data sets and config of this run; None for the default
+# What this run made, used and was configured with; None for the default.
+targets = None
+data_sets = None
+config = None
 overrides = {}  # learner -> its changed parameters
 
 # %%
@@ -22,7 +25,8 @@ from driftlab.reporting.results import Results, say
 from driftlab.reporting.style import GREY, PALETTE, letter, mark_not_run, new_figure
 
 results = Results(folder, target, overrides)
-settings = settings or Plan(default_config()).targets[target].settings
+settings = {"targets": targets, "data_sets": data_sets, "config": config}
+settings = settings if targets else Plan(default_config()).targets[target].settings
 tables, config = read_tables(results, settings), settings["config"]
 unchanged = {name: table for name, table in tables.items() if name not in config["overrides"]}
 claims = judge(unchanged, config["methods"])
@@ -33,6 +37,7 @@ claims.head()
 
 # %%
 first, second = tables["syncstream_table1"], tables["ca_table1"]
+calibrated = (second.base == "C4.5") & (second.strategy == "Windowing")
 accuracies = {
     "SyncStream paper, Table 1": pd.DataFrame(
         {
@@ -46,9 +51,9 @@ accuracies = {
         {
             "published": second.acc_published / 100,
             "measured": second.acc_measured / 100,
-            "group": second.strategy,
+            "group": second.strategy.mask(calibrated, "calibrated on"),
         }
-    ),
+    ).dropna(),
 }
 
 figure = new_figure(2.7)

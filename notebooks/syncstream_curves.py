@@ -102,15 +102,16 @@ results.save_figure(figure)
 
 # %% [markdown]
 # The claims compare methods window by window. A method's fluctuation is the mean distance of its
-# windows from its own average.
+# windows from its own average. The first 1,000 rows, which IBLStreams only stores, are left out.
 
 # %%
-accuracies = windows.pivot(index="last_row", columns="method", values="accuracy").reindex(
+settled = windows.query("last_row - scored >= 1000")
+accuracies = settled.pivot(index="last_row", columns="method", values="accuracy").reindex(
     columns=methods
 )
 deviations = (accuracies - accuracies.mean()).abs()
 differences = {}
-if "syncstream-pca" in papers and len(papers) > 1 and len(windows):
+if "syncstream-pca" in papers and len(papers) > 1 and len(accuracies):
     worst_other = {
         method: overall[papers].drop(method, errors="ignore").idxmin() for method in methods
     }
@@ -136,7 +137,7 @@ for name, heading in {
     columns |= {name: (heading, "+.4f"), f"{name}_margin": ("±", ".4f")}
 frame = frame.loc[list(methods)].rename_axis("method").reset_index()
 frame.insert(0, "stream", title)
-caption = f"{title}, from row {COMMON_FIRST_ROW} on, with the margins of paired 95% intervals."
+caption = f"{title}, from row {COMMON_FIRST_ROW} on. Differences have paired 95% margins."
 results.save_table(Table(frame.astype(object).fillna({"accuracy": NOT_RUN}), columns, caption))
 
 # %% [markdown]
@@ -149,7 +150,7 @@ if not len(windows):
 else:
     best = f"{names[overall.idxmax()]} ({overall.max():.4f})"
     words = f"On {for_markdown(title)} the most accurate is {best}."
-    if papers:
+    if papers and len(accuracies):
         theirs = overall[papers]
         words += (
             f" Of the paper's methods the most accurate is {names[theirs.idxmax()]} "

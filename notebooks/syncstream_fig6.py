@@ -17,46 +17,45 @@ seeds = [1, 2, 3, 4, 5]
 overrides = {}  # learner -> its changed parameters
 
 # %%
+from driftlab.evaluation.statistics import margin_of
 from driftlab.reporting.concept_figure import ON_ALARM, concept_figure, tree_parts
 from driftlab.reporting.results import Results, say
 from driftlab.reporting.tables import Table
 from driftlab.streams.generators.drifting import sudden_angles
 
 results = Results(folder, target, overrides)
-rows = results.rows(f"sudden-rows{synthetic_rows}-seed{seeds[0]}")
+first = f"sudden-rows{synthetic_rows}-seed{seeds[0]}"
 parts = tree_parts(results, sudden_angles(synthetic_rows))
-results.save_figure(concept_figure(rows, parts))
+results.save_figure(concept_figure(results.rows(first), parts[parts.stream == first]))
 
 # %% [markdown]
 # A prototype is right if it lies on its class's side of the boundary that is drawn with it.
+# The figure is of the first seed, and the table of all.
 
 # %%
-agreement = parts.groupby(["part", "row"], sort=False).right.agg(size="size", right="mean")
-agreement = agreement.reset_index().eval("right_margin = 1.96 * sqrt(right * (1 - right) / size)")
+by_seed = parts.groupby(["part", "row", "stream"], sort=False).right.agg(size="size", right="mean")
+agreement = (
+    by_seed.groupby(["part", "row"], sort=False)
+    .agg(size=("size", "mean"), right=("right", "mean"), right_margin=("right", margin_of))
+    .reset_index()
+)
 columns = {
     "part": ("Part of the P-Tree", ""),
     "row": ("After row", ",d"),
-    "size": ("Prototypes", "d"),
+    "size": ("Prototypes", ".0f"),
     "right": ("On the right side", ".1%"),
     "right_margin": ("±", ".1%"),
 }
-caption = "Agreement with the concept of the time, or for an alarm with the one before it."
+caption = "Agreement with the concept of the time, or for an alarm with the one before, over seeds."
 results.save_table(Table(agreement, columns, caption))
 
 # %% [markdown]
 # ## What we found
 
 # %%
-least = agreement.groupby("part").right.min()
-on_alarm = agreement[agreement.part == ON_ALARM]
+least = by_seed.groupby("part").right.min()
 say(
-    f"At each of the four moments at least {least['prototypes']:.1%} of the prototypes lie on "
-    f"their class's side of the boundary. Alarms stored {len(on_alarm)} of the concepts that the "
-    "tree keeps."
-    + (
-        f" In each of those at least {on_alarm.right.min():.1%} of the prototypes show the concept "
-        "before the change."
-        if len(on_alarm)
-        else ""
-    )
+    f"Over all seeds and moments, the least share of prototypes on their class's side of the "
+    f"boundary is {least['prototypes']:.1%}. In the concepts that alarms stored, the least share "
+    f"that shows the concept before the change is {least.get(ON_ALARM, float('nan')):.1%}."
 )

@@ -23,30 +23,96 @@ syncstream:
 
 automata:
   rows: 50000
-  seeds: [1, 2, 3, 4, 5]
+  seeds: [201, 202, 203, 204, 205, 206, 207, 208, 209, 210]
+  fewer_seeds: 5
   bases: [dt, svm, anfis]
   noise_levels: [0, 0.1, 0.2, 0.3, 0.4]
   drifting: 2
   chain_source: car
   real_streams: [electricity, spam]
-  # Chosen by the target ca_calibration, and frozen here.
-  dimensions: 10
-  speed: 0.5
-  table_noise: 0.2
+  # The primary reading. Its hyperplane was chosen by the target ca_calibration, and is frozen here.
+  drift: reflecting
+  dimensions: 6
+  speed: 8
+  table_noise: 0
+  refit_gap: 400
+  clean_threshold: {hyperplane: 0.6667, chain: 0.75}
   memory:
-    hyperplane: {windowing: 2000, ensemble: 1000, ca: 4000}
-    visible: {windowing: 2000, ensemble: 1000, ca: 4000}
-    hidden: {windowing: 2000, ensemble: 1000, ca: 4000}
+    hyperplane: {windowing: 50, ensemble: 50, ca: 100}
+    visible: {windowing: 2000, ensemble: 2000, ca: 4000}
+    hidden: {windowing: 2000, ensemble: 2000, ca: 4000}
+  # ca_readings: each is the primary reading with these changes.
+  readings:
+    relative: {family: hyperplane, label: Relative threshold, clean_threshold: 0}
+    noisier:
+      family: hyperplane
+      label: 5% noise, memory of 100
+      table_noise: 0.05
+      memory: {windowing: 100, ensemble: 100, ca: 200}
+    tuned:
+      family: hyperplane
+      label: Tuned memories
+      memory: {windowing: 2000, ensemble: 500, ca: 4000}
+    abrupt: &abrupt
+      family: hyperplane
+      label: Abrupt drift
+      drift: abrupt
+      dimensions: 4
+      speed: 4
+      table_noise: 0.05
+      memory: {windowing: 250, ensemble: 250, ca: 500}
+    abrupt-relative: {<<: *abrupt, label: "Abrupt, relative threshold", clean_threshold: 0}
+    unbounded: &unbounded
+      family: hyperplane
+      label: Unbounded drift
+      drift: unbounded
+      dimensions: 10
+      speed: 0.5
+      table_noise: 0.05
+      memory: {windowing: 2000, ensemble: 1000, ca: 4000}
+    unbounded-relative:
+      <<: *unbounded
+      label: Unbounded, relative, 20% noise
+      table_noise: 0.2
+      clean_threshold: 0
+      refit_gap: 0
+    moore-relative: {family: visible, label: "Moore, relative threshold", clean_threshold: 0}
+    moore-strict: {family: visible, label: "Moore, threshold 0.85", clean_threshold: 0.85, exploratory: true}
+    sphere: &sphere
+      family: visible
+      label: Von Neumann
+      automaton: {neighbourhood: von-neumann}
+      exploratory: true
+    sphere-strict: {<<: *sphere, label: "Von Neumann, threshold 0.85", clean_threshold: 0.85}
+    sphere-relative: {<<: *sphere, label: "Von Neumann, relative", clean_threshold: 0}
+    cell: &cell
+      family: visible
+      label: Own history
+      automaton: {neighbourhood: cell, history: true}
+      exploratory: true
+    cell-strict: {<<: *cell, label: "Own history, threshold 0.85", clean_threshold: 0.85}
+    cell-relative: {<<: *cell, label: "Own history, relative", clean_threshold: 0}
+    chain-tuned:
+      family: visible
+      label: Tuned memories
+      memory: {windowing: 8000, ensemble: 2000, ca: 4000}
+    hidden: {family: hidden, label: State attribute hidden}
+    radius5: {family: scene, label: Radius 5, automaton: {radius: 5}, exploratory: true}
+    radius10: {family: scene, label: Radius 10, automaton: {radius: 10}, exploratory: true}
   calibration:
-    seeds: [101, 102]
-    dimensions: [4, 6, 10]
-    speeds: [0.1, 0.5, 1]
-    noises: [0, 0.1, 0.2]
+    seeds: [101, 102, 103, 104, 105, 106]
+    drifts: [reflecting, unbounded]
+    dimensions: [5, 6, 8]
+    speeds: [4, 8, 16]
+    noises: [0, 0.05, 0.1]
+    windows: [25, 50, 100, 200]
+    clean_thresholds: [0.6333, 0.6667, 0.7]
+    refit_gaps: [200, 400, 800]
     tuning_noises: [0.1, 0.3]
     memory:
-      windowing: [250, 500, 1000, 2000]
-      ensemble: [125, 250, 500, 1000]
-      ca: [500, 1000, 2000, 4000]
+      windowing: [25, 100, 500, 2000, 8000, 24000]
+      ensemble: [25, 100, 500, 2000, 8000, 24000]
+      ca: [50, 200, 1000, 4000, 16000, 48000]
 
 benchmark:
   turns: 5

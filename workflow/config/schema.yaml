@@ -114,10 +114,14 @@ properties:
     description: The figures and tables of the cellular-automata paper.
     type: object
     additionalProperties: false
-    minProperties: 12
+    minProperties: 17
     properties:
       rows: {type: integer, minimum: 2000}
       seeds: {$ref: "#/$defs/seeds"}
+      fewer_seeds:
+        description: How many of the seeds the other readings and ca_comparison use.
+        type: integer
+        minimum: 1
       bases:
         $ref: "#/$defs/list"
         items: {enum: [dt, svm, anfis]}
@@ -135,12 +139,16 @@ properties:
         description: Where the automaton meets the other paper's methods.
         $ref: "#/$defs/list"
         items: {$ref: "#/$defs/name"}
-      dimensions: {type: integer, minimum: 4}
-      speed:
-        description: How far a drifting weight moves in 1,000 rows.
-        type: number
-        minimum: 0
-      table_noise: {type: number, minimum: 0, maximum: 0.5}
+      drift: {$ref: "#/$defs/drift"}
+      dimensions: {$ref: "#/$defs/dimensions"}
+      speed: {$ref: "#/$defs/speed"}
+      table_noise: {$ref: "#/$defs/noise"}
+      refit_gap: {$ref: "#/$defs/gap"}
+      clean_threshold:
+        type: object
+        minProperties: 2
+        propertyNames: {enum: [hyperplane, chain]}
+        additionalProperties: {$ref: "#/$defs/threshold"}
       memory:
         description: For each kind of stream, the window, the chunk size and the cells' lifetime.
         type: object
@@ -149,15 +157,42 @@ properties:
         additionalProperties:
           $ref: "#/$defs/by_strategy"
           additionalProperties: {type: integer, minimum: 10}
+      readings:
+        description: The changes to the primary reading that ca_readings tries. Null removes one.
+        type: object
+        propertyNames: {$ref: "#/$defs/name", not: {const: primary}}
+        additionalProperties:
+          type: [object, "null"]
+          additionalProperties: false
+          required: [family]
+          properties:
+            family: {enum: [hyperplane, visible, hidden, scene], description: "scene is Fig. 1's."}
+            label: {type: string}
+            exploratory: {type: boolean, description: "Whether it was chosen after seeing results."}
+            drift: {$ref: "#/$defs/drift"}
+            dimensions: {$ref: "#/$defs/dimensions"}
+            speed: {$ref: "#/$defs/speed"}
+            table_noise: {$ref: "#/$defs/noise"}
+            refit_gap: {$ref: "#/$defs/gap"}
+            clean_threshold: {$ref: "#/$defs/threshold"}
+            memory:
+              type: object
+              propertyNames: {enum: [windowing, ensemble, ca]}
+              additionalProperties: {type: integer, minimum: 10}
+            automaton: {type: object, description: "Further parameters of the learner ca."}
       calibration:
         description: The grids of the target ca_calibration.
         type: object
         additionalProperties: false
-        minProperties: 6
+        minProperties: 10
         properties:
           seeds: {$ref: "#/$defs/seeds"}
-          dimensions: {$ref: "#/$defs/list", items: {type: integer, minimum: 4}}
-          speeds: {$ref: "#/$defs/list", items: {type: number, minimum: 0}}
+          drifts: {$ref: "#/$defs/list", items: {$ref: "#/$defs/drift"}}
+          dimensions: {$ref: "#/$defs/list", items: {$ref: "#/$defs/dimensions"}}
+          speeds: {$ref: "#/$defs/list", items: {$ref: "#/$defs/speed"}}
+          windows: {$ref: "#/$defs/list", items: {type: integer, minimum: 10}}
+          clean_thresholds: {$ref: "#/$defs/list", items: {$ref: "#/$defs/threshold"}}
+          refit_gaps: {$ref: "#/$defs/list", items: {$ref: "#/$defs/gap"}}
           noises: {$ref: "#/$defs/noises"}
           tuning_noises: {$ref: "#/$defs/noises"}
           memory:
@@ -209,7 +244,23 @@ $defs:
     items: {type: integer, minimum: 0}
   noises:
     $ref: "#/$defs/list"
-    items: {type: number, minimum: 0, maximum: 0.5}
+    items: {$ref: "#/$defs/noise"}
+  noise: {type: number, minimum: 0, maximum: 0.5}
+  drift: {enum: [reflecting, abrupt, unbounded]}
+  dimensions: {type: integer, minimum: 4}
+  speed:
+    description: How far a drifting weight moves in 1,000 rows, or how often it is drawn anew.
+    type: number
+    minimum: 0
+  gap:
+    description: The fewest rows between two fits.
+    type: integer
+    minimum: 0
+  threshold:
+    description: The accuracy on clean labels below which a strategy refits; 0 for a relative one.
+    type: number
+    minimum: 0
+    maximum: 1
   list:
     type: array
     minItems: 1

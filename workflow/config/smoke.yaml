@@ -30,8 +30,9 @@ automata:
   real_streams: [synthetic-mixed]
   calibration:
     seeds: [101]
-    dimensions: [4]
-    speeds: [0.5]
+    dimensions: [6]
+    speeds: [8]
+    noises: [0]
     tuning_noises: [0.1]
 
 benchmark:

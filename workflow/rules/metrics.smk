@@ -38,3 +38,25 @@ rule gather_metrics:
         ENVIRONMENT
     shell:
         "driftlab step gather {input.tables:q} --out {output:q} --log {log:q}"
+
+
+rule list_cases:
+    """Say what each run of a target stands for, where its name would not."""
+    input:
+        check_output(layout.cases("{target}")),
+    output:
+        layout.cases("{target}"),
+    log:
+        layout.log("cases/{target}"),
+    wildcard_constraints:
+        target=one_of(name for name, target in plan.targets.items() if target.design.cases),
+    params:
+        settings=lambda w: json.dumps(plan.targets[w.target].settings),
+        overrides=lambda w: json.dumps(plan.targets[w.target].overrides),
+        code=hashes.of_step("cases"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        "driftlab step cases --target {wildcards.target} --settings {params.settings:q}"
+        " --overrides {params.overrides:q} --out {output:q} --log {log:q}"

@@ -13,7 +13,7 @@ from driftlab.steps.usage import Usage
 
 STEPS = (
     *("retrieve", "read", "generate", "run", "batch"),
-    *("score", "gather", "draw", "snapshot", "verify"),
+    *("score", "cases", "gather", "draw", "snapshot", "verify"),
 )
 
 log = logging.getLogger("driftlab")

@@ -53,8 +53,14 @@ class Run:
             for column, values in table.items()
         }
         arrays |= {"labels": self.labels, "predictions": self.predictions}
-        with atomic.replacing(path) as draft, draft.open("wb") as file:
-            np.savez_compressed(file, allow_pickle=False, header=json.dumps(header), **arrays)
+        # NumPy's own level of compression takes longer than many runs do.
+        with (
+            atomic.replacing(path) as draft,
+            zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            for name, values in {"header": json.dumps(header), **arrays}.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                    np.save(file, values, allow_pickle=False)
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -20,7 +20,7 @@ def mean_and_margin(values: ArrayLike) -> tuple[float, float]:
 
 
 def margin_of(values: ArrayLike) -> float:
-    return mean_and_margin(values)[1]
+    return mean_and_margin(values)[1] if np.size(values) else math.nan
 
 
 def implied_accuracies(precision: float, recall: float, counts: Sequence[int]) -> list[float]:

@@ -1,27 +1,39 @@
 """The figures and tables of the cellular-automata paper, and the runs behind each.
 
-Its runs are many and short, so they are batched: one job has one learner and all seeds.
+Its runs are many and short, so they are batched: one job has one learner on many streams.
 """
 
-from collections.abc import Callable, Iterable
-from itertools import product
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, product
 from typing import Any
 
+from driftlab import folders
+from driftlab.experiments.readings import MEMORY, PLAIN, PRIMARY, SCENE_ROWS, Reading
 from driftlab.experiments.targets import Config, Design, Recipe, RunSpec, Settings, pick, spelt_out
 
-# Each strategy's one tuned parameter: how much of the past it keeps.
-MEMORY = {"windowing": "window", "ensemble": "chunk_size", "ca": "lifetime"}
 FAMILIES = ("hyperplane", "visible", "hidden")  # the chain's state attribute is visible or hidden
 DRIFTING = (1, 2, 3, 4)  # k of Table 1
+WITH_CONTROL = (*MEMORY, PLAIN)
+SCENE_MOMENT = SCENE_ROWS // 2 + 200  # Fig. 1 looks shortly after the change
 
-# Fig. 1: a window as long as a cell can be selected, and a lattice fine enough for two features.
-SCENE = {"rows": 4000, "memory": 1000, "rows_after": 200}
+# A setting of the hyperplane's reading, and its grid under `calibration`.
+GRIDS = {
+    "drift": "drifts",
+    "dimensions": "dimensions",
+    "speed": "speeds",
+    "table_noise": "noises",
+    "window": "windows",
+    "clean_threshold": "clean_thresholds",
+    "refit_gap": "refit_gaps",
+}
 
 
 def targets(config: Config) -> dict[str, Settings]:
     """Each target's settings."""
     part = config["automata"]
-    frozen = pick(part, "rows", "bases", "dimensions", "speed", "memory")
+    frozen = pick(part, "rows", "bases", "drift", "dimensions", "speed", "memory")
+    frozen |= pick(part, "clean_threshold", "refit_gap")
     families = frozen | pick(part, "drifting", "chain_source")
     noisy = families | pick(part, "seeds", "noise_levels")
     rivals = pick(config, "methods", "outsiders", "plain_rivals")
@@ -29,143 +41,202 @@ def targets(config: Config) -> dict[str, Settings]:
         "ca_fig1": pick(part, "seeds"),
         "ca_fig2": noisy,
         "ca_table1": frozen | pick(part, "seeds", "table_noise"),
-        "ca_comparison": noisy | pick(part, "real_streams") | rivals,
+        "ca_readings": noisy | pick(part, "table_noise", "fewer_seeds", "readings"),
+        "ca_comparison": noisy | pick(part, "fewer_seeds", "real_streams") | rivals,
         "ca_calibration": families | pick(part, "table_noise", "calibration"),
     }
 
 
 class _Experiment:
-    """Collects one target's runs and cases."""
+    """Collects one target's runs and cases. Cases that come to the same thing share a run."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.runs: list[RunSpec] = []
+        self.runs: dict[tuple[str, str], RunSpec] = {}
         self.cases: list[dict[str, Any]] = []
 
-    def scene(self, family: str, noise: float, **changes: Any) -> Recipe:
-        """A stream's recipe, but for its seed."""
-        common, settings = {"rows": self.settings["rows"], "noise": float(noise)}, self.settings
-        if family == "hyperplane":
-            shape = pick(settings | changes, "dimensions", "drifting", "speed")
-            return {"generator": "hyperplane", "parameters": common | shape}
-        parameters, source = common | {"hidden": family == "hidden"}, settings["chain_source"]
-        return {"generator": "markov_chain", "source": source, "parameters": parameters}
+    def add(self, run: RunSpec, **facts: Any) -> None:
+        self.cases.append(self.runs.setdefault((run.stream, run.method), run).case(**facts))
 
-    def add(
-        self,
-        scene: Recipe,
-        seeds: Iterable[int],
-        learner: str,
-        parameters: dict[str, Any],
-        facts: dict[str, Any],
-        batch: str = "",
-        snapshots: tuple[int, ...] = (),
-        method: str = "",
-    ) -> None:
-        name = spelt_out(scene["generator"], scene["parameters"])
-        job = f"{batch or name}.{method or learner}"
-        method = method or spelt_out(learner, parameters)
+    def add_seeds(self, run: RunSpec, recipe: Recipe, seeds: Sequence[int], **facts: Any) -> None:
+        name = spelt_out(recipe["generator"], recipe["parameters"])
         for seed in seeds:
-            stream = f"{name}-seed{seed}"
-            run = RunSpec(stream, method, learner, parameters, 0, snapshots, job, scene, seed)
-            self.runs.append(run)
-            self.cases.append(run.case(seed=seed, **facts))
+            seeded = replace(run, stream=f"{name}-seed{seed}", recipe=recipe, seed=seed)
+            self.add(seeded, seed=seed, **facts)
 
-    def tuned(self, family: str, strategy: str, base: str) -> dict[str, Any]:
-        return {"base": base, MEMORY[strategy]: self.settings["memory"][family][strategy]}
+    def add_reading(
+        self,
+        reading: Reading,
+        batch: str,
+        streams: Sequence[tuple[float, int]],
+        strategies: Sequence[str],
+        bases: Sequence[str],
+        seeds: Sequence[int],
+        **facts: Any,
+    ) -> None:
+        """Each stream is a noise level and a number of drifting weights."""
+        snapshots = (SCENE_MOMENT,) * (reading.family == "scene")
+        facts |= {"reading": reading.name, "label": reading.label, "family": reading.family}
+        facts |= {"exploratory": reading.exploratory, "source": reading.chain_source}
+        for (noise, k), strategy, base in product(streams, strategies, bases):
+            learner, parameters = reading.method(strategy, base, noise)
+            method, job = spelt_out(learner, parameters), f"{batch}.{learner}"
+            run = RunSpec("", method, learner, parameters, snapshots=snapshots, batch=job)
+            own = {"noise": noise, "k": k, "strategy": strategy, "base": base}
+            self.add_seeds(run, reading.recipe(noise, k), seeds, **facts, **own)
 
-    def add_strategies(self, family: str, scene: Recipe, facts: dict[str, Any]) -> None:
-        for strategy, base in product(MEMORY, self.settings["bases"]):
-            own = facts | {"strategy": strategy, "base": base}
-            parameters = self.tuned(family, strategy, base)
-            self.add(scene, self.settings["seeds"], strategy, parameters, own)
+    def add_scene(self, reading: Reading) -> None:
+        streams, strategies = [(0, 1), (0, 0)], ("ca", "windowing", PLAIN)
+        batch, seeds = "scene" if reading.name == PRIMARY else "scenes", self.settings["seeds"]
+        self.add_reading(reading, batch, streams, strategies, ["dt"], seeds, experiment="scene")
 
-    def design(self, figure: bool = True, in_all: bool = True) -> Design:
-        details = {"cases": self.cases}
-        return Design(tuple(self.runs), figure=figure, table=True, details=details, in_all=in_all)
+    def add_drift(self, reading: Reading) -> None:
+        """Table 1. Its stream without drift also shows the sign test's false alarms."""
+        batch, bases = f"drift-{reading.name}", self.settings["bases"]
+        streams = [(reading.table_noise, k) for k in (0, *DRIFTING)]
+        parts = [(streams, WITH_CONTROL, bases)]
+        if reading.name != PRIMARY:
+            parts = [(streams[1:], tuple(MEMORY), bases), (streams[:1], ("ca",), bases[:1])]
+        for part in parts:
+            self.add_reading(reading, batch, *part, self._seeds(reading), experiment="drift")
+
+    def add_noise(self, reading: Reading) -> None:
+        """Fig. 2. The other readings have only the first base learner."""
+        settings, primary = self.settings, reading.name == PRIMARY
+        streams = [(noise, settings["drifting"]) for noise in settings["noise_levels"]]
+        batch = f"noise-{reading.family}-{PRIMARY if primary else 'others'}"
+        strategies = WITH_CONTROL if primary else tuple(MEMORY)
+        bases, seeds = settings["bases"][: None if primary else 1], self._seeds(reading)
+        self.add_reading(reading, batch, streams, strategies, bases, seeds, experiment="noise")
+
+    def design(self, **traits: Any) -> Design:
+        runs, cases = tuple(self.runs.values()), tuple(self.cases)
+        return Design(runs, table=True, cases=cases, parameters=(), **traits)
+
+    def _seeds(self, reading: Reading) -> list[int]:
+        count = None if reading.name == PRIMARY else self.settings["fewer_seeds"]
+        return self.settings["seeds"][:count]
 
 
 def _regions(settings: Settings) -> Design:
     experiment = _Experiment(settings)
-    scene = {"generator": "one_change", "parameters": {"rows": SCENE["rows"]}}
-    moment, memory = SCENE["rows"] // 2 + SCENE["rows_after"], SCENE["memory"]
-    sizes = {"ca": {"lifetime": 2 * memory, "bins": 100}, "windowing": {"window": memory}}
-    for strategy, parameters in sizes.items():
-        facts = {"strategy": strategy, "memory": memory}
-        experiment.add(scene, settings["seeds"], strategy, parameters, facts, snapshots=(moment,))
-    return experiment.design()
+    experiment.add_scene(Reading.primary(settings, "scene"))
+    return experiment.design(reads_runs=True)
 
 
 def _noise(settings: Settings) -> Design:
     experiment = _Experiment(settings)
-    for family, noise in product(FAMILIES, settings["noise_levels"]):
-        facts = {"family": family, "noise": noise}
-        experiment.add_strategies(family, experiment.scene(family, noise), facts)
+    for family in FAMILIES[:2]:
+        experiment.add_noise(Reading.primary(settings, family))
+    still, steady = Reading.primary(settings, "hyperplane"), {"experiment": "no drift"}
+    streams, seeds = [(noise, 0) for noise in settings["noise_levels"]], settings["seeds"]
+    experiment.add_reading(
+        still, "noise-still", streams, WITH_CONTROL, settings["bases"], seeds, **steady
+    )
     return experiment.design()
 
 
 def _drift(settings: Settings) -> Design:
     experiment = _Experiment(settings)
-    for k in DRIFTING:
-        scene = experiment.scene("hyperplane", settings["table_noise"], drifting=k)
-        experiment.add_strategies("hyperplane", scene, {"k": k})
+    experiment.add_drift(Reading.primary(settings, "hyperplane"))
     return experiment.design(figure=False)
 
 
-def _comparison(settings: Settings) -> Design:
+def _readings(settings: Settings) -> Design:
     experiment = _Experiment(settings)
-    seeds, base = settings["seeds"], settings["bases"][0]
+    primaries = [Reading.primary(settings, family) for family in (*FAMILIES[:2], "scene")]
+    for reading in (*primaries, *Reading.others(settings)):
+        if reading.family == "scene":
+            experiment.add_scene(reading)
+            continue
+        experiment.add_noise(reading)
+        if reading.family == "hyperplane":
+            experiment.add_drift(reading)
+    return experiment.design(reads_runs=True, sources=(folders.PROJECT / "data" / "claims.yaml",))
+
+
+def _comparison(settings: Settings) -> Design:
+    experiment, base = _Experiment(settings), settings["bases"][0]
+    seeds = settings["seeds"][: settings["fewer_seeds"]]
     for family, noise in product(FAMILIES, settings["noise_levels"]):
-        scene, facts = experiment.scene(family, noise), {"family": family, "noise": noise}
-        batch = f"comparison-{family}"
-        for each in settings["bases"]:
-            own = facts | {"style": "ca", "base": each, "label": "Automaton"}
-            experiment.add(scene, seeds, "ca", experiment.tuned(family, "ca", each), own)
-        parameters = experiment.tuned(family, "ensemble", base) | {"refit": "chunk"}
-        own = facts | {"style": "ensemble", "base": base, "label": "Ensemble, refitted every chunk"}
-        experiment.add(scene, seeds, "ensemble", parameters, own, batch)
-        for name, entry in settings["outsiders"].items():
-            learner, parameters = entry["learner"], entry.get("parameters", {})
-            own = facts | {"style": name, "label": entry.get("label", name)}
+        reading = Reading.primary(settings, family)
+        learner, parameters = reading.method("ca", base, noise)
+        chunks = {"base": base, "refit": "chunk"}
+        entries = {
+            "ca": {"label": "Automaton", "learner": learner, "parameters": parameters},
+            "ensemble": {
+                "label": "Ensemble, every chunk",
+                "learner": "ensemble",
+                "parameters": chunks,
+            },
+        }
+        for name, entry in (entries | settings["outsiders"]).items():
+            run = RunSpec.of("", name, entry)
             # A user's import path or parameters need not make a file name.
-            method = "" if _is_plain(spelt_out(learner, parameters)) else name
-            experiment.add(scene, seeds, learner, parameters, own, batch, method=method)
+            plain = _is_plain(spelt := spelt_out(run.learner, run.parameters))
+            job = f"comparison-{family}.{run.learner if plain else name}"
+            run = replace(run, method=spelt if plain else name, batch=job)
+            facts = {
+                "family": family,
+                "source": reading.chain_source,
+                "noise": noise,
+                "style": name,
+            }
+            facts |= {"label": entry.get("label", name), "base": base if name in entries else None}
+            experiment.add_seeds(run, reading.recipe(noise, settings["drifting"]), seeds, **facts)
 
     for stream in settings["real_streams"]:
         for name, entry in (settings["outsiders"] | settings["plain_rivals"]).items():
             run = RunSpec.of(stream, f"comparison.{name}", entry).shared_with(settings["methods"])
-            experiment.runs.append(run)
-            experiment.cases.append(run.case(style=name, label=entry.get("label", name)))
+            experiment.add(run, style=name, label=entry.get("label", name))
         for strategy, each in product(MEMORY, settings["bases"]):
             method, job = f"{strategy}-{each}", f"{stream}.{strategy}"
-            experiment.runs.append(RunSpec(stream, method, strategy, {"base": each}, batch=job))
-            experiment.cases.append(experiment.runs[-1].case(style=strategy, base=each))
+            run = RunSpec(stream, method, strategy, {"base": each}, batch=job)
+            experiment.add(run, style=strategy, base=each)
     return experiment.design()
 
 
 def _is_plain(name: str) -> bool:
-    return name.replace("-", "").replace("_", "").isalnum()
+    return name.replace("-", "").replace("_", "").replace(".", "").isalnum()
 
 
 def _calibration(settings: Settings) -> Design:
     experiment, grid = _Experiment(settings), settings["calibration"]
-    for d, speed, noise, k in product(grid["dimensions"], grid["speeds"], grid["noises"], DRIFTING):
-        scene = experiment.scene("hyperplane", noise, dimensions=d, drifting=k, speed=speed)
-        facts = {"stage": "stream", "dimensions": d, "speed": speed, "noise": noise, "k": k}
-        experiment.add(scene, grid["seeds"], "windowing", {}, facts, f"calibration-{d}-{speed}")
-    for family, noise, strategy in product(FAMILIES, grid["tuning_noises"], MEMORY):
-        for memory, base in product(grid["memory"][strategy], settings["bases"]):
-            parameters = {"base": base, MEMORY[strategy]: memory}
-            facts = {"stage": "memory", "family": family, "strategy": strategy, "memory": memory}
-            scene, batch = experiment.scene(family, noise), f"tuning-{family}-{noise}"
-            experiment.add(scene, grid["seeds"], strategy, parameters, facts, batch)
+    frozen, seeds = Reading.primary(settings, "hyperplane"), grid["seeds"]
+    centre = pick(vars(frozen) | {"window": frozen.memory["windowing"]}, *GRIDS)
+    for point in _near(centre, {key: grid[name] for key, name in GRIDS.items()}):
+        changes = {key: value for key, value in point.items() if key != "window"}
+        reading = replace(frozen, memory={"windowing": point["window"]}, **changes)
+        batch = f"calibration-{reading.drift}-{reading.dimensions}-{reading.speed}"
+        streams = [(reading.table_noise, k) for k in DRIFTING]
+        facts = point | {"experiment": "stream", "frozen": point == centre}
+        experiment.add_reading(reading, batch, streams, ["windowing"], ["dt"], seeds, **facts)
+    for family, strategy in product(FAMILIES[:2], MEMORY):
+        streams = [(noise, settings["drifting"]) for noise in grid["tuning_noises"]]
+        for memory in grid["memory"][strategy]:
+            reading = replace(Reading.primary(settings, family), memory={strategy: memory})
+            own = (streams, [strategy], settings["bases"], seeds[:2])
+            experiment.add_reading(
+                reading, f"tuning-{family}", *own, experiment="memory", memory=memory
+            )
     return experiment.design(figure=False, in_all=False)
+
+
+def _near(centre: dict[str, Any], grids: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
+    """The centre, and every point of the grid that differs from it in one setting or in two."""
+    for count in range(3):
+        for keys in combinations(grids, count):
+            others = ([value for value in grids[key] if value != centre[key]] for key in keys)
+            yield from (
+                centre | dict(zip(keys, values, strict=True)) for values in product(*others)
+            )
 
 
 DESIGNS: dict[str, Callable[[Settings], Design]] = {
     "ca_fig1": _regions,
     "ca_fig2": _noise,
     "ca_table1": _drift,
+    "ca_readings": _readings,
     "ca_comparison": _comparison,
     "ca_calibration": _calibration,
 }

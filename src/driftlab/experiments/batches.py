@@ -34,11 +34,15 @@ class Batch:
 
     @property
     def recipes(self) -> dict[str, Recipe]:
-        return {
-            run.stream.removesuffix(f"-seed{run.seed}"): pick(run.recipe, "generator", "parameters")
-            for run in self.runs
-            if run.recipe
-        }
+        """Each names its `methods`, as a threshold may suit only one level of noise."""
+        recipes: dict[str, Recipe] = {}
+        for run in self.runs:
+            if run.recipe:
+                name = run.stream.removesuffix(f"-seed{run.seed}")
+                empty = pick(run.recipe, "generator", "parameters") | {"methods": []}
+                methods = recipes.setdefault(name, empty)["methods"]
+                methods += [run.stored_as] * (run.stored_as not in methods)
+        return {name: r | {"methods": sorted(r["methods"])} for name, r in sorted(recipes.items())}
 
 
 def batches_of(runs: Iterable[RunSpec]) -> dict[str, Batch]:

@@ -17,6 +17,11 @@ def check_parameters(plan: Plan) -> None:
         for part in METHOD_LISTS
         for name, entry in config[part].items()
     ]
+    wanted += [
+        (f"automata.readings.{name}", "ca", entry.get("automaton", {}))
+        for name, entry in config["automata"]["readings"].items()
+        if entry
+    ]
     for name in config["overrides"]:
         target = plan.targets[name]
         wanted += [(f"overrides.{name}", run.learner, run.parameters) for run in target.design.runs]

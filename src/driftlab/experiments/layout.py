@@ -39,6 +39,9 @@ class Layout:
     def metrics(self, group: str) -> Path:
         return self.root / "metrics" / f"{group}.csv"
 
+    def cases(self, target: str) -> Path:
+        return self.root / "cases" / f"{target}.csv"
+
     def hashes(self, target: str) -> Path:
         return self.root / "hashes" / f"{target}.csv"
 

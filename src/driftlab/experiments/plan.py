@@ -14,7 +14,7 @@ from driftlab.experiments.designs import design_of, notebook_of, paper_targets
 from driftlab.experiments.layout import Layout
 from driftlab.experiments.overrides import overridden
 from driftlab.experiments.report import REPORT
-from driftlab.experiments.targets import Config, RunSpec, Settings, Target
+from driftlab.experiments.targets import Config, RunSpec, Settings, Target, pick
 
 
 class Plan:
@@ -71,13 +71,15 @@ class Plan:
         return [
             *map(_nearby, (*printed, *design.sources)),
             *_texts(map(self.layout.stream, design.streams)),
-            *(self.run_files(name) if design.reads_runs or not design.named_parameters else []),
+            *(self.run_files(name) if design.reads_runs else []),
+            *([str(self.layout.cases(name))] if design.cases else []),
             *(path for other in design.needs for path in self.outputs(other)),
         ]
 
     def notebook_parameters(self, name: str) -> dict[str, Any]:
         target = self.targets[name]
-        own = target.settings if target.design.named_parameters else {"settings": target.settings}
+        names = target.design.parameters
+        own = target.settings if names is None else pick(target.settings, *names)
         return own | {"overrides": target.overrides}
 
     def outputs(self, name: str) -> list[str]:

@@ -1,7 +1,6 @@
 """The figures and tables of the SyncStream paper, and the runs behind each."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -93,10 +92,12 @@ def _proof_run(settings: Settings, generator: str, seed: int, detector: str, chu
 
 
 def _concepts(generator: str, settings: Settings) -> Design:
-    seed = settings["seeds"][0]
-    generated = _synthetic(generator, rows=settings["synthetic_rows"], seed=seed)
-    run = _proof_run(settings, generator, seed, "pca", CHUNK_SIZES[0])
-    return Design((run,), tuple(generated), generated, table=True, reads_runs=True)
+    rows, seeds = settings["synthetic_rows"], settings["seeds"]
+    generated: dict[str, Recipe] = {}
+    for seed in seeds:
+        generated |= _synthetic(generator, rows=rows, seed=seed)
+    runs = tuple(_proof_run(settings, generator, seed, "pca", CHUNK_SIZES[0]) for seed in seeds)
+    return Design(runs, (runs[0].stream,), generated, table=True, reads_runs=True)
 
 
 def _detection(settings: Settings) -> Design:
@@ -180,7 +181,7 @@ def _misses(settings: Settings) -> Design:
     return Design(tuple(runs), ("spam",) * ("spam" in streams), table=True)
 
 
-_DESIGNS: dict[str, Callable[[Settings], Design]] = {
+DESIGNS: dict[str, Callable[[Settings], Design]] = {
     "syncstream_fig1": _kept_rows,
     "syncstream_fig2": lambda _settings: Design(),
     "syncstream_fig3": lambda _settings: Design(shows={"syncstream": ("angle_threshold",)}),
@@ -196,10 +197,3 @@ _DESIGNS: dict[str, Callable[[Settings], Design]] = {
     "syncstream_misses": _misses,
     "syncstream_ablation": _ablation,
 }
-
-
-def _with_named_parameters(design: Callable[[Settings], Design], settings: Settings) -> Design:
-    return replace(design(settings), named_parameters=True)
-
-
-DESIGNS = {name: partial(_with_named_parameters, design) for name, design in _DESIGNS.items()}

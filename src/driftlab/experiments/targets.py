@@ -64,9 +64,9 @@ class Design:
     generated: dict[str, Recipe] = field(default_factory=dict)  # its own synthetic streams
     figure: bool = True
     table: bool = False
-    details: dict[str, Any] = field(default_factory=dict)  # what the runs' names do not say
+    cases: tuple[dict[str, Any], ...] = ()  # what the runs' names do not say
     shows: dict[str, tuple[str, ...]] = field(default_factory=dict)  # parameters used with no run
-    named_parameters: bool = False  # the notebook takes each setting by name, not as `settings`
+    parameters: tuple[str, ...] | None = None  # the settings that the notebook takes; None for all
     reads_runs: bool = False  # the notebook opens the runs' files, and not only their metrics
     in_all: bool = True
     needs: tuple[str, ...] = ()  # other targets whose products it reads

@@ -5,48 +5,81 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 
-from driftlab.evaluation.statistics import mean_and_margin
-from driftlab.reporting.style import line_style
-from driftlab.reporting.tables import NOT_RUN
+from driftlab.evaluation.runs import Run
+from driftlab.evaluation.statistics import margin_of
+from driftlab.experiments.readings import SCENE_MEMORY
+from driftlab.reporting.plane import as_points, true_class
+from driftlab.reporting.style import seaborn_style
+from driftlab.streams.generators.noisy import TURN, one_change
 from driftlab.streams.sources.catalogue import title_of
 
-STRATEGIES = {"windowing": "Windowing", "ensemble": "Ensemble", "ca": "Automaton"}
-RIVALS = ("windowing", "ensemble")
+STRATEGIES = {
+    "windowing": "Windowing",
+    "ensemble": "Ensemble",
+    "ca": "Automaton",
+    "plain": "Plain window",
+}
 BASES = {"dt": "C4.5", "svm": "SVM", "anfis": "ANFIS"}
 
-_MARKERS = {"windowing": "s", "ensemble": "^", "ca": "o", "hat": "v"}
+# Fig. 1's regions, by a point's class before and after the change; 1 is the paper's "positive".
+REGIONS = {(1, 1): "R1", (0, 1): "R2", (0, 0): "R3", (1, 0): "R4"}
+VALID = ("R1", "R3")
+
+_MARKERS = {"windowing": "s", "ensemble": "^", "ca": "o", "plain": "X", "hat": "v"}
 
 
-def family_titles(settings: dict[str, Any]) -> dict[str, str]:
-    title = title_of(settings["chain_source"])
-    chains = {state: f"{title} chain, state {state}" for state in ("visible", "hidden")}
-    return {"hyperplane": "Hyperplane", **chains}
+def family_title(case: Any) -> str:
+    if case.family == "hyperplane":
+        return "Hyperplane"
+    return f"{title_of(case.source)} chain, state {case.family}"
 
 
-def estimate(name: str, values: pd.Series) -> dict[str, Any]:
-    """A mean over seeds and the margin of its 95% interval, as two cells of a table's row."""
-    known = values.dropna()
-    mean, margin = mean_and_margin(known) if len(known) else (NOT_RUN, np.nan)
-    return {name: mean, f"{name}_margin": margin}
+def over_seeds(values: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """Each column's mean in each group, and the margin of its 95% interval as COLUMN_margin."""
+    groups = values.groupby(list(by), sort=False)
+    summary = {}
+    for column in values:
+        summary[column] = groups[column].mean()
+        summary[f"{column}_margin"] = groups[column].agg(lambda own: margin_of(own.dropna()))
+    return pd.DataFrame(summary)
 
 
-def tally(frame: pd.DataFrame, name: str, words: Sequence[str] = ("higher", "lower")) -> str:
-    """In how many rows a paired difference is clearly above zero, and clearly below."""
-    differences = pd.to_numeric(frame[name], errors="coerce").dropna()
-    margins = frame[f"{name}_margin"][differences.index]
-    above, below = (differences > margins).sum(), (differences < -margins).sum()
-    return (
-        f"clearly {words[0]} in {above} of {len(differences)}, clearly {words[1]} in {below} "
-        f"(mean difference {differences.mean():+.3g})"
+def scene_rows(run: Run, case: Any) -> pd.DataFrame:
+    """Fig. 1's rows, with their `region`, and whether each is `old` and `used` in the latest fit.
+
+    The old rows are those that a window held at the change.
+    """
+    stream = one_change(len(run.labels), case.seed, turns=case.k > 0)
+    rows, change = as_points(stream.features, stream.labels), len(stream) // 2
+    classes = zip(*(true_class(rows, degrees) for degrees in TURN), strict=True)
+    return rows.assign(
+        region=[REGIONS[pair] for pair in classes],
+        new=rows.index >= change,
+        old=(rows.index >= change - SCENE_MEMORY) & (rows.index < change),
+        used=rows.index.isin(run.tables["training"]["used_row"]),
     )
 
 
-def draw_against_noise(
-    panel: Axes, part: pd.DataFrame, name: str, method: str, **options: Any
-) -> None:
-    style: dict[str, Any] = line_style(method) | {"marker": _MARKERS.get(method, "D")} | options
-    margins = np.nan_to_num(part[f"{name}_margin"])
-    panel.errorbar(100 * part.noise, part[name].astype(float), margins, elinewidth=0.6, **style)
+def draw_against_noise(panel: Axes, runs: pd.DataFrame, y: str, by: str, **options: Any) -> None:
+    """A line for each value of the column `by`: the mean over seeds, with its 95% interval."""
+    methods = runs[by].unique()
+    sns.lineplot(
+        runs.assign(noise=100 * runs.noise),
+        x="noise",
+        y=y,
+        hue=by,
+        style=by,
+        markers={method: _MARKERS.get(method, "D") for method in methods},
+        markeredgewidth=0,
+        errorbar=lambda values: values.mean() + np.array([-1, 1]) * margin_of(values),
+        err_kws={"linewidth": 0},
+        ax=panel,
+        **seaborn_style(methods),
+        **options,
+    )
+    panel.legend().remove()
+    panel.set(xlabel="Noise (%)")
     panel.grid(True)

@@ -1,6 +1,7 @@
 """From data/claims.yaml and the tables of a run to a verdict on each claim."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,8 @@ from pydantic import TypeAdapter
 from driftlab import folders
 from driftlab.reporting.automata import BASES, STRATEGIES
 from driftlab.reporting.results import published
-from driftlab.reporting.verdicts import UNJUDGED, ClaimTest
+from driftlab.reporting.tables import NOT_RUN
+from driftlab.reporting.verdicts import REPRODUCED, UNJUDGED, ClaimTest
 from driftlab.streams.sources.catalogue import catalogue
 
 PAPERS = {"syncstream": "SyncStream", "ca": "Cellular automata"}
@@ -22,12 +24,16 @@ KINDS = {
     "time": "Statements on time, about our implementations",
 }
 
+READINGS = "ca_readings"
+_READING = ["reading", "label", "exploratory"]
+
 Claim = dict[str, Any]
 
 
 def judge(tables: Mapping[str, pd.DataFrame], methods: Mapping[str, Any]) -> pd.DataFrame:
     """`tables` are the results by target, and `methods` is that part of the config."""
-    stated = yaml.safe_load((folders.PROJECT / "data" / "claims.yaml").read_bytes())
+    stated = _stated()
+    readings = by_reading(tables[READINGS]) if READINGS in tables else None
     eligible = {
         method
         for method, fixed in stated["judged_on"].items()
@@ -43,7 +49,12 @@ def judge(tables: Mapping[str, pd.DataFrame], methods: Mapping[str, Any]) -> pd.
         if tables.keys() >= set(names) and needed <= eligible:
             rows = pd.concat([_rows(tables[name], claim) for name in names], ignore_index=True)
             finding = test.apply(rows)
-        kind = claim.get("kind", "statement")
+        kind = (
+            "calibrated" if claim["id"] in stated["calibrated"] else claim.get("kind", "statement")
+        )
+        spread = ""
+        if readings is not None and finding != UNJUDGED:
+            spread = _spread(readings[readings.id == claim["id"]])
         verdicts.append(
             {
                 "id": claim["id"],
@@ -56,11 +67,42 @@ def judge(tables: Mapping[str, pd.DataFrame], methods: Mapping[str, Any]) -> pd.
                 "target": names[-1],
                 "timed": kind == "time",
                 "kind": kind,
+                "readings": spread,
                 "headline": claim.get("headline"),
                 "case": claim.get("case"),
             }
         )
     return pd.DataFrame(verdicts)
+
+
+def by_reading(table: pd.DataFrame) -> pd.DataFrame:
+    """The verdict on each statement under each reading, from the table of ca_readings."""
+    verdicts = []
+    for claim in (each for family in _stated()["claims"] for each in _expand(family, {})):
+        if "readings" in claim:
+            test = TypeAdapter(ClaimTest).validate_python(claim["test"])
+            test = replace(test, column="difference", value=0)
+            rows = _rows(table, {"rows": claim["readings"]})
+            verdicts += [
+                {"id": claim["id"], "claim": claim["claim"], "label": label}
+                | {"exploratory": exploratory, **vars(test.apply(own))}
+                for (_, label, exploratory), own in rows.groupby(_READING, sort=False)
+            ]
+    return pd.DataFrame(verdicts, columns=["id", "claim", *_READING[1:], "verdict", "measured"])
+
+
+def _spread(verdicts: pd.DataFrame) -> str:
+    """Whether a statement holds under all, some or none of the readings that were run."""
+    verdicts = verdicts[verdicts.verdict != NOT_RUN]
+    holding = verdicts[verdicts.verdict == REPRODUCED]
+    if len(holding) in (0, len(verdicts)):
+        return f"{'all' if len(holding) else 'none of'} {len(verdicts)}" if len(verdicts) else ""
+    only = ", exploratory only" if holding.exploratory.all() else ""
+    return f"some: {len(holding)} of {len(verdicts)}{only}"
+
+
+def _stated() -> dict[str, Any]:
+    return yaml.safe_load((folders.PROJECT / "data" / "claims.yaml").read_bytes())
 
 
 def _expand(family: Claim, methods: Mapping[str, Any]) -> Iterator[Claim]:

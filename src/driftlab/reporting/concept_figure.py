@@ -15,14 +15,15 @@ ON_ALARM = "concept on an alarm"
 
 
 def tree_parts(results: Results, degrees: Floats) -> pd.DataFrame:
-    """The prototypes of the one run's snapshots, and those of the concepts that it ends with.
+    """The prototypes of the runs' snapshots, and those of the concepts that the runs end with.
 
     Each has its `part` of the tree, the `degrees` of the concept that it should show, and whether
     it is `right` under that. `degrees` is each row's true concept.
     """
-    (run,) = results.runs.values()
-    held = results.events("held_concepts").query("row == row.max()").stored_at
-    concepts = results.events("concepts").loc[lambda table: table.row.isin(held)]
+    run = next(iter(results.runs.values()))
+    held = results.events("held_concepts").query("row == row.max()")
+    stored = held[["stream", "stored_at"]].rename(columns={"stored_at": "row"})
+    concepts = results.events("concepts").merge(stored)
     concepts = concepts.assign(part=np.where(concepts.alarm, ON_ALARM, "periodic concept"))
     levels = results.events("prototypes")
     if levels.row.nunique() > 1:  # the last snapshot is then only for the concepts

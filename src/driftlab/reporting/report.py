@@ -73,6 +73,7 @@ def write_report(
         verdicts=VERDICTS,
         tie_in_time=TIE_IN_TIME,
         previous_label_wins=_where_the_previous_label_wins(tables["syncstream_table1"]),
+        automaton_gap=_mean_gap(tables["ca_table1"]),
         provenance=provenance(),
         overrides=settings["config"]["overrides"],
         data_sets={
@@ -96,3 +97,9 @@ def _where_the_previous_label_wins(table: pd.DataFrame) -> list[str]:
     own = table[table.method == "no-change"].set_index("stream").accuracy_common_rows
     own = pd.to_numeric(own, errors="coerce")
     return [str(stream) for stream, accuracy in own.items() if accuracy > best[stream]]
+
+
+def _mean_gap(table: pd.DataFrame) -> float:
+    """Between our accuracies and the paper's, without the column that was calibrated on."""
+    others = table.query("base != 'C4.5' or strategy != 'Windowing'")
+    return float((others.acc_measured - others.acc_published).abs().mean())

@@ -55,16 +55,32 @@ class Results:
         return table.assign(method=table.method.str.removesuffix(OWNED_BY + self.target))
 
     @cached_property
+    def cases(self) -> pd.DataFrame:
+        """What each run stands for, beside its totals. Those of a run not run are NaN.
+
+        The scores are from COMMON_FIRST_ROW on.
+        """
+        path = self.existing(self.layout.cases(self.target))
+        names = dict.fromkeys(("stream", "method", "reading", "label", "source", "style"), str)
+        cases = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
+        totals = self.metrics.query("scope == 'total'").sort_values("first_row", kind="stable")
+        wide = totals.groupby(["stream", "method", "metric"]).value.last(skipna=False).unstack()
+        return cases.join(wide, on=["stream", "method"])
+
+    @cached_property
     def runs(self) -> dict[tuple[str, str], Run]:
-        """By stream and method."""
+        """By stream and method. For a target with `cases`, use `run`."""
         path = self.existing(self.layout.metrics(self.target))
         names = pd.read_csv(path, usecols=["stream", "method"], dtype=str).drop_duplicates()
         return {
-            (stream, method.removesuffix(OWNED_BY + self.target)): Run.load(
-                self.existing(self.layout.run(stream, method))
+            (stream, method.removesuffix(OWNED_BY + self.target)): self.run(
+                self.layout.run(stream, method)
             )
             for stream, method in names.to_numpy()
         }
+
+    def run(self, file: str | Path) -> Run:
+        return Run.load(self.existing(self.layout.root / file))
 
     def events(self, name: str) -> pd.DataFrame:
         """One of the runs' tables, such as `prototypes`, with a column x1, x2, ... per feature."""

@@ -39,6 +39,7 @@ _METHODS = {
     "majority": (GREY, "-"),
     "ca": ("#117733", "-"),
     "windowing": ("#AA4499", ":"),
+    "plain": (GREY, "-."),
     "ensemble": ("#DDAA33", "--"),
 }
 COMMAND_METHODS = {"syncstream": "syncstream-adaptive"}  # what a bare learner's name amounts to

@@ -37,12 +37,14 @@ def main(
     """Run a learner with each of the methods' settings, on each recipe with each seed.
 
     SOURCE is the prepared stream that the recipes draw from. Without recipes it is run itself.
+    A recipe may name the only `methods` that are run on it.
     """
     count, seconds = 0, 0.0
     with atomic.replacing(out) as draft:
         for name, stream, truth in _streams(source, recipes, seeds):
-            for method, settings in methods.items():
-                run = Run(name, method, learner, settings, 0, code)
+            recipe = (recipes or {}).get(name.rpartition("-seed")[0], {})
+            for method in recipe.get("methods", methods):
+                run = Run(name, method, learner, methods[method], 0, code)
                 if stream:
                     run = performed(run, stream, snapshots or ())
                     run = replace(run, tables=run.tables | truth)

@@ -96,10 +96,10 @@ def markov_chain(source: Stream, rows: int, seed: int, hidden: bool, noise: floa
     return Stream.of(schema, source.features[drawn][:, kept], labels)
 
 
-def one_change(rows: int, seed: int) -> Stream:
+def one_change(rows: int, seed: int, turns: bool = True) -> Stream:
     """The scene of Fig. 1: a line through the unit square that turns once, half way."""
     points = np.random.default_rng(seed).random((rows, 2))
-    degrees = np.where(np.arange(rows) < rows // 2, *TURN)
+    degrees = np.where((np.arange(rows) < rows // 2) | (not turns), *TURN)
     return Stream.of(PLANE, points, side_of_line(points, degrees))
 
 
