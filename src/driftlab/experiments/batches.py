@@ -39,7 +39,7 @@ class Batch:
         for run in self.runs:
             if run.recipe:
                 name = run.stream.removesuffix(f"-seed{run.seed}")
-                empty = pick(run.recipe, "generator", "parameters") | {"methods": []}
+                empty: Recipe = pick(run.recipe, "generator", "parameters") | {"methods": []}
                 methods = recipes.setdefault(name, empty)["methods"]
                 methods += [run.stored_as] * (run.stored_as not in methods)
         return {name: r | {"methods": sorted(r["methods"])} for name, r in sorted(recipes.items())}
