@@ -1,3 +1,4 @@
+import sys
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import LinearSVC
 
 from benchmarks import peer
-from driftlab.learners.batch import anfis
+from driftlab.learners.batch import anfis, liblinear
 from driftlab.learners.batch.c45 import fit_c45
 from driftlab.learners.batch.scikit import fit_svm
 from driftlab.streams.generators import drifting, noisy
@@ -50,6 +51,24 @@ def test_the_svm_predicts_what_scikit_learns_does(present):
     expected = make_pipeline(MinMaxScaler(), LinearSVC(dual=False)).fit(rows, labels)
     found = fit_svm(rows, labels, 4).probabilities(stream.features).argmax(axis=1)
     np.testing.assert_array_equal(found, expected.predict(stream.features))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_short_cut_to_liblinear_changes_no_digit(seed):
+    random, classes = np.random.default_rng(seed), 2 + seed % 3
+    rows, labels = (
+        random.integers(10, size=(60 + 300 * seed, 6)) / 9,
+        np.arange(60 + 300 * seed) % classes,
+    )
+    expected = LinearSVC(dual=False).fit(rows, labels)
+    assert liblinear._fitter() is liblinear._direct
+    planes = liblinear.fit_planes(rows, labels, classes)
+    np.testing.assert_array_equal(planes, np.c_[expected.coef_, expected.intercept_])
+
+
+def test_without_that_short_cut_the_svm_goes_the_long_way(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn.svm._liblinear", None)
+    assert liblinear._fitter.__wrapped__() is liblinear._checked
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import yaml
 from sklearn.metrics import precision_recall_fscore_support
 
 from driftlab.evaluation.statistics import implied_accuracies
-from driftlab.reporting.claims import judge
+from driftlab.reporting.claims import by_reading, judge
 from driftlab.reporting.results import published
 from driftlab.reporting.verdicts import ClaimTest
 from support import PROJECT
@@ -119,6 +119,29 @@ def test_macro_precision_and_recall_imply_the_accuracy(seed):
     precision, recall, *_ = precision_recall_fscore_support(labels, predictions, average="macro")
     possible = implied_accuracies(precision, recall, np.bincount(labels))
     assert pytest.approx((labels == predictions).mean()) in possible
+
+
+def test_the_primary_reading_has_one_verdict_in_both_of_its_tables(tables, methods):
+    readings = by_reading(tables["ca_readings"]).query("label == 'Primary'").set_index("id").verdict
+    assert len(readings) == 14
+    assert readings.to_dict() == verdicts(tables, methods)[readings.index].to_dict()
+
+
+def test_a_statement_holds_under_all_some_or_none_of_the_readings(tables, methods):
+    table = tables["ca_readings"]
+    own = (table.streams == "chain") & (table.measure == "noisy")
+    found = []
+    for holding in (own, own & table.exploratory, own & False):
+        table.loc[own, "difference"], table.loc[holding, "difference"] = -50, 50
+        found.append(judge(tables, methods).set_index("id").readings["ca-robust-car-windowing"])
+    assert found == ["all 11", "some: 7 of 11, exploratory only", "none of 11"]
+
+
+def test_windowing_follows_the_papers_column_under_the_primary_reading(tables):
+    column = tables["ca_table1"].query("base == 'C4.5' and strategy == 'Windowing' and k > 0")
+    assert column.acc_measured.iloc[0] - column.acc_measured.iloc[-1] >= 15
+    assert column.fits_measured.is_monotonic_increasing
+    assert column.ct_measured.is_monotonic_increasing
 
 
 def test_a_claim_is_not_judged_on_another_preset(tables, methods):

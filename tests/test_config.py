@@ -70,6 +70,7 @@ def test_nested_numbers_are_numbers(given):
             "generated: {toy: {generator: mixed, parameters: {clases: 9, rows: 1000, seed: 1}}}",
             "did you mean 'classes'",
         ),
+        ("automata: {readings: {cell: {automaton: {histroy: 1}}}}", "did you mean 'history'"),
         ("overrides: {syncstream_fig31: {sizes: [9]}}", "did you mean 'syncstream_fig"),
         ("overrides: {syncstream_fig13: {angle_treshold: 45}}", "did you mean 'angle_threshold'"),
         ("overrides: {syncstream_fig13: {angle_threshold: wide}}", "overrides.syncstream_fig13"),
@@ -121,7 +122,48 @@ def test_the_ablations_delays_and_outsiders_come_from_the_config():
         assert {"k": 3} in [run.parameters for run in runs_of(plan_for(f"{part}: {entry}"), target)]
 
 
-@pytest.mark.parametrize("target", ["syncstream_fig13", "syncstream_fig14", "syncstream_table1"])
+def test_a_reading_of_ones_own_changes_the_primary_one_and_null_removes_one():
+    mine = "{family: hyperplane, label: Mine, refit_gap: 7, memory: {ca: 77}}"
+    plan = plan_for(f"automata: {{readings: {{mine: {mine}, abrupt: null}}}}")
+    cases = plan.targets["ca_readings"].design.cases
+    assert "abrupt" not in {case["reading"] for case in cases}
+    own = {(case["stream"], case["method"]) for case in cases if case["reading"] == "mine"}
+    runs = [run for run in runs_of(plan, "ca_readings") if (run.stream, run.method) in own]
+    assert {run.parameters["gap"] for run in runs} == {7}
+    assert {run.parameters.get("lifetime") for run in runs} == {77, None}
+    assert runs_of(plan, "ca_table1") == runs_of(PLAIN, "ca_table1")
+
+
+def test_the_readings_share_the_primary_runs_and_a_batch_makes_only_those_that_are_planned():
+    assert set(PLAIN.run_files("ca_table1")) < set(PLAIN.run_files("ca_readings"))
+    for name, batch in PLAIN.batches.items():
+        if batch.recipes:
+            made = sum(len(recipe["methods"]) for recipe in batch.recipes.values())
+            assert made * len(batch.seeds) == len(batch.runs), name
+
+
+def test_the_threshold_follows_the_noise_and_is_one_for_all_strategies():
+    design = PLAIN.targets["ca_fig2"].design
+    runs = {(run.stream, run.method): run.parameters for run in design.runs}
+    found = {
+        (case["noise"], runs[case["stream"], case["method"]]["threshold"])
+        for case in design.cases
+        if case["family"] == "visible"
+    }
+    assert found == {(0, 0.75), (0.1, 0.7), (0.2, 0.65), (0.3, 0.6), (0.4, 0.55)}
+
+
+def test_the_calibration_sees_no_reported_seed_and_chooses_its_stream_without_the_automaton():
+    cases = PLAIN.targets["ca_calibration"].design.cases
+    assert not {case["seed"] for case in cases} & set(default_config()["automata"]["seeds"])
+    streams = [case for case in cases if case["experiment"] == "stream"]
+    assert {(case["strategy"], case["base"]) for case in streams} == {("windowing", "dt")}
+
+
+SHARING_A_NOTEBOOK = {"syncstream_fig9", "syncstream_fig11", "syncstream_fig12"}
+
+
+@pytest.mark.parametrize("target", sorted(PLAIN.targets.keys() - SHARING_A_NOTEBOOK))
 def test_a_notebooks_defaults_are_those_of_the_config(target):
     plan, defaults = PLAIN, {}
     source = Path(plan.notebook_source(target)).read_text()

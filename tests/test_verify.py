@@ -8,12 +8,12 @@ from hashlib import sha256
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.svm import LinearSVC
 
 from driftlab.errors import UserError
 from driftlab.evaluation.runs import Run
 from driftlab.experiments.layout import Layout
 from driftlab.learners.batch import anfis, scikit
+from driftlab.learners.batch.liblinear import fit_planes
 from driftlab.steps import snapshot, trial_fits
 from driftlab.steps.changed_runs import ACCURACY_TOLERANCE, compare_runs
 from driftlab.steps.digests import Digest, load_digests, save_digests
@@ -66,10 +66,10 @@ def test_another_processor_agrees_with_the_committed_hashes(project, monkeypatch
     shutil.copy(PROJECT / "workflow/config/full.yaml", project.folder / "workflow/config")
     for name, value in OTHER_PROCESSOR.items():
         monkeypatch.setenv(name, value)
-    batch = "hyperplane-rows50000-noise0.2-dimensions10-drifting1-speed0.5.windowing"
+    batch = "drift-primary.windowing"
     run = "sudden-rows40000-seed1-noise0.1/printed.npz"
     paths = f"results/full/batches/{batch}", f"results/full/runs/{run}"
-    project.run(*paths, "--config", "automata={seeds: [1]}")
+    project.run(*paths, "--config", "automata={seeds: [201]}")
 
     made = {(d.stream, d.method): d for d in map(_digest, project.results.rglob("*.npz"))}
     every = (d for path in SNAPSHOT.glob("hashes/*.csv") for d in load_digests(path))
@@ -109,7 +109,7 @@ def test_rounding_excuses_the_numbers_of_its_own_base_learner_alone(fresh):
     move_a_run(fresh, "anfis", 0.001)
     table, claims = fresh.tables("ca_table1")[0], fresh.report()[0]
     edit_table(table, "base == 'ANFIS'", "acc_measured", "70")
-    edit_table(claims, "target == 'ca_table1' and verdict == 'differs'", "verdict", "reproduced")
+    edit_table(claims, "target == 'ca_table1' and verdict != 'reproduced'", "verdict", "reproduced")
     changes = found(fresh)
     assert changes.faults == []
     assert any("now reproduced" in note for note in changes.notes)
@@ -132,7 +132,7 @@ def test_rounding_excuses_the_numbers_of_its_own_base_learner_alone(fresh):
         ("anfis", anfis, "ROWS_PER_COEFFICIENT", 9),
         ("anfis", anfis, "LEAST_FIRST_WIDTH", 0.16),
         ("anfis", anfis, "fit_anfis", partial(anfis.fit_anfis, epochs=9)),
-        ("svm", scikit, "LinearSVC", partial(LinearSVC, C=1.01)),
+        ("svm", scikit, "fit_planes", lambda rows, *rest: fit_planes(rows * 1.005, *rest)),
     ],
 )
 def test_a_slight_change_to_a_base_learner_fails(fresh, monkeypatch, base, module, name, value):
