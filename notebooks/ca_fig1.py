@@ -6,7 +6,8 @@
 # and keeps the second, while a window removes old rows everywhere alike.
 #
 # We look at the rows behind each strategy's latest fit of C4.5, shortly after such a change. The
-# controls are a plain window, and the same stream without the change.
+# controls are a plain window, and the same stream without the change, with one fit forced at the
+# same moment.
 #
 # The old rows are those that the window held at the change, and that the automaton was still free
 # to select. The scene has the automatic radius. It keeps the relative threshold, since under a low

@@ -6,7 +6,7 @@
 # that the ensemble leads at first, and that the automaton is the best once there is noise.
 #
 # This is the primary reading, in which the threshold falls with the noise. The controls are the
-# plain window, and a hyperplane without drift.
+# plain window, and a hyperplane without drift, which has fewer seeds.
 #
 # Accuracy against noisy labels must fall with the noise. The table also has it against the true
 # ones.
@@ -60,7 +60,9 @@ results.save_figure(figure)
 # %%
 CASE = ["stream", "base", "noise"]
 noisy, clean = (
-    runs.set_index([*CASE, "seed", "strategy"])[score].unstack(sort=False)
+    runs.pivot(index=[*CASE, "seed"], columns="strategy", values=score).reindex(
+        index=pd.MultiIndex.from_frame(runs[[*CASE, "seed"]].drop_duplicates()), columns=STRATEGIES
+    )
     for score in ("accuracy", "clean_accuracy")
 )
 leads = noisy.rsub(noisy.ca, axis=0).drop(columns="ca").add_prefix("ca_minus_")
@@ -73,7 +75,7 @@ for name in leads:
     rival = STRATEGIES[name.removeprefix("ca_minus_")].lower()
     columns |= {name: (f"Automaton, less {rival}", "+.4f"), f"{name}_margin": ("±", ".4f")}
 caption = (
-    f"Accuracy against the stream's labels: means over {runs.seed.nunique()} seeds, with the "
+    "Accuracy against the stream's labels: means over seeds, with the "
     "margins of paired 95% intervals."
 )
 cells = frame.astype(object).fillna(dict.fromkeys(STRATEGIES, NOT_RUN))
@@ -89,6 +91,6 @@ sentences = [
     for stream, lead in means.dropna().iterrows()
 ]
 say(
-    "With noise, we take the automaton's mean lead in points over windowing, the ensemble and the "
-    f"plain window. {' '.join(sentences)}"
+    "Averaged over the noisy levels, the automaton has a lead in points over windowing, the "
+    f"ensemble and the plain window. {' '.join(sentences)}"
 )

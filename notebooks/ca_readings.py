@@ -72,11 +72,17 @@ pooled = over_seeds(by_seed, CLAIM).reset_index().dropna(subset="difference")
 # %%
 # A panel's measure, its rival, its title, and the sign that the paper claims.
 NOISE = [
-    ("noisy", "windowing", "With noise,\nacc against windowing", 1),
-    ("noisy", "ensemble", "With noise,\nacc against the ensemble", 1),
-    ("clean", "ensemble", "Without noise,\nacc against the ensemble", -1),
+    ("noisy", "windowing", "With noise,\nless windowing", 1),
+    ("noisy", "ensemble", "With noise,\nless ensemble", 1),
+    ("clean", "ensemble", "Without noise,\nless ensemble", -1),
+    (
+        "noisy",
+        "plain",
+        "With noise, less\nplain window",
+        0,
+    ),  # a control, of which it claims nothing
 ]
-DRIFT = {"acc": ("acc", 1), "ct": ("ct", -1), "fits": ("N_l", -1)}
+DRIFT = {"acc": ("acc (points)", 1), "ct": ("ct (rows)", -1), "fits": ("N_l (fits)", -1)}
 SCENE = [
     ("valid", "windowing", "Valid rows kept (%),\nagainst windowing", 1),
     ("outdated", "windowing", "Outdated rows kept (%),\nagainst one half", -1),
@@ -86,8 +92,8 @@ BLOCKS = [
         ("hyperplane", f"Table 1, against {words}", [(m, rival, *DRIFT[m]) for m in DRIFT])
         for rival, words in {"windowing": "windowing", "ensemble": "the ensemble"}.items()
     ),
-    ("hyperplane", "Fig. 2, on the hyperplane", NOISE),
-    ("chain", "Fig. 2, on the Markov chain", NOISE),
+    ("hyperplane", "Fig. 2: points of accuracy on the hyperplane", NOISE),
+    ("chain", "Fig. 2: points of accuracy on the Markov chain", NOISE),
     ("scene", "Fig. 1", SCENE),
 ]
 blocks = [block for block in BLOCKS if block[0] in set(pooled.streams)]
@@ -120,13 +126,10 @@ for block, (on, title, claims) in zip(
                 lw=0.7,
                 label=base,
             )
-        if measure == "ct":
-            panel.set_xscale("symlog", linthresh=10)
-            panel.xaxis.set_major_formatter("{x:g}")
         panel.axvline(0, color=BLACK, linewidth=0.7)
         low, high = panel.get_xlim()
         low, high = min(low, -0.1 * high), max(high, -0.1 * low)
-        panel.axvspan(0, high if sign > 0 else low, color=GREEN, alpha=0.1, linewidth=0)
+        panel.axvspan(0, {1: high, -1: low, 0: 0}[sign], color=GREEN, alpha=0.1, linewidth=0)
         panel.set(title=heading, xlim=(low, high), ylim=(len(places) - 0.5, -0.5))
         panel.grid(axis="y")
     panels += list(line)
@@ -157,7 +160,37 @@ alarms.eval("rate = changes / tests")
 # %% [markdown]
 # ## What we found
 
+
 # %%
+def span(selection):
+    """Of the automaton's lead with the first base learner, over some readings."""
+    own = pooled[pooled.base == runs.base.iloc[0]].query(selection).difference
+    return f"{own.min():+.1f} to {own.max():+.1f} points" if len(own) else "unknown"
+
+
+PLANE, CHAIN = (
+    "streams == 'hyperplane' and measure == ",
+    "streams == 'chain' and measure == 'noisy'",
+)
+against = {name: f" and rival == '{name}'" for name in ("windowing", "ensemble", "plain")}
+BOX = " and not exploratory"
+spans = {
+    "noisy": span(PLANE + "'noisy'" + against["windowing"]),
+    "valid": span("measure == 'valid'" + against["windowing"]),
+    "box": span(CHAIN + BOX + against["windowing"]),
+    "clean": span(PLANE + "'clean'" + against["ensemble"]),
+    "plain": span("measure == 'noisy'" + against["plain"]),
+}
+say(
+    f"**What the automaton is good for.** It filters noisy labels where the lattice is fine. With "
+    f"{runs.base.iloc[0]} on noisy hyperplanes it leads windowing by {spans['noisy']}, depending "
+    f"on the reading. After a change it keeps more of the valid old rows, by {spans['valid']}.",
+    "**Where it fails.** On a coarse lattice such as Car's, the box of Eq. 3 holds so many cells "
+    f"that the small classes are outvoted, and its lead is {spans['box']}. Without noise the "
+    f"filter only removes good rows, and its lead over the ensemble is {spans['clean']}. Over the "
+    f"plain window, which filters nothing, its lead on noisy streams is {spans['plain']}.",
+)
+
 by_name = alarms.droplevel("label")
 rates = [
     f"{by_name.changes[name]:,.0f} of {by_name.tests[name]:,.0f} refits "

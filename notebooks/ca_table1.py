@@ -76,9 +76,9 @@ tables = [side_by_side(frame.query("k > 0"), ("windowing", "ensemble", "ca"), ca
 controls = frame.query("k == 0 or strategy == 'plain'").assign(
     control=lambda rows: rows.strategy.map(STRATEGIES) + ", k = " + rows.k.astype(str)
 )
-by_base = controls.sort_values("k", kind="stable").pivot_table(
-    "acc_measured", "control", "base", sort=False
-)
+by_base = controls.pivot(index=["k", "control"], columns="base", values="acc_measured")[
+    runs.base.unique()
+]
 columns = {"control": ("Control", "")} | {base: (BASES[base], ".1f") for base in by_base}
 tables.append(Table(by_base.reset_index(), columns, "Added here: the controls' accuracy."))
 results.save_table(Views(frame.replace({"base": BASES, "strategy": STRATEGIES}), tables))

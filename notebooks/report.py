@@ -19,10 +19,19 @@ import seaborn as sns
 
 from driftlab.experiments.config import default_config
 from driftlab.experiments.plan import Plan
+from driftlab.reporting.automata import STRATEGIES
 from driftlab.reporting.claims import judge
 from driftlab.reporting.report import read_tables, write_report
 from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import GREY, PALETTE, letter, mark_not_run, new_figure
+from driftlab.reporting.style import (
+    BLACK,
+    GREY,
+    PALETTE,
+    letter,
+    line_style,
+    mark_not_run,
+    new_figure,
+)
 
 results = Results(folder, target, overrides)
 settings = {"targets": targets, "data_sets": data_sets, "config": config}
@@ -56,6 +65,9 @@ accuracies = {
     ).dropna(),
 }
 
+COLOURS = {title: line_style(name)["color"] for name, title in STRATEGIES.items()}
+COLOURS["calibrated on"] = BLACK
+
 figure = new_figure(2.7)
 panels = figure.subplots(1, 2)
 for panel, (title, points) in zip(panels, accuracies.items(), strict=True):
@@ -68,7 +80,12 @@ for panel, (title, points) in zip(panels, accuracies.items(), strict=True):
     panel.fill_between(
         ends, ends - 0.01, ends + 0.01, color=GREY, alpha=0.3, lw=0, label="within 0.01"
     )
-    look = {"hue": "group", "style": "group", "palette": list(PALETTE[: points.group.nunique()])}
+    groups = points.group.unique()
+    look = {
+        "hue": "group",
+        "style": "group",
+        "palette": dict(zip(groups, PALETTE, strict=False)) | COLOURS,
+    }
     sns.scatterplot(points, x="published", y="measured", s=26, ax=panel, **look)
     if "name" in points:
         missed = points.query("abs(measured - published) > 0.01").drop_duplicates(["group", "name"])

@@ -105,7 +105,7 @@ results.save_figure(figure)
 # windows from its own average. The first 1,000 rows, which IBLStreams only stores, are left out.
 
 # %%
-settled = windows.query("last_row - scored >= 1000")
+settled = windows[windows.last_row - windows.scored >= 1000]
 accuracies = settled.pivot(index="last_row", columns="method", values="accuracy").reindex(
     columns=methods
 )

@@ -4,8 +4,8 @@
 # **The paper shows** a diagram of the tree's two levels: the prototypes of the current concept,
 # and below them a few past concepts, each a small set of prototypes.
 #
-# Here is the tree that the learner (preset `printed`, with small sizes) holds at the end of a
-# short synthetic stream with three sudden changes and 5% of its labels flipped.
+# Here is the tree that the learner (preset `printed`, with small chunks) holds at the end of a
+# short synthetic stream with three sudden changes and a tenth of its labels flipped.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full

@@ -21,23 +21,17 @@ overrides = {}  # learner -> its changed parameters
 
 # %%
 import numpy as np
-import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
-from driftlab.reporting.plane import class_legend, draw_square, true_class
-from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
+from driftlab.reporting.plane import as_points, class_legend, draw_square, true_class
+from driftlab.reporting.results import Results, say
 from driftlab.reporting.style import GREY, PRESET_COLOURS, PRESET_MARKERS, letter, new_figure
 from driftlab.reporting.tables import Table
-from driftlab.streams.generators.drifting import sudden_angles
+from driftlab.streams.generators.drifting import sudden, sudden_angles
 
 results = Results(folder, target, overrides)
 degrees = sudden_angles(noise_rows)
-streams = pd.DataFrame(
-    {"stream": f"sudden-rows{noise_rows}-seed{seed}-noise{noise}", "noise": noise}
-    for noise in noise_levels
-    for seed in seeds
-).set_index("stream")
 held = results.events("prototypes")
 held["wrong"] = true_class(held, degrees[held.row - 1]) != held.label
 held.head()
@@ -53,14 +47,10 @@ MEASURES = {
 }
 RUN = ["stream", "method"]
 
-truth = {stream: true_class(results.rows(stream), degrees) for stream in streams.index}
-runs = held.groupby(RUN, sort=False).wrong.mean().to_frame("mislabelled")
+runs = results.cases.set_index(RUN).eval("error = 1 - clean_accuracy")
+runs["mislabelled"] = held.groupby(RUN).wrong.mean()
 runs["mislabelled_raised"] = held.query("score > 1").groupby(RUN).wrong.mean()
-runs["error"] = [
-    (results.runs[stream, preset].predictions != truth[stream])[COMMON_FIRST_ROW - 1 :].mean()
-    for stream, preset in runs.index
-]
-runs = runs.join(streams).reset_index().rename(columns={"method": "preset"})
+runs = runs.reset_index().rename(columns={"method": "preset"})
 
 cases = runs.groupby(["preset", "noise"])
 frame = cases.size().to_frame("seeds")
@@ -70,13 +60,13 @@ frame = frame.reset_index()
 frame["excess"], frame["excess_margin"] = frame.mislabelled - frame.noise, frame.mislabelled_margin
 
 # %%
-example = (streams.noise - 0.2).abs().idxmin()
-noise = streams.noise[example]
+noise = min(noise_levels, key=lambda level: abs(level - 0.2))
+example, stream = runs.query("noise == @noise").stream.iloc[0], sudden(noise_rows, seeds[0], noise)
 
 figure = new_figure(4.9)
 upper, lower = figure.subfigures(2, height_ratios=(1, 1.1))
 squares, curves = upper.subplots(1, 4), lower.subplots(1, 3, sharey=True)
-draw_square(squares[0], results.rows(example).tail(1000), degrees[-1], 4)
+draw_square(squares[0], as_points(stream.features, stream.labels).tail(1000), degrees[-1], 4)
 squares[0].set_title(f"Last rows, {noise:.0%} noise")
 last = held.query("stream == @example and row == @noise_rows")
 for panel, preset in zip(squares[1:], PRESET_COLOURS, strict=True):

@@ -67,9 +67,8 @@ def test_another_processor_agrees_with_the_committed_hashes(project, monkeypatch
     for name, value in OTHER_PROCESSOR.items():
         monkeypatch.setenv(name, value)
     batch = "drift-primary.windowing"
-    run = "sudden-rows40000-seed1-noise0.1/printed.npz"
-    paths = f"results/full/batches/{batch}", f"results/full/runs/{run}"
-    project.run(*paths, "--config", "automata={seeds: [201]}")
+    paths = f"results/full/batches/{batch}", "results/full/batches/sudden.noisy"
+    project.run(*paths, "--config", "automata={seeds: [201]}", "syncstream={seeds: [1]}")
 
     made = {(d.stream, d.method): d for d in map(_digest, project.results.rglob("*.npz"))}
     every = (d for path in SNAPSHOT.glob("hashes/*.csv") for d in load_digests(path))
@@ -232,7 +231,7 @@ def test_hashes_of_format_1_open_and_are_those_of_their_run():
 def test_trial_fits_of_format_1_open(monkeypatch):
     path = SAMPLES / "trial-fits-format-1.json"
     assert trial_fits.compare_trial_fits({"svm"}, path).faults == []
-    monkeypatch.setattr(scikit, "LinearSVC", partial(LinearSVC, C=2))
+    monkeypatch.setattr(scikit, "fit_planes", lambda rows, *rest: fit_planes(2 * rows, *rest))
     assert trial_fits.compare_trial_fits({"svm"}, path).faults
 
 

@@ -77,20 +77,25 @@ automata:
       clean_threshold: 0
       refit_gap: 0
     moore-relative: {family: visible, label: "Moore, relative threshold", clean_threshold: 0}
-    moore-strict: {family: visible, label: "Moore, threshold 0.85", clean_threshold: 0.85, exploratory: true}
+    moore-strict:
+      family: visible
+      label: Moore, 0.85 and no gap
+      clean_threshold: 0.85
+      refit_gap: 0
+      exploratory: true
     sphere: &sphere
       family: visible
       label: Von Neumann
       automaton: {neighbourhood: von-neumann}
       exploratory: true
-    sphere-strict: {<<: *sphere, label: "Von Neumann, threshold 0.85", clean_threshold: 0.85}
+    sphere-strict: {<<: *sphere, label: "Von Neumann, 0.85 and no gap", clean_threshold: 0.85, refit_gap: 0}
     sphere-relative: {<<: *sphere, label: "Von Neumann, relative", clean_threshold: 0}
     cell: &cell
       family: visible
       label: Own history
       automaton: {neighbourhood: cell, history: true}
       exploratory: true
-    cell-strict: {<<: *cell, label: "Own history, threshold 0.85", clean_threshold: 0.85}
+    cell-strict: {<<: *cell, label: "Own history, 0.85 and no gap", clean_threshold: 0.85, refit_gap: 0}
     cell-relative: {<<: *cell, label: "Own history, relative", clean_threshold: 0}
     chain-tuned:
       family: visible

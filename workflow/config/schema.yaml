@@ -119,7 +119,7 @@ properties:
       rows: {type: integer, minimum: 2000}
       seeds: {$ref: "#/$defs/seeds"}
       fewer_seeds:
-        description: How many of the seeds the other readings and ca_comparison use.
+        description: How many of the seeds the other readings, Fig. 2 without drift and ca_comparison use.
         type: integer
         minimum: 1
       bases:

@@ -1,6 +1,7 @@
 """Scores of predictions against labels. A row without a prediction counts as wrong."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,6 +18,16 @@ def score(labels: Labels, predictions: Labels, previous: Labels) -> dict[str, fl
     """
     classes = int(max(labels.max(initial=0), predictions.max(initial=0))) + 1
     return scores_of_counts(_counts(labels, predictions, previous, classes))
+
+
+def scores_from(
+    starts: Sequence[int], labels: Labels, predictions: Labels, previous: Labels
+) -> list[dict[str, float]]:
+    """Like `score` on the rows from each start on. The long tail is counted only once."""
+    classes = int(max(labels.max(initial=0), predictions.max(initial=0))) + 1
+    whole = _counts(labels, predictions, previous, classes)
+    heads = (_counts(labels[:n], predictions[:n], previous[:n], classes) for n in starts)
+    return [scores_of_counts(whole - head) for head in heads]
 
 
 def _counts(labels: Labels, predictions: Labels, previous: Labels, classes: int) -> Ints:

@@ -1,13 +1,15 @@
 """The one test-then-train loop that every learner goes through."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from time import thread_time
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from driftlab.arrays import NO_LABEL, Columns, Floats, Ints, Labels
 from driftlab.learners.base import Learner, Response
@@ -71,7 +73,7 @@ def run_prequential(
     block = min(max(_BLOCK_CELLS // width, 1), learner.rows_at_once)
     cuts = {*range(0, end, block), paired, end, *(row for row in snapshots if row <= end)}
     seconds = 0.0
-    with threadpool_limits(1):
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         unlabelled = np.full(waiting, NO_LABEL)
         keep(learner.respond(features(0, waiting), unlabelled, None, probabilities), 0)
         for start, stop in pairwise(sorted(cuts)):
@@ -104,6 +106,12 @@ def run_prequential(
         odds[carried:] if probabilities and learner.has_probabilities else None,
         Backlog(before.seen + len(stream), *left),
     )
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(_modules: int) -> ThreadpoolController:
+    """Finding them takes as long as a short run. Only an import can add one."""
+    return ThreadpoolController()
 
 
 def _joined(first: np.ndarray, second: np.ndarray, start: int, stop: int) -> np.ndarray:

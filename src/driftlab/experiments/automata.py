@@ -16,6 +16,7 @@ FAMILIES = ("hyperplane", "visible", "hidden")  # the chain's state attribute is
 DRIFTING = (1, 2, 3, 4)  # k of Table 1
 WITH_CONTROL = (*MEMORY, PLAIN)
 SCENE_MOMENT = SCENE_ROWS // 2 + 200  # Fig. 1 looks shortly after the change
+FIRST_FIT = 100  # the strategies' default horizon
 
 # A setting of the hyperplane's reading, and its grid under `calibration`.
 GRIDS = {
@@ -35,14 +36,14 @@ def targets(config: Config) -> dict[str, Settings]:
     frozen = pick(part, "rows", "bases", "drift", "dimensions", "speed", "memory")
     frozen |= pick(part, "clean_threshold", "refit_gap")
     families = frozen | pick(part, "drifting", "chain_source")
-    noisy = families | pick(part, "seeds", "noise_levels")
+    noisy = families | pick(part, "seeds", "fewer_seeds", "noise_levels")
     rivals = pick(config, "methods", "outsiders", "plain_rivals")
     return {
         "ca_fig1": pick(part, "seeds"),
         "ca_fig2": noisy,
         "ca_table1": frozen | pick(part, "seeds", "table_noise"),
-        "ca_readings": noisy | pick(part, "table_noise", "fewer_seeds", "readings"),
-        "ca_comparison": noisy | pick(part, "fewer_seeds", "real_streams") | rivals,
+        "ca_readings": noisy | pick(part, "table_noise", "readings"),
+        "ca_comparison": noisy | pick(part, "real_streams") | rivals,
         "ca_calibration": families | pick(part, "table_noise", "calibration"),
     }
 
@@ -86,9 +87,12 @@ class _Experiment:
             self.add_seeds(run, reading.recipe(noise, k), seeds, **facts, **own)
 
     def add_scene(self, reading: Reading) -> None:
-        streams, strategies = [(0, 1), (0, 0)], ("ca", "windowing", PLAIN)
+        """Fig. 1. Without the change nothing need refit, so one fit is forced at that moment."""
         batch, seeds = "scene" if reading.name == PRIMARY else "scenes", self.settings["seeds"]
-        self.add_reading(reading, batch, streams, strategies, ["dt"], seeds, experiment="scene")
+        forced = replace(reading, clean_threshold=1, refit_gap=SCENE_MOMENT - FIRST_FIT)
+        for own, turns in ((reading, 1), (forced, 0)):
+            parts = ([(0, turns)], ("ca", "windowing", PLAIN), ["dt"], seeds)
+            self.add_reading(own, batch, *parts, experiment="scene")
 
     def add_drift(self, reading: Reading) -> None:
         """Table 1. Its stream without drift also shows the sign test's false alarms."""
@@ -105,9 +109,8 @@ class _Experiment:
         settings, primary = self.settings, reading.name == PRIMARY
         streams = [(noise, settings["drifting"]) for noise in settings["noise_levels"]]
         batch = f"noise-{reading.family}-{PRIMARY if primary else 'others'}"
-        strategies = WITH_CONTROL if primary else tuple(MEMORY)
         bases, seeds = settings["bases"][: None if primary else 1], self._seeds(reading)
-        self.add_reading(reading, batch, streams, strategies, bases, seeds, experiment="noise")
+        self.add_reading(reading, batch, streams, WITH_CONTROL, bases, seeds, experiment="noise")
 
     def design(self, **traits: Any) -> Design:
         runs, cases = tuple(self.runs.values()), tuple(self.cases)
@@ -128,11 +131,10 @@ def _noise(settings: Settings) -> Design:
     experiment = _Experiment(settings)
     for family in FAMILIES[:2]:
         experiment.add_noise(Reading.primary(settings, family))
-    still, steady = Reading.primary(settings, "hyperplane"), {"experiment": "no drift"}
-    streams, seeds = [(noise, 0) for noise in settings["noise_levels"]], settings["seeds"]
-    experiment.add_reading(
-        still, "noise-still", streams, WITH_CONTROL, settings["bases"], seeds, **steady
-    )
+    still = Reading.primary(settings, "hyperplane")
+    streams = [(noise, 0) for noise in settings["noise_levels"]]
+    parts = (streams, WITH_CONTROL, settings["bases"], settings["seeds"][: settings["fewer_seeds"]])
+    experiment.add_reading(still, "noise-still", *parts, experiment="no drift")
     return experiment.design()
 
 

@@ -1,6 +1,7 @@
 """The figures and tables of the SyncStream paper, and the runs behind each."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -75,58 +76,61 @@ def _kept_rows(_settings: Settings) -> Design:
 
 
 def _small_tree(_settings: Settings) -> Design:
-    sizes = {"max_prototypes": 600, "chunk_size": 500, "concept_interval": 1500, "max_concepts": 4}
-    return _illustration("fig4", "sudden", 8000, sizes | {"alarm_sample": "earlier"}, noise=0.05)
+    sizes = {"chunk_size": 500, "concept_interval": 1500, "max_concepts": 4}
+    return _illustration("fig4", "sudden", 8000, sizes | {"alarm_sample": "earlier"}, noise=0.1)
 
 
-def _proof_run(settings: Settings, generator: str, seed: int, detector: str, chunk: int) -> RunSpec:
+def _on_seeds(run: RunSpec, seeds: list[int], generator: str, **parameters: Any) -> list[RunSpec]:
+    """The run's batch makes the streams."""
+    recipe, name = (
+        {"generator": generator, "parameters": parameters},
+        spelt_out(generator, parameters),
+    )
+    return [replace(run, stream=f"{name}-seed{seed}", recipe=recipe, seed=seed) for seed in seeds]
+
+
+def _batched(runs: list[RunSpec], **traits: Any) -> Design:
+    cases = tuple(run.case(seed=run.seed, **run.recipe["parameters"]) for run in runs if run.recipe)
+    return Design(tuple(runs), table=True, cases=cases, reads_runs=True, **traits)
+
+
+def _proof_runs(settings: Settings, generator: str, method: str, own: Settings) -> list[RunSpec]:
     rows = settings["synthetic_rows"]
-    (stream,) = _synthetic(generator, rows=rows, seed=seed)
     # 40 concepts for the gradual stream, as in the paper. The sudden one gets few enough for
     # the P-Tree to hold them all, at an interval that is not that of its changes.
     interval = rows // (40 if generator == "gradual" else 5)
-    parameters = PRINTED | {"detector": detector, "chunk_size": chunk, "concept_interval": interval}
-    parameters["alarm_sample"] = "earlier"
+    parameters = own | {"concept_interval": interval, "alarm_sample": "earlier"}
     snapshots = (*(rows * eighth // 8 for eighth in (1, 3, 5, 7)), rows)
-    return RunSpec(stream, f"{detector}-{chunk}", "syncstream", parameters, snapshots=snapshots)
+    run = RunSpec("", method, "syncstream", parameters, 0, snapshots, f"{generator}.{method}")
+    return _on_seeds(run, settings["seeds"], generator, rows=rows)
 
 
 def _concepts(generator: str, settings: Settings) -> Design:
-    rows, seeds = settings["synthetic_rows"], settings["seeds"]
-    generated: dict[str, Recipe] = {}
-    for seed in seeds:
-        generated |= _synthetic(generator, rows=rows, seed=seed)
-    runs = tuple(_proof_run(settings, generator, seed, "pca", CHUNK_SIZES[0]) for seed in seeds)
-    return Design(runs, (runs[0].stream,), generated, table=True, reads_runs=True)
+    shown = _synthetic(generator, rows=settings["synthetic_rows"], seed=settings["seeds"][0])
+    chunk = CHUNK_SIZES[0]
+    runs = _proof_runs(settings, generator, f"pca-{chunk}", PRINTED | {"chunk_size": chunk})
+    return _batched(runs, streams=tuple(shown), generated=shown)
 
 
 def _detection(settings: Settings) -> Design:
-    generated: dict[str, Recipe] = {}
+    # The presets have one PCA detector, and two rank statistics.
+    stat = {"detector": "stat"}
+    tests = {"pca": PRINTED, "stat": PRINTED | stat, "released.stat": RELEASED | stat}
     runs = []
     for generator, chunks in (("gradual", CHUNK_SIZES[:1]), ("sudden", CHUNK_SIZES)):
-        for seed, chunk in product(settings["seeds"], chunks):
-            generated |= _synthetic(generator, rows=settings["synthetic_rows"], seed=seed)
-            pca, stat = (_proof_run(settings, generator, seed, d, chunk) for d in ("pca", "stat"))
-            # The presets have one PCA detector, and two rank statistics.
-            parameters = RELEASED | {"detector": "stat", "chunk_size": chunk}
-            released = RunSpec(stat.stream, f"released.{stat.method}", "syncstream", parameters)
-            runs += [pca, stat, released]
-    return Design(tuple(runs), (), generated, table=True, reads_runs=True)
+        for chunk, (name, own) in product(chunks, tests.items()):
+            runs += _proof_runs(settings, generator, f"{name}-{chunk}", own | {"chunk_size": chunk})
+    return _batched(runs)
 
 
 def _noise(settings: Settings) -> Design:
-    rows = settings["noise_rows"]
+    rows, runs = settings["noise_rows"], []
     # Five moments in the second half of each concept, when the one before is forgotten.
     snapshots = tuple(rows * step // 40 for step in range(1, 41) if (step - 1) % 10 >= 5)
-    generated: dict[str, Recipe] = {}
-    runs = []
-    for noise in settings["noise_levels"]:
-        for seed in settings["seeds"]:
-            (stream,) = added = _synthetic("sudden", rows=rows, seed=seed, noise=noise)
-            generated |= added
-            for preset, parameters in PRESETS.items():
-                runs.append(RunSpec(stream, preset, "syncstream", parameters, snapshots=snapshots))
-    return Design(tuple(runs), tuple(generated), generated, table=True, reads_runs=True)
+    for noise, (preset, parameters) in product(settings["noise_levels"], PRESETS.items()):
+        run = RunSpec("", preset, "syncstream", parameters, 0, snapshots, "sudden.noisy")
+        runs += _on_seeds(run, settings["seeds"], "sudden", rows=rows, noise=noise)
+    return _batched(runs)
 
 
 def _sensitivity(parameter: str, settings: Settings) -> Design:

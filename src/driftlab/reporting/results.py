@@ -69,7 +69,9 @@ class Results:
 
     @cached_property
     def runs(self) -> dict[tuple[str, str], Run]:
-        """By stream and method. For a target with `cases`, use `run`."""
+        """By stream and method. A run that is in a batch is found through the target's cases."""
+        if self.layout.cases(self.target).exists():
+            return {(c.stream, c.method): self.run(c.file) for c in self.cases.itertuples()}
         path = self.existing(self.layout.metrics(self.target))
         names = pd.read_csv(path, usecols=["stream", "method"], dtype=str).drop_duplicates()
         return {

@@ -16,10 +16,10 @@ from driftlab.evaluation.runs import Run
 from driftlab.experiments.layout import name_in_batch
 from driftlab.steps.options import Json, Location, Text
 from driftlab.steps.run import open_if_present, performed
-from driftlab.streams.generators import noisy, variants
+from driftlab.streams.generators import drifting, noisy, variants
 from driftlab.streams.stream import Stream
 
-GENERATORS = noisy.GENERATORS | variants.GENERATORS
+GENERATORS = drifting.GENERATORS | noisy.GENERATORS | variants.GENERATORS
 
 log = logging.getLogger(__name__)
 

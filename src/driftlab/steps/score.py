@@ -11,7 +11,7 @@ import numpy as np
 from driftlab import atomic
 from driftlab.errors import UserError
 from driftlab.evaluation.convergence import convergence_time
-from driftlab.evaluation.metrics import score
+from driftlab.evaluation.metrics import score, scores_from
 from driftlab.evaluation.references import previous_labels
 from driftlab.evaluation.runs import Run
 from driftlab.steps.digests import Digest, save_digests
@@ -53,17 +53,20 @@ def main(runs: list[Path], out: Location, hashes: Location, codes: Json) -> None
 def _metrics(run: Run) -> Iterator[tuple[str, int, int, str, float | None]]:
     rows, previous = len(run.labels), previous_labels(run.labels, run.delay)
     yield "total", 1, rows, "seconds", run.seconds
-    spans = [("total", first - 1, rows) for first in FIRST_ROWS]
     yield from _commonest_class(run)
     yield from _concept_counts(run)
     yield from _strategy_metrics(run)
-    edges = np.linspace(min(FIRST_ROWS[-1] - 1, rows), rows, WINDOWS + 1).round().astype(int)
-    if "truth" not in run.tables:  # such runs are many, and only their totals are used
-        spans += [("window", start, stop) for start, stop in pairwise(np.unique(edges).tolist())]
-    for scope, start, stop in spans:
+    starts = [first - 1 for first in FIRST_ROWS]
+    totals = scores_from(starts, run.labels, run.predictions, previous)
+    for first, scores in zip(FIRST_ROWS, totals, strict=True):
+        yield from (("total", first, rows, name, value) for name, value in scores.items())
+    if "truth" in run.tables:  # such runs are many, and only their totals are used
+        return
+    edges = np.linspace(min(starts[-1], rows), rows, WINDOWS + 1).round().astype(int)
+    for start, stop in pairwise(np.unique(edges).tolist()):
         span = slice(start, stop)
         for name, value in score(run.labels[span], run.predictions[span], previous[span]).items():
-            yield scope, start + 1, stop, name, value
+            yield "window", start + 1, stop, name, value
 
 
 def _commonest_class(run: Run) -> Iterator[tuple[str, int, int, str, float]]:

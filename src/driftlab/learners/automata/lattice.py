@@ -8,8 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import LARGEST, Flags, Floats, Ints, Labels
-from driftlab.jit.decorators import helper, kernel
+from driftlab.arrays import LARGEST, Flags, Floats, Ints, Labels, Singles
+from driftlab.jit.decorators import helper, inlined, kernel
+from driftlab.jit.lanes import (
+    SINGLES,
+    aligned_zeros,
+    at_most,
+    broadcast,
+    greater,
+    load,
+    set_bits,
+    store,
+    trailing_zeros,
+)
 from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
@@ -35,8 +46,12 @@ class Lattice(NamedTuple):
     labels: Labels
     arrivals: Ints  # INACTIVE for a cell that was overwritten, or never used
     suppressed: Flags  # its weight is lowered by W / 2
-    coordinates: Labels  # features x slots
-    distances: Labels  # scratch space
+    coordinates: Singles  # features x slots, padded to whole vectors
+    classes: Singles  # the labels again, for vectors; NaN where a slot is inactive
+    active: Ints  # one element: how many slots are
+    # Scratch space.
+    distances: Singles
+    found: Ints
 
 
 def new_lattice(
@@ -48,7 +63,7 @@ def new_lattice(
     history: bool = False,
 ) -> Lattice:
     sizes = np.array([len(feature.values or range(bins)) for feature in schema.features])
-    adds_steps = neighbourhood == "von-neumann"
+    adds_steps, padded = neighbourhood == "von-neumann", lifetime + -lifetime % SINGLES
     return Lattice(
         bins=bins,
         radius=0 if neighbourhood == "cell" else radius or AUTOMATIC,
@@ -62,8 +77,11 @@ def new_lattice(
         labels=np.zeros(lifetime, np.int32),
         arrivals=np.full(lifetime, INACTIVE, np.int64),
         suppressed=np.zeros(lifetime, bool),
-        coordinates=np.zeros((len(sizes), lifetime), np.int32),
-        distances=np.zeros(lifetime, np.int32),
+        coordinates=aligned_zeros(len(sizes) * padded).reshape(len(sizes), padded),
+        classes=np.full(padded, np.nan, np.float32),
+        active=np.zeros(1, np.int64),
+        distances=aligned_zeros(padded),
+        found=np.zeros(padded, np.int64),
     )
 
 
@@ -95,6 +113,8 @@ def restore_lattice(lattice: Lattice, saved: Saved, seen: int) -> None:
     lattice.labels[:filled] = saved.labels("labels", filled)
     lattice.arrivals[:filled] = saved.integers("arrivals", filled, low=INACTIVE, below=seen)
     lattice.suppressed[:filled] = saved.flags("suppressed", filled)
+    active = np.flatnonzero(lattice.arrivals != INACTIVE)
+    lattice.active[0], lattice.classes[active] = len(active), lattice.labels[active]
     _locate_all(lattice, filled)
 
 
@@ -117,27 +137,42 @@ def selected(lattice: Lattice, seen: int) -> Ints:
 @kernel
 def place(lattice: Lattice, rows: Floats, labels: Labels, seen: int) -> None:
     """Activate each row's cell, and apply the noise rule (Section 3.2)."""
-    arrivals, distances = lattice.arrivals, lattice.distances
+    arrivals = lattice.arrivals
     for i in range(len(rows)):
         now = seen + i
         slot = now % len(arrivals)  # its last cell has just run out of time
-        arrivals[slot], lattice.labels[slot] = now, labels[i]
+        _deactivate(lattice, slot)
         for j in range(rows.shape[1]):
             lattice.rows[slot, j] = rows[i, j]
             lattice.coordinates[j, slot] = _coordinate(lattice, j, rows[i, j])
         if now & (now - 1) == 0 or now % REBINNING_ROWS == 0:  # often at first
             _rebin(lattice, min(now + 1, len(arrivals)))
         _measure_from(lattice, slot)
-        for other in range(0 if lattice.keeps_history else len(arrivals)):
-            if distances[other] == 0:
-                arrivals[other] = INACTIVE
-        arrivals[slot] = now
-        radius = current_radius(lattice)
-        balance = 1  # the row itself is counted below, and is no neighbour
-        for other in range(len(arrivals)):
-            near = (arrivals[other] != INACTIVE) & (distances[other] <= radius)
-            balance += near * (1 if lattice.labels[other] != labels[i] else -1)
-        lattice.suppressed[slot] = balance > 0
+        if not lattice.keeps_history:
+            for other in lattice.found[: _find_within(lattice, 0)]:
+                _deactivate(lattice, other)
+        lattice.active[0] += 1
+        lattice.suppressed[slot] = _is_outvoted(lattice, labels[i], current_radius(lattice))
+        arrivals[slot], lattice.labels[slot], lattice.classes[slot] = now, labels[i], labels[i]
+
+
+@inlined
+def _deactivate(lattice: Lattice, slot: int) -> None:
+    lattice.active[0] -= lattice.arrivals[slot] != INACTIVE
+    lattice.arrivals[slot], lattice.classes[slot] = INACTIVE, np.nan
+
+
+@helper
+def _is_outvoted(lattice: Lattice, label: int, radius: int) -> bool:
+    """Whether most of the active cells within a radius have another class. NaN fails every test."""
+    limit, own = broadcast(np.float32(radius)), broadcast(np.float32(label))
+    neighbours = agreeing = 0
+    for start in range(0, len(lattice.distances), SINGLES):
+        near, classes = at_most(load(lattice.distances, start), limit), load(lattice.classes, start)
+        below, above = at_most(classes, own), at_most(own, classes)
+        neighbours += set_bits(near & (below | above))
+        agreeing += set_bits(near & below & above)
+    return 2 * agreeing < neighbours
 
 
 @kernel
@@ -150,9 +185,8 @@ def answer_change(lattice: Lattice, misclassified: Ints) -> None:
             continue
         lattice.suppressed[slot] = False
         _measure_from(lattice, slot)
-        for other in range(len(arrivals)):
-            older = INACTIVE < arrivals[other] < number
-            if older and lattice.distances[other] <= radius:
+        for other in lattice.found[: _find_within(lattice, radius)]:
+            if arrivals[other] < number:
                 lattice.suppressed[other] |= lattice.labels[other] != lattice.labels[slot]
 
 
@@ -168,10 +202,7 @@ def current_radius(lattice: Lattice) -> int:
     """The least radius at which evenly spread cells would have a handful of neighbours each."""
     if lattice.radius != AUTOMATIC:
         return lattice.radius
-    active = 0
-    for arrival in lattice.arrivals:
-        active += arrival != INACTIVE
-    radius = 1
+    active, radius = lattice.active[0], 1
     while lattice.cell_shares[radius] < 1 and active * lattice.cell_shares[radius] < HANDFUL:
         radius += 1
     return radius
@@ -183,16 +214,29 @@ def _measure_from(lattice: Lattice, slot: int) -> None:
 
     Von Neumann's is one in the sum of the steps.
     """
-    distances = lattice.distances
-    distances[:] = 0
+    distances, zero = lattice.distances, broadcast(np.float32(0))
     for j in range(len(lattice.coordinates)):
-        column, own = lattice.coordinates[j], lattice.coordinates[j, slot]
-        if lattice.adds_steps:
-            for other in range(len(distances)):
-                distances[other] += abs(np.int32(column[other] - own))
-        else:
-            for other in range(len(distances)):
-                distances[other] = max(distances[other], abs(np.int32(column[other] - own)))
+        column = lattice.coordinates[j]
+        own = broadcast(column[slot])
+        for start in range(0, len(distances), SINGLES):
+            steps = greater(load(column, start) - own, own - load(column, start))
+            before = load(distances, start) if j else zero
+            store(
+                distances, start, before + steps if lattice.adds_steps else greater(before, steps)
+            )
+
+
+@helper
+def _find_within(lattice: Lattice, radius: int) -> int:
+    """List the active slots within a radius of the one last measured from. Returns how many."""
+    limit, count = broadcast(np.float32(radius)), 0
+    for start in range(0, len(lattice.distances), SINGLES):
+        classes = load(lattice.classes, start)
+        near = at_most(load(lattice.distances, start), limit) & at_most(classes, classes)
+        while near:
+            lattice.found[count] = start + trailing_zeros(near)
+            count, near = count + 1, near & (near - 1)
+    return count
 
 
 @helper
