@@ -8,6 +8,7 @@
 folder = None  # of the results; None for results/full
 target = "syncstream_misses"
 streams = ["spam", "electricity", "covtype", "sensor"]
+methods = None  # as under `methods` in the config; None for the default
 overrides = {}  # learner -> its changed parameters
 
 # %%
@@ -17,7 +18,7 @@ import seaborn as sns
 from driftlab.evaluation.statistics import implied_accuracies
 from driftlab.experiments.config import default_config
 from driftlab.experiments.syncstream import PASC_BATCHES
-from driftlab.reporting.results import Results, published, say
+from driftlab.reporting.results import Results, papers_methods, published, say
 from driftlab.reporting.style import BLUE, VERMILION, letter, mark_not_run, new_figure
 from driftlab.reporting.tables import NOT_RUN, Table
 
@@ -61,7 +62,10 @@ frame = pd.DataFrame(
 )
 
 measured = {}
-if frame.data.isin(streams).any():
+if (
+    frame.data.isin(streams)
+    & frame.cell.isin(papers_methods(methods or default_config()["methods"]))
+).any():
     totals = results.metrics.query("scope == 'total' and metric == 'accuracy'")
     measured = totals.set_index(["stream", "method", "first_row"]).value
 keys = frame[["run_on", "run_of", "first_row"]].itertuples(index=False, name=None)
@@ -147,7 +151,7 @@ if spans:
         f"batch size alone moves it {' and '.join(spans)}. Our miss is no evidence against the "
         "original."
     )
-if CHOICES in found:
+if len(found.get(CHOICES, ())) == 2:
     say(
         "**Two choices were made after seeing the published figures.** PASC takes indicator "
         f"columns as nominal, without which it scores {found[CHOICES, 'PASC']:.4f} on Covtype. "

@@ -9,8 +9,9 @@ from sklearn.naive_bayes import GaussianNB
 from driftlab.errors import UserError
 from driftlab.evaluation.convergence import convergence_time
 from driftlab.evaluation.prequential import run_prequential
-from driftlab.learners.automata import lattice as rules
+from driftlab.learners.automata import local_rules as rules
 from driftlab.learners.automata import strategy
+from driftlab.learners.automata.lattice import new_lattice, selected, timetags, weights
 from driftlab.learners.automata.trigger import accuracy_and_threshold, concept_changed, sign_test
 from driftlab.learners.batch.base_learner import BaseLearner
 from driftlab.learners.batch.scikit import resolve
@@ -24,25 +25,25 @@ GRID = Schema((Feature("a", tuple("0123456")), Feature("b", tuple("0123456"))), 
 
 def lattice_with(*cells, lifetime=20, **shape):
     """Each cell is (a, b, class). They arrive in this order, and the radius is 1."""
-    lattice, table = rules.new_lattice(GRID, lifetime, 10, 1, **shape), np.array(cells)
+    lattice, table = new_lattice(GRID, lifetime, 10, 1, **shape), np.array(cells)
     rules.place(lattice, table[:, :2].astype(float), table[:, 2].astype(np.int32), 0)
     return lattice
 
 
 def selected_rows(lattice, seen):
-    return list(lattice.arrivals[rules.selected(lattice, seen)])
+    return list(lattice.arrivals[selected(lattice, seen)])
 
 
 def test_cells_fade_and_are_selected_above_half_their_weight():
     lattice = lattice_with((0, 0, 1), (0, 2, 1), (0, 4, 1), (0, 6, 1), (2, 0, 1), lifetime=4)
     # The fifth row took the slot of the first, whose time had run out.
-    assert list(rules.timetags(lattice, 5)) == list(rules.weights(lattice, 5)) == [4, 1, 2, 3]
+    assert list(timetags(lattice, 5)) == list(weights(lattice, 5)) == [4, 1, 2, 3]
     assert selected_rows(lattice, 5) == [3, 4]
 
 
 def test_a_new_row_overwrites_its_cell():
     lattice = lattice_with((3, 3, 0), (5, 5, 0), (3, 3, 1))
-    assert list(rules.timetags(lattice, 3)[:3]) == [0, 19, 20]
+    assert list(timetags(lattice, 3)[:3]) == [0, 19, 20]
     assert selected_rows(lattice, 3) == [1, 2]
 
 
@@ -59,8 +60,8 @@ def test_a_new_row_overwrites_its_cell():
 )
 def test_the_noise_rule(others, suppressed):
     lattice, last = lattice_with(*others, (3, 3, 1)), len(others)
-    assert rules.weights(lattice, last + 1)[last] == (10 if suppressed else 20)
-    assert rules.timetags(lattice, last + 1)[last] == 20
+    assert weights(lattice, last + 1)[last] == (10 if suppressed else 20)
+    assert timetags(lattice, last + 1)[last] == 20
     assert (last in selected_rows(lattice, last + 1)) != suppressed
 
 
@@ -68,7 +69,7 @@ VON_NEUMANN, OWN_CELL = {"neighbourhood": "von-neumann"}, {"neighbourhood": "cel
 
 
 @pytest.mark.parametrize(
-    ("shape", "others", "selected"),
+    ("shape", "others", "chosen"),
     [
         (VON_NEUMANN, [(2, 2, 0)], [0, 1]),  # a corner is two steps away
         (VON_NEUMANN, [(2, 3, 0)], [0]),
@@ -79,8 +80,8 @@ VON_NEUMANN, OWN_CELL = {"neighbourhood": "von-neumann"}, {"neighbourhood": "cel
         (OWN_CELL, [(3, 3, 0), (3, 3, 1)], [0, 2]),  # row 1 was outvoted, and still makes a tie
     ],
 )
-def test_the_other_neighbourhoods(shape, others, selected):
-    assert selected_rows(lattice_with(*others, (3, 3, 1), **shape), len(others) + 1) == selected
+def test_the_other_neighbourhoods(shape, others, chosen):
+    assert selected_rows(lattice_with(*others, (3, 3, 1), **shape), len(others) + 1) == chosen
 
 
 @pytest.mark.parametrize(
@@ -143,7 +144,7 @@ def test_the_threshold_and_the_convergence_time_by_hand():
 @pytest.mark.parametrize(("dimensions", "radius"), [(4, 1), (5, 2), (10, 3)])
 def test_the_radius_for_a_thousand_cells(dimensions, radius):
     schema = Schema((Feature("x"),) * dimensions, ("-", "+"))
-    shares = rules.new_lattice(schema, 1000, 10, 0).cell_shares
+    shares = new_lattice(schema, 1000, 10, 0).cell_shares
     assert np.flatnonzero(1000 * shares >= rules.HANDFUL)[0] == radius
     assert shares[1] == pytest.approx(0.28**dimensions)
 

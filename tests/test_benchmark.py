@@ -45,5 +45,5 @@ def test_the_target_measures_what_it_can_and_skips_a_missing_peer(project, tmp_p
     assert "| run\\_learner | 2 |" in page
     assert "The part moa was skipped" in page
     turns = pd.read_csv(project.results / "benchmark.csv").set_index("contestant")
-    assert list(turns.part) == ["product"] * 4
+    assert list(turns.part) == ["product"] * 5
     assert turns.checksum["released, PCA"] == turns.checksum["released, Stat."]

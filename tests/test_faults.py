@@ -40,10 +40,14 @@ def test_a_kill_while_a_result_is_half_written(project, undisturbed, victim):
     hold.touch()
     stall = """
             if self.method == "knn" and Path("hold").exists():
-                file.truncate(99)
+                archive.fp.truncate(99)
                 atomic.write_text(Path("held"), str(__import__("os").getpid()))
                 __import__("time").sleep(600)"""
-    project.edit("src/driftlab/evaluation/runs.py", ", **arrays)", ", **arrays)" + stall)
+    project.edit(
+        "src/driftlab/evaluation/runs.py",
+        "allow_pickle=False)\n\n",
+        f"allow_pickle=False){stall}\n\n",
+    )
     process = project.start(METRICS)
     try:
         deadline = time.monotonic() + 120

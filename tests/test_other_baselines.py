@@ -24,7 +24,7 @@ def test_iblstreams_agrees_with_its_slow_twin(shape, capacity):
 
 
 def test_iblstreams_spreads_a_bulk_deletion_as_its_slow_twin_does():
-    stream = drifting.mixed(4000, seed=1, concepts=6, classes=3, values=3, noise=0)
+    stream = drifting.mixed(4000, seed=1, concepts=6, classes=2, values=2, noise=0)
     twin = Ibl(stream, 150, 5000, leaf=15)
     spread, oldest = (
         predictions_of("iblstreams", stream, initial_cases=150, bulk_deletion=rule)

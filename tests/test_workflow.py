@@ -25,7 +25,7 @@ def test_an_edit_redoes_what_it_touches_and_no_more(project):
 
     # knn's kernel is in another file, where numba alone would keep the old helper. Snakemake's
     # own records are not needed either.
-    project.edit(helper, "_SPAN / (most - least)", "0.0")
+    project.edit(helper, "SPAN / (most - least)", "0.0")
     shutil.rmtree(project.folder / ".snakemake")
     assert project.remade(TABLE) == {"knn", TABLE}
     assert (project.predictions("knn") != before).any()

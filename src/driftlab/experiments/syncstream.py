@@ -38,7 +38,7 @@ def targets(config: Config) -> dict[str, Settings]:
         "fig13": sweep,
         "fig14": sweep,
         "table1": {"streams": with_files} | methods,
-        "misses": pick(config, "streams"),
+        "misses": pick(config, "streams", "methods"),
         "ablation": ablation | pick(part, "delays"),
     }
     users = {f"curves_{name}": {"stream": name} | methods for name in config["files"]}
@@ -182,6 +182,8 @@ def _misses(settings: Settings) -> Design:
         ]
     if "covtype" in streams:  # without the two choices that were made after seeing the paper's
         runs += [changed("covtype", name, f"{name}-default") for name in ("pasc", "iblstreams")]
+    learners = {entry["learner"] for entry in settings["methods"].values()}
+    runs = [run for run in runs if run.learner in learners]
     return Design(tuple(runs), ("spam",) * ("spam" in streams), table=True)
 
 

@@ -7,13 +7,12 @@ from pydantic import Field
 
 from driftlab.arrays import Floats, Ints, Labels
 from driftlab.learners.automata.lattice import (
-    answer_change,
     lattice_state,
     new_lattice,
-    place,
     restore_lattice,
     selected,
 )
+from driftlab.learners.automata.local_rules import answer_change, place
 from driftlab.learners.automata.strategy import Strategy, StrategySettings
 from driftlab.learners.automata.trigger import concept_changed
 from driftlab.learners.batch.model import Model

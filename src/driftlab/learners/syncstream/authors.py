@@ -100,7 +100,8 @@ def _compact(level: Level) -> None:
     results = _cluster_list(level, listed if rules.clusters_unchanged else listed[:0], moved)
     excess = max(len(kept) + len(results.labels) - (len(notes) - 2), 0)
     first_new = max(excess - len(kept), 0)
-    _rebuild(level, kept[excess:], Results(results[0][first_new:], results[1][first_new:]), moved)
+    results = Results(results.notes[first_new:], results.labels[first_new:])
+    _rebuild(level, kept[excess:], results, moved)
 
 
 @allocating
@@ -120,7 +121,7 @@ def _cluster_list(level: Level, listed: Ints, moved: np.ndarray) -> Results:
     size, count, features = level.rules.batch_size, len(listed), len(level.points.scale)
     # Only a list of less than two batches can be clustered whole, and then once for each batch.
     widest = count if count < 2 * size else size
-    room = count * (1 + int(np.log2(count + 1)) + 1 if count < 2 * size else 1)
+    room = count * (int(np.log2(count + 1)) + 2 if count < 2 * size else 1)
     results = Results(np.empty((room, 4), np.int64), np.empty(room, np.int64))
     batch, slots = new_batch(widest, features), np.empty(widest, np.int64)
     start = made = 0
@@ -133,9 +134,8 @@ def _cluster_list(level: Level, listed: Ints, moved: np.ndarray) -> Results:
             level, batch, slots[:taken], taken // divisor, 0.0, results, made, moved
         )
         if count > size and end - made > count // 2:
-            end, _ = _cluster(
-                level, batch, listed, int(np.int64(0)), 2 * reach, results, made, moved
-            )
+            no_rank = int(np.int64(0))  # for a literal, numba would compile all of it again
+            end, _ = _cluster(level, batch, listed, no_rank, 2 * reach, results, made, moved)
         start, made = start + taken, end
     return Results(results.notes[:made], results.labels[:made])
 
