@@ -155,7 +155,7 @@ claims:
 
   - id: syncstream-sudden-found-{key}
     section: "4.2"
-    claim: No sudden change is missed with {name} and the paper's chunks of 1,000.
+    claim: No sudden change is missed with {name} (chunks of 1,000).
     headline: Sudden drift is detected
     case: "{name}"
     each: *detectors
@@ -165,9 +165,9 @@ claims:
 
   - id: syncstream-noise{key}
     section: "4.2"
-    claim: The share of mislabelled prototypes is below that of the noise (preset {preset}).
+    claim: The prototypes are less noisy than the stream (preset {preset}).
     headline: Prototypes are less noisy than the stream
-    case: "{preset}"
+    case: preset {preset}
     each:
       - {key: -authors, preset: authors}
       - {key: -released, preset: released}
@@ -179,7 +179,9 @@ claims:
 
   - id: syncstream-maxp{key}
     section: "4.4"
-    claim: Accuracy on Covtype stays within 0.01 of its best for maxP from 500 to 3,000 (preset {preset}).
+    claim: Accuracy on Covtype varies by at most 0.01 with maxP (preset {preset}).
+    headline: Accuracy is stable in maxP
+    case: preset {preset}
     each:
       - {key: "", preset: authors}
       - {key: -released, preset: released}
@@ -198,7 +200,7 @@ claims:
 
   - id: syncstream-chunk{key}
     section: "4.4"
-    claim: Accuracy on Covtype stays within 0.01 of its best for chunks of 500 to 3,000 (preset {preset}).
+    claim: Accuracy on Covtype varies by at most 0.01 with the chunk size (preset {preset}).
     each: [{key: "", preset: authors}, {key: -printed, preset: printed}]
     table: syncstream_fig14
     rows: *preset
@@ -242,7 +244,7 @@ claims:
     section: "4.2"
     claim: With noise the automaton is more accurate than {against} on {name}.
     headline: With noise the automaton is the most accurate
-    case: "{against} on {name}"
+    case: against {against} on {name}
     each:
       - {key: hyperplane, streams: hyperplane, name: the hyperplane, row: Hyperplane, rival: windowing, against: windowing}
       - {key: hyperplane, streams: hyperplane, name: the hyperplane, row: Hyperplane, rival: ensemble, against: the ensemble}
@@ -269,7 +271,7 @@ claims:
     section: "4.3"
     claim: Under drift the automaton is more accurate than {against}.
     headline: Under drift it is more accurate
-    case: than {against}
+    case: against {against}
     each: &rivals [{strategy: windowing, against: windowing}, {strategy: ensemble, against: the ensemble}]
     table: ca_table1
     rows: &rival {strategy: "{strategy_name}", k: [1, 2, 3, 4]}
@@ -280,7 +282,7 @@ claims:
     section: "4.3"
     claim: The automaton converges sooner than {against}.
     headline: It converges sooner
-    case: than {against}
+    case: against {against}
     each: *rivals
     table: ca_table1
     rows: *rival
@@ -291,7 +293,7 @@ claims:
     section: "4.3"
     claim: The automaton relearns less often than {against}.
     headline: It relearns less often
-    case: than {against}
+    case: against {against}
     each: *rivals
     table: ca_table1
     rows: *rival

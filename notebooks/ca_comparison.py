@@ -20,7 +20,7 @@ from driftlab.reporting.automata import (
     family_title,
     over_seeds,
 )
-from driftlab.reporting.escaping import for_figure, for_markdown
+from driftlab.reporting.escaping import for_figure
 from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
 from driftlab.reporting.style import letter, line_style, new_figure, seaborn_style
 from driftlab.reporting.tables import NOT_RUN, Table
@@ -89,12 +89,10 @@ results.save_table(
 # ## What we found
 
 # %%
-means = present.groupby(["stream", "method"], sort=False).accuracy.mean()
-sentences = []
-for stream, own in means.groupby("stream", sort=False):
-    automaton = own[stream].filter(like=STRATEGIES["ca"]).max()
-    sentences.append(
-        f"On “{for_markdown(stream)}” the best is {for_markdown(own[stream].idxmax())} "
-        f"({own.max():.3f}), and the automaton has {automaton:.3f}."
-    )
-say(" ".join(sentences))
+means = present.groupby(["stream", "method"], sort=False).accuracy.mean().reset_index()
+own = means[means.method.str.startswith(STRATEGIES["ca"])].groupby("stream").accuracy.max()
+behind = 100 * (means.groupby("stream").accuracy.max() - own)
+say(
+    f"The automaton is the best on {(behind == 0).sum()} of these {len(behind)} streams. It lies "
+    f"{behind.min():.1f} to {behind.max():.1f} points behind the best method."
+)

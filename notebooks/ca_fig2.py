@@ -91,6 +91,6 @@ sentences = [
     for stream, lead in means.dropna().iterrows()
 ]
 say(
-    "Averaged over the noisy levels, the automaton has a lead in points over windowing, the "
-    f"ensemble and the plain window. {' '.join(sentences)}"
+    "How many points does the automaton lead windowing, the ensemble and the plain window by, "
+    "with noise? " + " ".join(sentences)
 )

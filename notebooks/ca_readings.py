@@ -176,19 +176,19 @@ against = {name: f" and rival == '{name}'" for name in ("windowing", "ensemble",
 BOX = " and not exploratory"
 spans = {
     "noisy": span(PLANE + "'noisy'" + against["windowing"]),
-    "valid": span("measure == 'valid'" + against["windowing"]),
     "box": span(CHAIN + BOX + against["windowing"]),
     "clean": span(PLANE + "'clean'" + against["ensemble"]),
     "plain": span("measure == 'noisy'" + against["plain"]),
 }
 say(
-    f"**What the automaton is good for.** It filters noisy labels where the lattice is fine. With "
-    f"{runs.base.iloc[0]} on noisy hyperplanes it leads windowing by {spans['noisy']}, depending "
-    f"on the reading. After a change it keeps more of the valid old rows, by {spans['valid']}.",
-    "**Where it fails.** On a coarse lattice such as Car's, the box of Eq. 3 holds so many cells "
-    f"that the small classes are outvoted, and its lead is {spans['box']}. Without noise the "
-    f"filter only removes good rows, and its lead over the ensemble is {spans['clean']}. Over the "
-    f"plain window, which filters nothing, its lead on noisy streams is {spans['plain']}.",
+    "**What the automaton is good for.** It filters noisy labels where the lattice is fine. On "
+    f"noisy hyperplanes with {runs.base.iloc[0]} it gains {spans['noisy']} on windowing, "
+    "depending on the reading. After a change it also keeps more of the valid old rows.",
+    "**Where it fails.** On a coarse lattice such as Car's, the box of Eq. 3 outvotes the small "
+    f"classes, and it scores {spans['box']} against windowing. Without noise the filter only "
+    f"removes good rows, and on hyperplanes it scores {spans['clean']} against the ensemble. "
+    f"Against the plain window, which filters nothing, it scores {spans['plain']} on the noisy "
+    "streams.",
 )
 
 by_name = alarms.droplevel("label")

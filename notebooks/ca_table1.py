@@ -67,9 +67,11 @@ def side_by_side(rows, strategies, caption):
     return Table(table, columns, caption, ("base",))
 
 
+first = runs.iloc[0]
 caption = (
-    "Table 1 of Hashemi and others: measured, and in brackets as published. Ours are means over "
-    f"{runs.seed.nunique()} seeds. Accuracy is in per cent."
+    "Measured, and in brackets as published; acc is in per cent. Ours are means over "
+    f"{runs.seed.nunique()} seeds, with {first.drift} drift, d = {first.dimensions}, speed "
+    f"{first.speed:g}, {first.noise:.0%} noise and a window of {first.window} rows."
 )
 tables = [side_by_side(frame.query("k > 0"), ("windowing", "ensemble", "ca"), caption)]
 
@@ -106,4 +108,9 @@ say(
     f"{(falls.acc_measured > 0).sum()} of those {len(falls)} columns fall with k, by "
     f"{falls.acc_measured.mean():.1f} points on average, where the paper's fall by "
     f"{falls.acc_published.mean():.1f}."
+)
+best = frame.query("k > 0").sort_values("acc_measured").groupby(["base", "k"]).strategy.last()
+say(
+    f"The plain window is more accurate than all three strategies in {(best == 'plain').sum()} of "
+    f"{len(best)} rows."
 )

@@ -141,18 +141,12 @@ results.save_table(Table(frame, columns, caption, ("stream", "question")))
 
 # %%
 for stream in present:
-    own = changes.query("stream == @stream and abs(difference) > margin")
-    words = f"On {for_markdown(title_of(stream))} no change has a clear effect."
-    if len(own):
-        largest = own.loc[own.difference.abs().idxmax()]
-        words = (
-            f"On {for_markdown(title_of(stream))} {(own.difference > 0).sum()} of the changes "
-            f"clearly help and {(own.difference < 0).sum()} clearly hurt. The largest effect is "
-            f"that of “{for_markdown(largest.description)}” ({largest.difference:+.4f})."
-        )
+    own = changes[changes.stream == stream]
+    largest = own.loc[own.difference.abs().idxmax()]
     latest = late.query("stream == @stream and delay == delay.max()")
     best = latest.loc[latest.accuracy.idxmax()]
     say(
-        f"{words} With labels {best.delay:,} rows late the best is "
-        f"{for_markdown(best.description)} ({best.accuracy:.4f})."
+        f"On {for_markdown(title_of(stream))} the largest effect is that of "
+        f"“{for_markdown(largest.description)}” ({largest.difference:+.4f}). Under the longest "
+        f"delay the best is {for_markdown(best.description)}."
     )

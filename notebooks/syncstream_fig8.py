@@ -63,8 +63,8 @@ frame["excess"], frame["excess_margin"] = frame.mislabelled - frame.noise, frame
 noise = min(noise_levels, key=lambda level: abs(level - 0.2))
 example, stream = runs.query("noise == @noise").stream.iloc[0], sudden(noise_rows, seeds[0], noise)
 
-figure = new_figure(4.9)
-upper, lower = figure.subfigures(2, height_ratios=(1, 1.1))
+figure = new_figure(5.1)
+upper, lower = figure.subfigures(2, height_ratios=(1, 1))
 squares, curves = upper.subplots(1, 4), lower.subplots(1, 3, sharey=True)
 draw_square(squares[0], as_points(stream.features, stream.labels).tail(1000), degrees[-1], 4)
 squares[0].set_title(f"Last rows, {noise:.0%} noise")

@@ -79,6 +79,11 @@ class _Experiment:
         snapshots = (SCENE_MOMENT,) * (reading.family == "scene")
         facts |= {"reading": reading.name, "label": reading.label, "family": reading.family}
         facts |= {"exploratory": reading.exploratory, "source": reading.chain_source}
+        facts = (
+            pick(vars(reading), "drift", "dimensions", "speed")
+            | {"window": reading.memory.get("windowing")}
+            | facts
+        )
         for (noise, k), strategy, base in product(streams, strategies, bases):
             learner, parameters = reading.method(strategy, base, noise)
             method, job = spelt_out(learner, parameters), f"{batch}.{learner}"

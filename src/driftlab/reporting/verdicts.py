@@ -60,7 +60,7 @@ class ClaimTest:
         ordering = self.kind in ("positive", "negative")
         agree, oppose = (leads > margins if ordering else leads >= margins), leads < -margins
         if ordering and len(rows) > 1:
-            text = f"clearly so in {agree.sum()} of {len(rows)}, clearly not in {oppose.sum()}"
+            text = f"{agree.sum()}/{len(rows)} for, {oppose.sum()} against"
         else:
             worst = np.nanargmin(leads)
             text = f"{_short(values[worst])}{_plus_minus(margins[worst])}"
