@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from scipy.cluster.vq import kmeans2
 from scipy.optimize import approx_fprime
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
@@ -12,6 +13,7 @@ from sklearn.svm import LinearSVC
 from benchmarks import peer
 from driftlab.learners.batch import anfis, liblinear
 from driftlab.learners.batch.c45 import fit_c45
+from driftlab.learners.batch.k_means import k_means
 from driftlab.learners.batch.scikit import fit_svm
 from driftlab.streams.generators import drifting, noisy
 from moa import recordings
@@ -69,6 +71,21 @@ def test_the_short_cut_to_liblinear_changes_no_digit(seed):
 def test_without_that_short_cut_the_svm_goes_the_long_way(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.svm._liblinear", None)
     assert liblinear._fitter.__wrapped__() is liblinear._checked
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_k_means_is_scipys_where_nothing_ties(seed):
+    rows = np.random.default_rng(seed).random((300, 1 + 2 * seed))
+    centres = rows[:6].copy()
+    expected_centres, expected = kmeans2(rows, rows[:6], minit="matrix")
+    np.testing.assert_array_equal(k_means(rows.T.copy(), centres), expected)
+    np.testing.assert_allclose(centres, expected_centres)
+
+
+def test_k_means_gives_a_tie_to_the_first_centre_and_leaves_an_empty_one():
+    centres = np.array([[0.0], [2.0], [9.0]])
+    assert list(k_means(np.array([[0.0, 1.0, 2.0]]), centres)) == [0, 0, 1]
+    assert list(centres.ravel()) == [0.5, 2, 9]
 
 
 @pytest.fixture

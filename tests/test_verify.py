@@ -166,6 +166,11 @@ def test_verify_names_what_moved_or_was_not_run_and_ignores_times(fresh):
     assert unrun.endswith(": not run")
 
 
+def test_a_claim_on_all_streams_may_change_once_sensor_is_run(fresh):
+    edit_table(fresh.report()[0], "id == 'syncstream-tree-worst'", "measured", "1/4 for, 2 against")
+    assert found(fresh).faults == []
+
+
 def test_a_snapshot_without_hashes_is_compared_by_its_tables(fresh):
     shutil.rmtree(fresh.root / "hashes")
     changes = compare(TARGETS, SNAPSHOT, fresh.root)

@@ -65,6 +65,8 @@ class ClaimTest:
             worst = np.nanargmin(leads)
             text = f"{_short(values[worst])}{_plus_minus(margins[worst])}"
             text += " at worst" * (len(rows) > 1)
+        if absent := np.isnan(values).sum():
+            text += f", {absent} {NOT_RUN}"
         return self._finding(agree, oppose, text)
 
     def _among_rows(self, values: np.ndarray, margins: np.ndarray, rows: pd.DataFrame) -> Finding:

@@ -64,7 +64,8 @@ def _compare_rows(old: list[Row], new: list[Row]) -> Changes:
     unrun: Counter[str] = Counter()
     for before, after in zip(old, new, strict=True):
         label = before.get("id") or " / ".join(list(before.values())[:3])
-        was, now = (_NOT_RUN in row.values() for row in (before, after))
+        # A claim on several streams ends by saying how many of them were not run.
+        was, now = (any(c.endswith(_NOT_RUN) for c in row.values()) for row in (before, after))
         if was:
             state = "not run, as in the snapshot" if now else "run now, but not in the snapshot"
             unrun[f"{before['stream']}: {state}" if "stream" in before else state] += 1

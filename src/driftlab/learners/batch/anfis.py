@@ -5,16 +5,15 @@ The classes share the rules, and each has an output that is fitted to its indica
 """
 
 import math
-import warnings
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.cluster.vq import kmeans2
 from scipy.linalg import blas, lapack
 
 from driftlab.arrays import Floats, Labels
 from driftlab.learners.batch.anfis_layers import error_and_gradient, firing, outputs, terms
+from driftlab.learners.batch.k_means import k_means
 from driftlab.learners.batch.model import UnitScale, as_probabilities
 from driftlab.state import Saved, State, require
 
@@ -90,11 +89,10 @@ def least_squares(inputs: Floats, strengths: Floats, targets: Floats) -> Floats:
 def _first_premises(inputs: Floats, seed: int) -> Floats:
     wanted = len(inputs) // (ROWS_PER_COEFFICIENT * (inputs.shape[1] + 1))
     rules = min(max(wanted, LEAST_RULES), MOST_RULES, len(inputs))
-    starts = inputs[np.random.default_rng(seed).choice(len(inputs), rules, replace=False)]
-    with warnings.catch_warnings(action="ignore"):  # an empty cluster just makes no rule
-        centres, nearest = kmeans2(inputs, starts, minit="matrix", check_finite=False)
+    centres = inputs[np.random.default_rng(seed).choice(len(inputs), rules, replace=False)]
+    nearest = k_means(inputs.T.copy(), centres)
     members = (nearest == np.arange(rules)[:, None]).astype(float)
     sizes = members.sum(axis=1)
-    used = sizes > 0
+    used = sizes > 0  # an empty cluster makes no rule
     variances = members[used] @ (inputs - centres[nearest]) ** 2 / sizes[used, None]
     return np.array([centres[used], np.maximum(np.sqrt(variances), LEAST_FIRST_WIDTH)])
