@@ -65,7 +65,7 @@ class Project:
         process = self.start(*arguments)
         output = process.communicate(timeout=600)[0]
         assert (process.returncode == 0) == succeeds, output
-        assert "Traceback" not in output
+        assert "Traceback" not in output, output
         return output
 
     def remade(self, *arguments):
