@@ -56,6 +56,9 @@ def execute(
                 parameters,
                 progress_bar=False,
                 kernel_manager_class=PrivateKernel,
+                # On a busy machine a kernel that stops by itself can close its sockets before
+                # its last message, and then prints a traceback.
+                shutdown_kernel="immediate",
             )
         except papermill.PapermillExecutionError as error:
             raise UserError(f"{error.ename}: {error.evalue} (see {output})") from error
