@@ -5,7 +5,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Random;
+import java.util.Set;
 import moa.classifiers.Classifier;
 import moa.classifiers.core.driftdetection.ADWIN;
 import moa.core.Utils;
@@ -22,6 +25,8 @@ public class Peer {
                 watch(Path.of(arguments[1]), out);
             } else if (arguments[0].equals("j48")) {
                 classify(arguments[1], arguments[3], out);
+            } else if (arguments[0].equals("arff")) {
+                writeAndLoad(Path.of(arguments[1]), Integer.parseInt(arguments[3]), out);
             } else if (arguments[0].equals("votes")) {
                 vote(arguments[1], arguments[3], out);
             } else {
@@ -51,6 +56,61 @@ public class Peer {
                 out.println((int) tree.classifyInstance(row));
             }
         }
+    }
+
+    /** Has Weka write seeded random files into the folder. Each line is what it loads from one. */
+    static void writeAndLoad(Path folder, int files, PrintWriter out) throws Exception {
+        for (int seed = 0; seed < files; seed++) {
+            Path file = folder.resolve(seed + ".arff");
+            Files.writeString(file, randomTable(new Random(seed)).toString());
+            weka.core.Instances rows = new weka.core.Instances(Files.newBufferedReader(file));
+            List<Object> columns = new ArrayList<>();
+            for (int j = 0; j < rows.numAttributes(); j++) {
+                List<Object> texts = new ArrayList<>(List.of(codes(rows.attribute(j).name())));
+                for (int v = 0; v < rows.attribute(j).numValues(); v++) {
+                    texts.add(codes(rows.attribute(j).value(v)));
+                }
+                columns.add(List.of(texts, Arrays.toString(rows.attributeToDoubleArray(j))));
+            }
+            out.println(columns);
+        }
+    }
+
+    static weka.core.Instances randomTable(Random random) {
+        ArrayList<weka.core.Attribute> columns = new ArrayList<>();
+        for (int j = 0, width = 2 + random.nextInt(5); j < width; j++) {
+            Set<String> values = new LinkedHashSet<>();
+            for (int v = j == width - 1 || random.nextBoolean() ? 6 : 0; v > 0; v--) {
+                values.add(awkwardText(random));
+            }
+            String name = awkwardText(random) + j;
+            columns.add(values.isEmpty() ? new weka.core.Attribute(name) : new weka.core.Attribute(name, new ArrayList<>(values)));
+        }
+        weka.core.Instances rows = new weka.core.Instances(awkwardText(random), columns, 0);
+        for (int i = 0; i < 30; i++) {
+            double[] cells = new double[columns.size()];
+            for (int j = 0; j < cells.length; j++) {
+                int values = columns.get(j).numValues();
+                double cell = values > 0 ? random.nextInt(values) : random.nextInt(3) * random.nextGaussian() * 1e3;
+                cells[j] = i > 0 && random.nextInt(10) == 0 ? Double.NaN : cell;
+            }
+            double weight = random.nextInt(5) == 0 ? 0.5 : 1;
+            rows.add(random.nextBoolean() ? new weka.core.DenseInstance(weight, cells) : new weka.core.SparseInstance(weight, cells));
+        }
+        return rows;
+    }
+
+    static String awkwardText(Random random) {
+        String letters = "abtn0 ,'\"\\%{}?@\t\n\r\u00e9\u9ad8";
+        StringBuilder text = new StringBuilder();
+        for (int length = random.nextInt(4); length > 0; length--) {
+            text.append(letters.charAt(random.nextInt(letters.length())));
+        }
+        return text.toString();
+    }
+
+    static String codes(String text) {
+        return Arrays.toString(text.codePoints().toArray());
     }
 
     /** A line of votes for each row. MOA leaves out the last classes if it has not seen them. */

@@ -27,6 +27,7 @@ PARTS = {
     "growth": growth.growth,
     "start": commands.start,
     "files": commands.files,
+    "reading": commands.reading,
     "workflow": commands.workflow,
 }
 LEGEND = "A time is a median, followed by the range and the number of turns. MB is peak memory."

@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from benchmarks import contestants
@@ -57,6 +58,34 @@ def files(bench: Bench) -> Table:
         ]
     caption = f"Wall seconds of driftlab evaluate with hat, on {FEATURES} synthetic features."
     return table(caption, rows, {"Rows": ",d", "MB": ".0f"})
+
+
+def reading(bench: Bench) -> Table:
+    """The stream with the most cells, which is Covtype in the full config, and a quarter of it."""
+    streams = {title: Stream.open(folder) for title, folder in bench.real_streams().items()}
+    title = max(streams, key=lambda title: streams[title].features.size)
+    stream, file, rows = streams[title], bench.scratch / "reading.csv", []
+    for count in (len(stream) // 4, len(stream)):
+        cells = np.column_stack([stream.features[:count], stream.labels[:count]])
+        names = [*(feature.name for feature in stream.schema.features), "label"]
+        np.savetxt(file, cells, "%.10g", ",", header=",".join(names), comments="")
+        entrants = {
+            "driftlab": partial(contestants.reader, file, arrow=False),
+            "pyarrow": partial(contestants.reader, file, arrow=True),
+        }
+        ours, arrows = bench.referee.compare("reading", f"{count} rows", entrants).values()
+        rows.append(
+            {
+                "Rows": count,
+                "driftlab": str(ours),
+                "pyarrow": str(arrows),
+                "Ratio": ours.median / arrows.median,
+                "driftlab's MB": ours.megabytes,
+                "pyarrow's MB": arrows.megabytes,
+            }
+        )
+    formats = {"Rows": ",d", "Ratio": ".2f", "driftlab's MB": ".0f", "pyarrow's MB": ".0f"}
+    return table(f"Wall seconds to read {title} as CSV, on one thread.", rows, formats)
 
 
 def workflow(bench: Bench) -> Table:

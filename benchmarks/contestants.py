@@ -68,6 +68,21 @@ def evaluate(file: Path, name: str, parameters: dict[str, Any], cold: bool = Fal
         return Sample(perf_counter() - began, _children().megabytes)
 
 
+def reader(file: Path, arrow: bool) -> Sample:
+    """By the wall clock, after the imports: into a prepared stream, or into Arrow's table."""
+    from pyarrow import csv
+
+    from driftlab.streams.readers.files import read_file
+
+    with TemporaryDirectory(prefix="driftlab-") as folder:
+        began = perf_counter()
+        if arrow:
+            csv.read_csv(file, csv.ReadOptions(use_threads=False))
+        else:
+            read_file(file, Path(folder))
+        return Sample(perf_counter() - began, Usage.so_far().megabytes)
+
+
 def _children() -> Usage:
     return Usage.of(resource.getrusage(resource.RUSAGE_CHILDREN))
 

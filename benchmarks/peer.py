@@ -4,6 +4,7 @@ Usage: .venv/bin/python -m benchmarks.peer
 """
 
 import hashlib
+import json
 import shutil
 import subprocess
 from collections.abc import Iterable
@@ -89,6 +90,15 @@ def j48(stream: Stream, bounds: Iterable[int]) -> Labels:
         arff = write_arff(stream, Path(scratch, "stream.arff"))
         lines = _call("j48", arff, ",".join(map(str, bounds)))
     return np.array(lines, np.int32).reshape(-1, len(stream))
+
+
+def arff_files(folder: Path, count: int) -> list[list[tuple[list[str], list[float]]]]:
+    """Weka writes 0.arff and so on. For each column it loads a name and values, and the cells."""
+    files = map(json.loads, _call("arff", folder, count))
+    return [
+        [(["".join(map(chr, codes)) for codes in texts], cells) for texts, cells in columns]
+        for columns in files
+    ]
 
 
 def adwin(values: Floats) -> Ints:

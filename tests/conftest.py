@@ -13,6 +13,7 @@ from driftlab.streams.sources.catalogue import catalogue
 from driftlab.streams.sources.retrieval import Search, UnavailableError
 from moa import recordings
 from project import Project
+from reading import Reader
 
 
 @pytest.fixture(autouse=True)
@@ -67,6 +68,11 @@ def driftlab(tmp_path):
         return done
 
     return call
+
+
+@pytest.fixture
+def read(tmp_path):
+    return Reader(tmp_path)
 
 
 @pytest.fixture

@@ -8,24 +8,11 @@ import pandas as pd
 import pytest
 
 from driftlab.errors import UserError
-from driftlab.streams.readers.files import read_file
 from support import zipped
 
 H = "@relation r\n@attribute a numeric\n@attribute b numeric\n@attribute class {x,y}\n@data\n"
 CLEAN = "a,b,class\n1.5,2,x\n3,-4.25,y\n5,6,x\n"
 FRAME = pd.read_csv(io.StringIO(CLEAN))
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read_content(content, target=None):
-        path = tmp_path / "stream"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        stream = read_file(path, tmp_path / "prepared", target)
-        names = [*stream.schema.classes, None]
-        return stream.features.tolist(), [names[label] for label in stream.labels]
-
-    return read_content
 
 
 SAME_TABLE = {
@@ -51,6 +38,15 @@ SAME_TABLE = {
     "a padded title": "Readings,,\n,,\n" + CLEAN,
     "Excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
+    "a semicolon after each row": CLEAN.replace("\n", ";\n"),
+    "names in brackets": CLEAN.replace("a,b", "[a],[b]"),
+    "names in braces": CLEAN.replace("a,b", "{a},{b}"),
+    "old Mac lines": CLEAN.replace("\n", "\r"),
+    "libsvm": "# a, b\nx 1:1.5 2:2\ny qid:3 1:3 2:-4.25 # c\n\nx\t2:6 1:5",
+    "arff with tabs and spaces": H.replace("x,y", "x y") + "1.5\t2\tx\n3 -4.25  'y'\n5, 6 x\n",
+    "arff with weights": H + "1.5,2,x,{0.5}\n{0 3, 1 -4.25, 2 y}, {2}\n{0 5 1 6},\n",
+    "arff below many comments": "% note\n" * 1500 + H + "1.5,2,x\n3,-4.25,y\n5,6,x\n",
+    "parquet with bytes": FRAME.assign(**{"class": [b"x", b"y", b"x"]}).to_parquet(),
     "latin-1": CLEAN.replace("a,b", "größe,b").encode("latin-1"),
     "quoted decimal commas": 'a,b,class\n"1,5",2,x\n3,"-4,25",y\n5,6,x\n',
     "free text": "a,b,note,class\n1.5,2,all well,x\n3,-4.25,a bit low,y\n5,6,seen by eye,x\n",
@@ -96,12 +92,12 @@ def test_a_first_row_with_a_rare_label_is_no_header(read):
     assert read("1,2,y\n3,4,x\n5,6,x\n")[1] == ["y", "x", "x"]
 
 
-def test_gaps_take_the_previous_value_across_blocks(read, caplog):
+def test_gaps_take_the_previous_value_across_blocks(read):
     features, labels = read("a,b,c,class\n?,1,,x\n2,NA,,?\n" + ",,,y\n" * 20_000)
     assert features[:2] == [[0, 1, 0], [2, 1, 0]]
     assert np.all(np.array(features[2:]) == [2, 1, 0])
     assert labels[:3] == ["x", None, "y"]
-    assert "60004" in caplog.text
+    assert "60004" in read.notices
 
 
 @pytest.mark.parametrize(
@@ -128,6 +124,16 @@ def test_gaps_take_the_previous_value_across_blocks(read, caplog):
         (CLEAN + '1,2,"x\n' + "1,2,x\n" * 2000, "line 5: a quotation mark"),
         ('{"a": 1, "b": 2}\n' * 3, "JSON"),
         (zipped({"[Content_Types].xml": "", "xl/workbook.xml": ""}), "spreadsheet"),
+        ("#DIV/0!,1.5,0\n" + "1.1,2.0,1\n0.8,-0.7,0\n" * 20, "line 1, column '1'"),
+        ("0.7,1.5,n.d\n" + "1.1,2.0,1\n0.8,-0.7,0\n" * 20 + "x,1,1\n", "line 42"),
+        (CLEAN + "1,2,x\n" * 9 + "1_2,2,x\n", "'1_2' is not a number"),
+        (CLEAN + '1,2,"x\n1,2,x\n', "line 5: a quotation mark is not closed"),
+        (CLEAN + '1,2,"x\n1,2,y\n1,2,x"\n1,2,y\n', "line 5: a stray .* line 7"),
+        ("1,高\n2,盾\n3,低\n".encode("shift-jis"), "--encoding"),
+        ("1 1:2\n0 1:3 1:4\n", "line 2: '1:4' is not a new index"),
+        ("1 1:2\n0 1:3\n1,0 1:4\n", "line 3: a row needs exactly one label"),
+        ("1 1:2\n0 1:x\n", "line 2, column '1'"),
+        ("1 1:2\n0 5000000:1\n", "limit is 100,000"),
         (FRAME.to_parquet()[:-20], "damaged"),
         (FRAME.assign(b=[1, np.inf, 2]).to_parquet(), "row 2, column 'b'"),
         ("1," * 100_001 + "x\n", "limit is 100,000"),
@@ -159,7 +165,7 @@ def test_parquet_gaps_and_numbered_classes(read):
     assert read(frame.to_parquet()) == ([[1], [1], [3]], ["2", None, "1"])
 
 
-def test_doubtful_labels_draw_a_notice(read, caplog):
+def test_doubtful_labels_draw_a_notice(read):
     read("class,a,note\nx,1,ok\ny,2,OK\nx,3,ok\n")
-    assert "taken from 'note', not from 'class'" in caplog.text
-    assert "'ok' and 'OK' count as two classes" in caplog.text
+    assert "taken from 'note', not from 'class'" in read.notices
+    assert "'ok' and 'OK' count as two classes" in read.notices

@@ -11,12 +11,15 @@ from driftlab.adapters.scikit import ScikitClassifier
 from driftlab.adapters.terms import wrap
 from driftlab.adapters.trained import Trained
 from driftlab.errors import UserError
+from driftlab.evaluation.failures import report_failures
 from driftlab.evaluation.trial import Conditions, Trial
 from driftlab.importing import is_import_path
 from driftlab.result import Evaluation
 from driftlab.streams.layout import Earlier
 from driftlab.streams.loading import check_warmup, opened_stream
+from driftlab.streams.outliers import report_outliers
 from driftlab.streams.readers.frames import read_frame, read_pair
+from driftlab.streams.readers.options import Reading
 from driftlab.streams.stream import Stream
 
 # Rows times classes. Beyond this, probabilities take over 160 MB and are kept only on request.
@@ -33,6 +36,13 @@ def evaluate(
     delay: int = 0,
     label_rate: float = 1.0,
     probabilities: bool | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    nominal: Any = None,
+    numeric: Any = None,
+    drop: Any = None,
+    missing: Any = None,
 ) -> Evaluation:
     """Test, then train, a learner on each row of a stream.
 
@@ -42,6 +52,9 @@ def evaluate(
     in place. `label_rate` is the share of rows whose labels are learned; all are scored.
     `probabilities=False` spares their time and memory. A mistake in the input raises `ValueError`.
 
+    The rest are the command line's reading options. `nominal`, `numeric` and `drop` take a column
+    or a list of them, and `missing` a text or number that marks a gap, or a list of them.
+
     >>> result = evaluate(([[1], [9], [2], [8]], ["a", "b", "a", "b"]), "knn", warmup=2)
     >>> result.predictions
     [None, 'a', 'a', 'b']
@@ -49,6 +62,7 @@ def evaluate(
     1.0
     """
     conditions = Conditions(warmup, delay, label_rate)
+    reading = Reading.of(separator, encoding, header, nominal, numeric, drop, missing)
     if isinstance(learner, str):
         full_parameters(learner, parameters or {})
         if not is_import_path(learner):
@@ -58,7 +72,7 @@ def evaluate(
     ours = isinstance(learner, ScikitClassifier)
     trained = learner._trained if ours and learner.__sklearn_is_fitted__() else None
 
-    with _opened(stream, target, warmup, trained and trained.earlier) as opened:
+    with _opened(stream, target, warmup, trained and trained.earlier, reading) as opened:
         if probabilities is None:
             probabilities = len(opened) * len(opened.schema.classes) <= MOST_PROBABILITIES
         if ours:
@@ -66,6 +80,7 @@ def evaluate(
                 learner.learner, learner.parameters, opened, learner.nominal
             )
             trial = trained.follow(opened, conditions, probabilities)
+            report_failures(learner.learner, trained.learner, trial)
             return Evaluation._of(trial, learner.learner, learner._adopt(trained))
         if isinstance(learner, str):
             made = make_learner(learner, opened, parameters or {})
@@ -73,22 +88,26 @@ def evaluate(
             made = wrap(learner, opened)
         assert isinstance(made, Foreign)
         trial = Trial.run(made, opened, conditions, probabilities=probabilities)
+        report_failures(type(made.model).__name__, made, trial)
         further = made.terms.labels[len(opened.schema.classes) :]
         return Evaluation._of(trial, type(made.model).__name__, made.model, further)
 
 
 @contextmanager
-def _opened(stream: Any, target: Any, warmup: int, earlier: Earlier | None) -> Iterator[Stream]:
+def _opened(
+    stream: Any, target: Any, warmup: int, earlier: Earlier | None, reading: Reading
+) -> Iterator[Stream]:
     if isinstance(stream, str | PathLike):
         target = None if target is None else str(target)
-        with opened_stream(fspath(stream), target, warmup, earlier) as opened:
+        with opened_stream(fspath(stream), target, warmup, earlier, reading) as opened:
             yield opened
         return
     if not isinstance(stream, tuple):
-        opened = read_frame(stream, target, earlier)
+        opened = read_frame(stream, target, earlier, reading)
     elif len(stream) == 2 and target is None:
-        opened = read_pair(*stream, earlier)
+        opened = read_pair(stream[0], stream[1], earlier, reading)
     else:
         raise UserError("a tuple is (X, y), and needs no target")
+    report_outliers(opened)
     check_warmup("the table", opened, warmup)
     yield opened

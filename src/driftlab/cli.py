@@ -1,6 +1,7 @@
 """The command line."""
 
 import gc
+import json
 import logging
 import sys
 import warnings
@@ -13,6 +14,7 @@ from typer import Argument, Option
 
 from driftlab.commands.step import Steps
 from driftlab.errors import DriftlabWarning, UserError, described
+from driftlab.streams.readers.options import Reading
 
 app = typer.Typer(
     help="Stream classifiers for concept drift, and the replication of two papers.",
@@ -23,7 +25,10 @@ app = typer.Typer(
 )
 
 
-_STREAMS = "CSV, ARFF or Parquet, or one of: spam, electricity, covtype, sensor, car."
+_STREAMS = (
+    "CSV, ARFF, LIBSVM or Parquet; - for standard input; "
+    "or one of: spam, electricity, covtype, sensor, car."
+)
 _LEARNERS = "One of `driftlab learners`, or the import path of a River or scikit-learn classifier."
 
 Target = Annotated[
@@ -32,6 +37,29 @@ Target = Annotated[
         metavar="COLUMN",
         help="The label's column; the last by default. Without a header they are 1, 2, ...",
     ),
+]
+Separator = Annotated[
+    str | None,
+    Option(metavar="MARK", help="One character, or tab or space. Guessed by default."),
+]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Such as shift-jis. UTF-8, UTF-16 and Latin-1 are recognised."),
+]
+Header = Annotated[
+    bool | None,
+    Option("--header/--no-header", help="Whether the first row holds names. Guessed by default."),
+]
+Nominal = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="Take it as unordered values. Repeatable.")
+]
+Numeric = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="Read it as numbers. Repeatable.")
+]
+Drop = Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave it out. Repeatable.")]
+Missing = Annotated[
+    list[str] | None,
+    Option(metavar="TEXT", help="What marks a gap. Words replace ?, NA and the like. Repeatable."),
 ]
 Warmup = Annotated[int, Option(min=0, metavar="N", help="Leave the first N rows unscored.")]
 Delay = Annotated[int, Option(min=0, metavar="N", help="Each label arrives N rows late.")]
@@ -56,10 +84,13 @@ def evaluate(
     delay: Delay = 0,
     label_rate: LabelRate = 1.0,
     predictions: Annotated[
-        Path | None, Option(metavar="FILE", help="Write one predicted label for each row.")
+        str | None,
+        Option(
+            metavar="FILE", help="Write one predicted label for each row; - for standard output."
+        ),
     ] = None,
     probabilities: Annotated[
-        Path | None,
+        str | None,
         Option(metavar="FILE", help="Write each row's probabilities as CSV, and score them."),
     ] = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Save the trained learner.")] = None,
@@ -68,6 +99,13 @@ def evaluate(
         Option(metavar="FILE", help="Go on with a saved learner, in place of --learner."),
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the scores as one JSON object.")] = False,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    nominal: Nominal = None,
+    numeric: Numeric = None,
+    drop: Drop = None,
+    missing: Missing = None,
 ) -> None:
     """Test, then train, a learner on each row of a stream, and print its scores."""
     from driftlab.commands import evaluate as command
@@ -75,8 +113,33 @@ def evaluate(
 
     conditions = Conditions(warmup, delay, label_rate)
     files = command.Files(predictions, probabilities, save, resume)
-    scores = command.evaluate(stream, learner, assignments or [], target, conditions, files)
-    print(command.as_json(scores) if as_json else command.as_text(scores))
+    reading = Reading.of(separator, encoding, header, nominal, numeric, drop, missing)
+    scores = command.evaluate(
+        stream, learner, assignments or [], target, conditions, files, reading
+    )
+    shown = command.as_json(scores) if as_json else command.as_text(scores)
+    print(shown, file=sys.stderr if files.takes_standard_output else sys.stdout)
+
+
+@app.command()
+def inspect(
+    file: Annotated[str, Argument(metavar="FILE", help=f"A file of {_STREAMS}")],
+    target: Target = None,
+    as_json: Annotated[bool, Option("--json", help="Print it as one JSON object.")] = False,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    nominal: Nominal = None,
+    numeric: Numeric = None,
+    drop: Drop = None,
+    missing: Missing = None,
+) -> None:
+    """Show how a file is read: its format, each column's kind, and what is left out and why."""
+    from driftlab.commands import inspect as command
+
+    reading = Reading.of(separator, encoding, header, nominal, numeric, drop, missing)
+    found = command.inspect(file, target, reading)
+    print(json.dumps(found) if as_json else command.as_text(found))
 
 
 @app.command()
@@ -90,12 +153,21 @@ def compare(
     warmup: Warmup = 0,
     delay: Delay = 0,
     label_rate: LabelRate = 1.0,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    nominal: Nominal = None,
+    numeric: Numeric = None,
+    drop: Drop = None,
+    missing: Missing = None,
 ) -> None:
     """Run several learners, and the previous label, on several streams."""
     from driftlab.commands import compare as command
     from driftlab.evaluation.trial import Conditions
 
-    print(command.compare(streams, learner, out, target, Conditions(warmup, delay, label_rate)))
+    reading = Reading.of(separator, encoding, header, nominal, numeric, drop, missing)
+    conditions = Conditions(warmup, delay, label_rate)
+    print(command.compare(streams, learner, out, target, conditions, reading))
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -135,6 +207,7 @@ def run_with_plain_errors(program: Callable[[], object]) -> None:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     warnings.showwarning = _show_warning
+    warnings.simplefilter("always", DriftlabWarning)  # two files may have the same fault
     try:
         program()
     except UserError as error:

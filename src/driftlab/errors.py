@@ -21,7 +21,7 @@ class DriftlabWarning(UserWarning):
 def warn(message: str) -> None:
     """The warning points at the caller's line, outside this package."""
     modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
-    ours = takewhile(lambda name: name.startswith("driftlab."), modules)
+    ours = takewhile(lambda name: name.startswith("driftlab.") or name == "contextlib", modules)
     warnings.warn(message, DriftlabWarning, stacklevel=1 + len(list(ours)))
 
 

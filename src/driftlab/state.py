@@ -48,6 +48,9 @@ class Saved:
         require(name in self._state, name)
         return self._state[name]
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._state
+
     def part(self, name: str) -> Self:
         return type(self)(self[name], self._schema, self._wider)
 

@@ -33,6 +33,13 @@ properties:
       properties:
         path: {type: string}
         target: {type: string, description: "The label's column, if it is not the last."}
+        separator: {type: string, description: "This and the rest are as on the command line."}
+        encoding: {type: string}
+        header: {type: boolean}
+        nominal: {$ref: "#/$defs/texts"}
+        numeric: {$ref: "#/$defs/texts"}
+        drop: {$ref: "#/$defs/texts"}
+        missing: {$ref: "#/$defs/texts"}
   generated:
     description: Synthetic streams by name.
     type: object
@@ -218,8 +225,9 @@ properties:
       file_rows: {$ref: "#/$defs/list", items: {$ref: "#/$defs/rows"}}
       parts:
         $ref: "#/$defs/list"
-        items: {enum: [product, moa, river, sensor, growth, start, files, workflow]}
+        items: {enum: [product, moa, river, sensor, growth, start, files, reading, workflow]}
 $defs:
+  texts: {type: [array, string, number], items: {type: [string, number]}}
   methods:
     description: An entry that is null is removed. One with another learner replaces the default.
     type: object

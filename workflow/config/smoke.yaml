@@ -41,4 +41,4 @@ benchmark:
   sensor_rows: 5000
   growth_rows: 2000
   file_rows: [1000, 10000]
-  parts: [product, moa, river, sensor, growth, files, workflow]
+  parts: [product, moa, river, sensor, growth, files, reading, workflow]

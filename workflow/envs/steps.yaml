@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - chardet=7.4.3
   - ipykernel=7.4.0
   - jupytext=1.19.1
   - matplotlib-base=3.11.2

@@ -11,7 +11,7 @@ from snakemake.io import IOFile
 
 from driftlab.errors import UserError, described
 from driftlab.experiments import hashes
-from driftlab.experiments.config import settled
+from driftlab.experiments.config import reading_options, settled
 from driftlab.experiments.plan import Plan
 from driftlab.experiments.report import REPORT
 from driftlab.streams.sources.catalogue import catalogue

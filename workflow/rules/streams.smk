@@ -33,6 +33,7 @@ rule read_stream:
         stream=one_of(plan.config["files"]),
     params:
         target=lambda w: plan.config["files"][w.stream].get("target", ""),
+        reading=lambda w: json.dumps(reading_options(plan.config["files"][w.stream])),
         code=lambda w: hashes.of_stream(plan, w.stream),
     group:
         "streams"
@@ -40,7 +41,7 @@ rule read_stream:
         ENVIRONMENT
     shell:
         "driftlab step read --file {input.file:q} --target={params.target:q}"
-        " --code {params.code} --out {output:q} --log {log:q}"
+        " --reading {params.reading:q} --code {params.code} --out {output:q} --log {log:q}"
 
 
 rule generate_stream:

@@ -9,7 +9,7 @@ import numpy as np
 from driftlab.arrays import Floats
 from driftlab.errors import UserError, warn
 from driftlab.state import Saved, State, require
-from driftlab.streams.readers.columns import parse_number
+from driftlab.streams.readers.notation import parse_number
 from driftlab.streams.schema import Feature, Schema
 
 _SPARSE = "if rows omit zeros or gain keys, set sparse_features"

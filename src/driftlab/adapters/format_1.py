@@ -169,6 +169,7 @@ def _forest(old: Old) -> Old:
     _same_length(max(2, *values), forest, "branches branch_lengths")
     _same_length(len(values) + 1, forest, "value_starts")
     _same_length(len(old.schema.classes), forest, "votes")
+    forest.wide = 0  # every value had its column of counts
     return forest
 
 

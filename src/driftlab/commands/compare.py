@@ -9,17 +9,24 @@ from driftlab.adapters.by_name import full_parameters, make_learner
 from driftlab.commands.options import check_writable, parse_assignments, progress_bar
 from driftlab.errors import UserError
 from driftlab.evaluation.comparison import REFERENCE, Entry
+from driftlab.evaluation.failures import report_failures
 from driftlab.evaluation.trial import Conditions, Trial
 from driftlab.learners.registry import LEARNERS
 from driftlab.reporting.comparison import FILES, write_comparison
 from driftlab.streams.loading import opened_stream
+from driftlab.streams.readers.options import Reading
 from driftlab.streams.sources.catalogue import catalogue
 
 log = logging.getLogger(__name__)
 
 
 def compare(
-    words: list[str], methods: list[str], out: Path, target: str | None, conditions: Conditions
+    words: list[str],
+    methods: list[str],
+    out: Path,
+    target: str | None,
+    conditions: Conditions,
+    reading: Reading,
 ) -> str:
     """Run each method on each stream, write the results to `out`, and return a summary."""
     # `--learner hat knn` hands all but the first over as streams.
@@ -34,7 +41,8 @@ def compare(
     entries: list[Entry] = []
     with ExitStack() as stack:  # all are read first, so that a bad file costs no run
         streams = [
-            stack.enter_context(opened_stream(name, target, conditions.warmup)) for name in names
+            stack.enter_context(opened_stream(name, target, conditions.warmup, None, reading))
+            for name in names
         ]
         for title, stream in zip(_titles(names), streams, strict=True):
             for method, (learner, parameters) in recipes.items():
@@ -44,6 +52,7 @@ def compare(
                 made = make_learner(learner, stream, parameters)
                 with progress_bar(made, stream) as progress:
                     trial = Trial.run(made, stream, conditions, progress=progress)
+                report_failures(method, made, trial)
                 entries.append(Entry.of(title, method, trial))
     return write_comparison(entries, out, conditions)
 

@@ -12,22 +12,28 @@ from driftlab.adapters.trained import Trained
 from driftlab.commands.options import check_writable, parse_assignments, progress_bar
 from driftlab.commands.outputs import write_predictions, write_probabilities
 from driftlab.errors import UserError
+from driftlab.evaluation.failures import report_failures
 from driftlab.evaluation.metrics import METRICS
 from driftlab.evaluation.scorecard import FURTHER_METRICS, PROBABILITY_METRICS
 from driftlab.evaluation.trial import Conditions, Trial
 from driftlab.importing import is_import_path
 from driftlab.learners.registry import learner_class
-from driftlab.streams.loading import opened_stream
+from driftlab.streams.loading import STANDARD_STREAM, opened_stream
+from driftlab.streams.readers.options import Reading
 
 _SHORT = {"balanced_accuracy": "balanced"}
 
 
 @dataclass(frozen=True)
 class Files:
-    predictions: Path | None = None
-    probabilities: Path | None = None
+    predictions: str | None = None  # these two may be standard output
+    probabilities: str | None = None
     save: Path | None = None
     resume: Path | None = None
+
+    @property
+    def takes_standard_output(self) -> bool:
+        return STANDARD_STREAM in (self.predictions, self.probabilities)
 
 
 def evaluate(
@@ -37,6 +43,7 @@ def evaluate(
     target: str | None,
     conditions: Conditions,
     files: Files,
+    reading: Reading,
 ) -> dict[str, Any]:
     # Whatever can be refused without the stream is refused before it is read.
     parameters = parse_assignments(assignments)
@@ -45,7 +52,7 @@ def evaluate(
     _check_files(files, stream_name, name, settled)
 
     earlier, wanted = trained.earlier if trained else None, files.probabilities is not None
-    with opened_stream(stream_name, target, conditions.warmup, earlier) as stream:
+    with opened_stream(stream_name, target, conditions.warmup, earlier, reading) as stream:
         if is_import_path(name):
             learner = make_learner(name, stream, parameters)
             if wanted and not learner.has_probabilities:
@@ -56,6 +63,8 @@ def evaluate(
             trained = trained or Trained.start(name, parameters, stream)
             with progress_bar(trained.learner, stream) as progress:
                 trial = trained.follow(stream, conditions, wanted, progress)
+            learner = trained.learner
+    report_failures(name, learner, trial)
     classes, outcome = trial.stream.schema.classes, trial.outcome
     if files.probabilities:
         if outcome.probabilities is None:
@@ -71,6 +80,7 @@ def evaluate(
         "learner": name,
         "parameters": settled,
         **trial.scores,
+        "nominal": [feature.name for feature in trial.stream.schema.features if feature.values],
         "classes": classes,
         "class_recall": [None if _undefined(r) else r for r in trial.card.recalls.tolist()],
         "confusion": trial.card.confusion.tolist(),
@@ -128,7 +138,10 @@ def _settled(
 
 
 def _check_files(files: Files, stream: str, name: str, parameters: dict[str, Any]) -> None:
-    outputs = [path for path in (files.predictions, files.probabilities, files.save) if path]
+    if files.predictions == files.probabilities == STANDARD_STREAM:
+        raise UserError("standard output can take the predictions or the probabilities, not both")
+    named = (files.predictions, files.probabilities, files.save)
+    outputs = [Path(path) for path in named if path is not None and path != STANDARD_STREAM]
     for path in outputs:
         check_writable(path, [stream])
     used = [path.resolve() for path in outputs]

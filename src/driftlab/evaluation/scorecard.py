@@ -21,6 +21,7 @@ _LEAST_PROBABILITY = float(np.finfo(float).eps)  # as in scikit-learn
 class Scorecard:
     scores: dict[str, float]  # NaN stands for undefined
     confusion: Ints  # actual x predicted, with a last column for no prediction
+    majority_accuracy: float  # of the commonest label so far
 
     @classmethod
     def of(
@@ -58,7 +59,7 @@ class Scorecard:
                 "g_mean": np.exp(np.log(recalls).sum() / len(recalls)),
             }
         further = {name: float(value) for name, value in further.items()}
-        return cls({"rows": len(stream), **scores, **further}, confusion)
+        return cls({"rows": len(stream), **scores, **further}, confusion, by_majority / total)
 
     @property
     def recalls(self) -> Floats:

@@ -16,6 +16,7 @@ from driftlab.errors import UserError, unknown
 from driftlab.experiments.targets import Config
 from driftlab.importing import imported, is_import_path
 from driftlab.learners.registry import learner_class
+from driftlab.streams.readers.options import Reading
 from driftlab.streams.sources.catalogue import catalogue
 
 FOLDER = folders.PROJECT / "workflow" / "config"
@@ -54,8 +55,9 @@ def checked(config: dict[str, Any]) -> dict[str, Any]:
         if known.count(name) > 1:
             raise UserError(f"one stream may not take the name of another, {name!r}")
     for name, entry in config["files"].items():
-        if not Path(entry["path"]).is_file():
+        if not Path(entry["path"]).exists():
             raise UserError(f"the file of the stream {name!r}, {entry['path']}, does not exist")
+        Reading.of(**reading_options(entry))
     figures, automata = config["syncstream"], config["automata"]
     if shared := set(automata["seeds"]) & set(automata["calibration"]["seeds"]):
         raise UserError(f"the seed {min(shared)} may not serve both calibration and results")
@@ -64,6 +66,11 @@ def checked(config: dict[str, Any]) -> dict[str, Any]:
         if name not in known:
             raise unknown("stream", name, known)
     return config
+
+
+def reading_options(entry: dict[str, Any]) -> dict[str, Any]:
+    """Of one of the `files`."""
+    return {key: value for key, value in entry.items() if key not in ("path", "target")}
 
 
 def stream_names(config: Config) -> list[str]:

@@ -26,9 +26,10 @@ def of_stream(plan: Plan, name: str) -> str:
     if name in plan.generated:
         return shortened(of_step("generate"), json.dumps(plan.generated[name], sort_keys=True))
     if entry := plan.config["files"].get(name):
-        status = Path(entry["path"]).stat()  # another file may be an older one
-        version = f"{entry.get('target')} {status.st_size} {status.st_mtime}"
-        return shortened(of_step("read"), version)
+        path = Path(entry["path"])  # another file may be an older one
+        parts = [part.stat() for part in (path, *sorted(path.rglob("*")))]
+        options = json.dumps(entry | {"path": None}, sort_keys=True)
+        return shortened(of_step("read"), options, *(f"{s.st_size} {s.st_mtime}" for s in parts))
     editions = (e.model_dump_json(exclude={"urls", "wheel"}) for e in catalogue()[name].editions)
     return shortened(of_step("retrieve"), *editions)
 

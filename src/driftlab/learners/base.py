@@ -110,6 +110,10 @@ class Learner(ABC):
         """Compile or load all the code that `run` will need."""
         self.predict(np.zeros((1, len(self.schema.features))))
 
+    def doubts(self) -> list[str]:
+        """What in the stream may have made it fail, each with a remedy."""
+        return []
+
     def snapshot(self) -> dict[str, Columns]:
         """A copy of what the learner holds now, for figures."""
         return {}

@@ -16,8 +16,6 @@ from driftlab.settings import Settings
 from driftlab.state import Saved, State, require
 from driftlab.streams.schema import Schema
 
-LEAST_DEVIATION = 1e-6
-
 _MEMBERS, _BATCH_ROWS = range(2)
 _OF_MEMBERS = ("class_counts", "means", "scatters", "value_counts", "exponents", "mistakes")
 
@@ -31,10 +29,13 @@ class PascSettings(Settings):
     """A member that is more accurate than this on a batch learns it; otherwise a new one does."""
     indicators: Literal["numeric", "nominal"] = "numeric"
     """How a numeric feature is modelled for as long as it has held only 0 and 1."""
+    least_deviation: float = Field(default=1e-6, ge=1e-100, le=1e100)
+    """The floor on a feature's standard deviation, in the feature's own units."""
 
 
 class Pool(NamedTuple):
     threshold: float
+    least_variance: float
     numeric: Ints  # the features of each kind
     nominal: Ints
     value_starts: Ints  # of the nominal features, in the counts
@@ -73,6 +74,7 @@ class Pasc(Learner):
         numbers, counts = (*models, np.count_nonzero(values == 0)), (*models, values.sum())
         self._pool = Pool(
             threshold=settings.threshold,
+            least_variance=settings.least_deviation**2,
             numeric=np.flatnonzero(values == 0),
             nominal=np.flatnonzero(values),
             value_starts=np.cumsum([0, *values[values > 0]], dtype=np.int64),
@@ -91,6 +93,18 @@ class Pasc(Learner):
             labels=np.zeros(settings.batch_size, np.int32),
             counters=np.zeros(2, np.int64),
         )
+
+    def doubts(self) -> list[str]:
+        spans = {f.name: f.bounds[1] - f.bounds[0] for f in self.schema.features if f.bounds}
+        floor = self.settings.least_deviation
+        tiny = {name: span for name, span in spans.items() if 0 < span < 10 * floor}
+        if not tiny:
+            return []
+        name = min(tiny, key=tiny.__getitem__)
+        return [
+            f"column {name!r} spans only {tiny[name]:.2g}, and no deviation is taken to be below "
+            f"{floor:g}; --set least_deviation={tiny[name] * 1e-6:.0e}, or rescale the column"
+        ]
 
     def state(self) -> State:
         pool, (members, filled) = self._pool, self._pool.counters
@@ -210,7 +224,7 @@ def _derive_terms(pool: Pool, member: int) -> None:
                 terms[1] = math.log((ones + 1) / (count + 2))
                 continue
             variance = pool.scatters[member, label, n] / max(count - 1, 1)
-            variance = max(variance, LEAST_DEVIATION**2)
+            variance = max(variance, pool.least_variance)
             pool.precisions[member, label, n] = 0.5 / variance
             constant -= math.log(variance) / 2
         pool.constants[member, label] = constant

@@ -56,8 +56,7 @@ def execute(
                 parameters,
                 progress_bar=False,
                 kernel_manager_class=PrivateKernel,
-                # On a busy machine a kernel that stops by itself can close its sockets before
-                # its last message, and then prints a traceback.
+                # It has nothing left to do, and its own teardown can print a traceback.
                 shutdown_kernel="immediate",
             )
         except papermill.PapermillExecutionError as error:

@@ -1,11 +1,16 @@
 """driftlab step read"""
 
-from driftlab.steps.options import Location, Text
+from driftlab.steps.options import Json, Location, Text
 from driftlab.steps.origin import preparing
+from driftlab.streams.outliers import report_outliers
 from driftlab.streams.readers.files import read_file
+from driftlab.streams.readers.options import Reading
 
 
-def main(file: Location, out: Location, code: Text, target: str | None = None) -> None:
+def main(
+    file: Location, out: Location, code: Text, target: str | None = None, reading: Json = None
+) -> None:
     """Store a user's file as arrays."""
+    options = Reading.of(**reading or {})
     with preparing(out, code=code) as draft:
-        read_file(file, draft, target or None)
+        report_outliers(read_file(file, draft, target or None, reading=options))

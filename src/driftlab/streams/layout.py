@@ -14,6 +14,9 @@ class ColumnLayout:
     positions: tuple[int, ...]  # of the features
     label_position: int
     width: int
+    # The reading options that go on holding for later tables.
+    missing: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
 
     @classmethod
     def plain(
@@ -21,6 +24,11 @@ class ColumnLayout:
     ) -> Self:
         """The features in order, and then the label."""
         return cls(names, target, tuple(range(features)), features, features + 1)
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        tuples: dict[str, Any] = {k: tuple(v) for k, v in fields.items() if isinstance(v, list)}
+        return cls(**fields | tuples)
 
 
 @dataclass(frozen=True)

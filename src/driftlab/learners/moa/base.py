@@ -1,5 +1,6 @@
 """What the MOA learners share outside their compiled loops."""
 
+import math
 from abc import abstractmethod
 from typing import Annotated, Any, Literal
 
@@ -7,17 +8,21 @@ from pydantic import BeforeValidator, Field
 
 from driftlab.jit.decorators import kernel
 from driftlab.learners.base import Block, Learner
-from driftlab.learners.moa.forest import Forest, Rules, grown, new_forest
+from driftlab.learners.moa.forest import ASKED, FEW_VALUES, LOST, Forest, Rules, grown, new_forest
 from driftlab.learners.moa.stored import forest_state, saved_forest
 from driftlab.learners.moa.tree import replant
 from driftlab.settings import Settings
 from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
+_TOLERATED_LOSS = 0.1
+
 
 class MoaSettings(Settings):
     variant: Annotated[Literal["current", "2012"], BeforeValidator(str)] = "current"
     """MOA today, or as the SyncStream paper ran it. They differ in hat and ozabag-adwin alone."""
+    log_votes: bool = False
+    """Whether naive Bayes adds logarithms. MOA multiplies, which many features can take to 0."""
 
 
 class TreeSettings(MoaSettings):
@@ -30,7 +35,7 @@ class TreeSettings(MoaSettings):
 
     def rules(self, adaptive_leaves: bool = True) -> Rules:
         limits = (float(self.grace_period), self.split_confidence, self.tie_threshold)
-        return Rules(*limits, adaptive_leaves, self.variant == "current")
+        return Rules(*limits, adaptive_leaves, self.variant == "current", self.log_votes)
 
 
 class ForestLearner(Learner):
@@ -41,6 +46,22 @@ class ForestLearner(Learner):
         rules, trees = self._layout()
         self._forest = new_forest(schema, rules, trees)
         _plant(self._forest, trees)
+
+    def doubts(self) -> list[str]:
+        doubts, tally = [], self._forest.vote_tally
+        if (share := tally[LOST] / max(tally[ASKED], 1)) > _TOLERATED_LOSS:
+            doubts.append(
+                f"about {min(share, 1):.0%} of the naive Bayes votes underflow or overflow, as "
+                "they do in MOA; --set log_votes=true avoids that"
+            )
+        widest = max(self.schema.features, key=lambda feature: len(feature.values or ()))
+        values = len(widest.values or ())
+        if values > FEW_VALUES and self._forest.rules.grace_period < math.inf:
+            doubts.append(
+                f"column {widest.name!r} has {values:,} values, and a tree favours such a code "
+                "even if it is noise; --drop leaves it out, and naive-bayes is not misled by it"
+            )
+        return doubts
 
     def state(self) -> State:
         return {"trees": forest_state(self._forest, range(self._layout()[1]))[0]}

@@ -6,7 +6,9 @@ from driftlab.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.reductions import sum_of
 from driftlab.learners.moa.forest import (
+    ASKED,
     HIGH,
+    LOST,
     LOW,
     MEAN,
     NONE,
@@ -16,6 +18,9 @@ from driftlab.learners.moa.forest import (
     Forest,
     take,
 )
+from driftlab.learners.moa.many_values import add_count, count_of
+
+TALLY_STEP = 7  # telling why a vote is 0 takes time, so only a sample is asked
 
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
@@ -35,7 +40,7 @@ def observe(forest: Forest, leaf: int, row: Floats, label: int, weight: float) -
     means, scatters, lows, highs = moments[MEAN], moments[SCATTER], moments[LOW], moments[HIGH]
     observer.stale = 1
     if first:
-        observer.weight = weight
+        observer.weight, observer.first_entry = weight, NONE
         counts[:] = 0
         for j in range(len(row)):
             means[j], scatters[j], lows[j], highs[j] = row[j], 0, row[j], row[j]
@@ -48,24 +53,75 @@ def observe(forest: Forest, leaf: int, row: Floats, label: int, weight: float) -
             scatters[j] += step * (row[j] - means[j])
         for j in range(len(row)):
             lows[j], highs[j] = min(lows[j], row[j]), max(highs[j], row[j])
-    if len(counts):
-        starts = forest.value_starts
+    if forest.value_starts[-1]:
+        starts, slots = forest.count_starts, forest.value_starts
         for j in range(len(row)):
             if starts[j] < starts[j + 1]:
                 counts[starts[j] + int(row[j])] += weight
+            elif slots[j] < slots[j + 1]:
+                add_count(forest, index, slots[j] + int(row[j]), weight)
+
+
+@inlined
+def value_count(forest: Forest, observer: int, j: int, value: int) -> float:
+    start = forest.count_starts[j]
+    if start < forest.count_starts[j + 1]:
+        return forest.value_counts[observer, start + value]
+    return count_of(forest, observer, forest.value_starts[j] + value)
 
 
 @helper
 def bayes_votes(forest: Forest, leaf: int, row: Floats) -> None:
     """Fill `forest.votes`. The product is a plain one: its underflow to 0 is MOA's behaviour."""
-    node, counts = forest.nodes[leaf], forest.counts[leaf]
-    total = sum_of(counts, node.length)
+    node, counts, tally = forest.nodes[leaf], forest.counts[leaf], forest.vote_tally
+    if forest.rules.log_votes and node.observed:
+        _vote_by_logarithms(forest, leaf, row)
+        return
+    total, all_votes = sum_of(counts, node.length), 0.0
     for label in range(node.length):
         vote = counts[label] / total
         if node.observed:
             observer = forest.observer_of[leaf, label]
             vote = 0.0 if observer == NONE else _times_likelihoods(forest, observer, row, vote)
         forest.votes[label] = vote
+        all_votes += vote
+    tally[ASKED] += 1
+    if not 0 < all_votes < math.inf and node.observed and tally[ASKED] % TALLY_STEP == 0:
+        # A feature that has never varied makes a true 0, which is no underflow.
+        for label in range(node.length):
+            if _log_vote(forest, leaf, label, row) > -math.inf:
+                tally[LOST] += TALLY_STEP
+                break
+
+
+@helper
+def _vote_by_logarithms(forest: Forest, leaf: int, row: Floats) -> None:
+    """The same votes, scaled so that the largest is 1."""
+    votes, length, largest = forest.votes, forest.nodes[leaf].length, -math.inf
+    for label in range(length):
+        votes[label] = _log_vote(forest, leaf, label, row)
+        largest = max(largest, votes[label])
+    for label in range(length):
+        votes[label] = math.exp(votes[label] - largest) if largest > -math.inf else 0.0
+
+
+@helper
+def _log_vote(forest: Forest, leaf: int, label: int, row: Floats) -> float:
+    index, starts = forest.observer_of[leaf, label], forest.value_starts
+    if index == NONE:
+        return -math.inf
+    _refresh(forest, index)
+    moments = forest.moments[index]
+    vote = math.log(forest.counts[leaf, label])
+    for j in range(len(row)):
+        gap, width = row[j] - moments[MEAN, j], moments[WIDTH, j]
+        if starts[j] < starts[j + 1]:
+            vote += math.log(_value_likelihood(forest, index, j, int(row[j])))
+        elif width > 0:
+            vote += math.log(moments[PEAK, j]) - gap * gap / width
+        elif gap != 0:
+            return -math.inf
+    return vote
 
 
 @inlined
@@ -88,20 +144,32 @@ def density(gap: float, peak: float, width: float) -> float:
 
 @inlined
 def _times_likelihoods(forest: Forest, index: int, row: Floats, vote: float) -> float:
-    observer, moments, starts = forest.observers[index], forest.moments[index], forest.value_starts
-    weight, peaks, widths = observer.weight, moments[PEAK], moments[WIDTH]
-    if observer.stale:
-        observer.stale = 0
-        scatters = moments[SCATTER]
-        for j in range(len(row)):
-            peaks[j], widths[j] = peak_and_width(deviation(scatters[j], weight))
+    _refresh(forest, index)
+    moments, starts = forest.moments[index], forest.value_starts
+    peaks, widths = moments[PEAK], moments[WIDTH]
     for j in range(len(row)):
         if starts[j] < starts[j + 1]:
-            # Smoothing counts the values up to the highest that this class has shown.
-            count = forest.value_counts[index, starts[j] + int(row[j])]
-            vote *= (count + 1) / (weight + (moments[HIGH, j] + 1))
+            vote *= _value_likelihood(forest, index, j, int(row[j]))
         else:
             vote *= density(row[j] - moments[MEAN, j], peaks[j], widths[j])
         if vote == 0:
             break
     return vote
+
+
+@inlined
+def _value_likelihood(forest: Forest, index: int, j: int, value: int) -> float:
+    """Smoothing counts the values up to the highest that this class has shown."""
+    values = forest.moments[index, HIGH, j] + 1
+    return (value_count(forest, index, j, value) + 1) / (forest.observers[index].weight + values)
+
+
+@inlined
+def _refresh(forest: Forest, index: int) -> None:
+    observer, moments = forest.observers[index], forest.moments[index]
+    if observer.stale:
+        observer.stale = 0
+        scatters, peaks, widths = moments[SCATTER], moments[PEAK], moments[WIDTH]
+        weight = observer.weight
+        for j in range(len(peaks)):
+            peaks[j], widths[j] = peak_and_width(deviation(scatters[j], weight))

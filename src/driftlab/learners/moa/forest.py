@@ -1,4 +1,4 @@
-"""Storage for any number of trees: pools of nodes and of observers, which are reused.
+"""Storage for any number of trees: pools of nodes, observers and entries, which are reused.
 
 Compiled code cannot enlarge the pools. It stops at a row for which `has_room` is false, and
 Python goes on with a `grown` forest.
@@ -38,8 +38,23 @@ NODE = np.dtype(
 )
 
 # An observer sums up one class's rows at one leaf.
-OBSERVER = np.dtype([("weight", np.float64), ("stale", np.int64)])
+OBSERVER = np.dtype([("weight", np.float64), ("stale", np.int64), ("first_entry", np.int64)])
 MEAN, SCATTER, LOW, HIGH, PEAK, WIDTH = range(6)  # the last two are derived unless `stale`
+
+# A feature with more values is wide. Its counts are entries, which many_values.py keeps.
+FEW_VALUES = 64
+ENTRY = np.dtype(
+    [
+        ("observer", np.int64),
+        ("slot", np.int64),
+        ("count", np.float64),  # 0 while it is unused
+        ("even", np.int64),
+        ("odd", np.int64),
+    ]
+)
+
+# How many naive Bayes votes there were, and about how many of them left the range of floats.
+ASKED, LOST = range(2)
 
 
 class Rules(NamedTuple):
@@ -48,21 +63,27 @@ class Rules(NamedTuple):
     tie_threshold: float
     adaptive_leaves: bool  # or plain naive Bayes
     weighted_moments: bool  # MOA since 2013; before, a row's weight reached only the count
+    log_votes: bool
 
 
 class Forest(NamedTuple):
     rules: Rules
-    # A nominal feature's counts lie from its entry to the next. A numeric one has none.
+    # Each nominal value has a slot, from its feature's start to the next. A number has none.
     value_starts: Ints
+    count_starts: Ints  # the same for `value_counts`, which leaves out the wide features
+    wide: int  # how many those are
     nodes: np.ndarray
     counts: Floats  # nodes x classes
     observer_of: Ints  # nodes x classes
     observers: np.ndarray
     moments: Floats  # observers x 6 x features
-    value_counts: Floats  # observers x all nominal values
+    value_counts: Floats  # observers x values
+    entries: np.ndarray
     # Stacks of unused indices. Element 0 is the height.
     free_nodes: Ints
     free_observers: Ints
+    free_entries: Ints
+    vote_tally: Ints
     # Scratch space: one tree's votes, and a split's class weights and lengths by branch.
     votes: Floats
     branches: Floats
@@ -73,19 +94,25 @@ def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
     """Nodes 0 to `trees` - 1 are heads. `tree.replant` gives one its first leaf."""
     classes = len(schema.classes)
     values = schema.value_counts
+    few = [count * (count <= FEW_VALUES) for count in values]
     heads = np.zeros(trees, NODE)
     heads["kind"], heads["first_child"] = HEAD, NONE
     forest = Forest(
         rules=rules,
         value_starts=np.cumsum([0, *values], dtype=np.int64),
+        count_starts=np.cumsum([0, *few], dtype=np.int64),
+        wide=sum(count > FEW_VALUES for count in values),
         nodes=heads,
         counts=np.zeros((trees, classes)),
         observer_of=np.zeros((trees, classes), np.int64),
         observers=np.zeros(0, OBSERVER),
         moments=np.zeros((0, 6, len(values))),
-        value_counts=np.zeros((0, sum(values))),
+        value_counts=np.zeros((0, sum(few))),
+        entries=np.zeros(0, ENTRY),
         free_nodes=np.zeros(1, np.int64),
         free_observers=np.zeros(1, np.int64),
+        free_entries=np.zeros(1, np.int64),
+        vote_tally=np.zeros(2, np.int64),
         votes=np.zeros(classes),
         branches=np.zeros((max(2, *values), classes)),
         branch_lengths=np.zeros(max(2, *values), np.int64),
@@ -94,10 +121,11 @@ def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
 
 
 def grown(forest: Forest, nodes: int, observers: int) -> Forest:
-    """The forest with at least so many unused nodes and observers."""
+    """The forest with at least so many unused nodes and observers, and entries for those."""
     for wanted, stack_name, names in (
         (nodes, "free_nodes", ("nodes", "counts", "observer_of")),
         (observers, "free_observers", ("observers", "moments", "value_counts")),
+        (observers * forest.wide, "free_entries", ("entries",)),
     ):
         stack = getattr(forest, stack_name)
         if stack[0] < wanted:
@@ -119,7 +147,9 @@ def enlarged(array: np.ndarray, length: int) -> np.ndarray:
 
 @inlined
 def has_room(forest: Forest, nodes: int, observers: int) -> bool:
-    return forest.free_nodes[0] >= nodes and forest.free_observers[0] >= observers
+    """`observers` is also how often a leaf may be trained."""
+    has_entries = forest.free_entries[0] >= observers * forest.wide
+    return forest.free_nodes[0] >= nodes and forest.free_observers[0] >= observers and has_entries
 
 
 @inlined
@@ -196,5 +226,21 @@ def discard_observers(forest: Forest, index: int) -> None:
     for observer in forest.observer_of[index]:
         if observer != NONE:
             _give(forest.free_observers, observer)
+            _discard_entries(forest, forest.observers[observer].first_entry)
     forest.observer_of[index, :] = NONE
     forest.nodes[index].observed = 0
+
+
+@helper
+def _discard_entries(forest: Forest, first: int) -> None:
+    stack = forest.free_entries
+    visited = stack[0]
+    if first != NONE:
+        _give(stack, first)
+    while visited < stack[0]:
+        visited += 1
+        entry = forest.entries[stack[visited]]
+        entry.count = 0.0
+        for below in (entry.even, entry.odd):
+            if below != NONE:
+                _give(stack, below)

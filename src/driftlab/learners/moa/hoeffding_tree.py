@@ -27,9 +27,11 @@ class NaiveBayes(ForestLearner):
     """Naive Bayes with Gaussian numeric features, as MOA's NaiveBayes."""
 
     settings_class = MoaSettings
+    settings: MoaSettings
 
     def _layout(self) -> tuple[Rules, int]:
-        return TreeSettings().rules(adaptive_leaves=False)._replace(grace_period=math.inf), 1
+        rules = TreeSettings(log_votes=self.settings.log_votes).rules(adaptive_leaves=False)
+        return rules._replace(grace_period=math.inf), 1
 
     def _advance(self, block: Block) -> tuple[int, int, int]:
         return _one_tree(self._forest, block)

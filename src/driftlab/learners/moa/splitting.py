@@ -8,7 +8,7 @@ from driftlab.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.normal import normal_cdf
 from driftlab.jit.reductions import sum_of
-from driftlab.learners.moa.bayes import density, deviation, peak_and_width
+from driftlab.learners.moa.bayes import density, deviation, peak_and_width, value_count
 from driftlab.learners.moa.forest import (
     AT_MOST,
     EQUALS,
@@ -108,11 +108,17 @@ def _distribute(forest: Forest, leaf: int, j: int, kind: int, threshold: float) 
         if observer == NONE:
             continue
         moments, weight = forest.moments[observer], forest.observers[observer].weight
-        if kind != AT_MOST:
+        if kind == MULTIWAY:
             for value in range(int(moments[HIGH, j]) + 1):
-                branch = value if kind == MULTIWAY else int(value != threshold)
-                share = forest.value_counts[observer, forest.value_starts[j] + value]
-                _assign(forest, branch, label, share)
+                _assign(forest, value, label, value_count(forest, observer, j, value))
+        elif kind == EQUALS:
+            # Weights are whole numbers, so the difference is exactly the other values' sum.
+            # A branch counts a class only if it takes a value up to the class's highest.
+            share = value_count(forest, observer, j, int(threshold))
+            if threshold <= moments[HIGH, j]:
+                _assign(forest, 0, label, share)
+            if threshold > 0 or moments[HIGH, j] > 0:
+                _assign(forest, 1, label, weight - share)
         elif threshold < moments[LOW, j]:
             _assign(forest, 1, label, weight)
         elif threshold >= moments[HIGH, j]:

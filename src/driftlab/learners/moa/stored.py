@@ -21,6 +21,7 @@ from driftlab.learners.moa.forest import (
     enlarged,
     new_forest,
 )
+from driftlab.learners.moa.stored_counts import counts_state, with_saved_counts
 from driftlab.state import Saved, State, require
 from driftlab.streams.schema import Schema
 
@@ -49,7 +50,7 @@ def forest_state(forest: Forest, heads: Iterable[int]) -> tuple[State, Ints]:
             "node": observed[0],
             "label": observed[1],
             "weight": forest.observers["weight"][observers],
-            "value_counts": forest.value_counts[observers],
+            **counts_state(forest, observers),
             **{name: forest.moments[observers, at] for name, at in _MOMENTS.items()},
         },
     }
@@ -70,20 +71,21 @@ def saved_forest(saved: Saved, schema: Schema, rules: Rules, heads: int, trees: 
     require(np.count_nonzero(observer_of != NONE) == len(owners), "observers")
     nodes["observed"][owners] = 1
     observers, moments = np.ones(len(owners), OBSERVER), enlarged(empty.moments[:0], len(owners))
-    observers["weight"] = kept.weights("weight", "n")
+    observers["weight"], observers["first_entry"] = kept.weights("weight", "n"), NONE
     moments[:, LOW], moments[:, HIGH] = kept.rows("lows", "n"), kept.rows("highs", "n")
     for name in ("means", "scatters"):
         moments[:, _MOMENTS[name]] = kept.floats(name, "n", "features")
-    return empty._replace(
+    forest = empty._replace(
         nodes=nodes,
         counts=np.vstack([empty.counts[:heads], counts]),
         observer_of=observer_of,
         observers=observers,
         moments=moments,
-        value_counts=kept.weights("value_counts", "n", "values"),
+        value_counts=enlarged(empty.value_counts[:0], len(owners)),
         free_nodes=np.zeros(len(nodes) + 1, np.int64),
         free_observers=np.zeros(len(owners) + 1, np.int64),
     )
+    return with_saved_counts(forest, kept)
 
 
 def _walk(nodes: np.ndarray, heads: Iterable[int]) -> tuple[Ints, Ints, Ints]:

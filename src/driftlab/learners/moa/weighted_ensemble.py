@@ -89,7 +89,8 @@ class WeightedEnsemble(ForestLearner):
         store.chunk[:filled], store.labels[:filled] = rows, saved.labels("labels", "n")
 
     def _layout(self) -> tuple[Rules, int]:
-        return MEMBER.rules(adaptive_leaves=False), self.settings.stored + 1
+        rules = MEMBER.rules(adaptive_leaves=False)._replace(log_votes=self.settings.log_votes)
+        return rules, self.settings.stored + 1
 
     def _advance(self, block: Block) -> tuple[int, int, int]:
         return _ensemble(self._forest, self._store, block)
@@ -101,7 +102,7 @@ def _ensemble(forest: Forest, store: Store, block: Block) -> tuple[int, int, int
     counters, size, totals = store.counters, len(store.labels), np.empty(len(forest.votes))
     # Room for one tree on one chunk.
     nodes = (int(size / forest.rules.grace_period) + 1) * len(forest.branches) + 1
-    observers = min(size, nodes * len(totals))
+    observers = size if forest.wide else min(size, nodes * len(totals))
     for i in range(len(rows)):
         if not has_room(forest, nodes, observers):
             return i, nodes, observers

@@ -1,136 +1,142 @@
 """Turning a table's cells into numbers, one column at a time."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
-from typing import Any, Literal
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
 from driftlab.arrays import LARGEST, Floats
 from driftlab.errors import UserError
+from driftlab.streams.readers.notation import Notation
 
-# A line's number in its file, and its cells.
-Record = tuple[int, list[str]]
-# Some lines' numbers, and their cells by column: text, or an array of numbers.
-Cells = tuple[Sequence[int], Sequence[Any]]
-
-MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL"})
-
-MOST_COLUMNS = 100_000
 MOST_VALUES = 10_000  # of a nominal feature
+
+
+class Coded(NamedTuple):
+    """A column's cells as the different ones, in order of appearance, and each row's index."""
+
+    cells: Sequence[str | None]
+    indices: np.ndarray
+
+
+# A gap that the format itself marks is NaN among numbers, and None among texts.
+Cells = np.ndarray | Coded | Sequence[str | None]
+
+
+class CellError(UserError):
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(cause)
+        self.row = row  # within the cells that were given
 
 
 @dataclass
 class Column:
     name: str
-    kind: Literal["numeric", "nominal", "text", "row numbers"] = "numeric"
+    kind: Literal["numeric", "nominal", "left out"] = "numeric"
+    notation: Notation = field(default_factory=Notation)
     # A nominal column's values in order. Unless they were declared, new ones are added as met.
     values: dict[str, int] = field(default_factory=dict)
     declared: bool = False
-    decimal_comma: bool = False
     aliases: dict[str, int] = field(default_factory=dict)  # other spellings of known values
+    holds_numbers: bool = False  # by declaration, so that 1 and 1.0 are one value
+    # Why it is left out, or what is doubtful about its kind. It follows the column's name.
+    remark: str = ""
+    sample: Sequence[str] = ()  # that the kind was guessed from
+    undecided: bool = False  # since it has had nothing but gaps
+    settled: bool = False  # by the user
+    words_taken_for_gaps: set[str] = field(default_factory=set)
+    _by_number: dict[float | None, int] = field(default_factory=dict, init=False)
 
     @classmethod
-    def nominal(cls, name: str, values: Sequence[str]) -> "Column":
-        return cls(name, "nominal", {v: i for i, v in enumerate(dict.fromkeys(values))}, True)
+    def nominal(cls, name: str, values: Sequence[str]) -> Self:
+        return cls(name, "nominal", values=_indexed(values), declared=True)
 
-    def encode(self, cells: Any, lines: Sequence[int], unit: str = "line") -> Floats:
+    def with_notation(self, notation: Notation) -> Self:
+        """A declared value that the user calls missing is a value no longer."""
+        kept = [value for value in self.values if value not in notation.missing]
+        return replace(self, notation=notation, values=_indexed(kept))
+
+    def encode(self, cells: Cells) -> np.ndarray:
         """Numbers or value indices, with NaN for a missing cell."""
-        if self.kind == "numeric" and isinstance(cells, np.ndarray):
-            numbers = cells.astype(np.float64, copy=False)
-            if not (np.abs(numbers) > LARGEST).any():
-                return numbers
-        elif self.kind == "numeric" and not self.decimal_comma:
+        if isinstance(cells, Coded):
             try:
-                numbers = np.fromiter(map(float, cells), np.float64, len(cells))
-                if np.abs(numbers).max() <= LARGEST:
-                    return numbers
-            except ValueError:
-                pass
+                return self.encode(cells.cells)[cells.indices]
+            except CellError as error:
+                error.row = int(np.argmax(cells.indices == error.row))
+                raise
+        numbers = self._plain_numbers(cells) if self.kind == "numeric" else None
+        if numbers is None:
+            is_array = isinstance(cells, np.ndarray)
+            numbers = self._one_by_one(list(map(str, cells)) if is_array else cells)
+        if self.kind == "numeric" and self.notation.missing_numbers:
+            return np.where(np.isin(numbers, self.notation.missing_numbers), np.nan, numbers)
+        return numbers
+
+    def _plain_numbers(self, cells: Any) -> np.ndarray | None:
+        """All at once, unless a cell needs a closer look."""
         if isinstance(cells, np.ndarray):
-            cells = list(map(repr, cells.tolist()))
+            if cells.dtype.kind != "f":
+                return cells
+            numbers = cells.astype(np.float64, copy=False)
+            return None if (np.abs(numbers) > LARGEST).any() else numbers
+        with suppress(ValueError, TypeError):
+            if not self.notation.decimal_comma and "_" not in "".join(cells):
+                return self._plain_numbers(np.fromiter(map(float, cells), np.float64, len(cells)))
+        return None
+
+    def _one_by_one(self, cells: Any) -> Floats:
         convert = self._number if self.kind == "numeric" else self._index
         codes = {}
         for cell in dict.fromkeys(cells):
             try:
-                codes[cell] = convert(cell.strip())
+                codes[cell] = np.nan if cell is None else convert(cell)
             except UserError as error:
-                place = f"{unit} {lines[cells.index(cell)]}, column {self.name!r}"
-                raise UserError(f"{place}: {error}") from None
+                raise CellError(cells.index(cell), str(error)) from None
         return np.fromiter(map(codes.__getitem__, cells), np.float64, len(cells))
 
     def _number(self, cell: str) -> float:
-        if cell in MISSING:
+        cell = cell.strip()
+        if cell in self.notation.gaps_among_numbers:
             return np.nan
-        number = parse_number(cell, self.decimal_comma)
+        number = self.notation.number(cell)
         if number is None:
-            mark = "comma" if self.decimal_comma else "point"
+            mark = "comma" if self.notation.decimal_comma else "point"
             form = f" (write digits with a decimal {mark}, and no units or separators)"
-            raise UserError(f"{cell[:40]!r} is not a number" + form * any(map(str.isdigit, cell)))
+            raise UserError(
+                f"{cell[:40]!r} is not a number{form * any(map(str.isdigit, cell))}; "
+                "if it is no typo, see --missing, --nominal and --drop"
+            )
         if abs(number) > LARGEST:
-            raise UserError(f"{cell[:40]} is too large (the limit is {LARGEST:g})")
+            raise UserError(f"{cell[:40]} is too large (the limit is {LARGEST:g}); see --missing")
         return number
 
     def _index(self, cell: str) -> float:
+        notation = self.notation
+        cell = cell if notation.exact else cell.strip()
         if cell in self.values:
             return self.values[cell]
         if cell in self.aliases:
             return self.aliases[cell]
-        if cell in MISSING:
+        if cell in notation.gaps_among_words or notation.number(cell) in notation.missing_numbers:
+            if cell not in ("", "?") and not notation.missing:
+                self.words_taken_for_gaps.add(cell)
             return np.nan
-        if self.declared:
+        if self.declared and cell not in notation.gaps_among_numbers:
             raise UserError(f"{cell[:40]!r} is not one of the declared values")
-        return self.values.setdefault(cell, len(self.values))
+        if self.declared or (self.holds_numbers and np.isnan(self._number(cell))):
+            return np.nan
+        index = self._same_number(cell) if self.holds_numbers else None
+        return self.values.setdefault(cell, len(self.values)) if index is None else index
+
+    def _same_number(self, cell: str) -> int | None:
+        """The first spelling of a number names its value."""
+        if not self._by_number:
+            self._by_number.update({self.notation.number(v): i for v, i in self.values.items()})
+        index = self._by_number.setdefault(self._number(cell), len(self.values))
+        return index if index < len(self.values) else None
 
 
-@dataclass
-class RawTable:
-    columns: list[Column]
-    blocks: Iterator[Cells]
-    unit: str = "line"  # what the numbers in its blocks count
-    named: bool = True  # or else its columns are only numbered
-    label_position: int | None = None  # after the features, if y was given apart; it may be absent
-
-    def __post_init__(self) -> None:
-        check_width(len(self.columns))
-
-    @classmethod
-    def of_records(
-        cls, columns: list[Column], records: Iterator[Record], named: bool = True
-    ) -> "RawTable":
-        return cls(columns, _blocks(records, len(columns)), named=named)
-
-
-def check_width(columns: int) -> None:
-    if columns > MOST_COLUMNS:
-        raise UserError(f"there are {columns:,} columns, and the limit is {MOST_COLUMNS:,}")
-
-
-def block_rows(width: int) -> int:
-    """Few enough to stay in the processor's cache, unless the calls for each column cost more."""
-    return max(30_000 // width, min(200, 2_000_000 // width))
-
-
-def parse_number(cell: str, decimal_comma: bool = False) -> float | None:
-    if decimal_comma and "." in cell:
-        return None  # it may separate thousands
-    try:
-        return float((cell.replace(",", ".") if decimal_comma else cell).replace("−", "-"))
-    except ValueError:
-        return None
-
-
-def _blocks(records: Iterator[Record], width: int) -> Iterator[Cells]:
-    while block := list(islice(records, block_rows(width))):
-        for line, cells in block:
-            if len(cells) != width:
-                if len(cells) < width or any(map(str.strip, cells[width:])):
-                    raise UserError(
-                        f"line {line} has {len(cells)} cells, not {width}: "
-                        f"column {min(len(cells), width) + 1} is "
-                        + ("missing" if len(cells) < width else "one too many")
-                    )
-                del cells[width:]
-        lines, rows = zip(*block, strict=True)
-        yield lines, list(zip(*rows, strict=True))
+def _indexed(values: Sequence[str]) -> dict[str, int]:
+    return {value: index for index, value in enumerate(dict.fromkeys(values))}

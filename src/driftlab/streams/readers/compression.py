@@ -3,11 +3,14 @@
 import bz2
 import gzip
 import lzma
+import shutil
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from driftlab.errors import UserError
@@ -19,11 +22,18 @@ _DAMAGE = (EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 
 @contextmanager
-def unpacked(path: Path, member: str | None = None) -> Iterator[IO[bytes]]:
-    """The content of a plain or compressed file, or of a zip's `member` or only file."""
+def unpacked(path: Path | None, member: str | None = None) -> Iterator[IO[bytes]]:
+    """The content of a plain or compressed file, or of a zip's `member` or only file.
+
+    Without a path it is standard input. It can be read more than once.
+    """
     try:
         with ExitStack() as stack:
-            file = stack.enter_context(path.open("rb"))
+            file: Any = stack.enter_context(path.open("rb")) if path else sys.stdin.buffer
+            if not (path and file.seekable()):
+                pipe, file = file, stack.enter_context(TemporaryFile())
+                shutil.copyfileobj(pipe, file)
+                file.seek(0)
             start = file.peek(8)
             if start.startswith(b"PK\x03\x04"):
                 archive = stack.enter_context(zipfile.ZipFile(file))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,12 @@ from pandas.api import types
 from driftlab.arrays import Floats, Labels
 from driftlab.errors import UserError
 from driftlab.streams.layout import ColumnLayout, Earlier
-from driftlab.streams.readers.columns import Cells, Column, RawTable
-from driftlab.streams.readers.conversion import convert
-from driftlab.streams.readers.guessing import guess_column, is_index
+from driftlab.streams.readers.columns import Cells, Column
+from driftlab.streams.readers.conversion import convert, going_on
+from driftlab.streams.readers.guessing import guess_column, mark_row_numbers
+from driftlab.streams.readers.notation import Notation
+from driftlab.streams.readers.options import GUESSED, Reading
+from driftlab.streams.readers.tables import CellBlock, RawTable, Wanted
 from driftlab.streams.readers.text import SAMPLE_LINES
 from driftlab.streams.spelling import as_text, other_spellings, typed
 from driftlab.streams.stream import Originals, Stream
@@ -21,13 +25,17 @@ from driftlab.streams.stream import Originals, Stream
 _BLOCK_CELLS = 1_000_000
 
 
-def read_frame(table: Any, target: Any = None, earlier: Earlier | None = None) -> Stream:
+def read_frame(
+    table: Any, target: Any = None, earlier: Earlier | None = None, reading: Reading = GUESSED
+) -> Stream:
     """A table that holds its labels: in the column `target`, or else in the last."""
     frame = _as_frame(table)
-    return _read(frame, None, None if target is None else str(target).strip(), earlier)
+    return _read(frame, None, None if target is None else str(target).strip(), earlier, reading)
 
 
-def read_pair(features: Any, labels: Any, earlier: Earlier | None = None) -> Stream:
+def read_pair(
+    features: Any, labels: Any, earlier: Earlier | None = None, reading: Reading = GUESSED
+) -> Stream:
     """X and y, paired by position. After an `earlier` table, y may be None."""
     frame = _as_frame(features)
     if labels is None and not earlier:
@@ -42,9 +50,11 @@ def read_pair(features: Any, labels: Any, earlier: Earlier | None = None) -> Str
         elif frame.shape[1] != layout.width - 1:
             raise UserError(f"X has {frame.shape[1]} features, not {len(layout.positions)}")
         positions = tuple(at - (at > layout.label_position) for at in layout.positions)
-        last = ColumnLayout(None, None, positions, frame.shape[1], frame.shape[1] + 1)
+        last = ColumnLayout(
+            None, None, positions, frame.shape[1], frame.shape[1] + 1, earlier.layout.missing
+        )
         earlier = replace(earlier, layout=last)
-    return _read(frame, labels, None, earlier)
+    return _read(frame, labels, None, earlier, reading)
 
 
 def _as_frame(table: Any) -> pd.DataFrame:
@@ -76,22 +86,24 @@ def _is_named(frame: pd.DataFrame) -> bool:
 
 
 def _read(
-    frame: pd.DataFrame, labels: pd.DataFrame | None, target: str | None, earlier: Earlier | None
+    frame: pd.DataFrame,
+    labels: pd.DataFrame | None,
+    target: str | None,
+    earlier: Earlier | None,
+    reading: Reading,
 ) -> Stream:
     series = [column for part in (frame, labels) if part is not None for _, column in part.items()]
     if not frame.shape[1]:
         raise UserError("the table has no columns")
-    columns = list(map(_column, series))
+    reading = going_on(reading, earlier)
+    columns = [_column(each, Notation(reading.missing)) for each in series]
     samples = (_texts(each.iloc[:SAMPLE_LINES]) for each in series[: frame.shape[1] - 1])
-    for column, sample in zip(columns, samples, strict=False):
-        if not is_index(column.name, sample):
-            break
-        column.kind = "row numbers"
+    mark_row_numbers(columns, samples)
     given = None if labels is None else frame.shape[1]
-    table = RawTable(columns, _blocks(series, columns), "row", _is_named(frame), given)
+    table = RawTable(columns, partial(_blocks, series), "row", _is_named(frame), given)
     parts: list[tuple[Floats, Labels]] = []
-    schema, layout, positions, label_at = convert(
-        table, target, earlier, lambda *part: parts.append(part)
+    schema, layout, positions, label_at, *_ = convert(
+        table, target, earlier, lambda *part: parts.append(part), reading
     )
     known = earlier.labels if earlier else ()
     originals = Originals(
@@ -106,34 +118,33 @@ def _read(
     return replace(Stream.of(schema, features, classes), layout=layout, originals=originals)
 
 
-def _column(series: pd.Series) -> Column:
+def _column(series: pd.Series, notation: Notation) -> Column:
     name = str(series.name).strip()
     if types.is_bool_dtype(series) or isinstance(series.dtype, pd.CategoricalDtype):
-        return Column(name, "nominal")
+        return Column(name, "nominal", notation)
     if _holds_numbers(series):
-        return Column(name)
+        return Column(name, "numeric", notation)
     if types.is_string_dtype(series.dtype):
-        return guess_column(name, _texts(series.iloc[:SAMPLE_LINES]))
-    return Column(name, "text")
+        return guess_column(name, _texts(series.iloc[:SAMPLE_LINES]), notation)
+    return Column(name, "left out", notation, remark=f"has the type {series.dtype}")
 
 
 def _holds_numbers(series: pd.Series) -> bool:
     return types.is_any_real_numeric_dtype(series.dtype)
 
 
-def _blocks(series: list[pd.Series], columns: list[Column]) -> Iterator[Cells]:
-    rows, size = len(series[0]) if series else 0, max(_BLOCK_CELLS // max(len(series), 1), 1000)
+def _blocks(series: list[pd.Series], wanted: Wanted) -> Iterator[CellBlock]:
+    rows, size = len(series[0]), max(_BLOCK_CELLS // len(series), 1000)
     for start in range(0, rows, size):
-        parts = (each.iloc[start : start + size] for each in series)
-        cells = [_cells(part, column) for part, column in zip(parts, columns, strict=True)]
-        yield range(start + 1, min(start + size, rows) + 1), cells
+        cells = {at: _cells(series[at].iloc[start : start + size], c) for at, c in wanted.items()}
+        yield CellBlock(range(start + 1, min(start + size, rows) + 1), cells)
 
 
-def _cells(series: pd.Series, column: Column) -> Any:
+def _cells(series: pd.Series, column: Column) -> Cells:
     if column.kind == "numeric" and _holds_numbers(series):
         whole = types.is_integer_dtype(series) and not series.hasnans
         return series.to_numpy() if whole else series.to_numpy(np.float64, na_value=np.nan)
-    return () if column.kind == "text" else _texts(series)
+    return _texts(series)
 
 
 def _texts(series: pd.Series) -> list[str]:

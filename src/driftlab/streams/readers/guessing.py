@@ -2,20 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
-from driftlab.streams.readers.columns import MISSING, Column, parse_number
+from driftlab.streams.readers.columns import Column
+from driftlab.streams.readers.notation import Notation, parse_number
 
 LABEL_NAMES = frozenset({"class", "label", "target"})
+ROW_NUMBERS = "holds row numbers"
+
+# Gaps among measurements, though elsewhere they may be values.
+_GAP_WORDS = frozenset({"None", "none", "-", "--", "–", "—", ".", "na", "n.a.", "<NA>"})
+_MANY_NUMBERS = 10  # different ones: more than a scale or a few sizes would have
 
 # As pandas, R and readr name a saved index.
 _INDEX_NAMES = re.compile(r"|Unnamed: \d+(\.\d+)?|X|\.\.\.1|index|__index_level_\d+__")
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")
-_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}(,\d{3})+")
 _DECIMAL_POINT = re.compile(r"[-+−]?\d*\.\d+([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+")
+_BELOW_A_THOUSAND = re.compile(r"[-+−]?\d{1,3}")
 # A number as it is printed for people. It is refused by name, not taken for a word.
-_DRESSED_NUMBER = re.compile(r"[(\-+−$€£\s]*\d[\d.,'\s]*[%$€£)\-\s]*")
+_DRESSED_NUMBER = re.compile(r"[(\-+−$€£\s]*+\d[\d.,'\s]*+[%$€£)\-\s]*")
+_WITH_UNIT = re.compile(r"([$€£]?)\s*+[-+−]?[\d.,]++\s*+((?:[^\W\d_]|[%$€£°/]){0,8}[23²³]?)")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE_OR_TIME = re.compile(
     r"\d{4}([-/.])\d\d?\1\d\d?(\D.*)?|\d\d?([-/.])\d\d?\3(\d\d|\d{4})(\D.*)?|\d\d?:\d\d.*"
@@ -27,61 +36,119 @@ _DATE_OR_TIME = re.compile(
 def uses_decimal_commas(cells: set[str], separator: str) -> bool:
     """One answer for a whole table. "1,234" alone settles nothing, except between semicolons."""
     with_commas = list(filter(_DECIMAL_COMMA.fullmatch, cells))
-    if len(with_commas) <= sum(1 for cell in cells if _DECIMAL_POINT.fullmatch(cell)):
+    points = [cell for cell in cells if _DECIMAL_POINT.fullmatch(cell)]
+    if len(with_commas) <= len(points):
         return False
     return separator == ";" or not all(map(_THOUSANDS.fullmatch, with_commas))
 
 
-def guess_column(name: str, cells: Sequence[str], decimal_comma: bool = False) -> Column:
-    counts = Counter(cell for cell in cells if cell not in MISSING)
-    words = [cell for cell in counts if parse_number(cell, decimal_comma) is None]
+def doubt_thousands(columns: list[Column], cells: set[str]) -> None:
+    """Beside 461, 2.093 may be two thousand, unless another cell shows what the mark means."""
+    marked = (c for c in cells if _DECIMAL_COMMA.fullmatch(c) or _DECIMAL_POINT.fullmatch(c))
+    if not all(map(_THOUSANDS.fullmatch, marked)):
+        return
+    for column in columns:
+        example = next(filter(_THOUSANDS.fullmatch, column.sample), None)
+        if (
+            example
+            and column.kind == "numeric"
+            and any(map(_BELOW_A_THOUSAND.fullmatch, column.sample))
+        ):
+            column.remark = (
+                f"has {example}, which is read as a fraction; --numeric confirms that, and if the "
+                "mark separates thousands, save the file without it"
+            )
+
+
+def guess_column(name: str, cells: Sequence[str], notation: Notation) -> Column:
+    counts = Counter(cell for cell in cells if cell not in notation.gaps_among_numbers)
+    column = Column(name, notation=notation, sample=cells, undecided=not counts)
+    words = [cell for cell in counts if notation.number(cell) is None]
+    if not words:
+        return column
     if 2 * sum(counts[w] for w in words if _DATE_OR_TIME.fullmatch(w)) > counts.total():
-        return Column(name, "text")
+        return replace(column, kind="left out", remark="holds dates or times")
+    if measured := _measurements(column, counts, words):
+        return measured
     words = [word for word in words if not _DRESSED_NUMBER.fullmatch(word)]
     # A few words among numbers are typos, and are reported when the column is read. Words that
     # recur beside a handful of numbers are values, as in "2, 4, more".
     worded, numbers = sum(counts[word] for word in words), len(counts) - len(words)
     recurring = worded > max(len(words), counts.total() / 10) and numbers <= 20
     if not words or (2 * worded <= counts.total() and not recurring):
-        return Column(name, decimal_comma=decimal_comma)
+        return column
     phrases = len(counts) == counts.total() > 2 and all(" " in cell for cell in counts)
-    seldom_repeats = len(counts) > max(20, counts.total() / 2)
-    return Column(name, "text" if phrases or seldom_repeats else "nominal")
+    if phrases or len(counts) > max(20, counts.total() / 2):
+        remark = f"has {len(counts):,} different texts in {counts.total():,} rows"
+        return replace(column, kind="left out", remark=remark)
+    return replace(column, kind="nominal", remark=_doubt_of_nominal(words, numbers))
 
 
-def is_index(name: str, cells: Sequence[object]) -> bool:
-    """Whether a leading column only numbers the rows, which would tell a learner the time."""
-    if not _INDEX_NAMES.fullmatch(name):
-        return False
-    if name not in ("X", "index"):
-        return True
-    numbers = [parse_number(str(cell)) for cell in cells]
+def as_numeric(column: Column) -> Column:
+    """A column that is known to hold numbers, so that a unit beside them is no word."""
+    unit = _commonest_unit(set(column.sample))[0]
+    gaps = _GAP_WORDS.intersection(column.sample)
+    notation = replace(column.notation, unit=unit, further_gaps=gaps)
+    return replace(column, kind="numeric", notation=notation, values={}, undecided=False)
+
+
+def mark_row_numbers(columns: list[Column], samples: Iterable[Sequence[str]]) -> None:
+    """They would tell a learner the time. A saved index is left out."""
+    for column, cells in zip(columns, samples, strict=False):
+        may_be_a_feature = column.name in ("X", "index") and not _counts_rows(cells)
+        if may_be_a_feature or not _INDEX_NAMES.fullmatch(column.name):
+            return
+        column.kind, column.remark = "left out", ROW_NUMBERS
+
+
+def _counts_rows(cells: Sequence[str]) -> bool:
+    numbers = list(map(parse_number, cells))
     return numbers[:1] in ([0], [1]) and all(
         a is not None and b == a + 1 for a, b in pairwise(numbers)
     )
 
 
-def is_header(
-    first: Sequence[str], below: Sequence[Sequence[str]], decimal_comma: bool, target: str | None
-) -> bool:
-    """Whether the first row differs in kind from the columns below it."""
-    strangers = [cell not in cells for cell, cells in zip(first, below, strict=True)]
-    above_numbers = [
-        cell
-        for cell, cells in zip(first, below, strict=True)
-        if cell not in MISSING and guess_column("", cells, decimal_comma).kind == "numeric"
-    ]
-    words = [cell for cell in above_numbers if parse_number(cell, decimal_comma) is None]
-    # One word among a row's numbers is a typo, unless it stands where a label's name would.
-    if len(words) > 1 or (words and (len(above_numbers) == 1 or words[0] in (first[0], first[-1]))):
-        return len(words) > 1 or not words[0][0].isdigit()
-    names = {name.lower() for name, new in zip(first, strangers, strict=True) if new}
-    expected = LABEL_NAMES | {target.lower()} if target else LABEL_NAMES
-    if any(parse_number(name) is None for name in names & expected):
-        return len(below[0]) > 1
-    # pandas numbers the columns that have no names.
-    counting = [cell for cell in first[:-1] if cell]
-    numbered = len(counting) > 1 and counting == [str(n) for n in range(len(counting))]
-    if above_numbers and not numbered:
-        return False
-    return 2 * sum(strangers) > len(first) or (numbered and strangers[-1])
+def _measurements(column: Column, counts: Counter[str], words: list[str]) -> Column | None:
+    """Numbers with one unit, or with a word for their gaps."""
+    unit, with_unit = _commonest_unit(counts)
+    others = set(words) - with_unit
+    numbers = [cell for cell in counts if cell not in others]
+    varied = len(numbers) >= _MANY_NUMBERS
+    if any(unit) and varied and 2 * len(others) < len(with_unit):
+        remark = f"is read as numbers in {''.join(unit)!r}; --nominal would keep its texts"
+    elif set(words) <= _GAP_WORDS and numbers and (varied or not all(map(_is_whole, numbers))):
+        remark = f"is read as numbers, with {words[0]!r} for a gap; --missing confirms that"
+    else:
+        return None
+    return replace(as_numeric(column), remark=remark)
+
+
+def _is_whole(cell: str) -> bool:
+    return cell.lstrip("+-−").isdecimal()
+
+
+def _commonest_unit(distinct: Iterable[str]) -> tuple[tuple[str, str], set[str]]:
+    """With the cells that have it. It is no unit unless most of the numbers have it."""
+    found = {
+        cell: (match[1], match[2]) for cell in distinct if (match := _WITH_UNIT.fullmatch(cell))
+    }
+    for unit, _ in Counter(found.values()).most_common(1):
+        cells = {cell for cell in found if found[cell] == unit}
+        if any(unit) and 2 * len(cells) > len(found):
+            return unit, cells
+    return ("", ""), set()
+
+
+def _doubt_of_nominal(words: list[str], numbers: int) -> str:
+    measures = [word for word in words if _WITH_UNIT.fullmatch(word)]
+    if len(measures) >= _MANY_NUMBERS:
+        return (
+            f"is taken as nominal, though {measures[0]!r} looks like a measurement; --nominal "
+            "confirms that, and --numeric needs one unit throughout"
+        )
+    if numbers >= max(_MANY_NUMBERS, len(words)) or (numbers and set(words) <= _GAP_WORDS):
+        return (
+            f"is taken as nominal, since it has {words[0]!r} among its numbers; --nominal "
+            "confirms that, and --missing would make the word a gap"
+        )
+    return ""

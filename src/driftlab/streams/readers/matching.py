@@ -1,34 +1,57 @@
 """Which columns of a table are the features, and which is the label."""
 
-import logging
 from collections import Counter
 from dataclasses import replace
 
-from driftlab.errors import UserError, listed, unknown
+from driftlab.errors import UserError, listed, unknown, warn
 from driftlab.streams.layout import ColumnLayout, Earlier
-from driftlab.streams.readers.columns import Column, RawTable
+from driftlab.streams.readers.columns import Column
+from driftlab.streams.readers.guessing import as_numeric
+from driftlab.streams.readers.options import Reading
+from driftlab.streams.readers.tables import RawTable
 from driftlab.streams.spelling import other_spellings
 
-_LEFT_OUT = {"text": "dates or free text", "row numbers": "row numbers"}
-
-log = logging.getLogger(__name__)
+DROPPED = "is dropped"
 
 
-def first_layout(table: RawTable, target: str | None) -> ColumnLayout:
+def obey(table: RawTable, reading: Reading) -> None:
+    """Give the columns the kinds that the user has named."""
     columns = table.columns
-    label_at = len(columns) - 1 if target is None else _position(columns, target)
-    positions = []
-    for position, column in enumerate(columns):
-        if position != label_at and column.kind in _LEFT_OUT:
-            name = repr(column.name) if column.name else position + 1
-            log.warning("column %s holds %s and is left out", name, _LEFT_OUT[column.kind])
-        elif position != label_at:
-            positions.append(position)
+    for name in (*reading.nominal, *reading.numeric, *reading.drop):
+        at = _position(columns, name)
+        if name in reading.numeric:
+            columns[at] = replace(as_numeric(columns[at]), remark="", settled=True)
+        elif name in reading.nominal:
+            columns[at] = replace(as_nominal(columns[at]), remark="", settled=True)
+        else:
+            columns[at] = replace(columns[at], kind="left out", remark=DROPPED)
+
+
+def as_nominal(column: Column) -> Column:
+    return replace(column, kind="nominal", undecided=False)
+
+
+def first_layout(table: RawTable, target: str | None, reading: Reading) -> ColumnLayout:
+    columns = table.columns
+    kept = [at for at, column in enumerate(columns) if column.remark != DROPPED]
+    label_at = max(kept, default=0) if target is None else _position(columns, target)
+    if table.label_position is not None:
+        label_at = table.label_position
+    if label_at not in kept:
+        raise UserError(f"column {columns[label_at].name!r} is the label, and cannot be dropped")
+    for at in kept:
+        if at != label_at and columns[at].kind == "left out":
+            name = repr(columns[at].name) if columns[at].name else at + 1
+            keeping = "; --nominal or --numeric would keep it" * bool(columns[at].name)
+            warn(f"column {name} {columns[at].remark}, and is left out{keeping}")
+    positions = tuple(at for at in kept if at != label_at and columns[at].kind != "left out")
     if not positions:
         raise UserError("there is no numeric or nominal column besides the label")
     names = tuple(columns[at].name for at in positions) if table.named else None
     target = columns[label_at].name if table.named and columns[label_at].name else None
-    return ColumnLayout(names, target, tuple(positions), label_at, len(columns))
+    return ColumnLayout(
+        names, target, positions, label_at, len(columns), reading.missing, reading.drop
+    )
 
 
 def matched(table: RawTable, target: str | None, earlier: Earlier) -> tuple[list[int], int | None]:
@@ -50,28 +73,31 @@ def matched(table: RawTable, target: str | None, earlier: Earlier) -> tuple[list
     elif target is not None or layout.target in names:
         label_at = _position(columns, target or layout.target or "")
     else:
-        usable = [at for at in others if columns[at].kind not in _LEFT_OUT]
+        usable = [at for at in others if columns[at].kind != "left out"]
         label_at = usable[-1] if usable and layout.target is None else None
     if label_at in positions:
         raise UserError(f"the column {target!r} is one of the model's features")
     for at in others:
-        if at != label_at and names[at] != layout.target and columns[at].kind not in _LEFT_OUT:
-            log.warning("column %r is new to the model and is left out", names[at])
+        known = at == label_at or names[at] in (layout.target, *layout.dropped)
+        if not known and columns[at].kind != "left out":
+            warn(f"column {names[at]!r} is new to the model and is left out")
     return positions, label_at
 
 
 def continued(column: Column, known: tuple[str, ...] | None) -> Column:
     """A reader of the column as it was before: numeric, or with the known values first."""
-    if column.kind in _LEFT_OUT:
-        column.kind = "nominal"  # so that the table hands over its cells
+    if column.remark == DROPPED:
+        raise UserError(f"the model needs the column {column.name!r}, which cannot be dropped")
     if known is None:
-        return replace(column, kind="numeric")
+        numeric = as_numeric(column)
+        unit = "".join(numeric.notation.unit)
+        return replace(numeric, remark=f"is read as numbers in {unit!r}" if unit else "")
     values = {name: at for at, name in enumerate(known)}
     aliases = {other: at for name, at in values.items() for other in other_spellings(name)}
     for name in column.values:
         if name not in aliases:
             values.setdefault(name, len(values))
-    return replace(column, kind="nominal", values=values, aliases=aliases)
+    return replace(as_nominal(column), values=values, aliases=aliases, remark="")
 
 
 def _position(columns: list[Column], name: str) -> int:

@@ -1,61 +1,156 @@
-"""Parquet files, a batch of rows at a time."""
+"""Parquet, a batch of rows at a time: one file, or a folder of parts."""
 
+import re
 from collections.abc import Iterator
-from typing import IO
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import unquote
 
 import pyarrow as pa
 from pyarrow import parquet, types
 
 from driftlab.errors import UserError
-from driftlab.streams.readers.columns import Cells, Column, RawTable, block_rows
-from driftlab.streams.readers.guessing import guess_column
+from driftlab.streams.readers.columns import Cells, Column
+from driftlab.streams.readers.guessing import ROW_NUMBERS, guess_column
+from driftlab.streams.readers.notation import Notation
+from driftlab.streams.readers.tables import CellBlock, RawTable, Wanted, block_rows
 from driftlab.streams.readers.text import SAMPLE_LINES
 
+Part = IO[bytes] | Path
 
-def read_parquet(content: IO[bytes]) -> RawTable:
-    try:
-        file = parquet.ParquetFile(content, buffer_size=1 << 16, pre_buffer=False)
-        sample = next(file.iter_batches(SAMPLE_LINES), None)
-    except (pa.ArrowException, OSError) as error:
-        raise UserError(f"the Parquet file is damaged ({error})") from error
-    if sample is None:
+_NULL_KEY = "__HIVE_DEFAULT_PARTITION__"
+
+
+def read_parquet(content: IO[bytes], missing: tuple[str, ...]) -> RawTable:
+    return _table([(content, {})], missing)
+
+
+def read_parts(folder: Path, missing: tuple[str, ...]) -> RawTable:
+    """In the order of their names, in which 2 comes before 10."""
+    inside = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    names = [path for path in inside if not any(part[0] in "._" for part in path.parts)]
+    if not names:
+        raise UserError("the folder has no Parquet files")
+    names.sort(key=lambda path: [re.sub(r"\d+", lambda n: n[0].zfill(30), p) for p in path.parts])
+    keys = ([part.partition("=") for part in name.parts[:-1] if "=" in part] for name in names)
+    values = ({key: unquote(value) for key, _, value in each} for each in keys)
+    return _table([(folder / n, each) for n, each in zip(names, values, strict=True)], missing)
+
+
+def _table(parts: list[tuple[Part, dict[str, str]]], missing: tuple[str, ...]) -> RawTable:
+    """Each part comes with the columns that the names of its folders stand for."""
+    notation = Notation(missing, exact=True)
+    for part, _ in parts:
+        with _opened(part) as file:
+            schema, sample = file.schema_arrow, next(file.iter_batches(SAMPLE_LINES), None)
+            index = (schema.pandas_metadata or {}).get("index_columns", [])
+        if sample is not None:
+            break
+    else:
         raise UserError("the file has no rows")
-    # pandas stores its index after the label.
-    index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
-    positions = [at for at, name in enumerate(sample.schema.names) if name not in index]
-    columns = [_column(sample.schema.names[at], sample.column(at)) for at in positions]
-    return RawTable(columns, _blocks(file, positions, columns), unit="row")
+    stored = [_column(field.name, sample.column(at), notation) for at, field in enumerate(schema)]
+    for entry in index:
+        if isinstance(entry, dict) and entry.get("name"):  # a range, of which no cell is stored
+            stored.append(Column(str(entry["name"]), "left out", remark=ROW_NUMBERS))
+    for column in stored:
+        if column.name in index:
+            column.kind, column.remark = "left out", "is the index that pandas saved"
+    keys = [
+        Column(key, "left out", notation, remark="only names the folders")
+        for key in parts[0][1]
+        if key not in schema.names
+    ]
+    # What is no column of the user's goes first, so that the label is still the last.
+    order = sorted(
+        range(len(stored)), key=lambda at: at < len(schema) and schema[at].name not in index
+    )
+    columns = keys + [stored[at] for at in order]
+    places = {len(keys) + place: at for place, at in enumerate(order) if at < len(schema)}
+    ranges = {entry.get("name"): entry for entry in index if isinstance(entry, dict)}
+
+    def blocks(wanted: Wanted) -> Iterator[CellBlock]:
+        done = 0
+        for part, named in parts:
+            for batch in _batches(part, schema.names):
+                cells: dict[int, Cells] = {}
+                for at, column in wanted.items():
+                    if at in places:
+                        cells[at] = _cells(batch.column(places[at]), column)
+                    elif span := ranges.get(column.name):
+                        rows = range(done, done + len(batch))
+                        cells[at] = [str(span["start"] + row * span["step"]) for row in rows]
+                    else:
+                        value = named.get(column.name, _NULL_KEY)
+                        cells[at] = [None if value == _NULL_KEY else value] * len(batch)
+                yield CellBlock(range(done + 1, done + len(batch) + 1), cells)
+                done += len(batch)
+
+    return RawTable(columns, blocks, unit="row", form={"format": "Parquet"})
 
 
-def _column(name: str, sample: pa.Array) -> Column:
-    kind = sample.type
-    if types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind):
-        return Column(name)
-    if types.is_boolean(kind) or types.is_dictionary(kind):
-        return Column(name, "nominal")
-    if types.is_string(kind) or types.is_large_string(kind) or types.is_string_view(kind):
-        return guess_column(name, _as_text(sample))
-    return Column(name, "numeric" if types.is_null(kind) else "text")
-
-
-def _blocks(
-    file: parquet.ParquetFile, positions: list[int], columns: list[Column]
-) -> Iterator[Cells]:
-    done = 0
+@contextmanager
+def _opened(part: Part) -> Iterator[parquet.ParquetFile]:
     try:
-        for batch in file.iter_batches(4 * block_rows(len(columns)), use_threads=False):
-            cells = [_cells(batch.column(at), c) for at, c in zip(positions, columns, strict=True)]
-            yield range(done + 1, done + len(batch) + 1), cells
-            done += len(batch)
-    except (pa.ArrowException, OSError) as error:
-        raise UserError(f"the Parquet file is damaged after row {done} ({error})") from error
+        with parquet.ParquetFile(part, buffer_size=1 << 16, pre_buffer=False) as file:
+            yield file
+    except UserError:
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
+        what = f"{part.name} is not Parquet, or" if isinstance(part, Path) else "the Parquet file"
+        raise UserError(f"{what} is damaged ({str(error).strip()})") from error
 
 
-def _cells(array: pa.Array, column: Column) -> object:
-    if column.kind == "numeric" and (types.is_integer(array.type) or types.is_floating(array.type)):
+def _batches(part: Part, names: list[str]) -> Iterator[pa.RecordBatch]:
+    with _opened(part) as file:
+        own = file.schema_arrow.names
+        if sorted(own) != sorted(names):
+            raise UserError(f"{part.name} has other columns than the first part")
+        for batch in file.iter_batches(4 * block_rows(len(names)), use_threads=False):
+            batch.validate(full=True)
+            yield batch if own == names else batch.select(names)
+
+
+def _column(name: str, sample: pa.Array, notation: Notation) -> Column:
+    kind = sample.type
+    if _is_number(kind) or types.is_decimal(kind):
+        return Column(name, "numeric", notation, holds_numbers=True)
+    if types.is_boolean(kind) or types.is_dictionary(kind):
+        return Column(name, "nominal", notation)
+    if types.is_null(kind):
+        return Column(name, "numeric", notation, undecided=True)
+    if not _is_text(kind):
+        return Column(name, "left out", notation, remark=f"has the type {kind}")
+    texts = [text for text in _as_text(sample) if text is not None]
+    guess = guess_column(name, texts, notation)
+    if guess.kind != "numeric":
+        return guess if guess.kind == "left out" else replace(guess, remark="")
+    if guess.undecided:
+        return Column(name, "nominal", notation)
+    # Digits that repeat are codes. Other numbers were only stored as text.
+    if all(map(str.isdecimal, texts)) and len(set(texts)) <= max(20, len(texts) / 2):
+        remark = "is declared as text, so its numbers are taken as nominal; see --numeric"
+        return Column(name, "nominal", notation, remark=remark)
+    return replace(guess, remark="is declared as text, but is read as numbers; see --nominal")
+
+
+def _is_number(kind: pa.DataType) -> bool:
+    return bool(types.is_integer(kind) or types.is_floating(kind))
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    return "string" in str(kind).split("<")[0] or "binary" in str(kind).split("<")[0]
+
+
+def _cells(array: pa.Array, column: Column) -> Cells:
+    if column.kind == "numeric" and not column.undecided and _is_number(array.type):
         return array.to_numpy(zero_copy_only=False)
-    return () if column.kind == "text" else _as_text(array)
+    return _as_text(array)
 
 
-def _as_text(array: pa.Array) -> list[str]:
-    return ["" if value is None else str(value) for value in array.to_pylist()]
+def _as_text(array: pa.Array) -> list[str | None]:
+    def text(value: Any) -> str:
+        return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+    return [None if value is None else text(value) for value in array.to_pylist()]

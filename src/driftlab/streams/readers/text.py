@@ -1,10 +1,10 @@
-"""From a file's bytes to its lines."""
+"""A file as text, by the line or by the chunk."""
 
-import codecs
 import io
 from collections.abc import Iterator
-from itertools import chain
 from typing import IO
+
+import chardet
 
 from driftlab.errors import UserError
 
@@ -14,37 +14,60 @@ LONGEST_LINE = 10_000_000  # characters
 SAMPLE_LINES = 1000
 _SAMPLE_CHARACTERS = 5_000_000
 
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    """Bytes that are not UTF-8 are read as Windows-1252, which covers Latin-1."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 
 
-codecs.register_error("driftlab-windows", _as_windows_text)
+class Text:
+    def __init__(self, content: IO[bytes], encoding: str | None) -> None:
+        self.encoding = (encoding or _encoding(content)).lower()
+        self._file = io.TextIOWrapper(content, self.encoding)
+        self.lines_read = 0
 
+    def rewind(self) -> None:
+        self.lines_read = 0
+        self._file.seek(0)
+        if self._file.read(1) != "\ufeff":
+            self._file.seek(0)
 
-def text_lines(content: IO[bytes], start: bytes) -> tuple[list[str], Iterator[str]]:
-    """A sample of the opening lines, and all the lines. `start` is the content's first bytes."""
-    wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    lines = _checked(
-        io.TextIOWrapper(content, "utf-16" if wide else "utf-8-sig", "driftlab-windows")
-    )
-    opening, size = [], 0
-    for line in lines:
-        opening.append(line)
-        size += len(line)
-        if "\0" in line:
-            raise UserError("this is not text in UTF-8, Latin-1 or UTF-16 with a byte-order mark")
-        if len(opening) == SAMPLE_LINES or size > _SAMPLE_CHARACTERS:
-            break
-    return opening, chain(opening, lines)
+    def lines(self) -> Iterator[str]:
+        """From where the last reading stopped."""
+        while line := self._rest_of_line():
+            self.lines_read += 1
+            yield line
 
+    def chunk(self, characters: int) -> str:
+        """Whole lines, of at least that size unless the file ends."""
+        start = self._file.read(characters)
+        self.lines_read += start.count("\n")
+        end = self._rest_of_line()
+        self.lines_read += bool(end or start[-1:].strip("\n"))
+        return start + end
 
-def _checked(text: IO[str]) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 1), ""), 1):
+    def opening(self) -> list[str]:
+        self.rewind()
+        lines, size = [], 0
+        for line in self.lines():
+            lines.append(line)
+            size += len(line)
+            if "\0" in line:
+                raise UnicodeError
+            if len(lines) == SAMPLE_LINES or size > _SAMPLE_CHARACTERS:
+                break
+        return lines
+
+    def _rest_of_line(self) -> str:
+        line = self._file.readline(LONGEST_LINE + 1)
         if len(line) > LONGEST_LINE:
             raise UserError(
-                f"line {number} is longer than the limit of {LONGEST_LINE:,} characters"
+                f"line {self.lines_read + 1} is longer than the limit of "
+                f"{LONGEST_LINE:,} characters"
             )
-        yield line
+        return line
+
+
+def _encoding(content: IO[bytes]) -> str:
+    """Only lines that are not plain ASCII say anything, and the first may come late."""
+    blocks = iter(lambda: content.read(1 << 16), b"")
+    sample = next((block for block in blocks if not block.isascii()), b"")
+    sample += content.readline(1 << 16)
+    return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"

@@ -1,0 +1,59 @@
+"""What the reader of any format hands over: columns, and their cells in blocks of rows."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NamedTuple
+
+from driftlab.errors import UserError
+from driftlab.streams.readers.columns import Cells, Column
+
+MOST_COLUMNS = 100_000
+
+# A line's number in its file, and its cells.
+Record = tuple[int, list[Any]]
+# The columns that are needed, by position.
+Wanted = Mapping[int, Column]
+
+
+class CellBlock(NamedTuple):
+    lines: Sequence[int]
+    cells: Mapping[int, Cells] | Sequence[Cells]  # by the column's position
+
+
+@dataclass
+class RawTable:
+    columns: list[Column]
+    blocks: Callable[[Wanted], Iterable[CellBlock]]
+    unit: str = "line"  # what the numbers in its blocks count
+    named: bool = True  # or else its columns are only numbered
+    label_position: int | None = None  # after the features, if y was given apart; it may be absent
+    form: dict[str, Any] = field(default_factory=dict)  # the format and its dialect, to be shown
+
+    def __post_init__(self) -> None:
+        check_width(len(self.columns))
+
+
+def check_width(columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise UserError(f"there are {columns:,} columns, and the limit is {MOST_COLUMNS:,}")
+
+
+def block_rows(width: int) -> int:
+    """Few enough to stay in the processor's cache, unless the calls for each column cost more."""
+    return max(30_000 // width, min(200, 2_000_000 // width))
+
+
+def blocks_of(records: Iterator[Record], width: int) -> Iterator[CellBlock]:
+    while block := list(islice(records, block_rows(width))):
+        for line, cells in block:
+            if len(cells) != width:
+                if len(cells) < width or any(c is None or c.strip() for c in cells[width:]):
+                    raise UserError(
+                        f"line {line} has {len(cells)} cells, not {width}: "
+                        f"column {min(len(cells), width) + 1} is "
+                        + ("missing" if len(cells) < width else "one too many")
+                    )
+                del cells[width:]
+        lines, rows = zip(*block, strict=True)
+        yield CellBlock(lines, list(zip(*rows, strict=True)))
