@@ -72,14 +72,14 @@ def reader(file: Path, arrow: bool) -> Sample:
     """By the wall clock, after the imports: into a prepared stream, or into Arrow's table."""
     from pyarrow import csv
 
-    from driftlab.streams.readers.files import read_file
+    from driftlab.streams.readers.files import examine_file
 
     with TemporaryDirectory(prefix="driftlab-") as folder:
         began = perf_counter()
         if arrow:
             csv.read_csv(file, csv.ReadOptions(use_threads=False))
         else:
-            read_file(file, Path(folder))
+            examine_file(file, Path(folder))
         return Sample(perf_counter() - began, Usage.so_far().megabytes)
 
 

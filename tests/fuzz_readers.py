@@ -40,6 +40,11 @@ def damaged(seed):
     content = bytearray(random.choice(writers)(frame, seed))
     if random.random() < 0.05:
         content = bytearray(gzip.compress(content, mtime=0))
+    if random.random() < 0.5:  # at the edge of a cell or line, which a table may well survive
+        edges = [at for at, byte in enumerate(content) if byte in b",;\t|\n"] or [0]
+        at = random.choice(edges) + random.randrange(2)
+        content[at:at] = random.choice([b" ", b"\n", b"\t", b'"', b"'", b",", b";", b'""', b"%"])
+        return bytes(content), {}
     for _ in range(random.choice([1, 1, 2, 5, 20])):
         at = random.randrange(len(content) + 1)
         content[at : at + random.choice([0, 1, 1, 9, 200])] = random.choice([b"", *PIECES])

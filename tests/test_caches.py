@@ -9,8 +9,11 @@ import pytest
 
 from driftlab.errors import UserError
 from driftlab.jit.code_store import CodeStore
+from driftlab.streams import kept
 from driftlab.streams.generators.drifting import mixed
 from driftlab.streams.prepared import open_prepared
+from driftlab.streams.sources.catalogue import catalogue
+from support import sensor_like
 
 # Compiles one function for the given layout of its argument, when all are ready to.
 JOB = """
@@ -82,3 +85,21 @@ def test_any_damage_to_a_prepared_stream_is_noticed(tmp_path, name, seed):
     with pytest.raises(UserError, match=r"is damaged .* the next run prepares it again"):
         open_prepared(folder)
     assert not folder.exists()
+
+
+def test_a_catalogue_stream_is_parsed_once_and_again_if_damaged(tmp_path, monkeypatch):
+    monkeypatch.setenv("DRIFTLAB_CACHE", str(tmp_path / "cache"))
+    (file := tmp_path / "rows").write_bytes(sensor_like())
+    edition, parsed, read = catalogue()["sensor"].editions[0], [], kept.read_file
+    monkeypatch.setattr(kept, "read_file", lambda *a, **k: parsed.append(1) or read(*a, **k))
+    first, second = (kept.kept_stream("sensor", file, edition) for _ in range(2))
+    assert len(parsed) == 1
+    assert (first.schema, first.layout) == (second.schema, second.layout)
+    rows = first.features.tolist()
+    assert second.features.tolist() == rows
+
+    (stored,) = tmp_path.glob("cache/streams/sensor/*/features.f64")
+    stored.write_bytes(stored.read_bytes()[::-1])
+    assert kept.kept_stream("sensor", file, edition).features.tolist() == rows
+    monkeypatch.setenv("DRIFTLAB_CACHE", str(file))  # in which no folder can be made
+    assert kept.kept_stream("sensor", file, edition) is None

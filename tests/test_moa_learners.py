@@ -113,7 +113,7 @@ def test_no_node_or_observer_is_lost_or_shared(name):
     used = list(np.flatnonzero(nodes["kind"] == nodes["kind"][0]))
     heads = len(used)
     for at, index in enumerate(used):
-        links = ("first_child",) if at < heads else ("first_child", "sibling", "alternate")
+        links = ("first_child",) if at < heads else ("first_child", "even", "odd", "alternate")
         used += [nodes[link][index] for link in links if nodes[link][index] >= 0]
     observers = [index for index in forest.observer_of[used[heads:]].ravel() if index >= 0]
     for taken, free in ((used, forest.free_nodes), (observers, forest.free_observers)):

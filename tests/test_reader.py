@@ -169,3 +169,7 @@ def test_doubtful_labels_draw_a_notice(read):
     read("class,a,note\nx,1,ok\ny,2,OK\nx,3,ok\n")
     assert "taken from 'note', not from 'class'" in read.notices
     assert "'ok' and 'OK' count as two classes" in read.notices
+    read("a,day\n1,2024-01-01\n2,2024-01-02\n")
+    assert "'day', holds dates or times; see --target" in read.notices
+    read("a,site\n1,north\n2,north\n")
+    assert "only one class" in read.notices

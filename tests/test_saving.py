@@ -82,7 +82,7 @@ FOLDERS = sorted(SAMPLES.glob("learners-format-*"))
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_format_1_becomes_format_2_whole(case, tmp_path):
+def test_format_1_becomes_todays_format_whole(case, tmp_path):
     ScikitClassifier.load(FOLDERS[0] / f"{case}.npz").save(tmp_path / "m")
     model = ScikitClassifier.load(tmp_path / "m")
     assert model.get_params() == trained(case).get_params()

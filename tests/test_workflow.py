@@ -9,6 +9,7 @@ import pytest
 
 from driftlab.evaluation.runs import Run
 from driftlab.streams.generators import drifting
+from driftlab.streams.stream import Stream
 from project import TABLE, TOY
 from support import PROJECT, sensor_like, write_csv
 
@@ -71,8 +72,10 @@ def test_one_entry_adds_a_stream_and_one_a_learner(project):
         "label": "=$a_$",
     }
     methods = {"no-change": {"learner": "no-change"}, "forest": forest}
-    project.configure(files={"mine": {"path": "mine.csv"}}, methods=methods)
+    mine = {"path": "mine.csv", "header": False, "drop": [1], "missing": "it's gone"}
+    project.configure(files={"mine": mine}, methods=methods)
     project.run(TABLE, "curves_mine")
+    assert Stream.open(project.results / "streams" / "mine").schema.features[0].name == "2"
     table = project.table()
     assert table.accuracy_measured["mine", "forest"] > table.accuracy_measured["mine", "no-change"]
     assert table.label["mine", "forest"] == "'=$a_$"

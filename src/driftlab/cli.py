@@ -194,6 +194,8 @@ app.add_typer(
 
 
 def main() -> None:
+    # Labels are printed, and the locale may not have their letters.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     run_with_plain_errors(lambda: app(prog_name="driftlab"))
 
 

@@ -9,12 +9,14 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+from numpy.lib.recfunctions import append_fields, rename_fields
 
 from driftlab.adapters.archive import Archive
 from driftlab.detectors.adwin import windows_state
 from driftlab.detectors.chunks import LEAST_ROWS
 from driftlab.learners.batch.c45 import C45
 from driftlab.learners.moa.adaptive_tree import tree_state
+from driftlab.learners.moa.forest import NONE
 from driftlab.learners.moa.stored import forest_state
 from driftlab.learners.neighbours.search import new_points
 from driftlab.learners.neighbours.stored import points_state, ranges_state
@@ -169,6 +171,9 @@ def _forest(old: Old) -> Old:
     _same_length(max(2, *values), forest, "branches branch_lengths")
     _same_length(len(values) + 1, forest, "value_starts")
     _same_length(len(old.schema.classes), forest, "votes")
+    # A node's children were a list, which the walk takes for a lopsided tree.
+    nodes = rename_fields(forest.nodes, {"sibling": "even"})
+    forest.nodes = append_fields(nodes, "odd", np.full(len(nodes), NONE), usemask=False)
     forest.wide = 0  # every value had its column of counts
     return forest
 

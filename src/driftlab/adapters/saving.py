@@ -14,7 +14,7 @@ from driftlab.learners.registry import LEARNERS, learner_class
 from driftlab.state import Saved, require
 from driftlab.streams.schema import Schema
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class _OtherFileError(UserError):

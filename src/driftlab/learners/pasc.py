@@ -103,7 +103,7 @@ class Pasc(Learner):
         name = min(tiny, key=tiny.__getitem__)
         return [
             f"column {name!r} spans only {tiny[name]:.2g}, and no deviation is taken to be below "
-            f"{floor:g}; --set least_deviation={tiny[name] * 1e-6:.0e}, or rescale the column"
+            f"{floor:g}; set least_deviation={tiny[name] * 1e-6:.0e}, or rescale the column"
         ]
 
     def state(self) -> State:

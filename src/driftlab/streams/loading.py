@@ -10,7 +10,7 @@ from driftlab.errors import UserError
 from driftlab.streams.kept import kept_stream
 from driftlab.streams.layout import Earlier
 from driftlab.streams.outliers import report_outliers
-from driftlab.streams.readers.files import read_file
+from driftlab.streams.readers.files import examine_file, read_file
 from driftlab.streams.readers.options import GUESSED, Reading
 from driftlab.streams.sources.catalogue import Edition, catalogue
 from driftlab.streams.sources.retrieval import Search, retrieve
@@ -49,7 +49,7 @@ def opened_stream(
             stream = kept_stream(name, path, edition)
         if stream is None:
             columns = edition.described_columns() if edition else None
-            stream = read_file(path, Path(folder), target, columns, earlier, reading)
+            stream, _ = examine_file(path, Path(folder), target, columns, earlier, reading)
         if not edition:
             report_outliers(stream)
         check_warmup(name, stream, warmup)

@@ -18,6 +18,8 @@ from driftlab.streams.schema import Schema
 
 FORMAT_VERSION = 1
 
+_CELLS_AT_ONCE = 32_768  # so that columns become rows within the processor's cache
+
 
 class DamagedStreamError(UserError):
     pass
@@ -89,18 +91,21 @@ class StreamWriter:
         self.rows = 0
 
     def append(self, features: Floats, labels: Labels) -> None:
-        self._features.write(np.ascontiguousarray(features, "<f8").data)
+        size = max(_CELLS_AT_ONCE // features.shape[1], 1)
+        for start in range(0, len(features), size):
+            self._features.write(np.ascontiguousarray(features[start : start + size], "<f8").data)
         self._labels.write(np.ascontiguousarray(labels, "<i4").data)
         self._low = np.minimum(self._low, features.min(axis=0))
         self._high = np.maximum(self._high, features.max(axis=0))
         self.rows += len(labels)
 
-    def finish(self, schema: Schema) -> None:
+    def finish(self, schema: Schema, lasting: bool = True) -> None:
+        """A stream that is used at once, and then deleted, needs no checksum."""
         bounded = _with_bounds(schema, self._low, self._high)
         header = {"format": FORMAT_VERSION, "rows": self.rows, "schema": asdict(bounded)}
         self._features.flush()
         self._labels.flush()
-        header["checksum"] = _checksum(self._folder, header)
+        header["checksum"] = _checksum(self._folder, header) if lasting else None
         (self._folder / "stream.json").write_text(json.dumps(header))
 
 

@@ -52,7 +52,7 @@ class ForestLearner(Learner):
         if (share := tally[LOST] / max(tally[ASKED], 1)) > _TOLERATED_LOSS:
             doubts.append(
                 f"about {min(share, 1):.0%} of the naive Bayes votes underflow or overflow, as "
-                "they do in MOA; --set log_votes=true avoids that"
+                "they do in MOA; the parameter log_votes=true avoids that"
             )
         widest = max(self.schema.features, key=lambda feature: len(feature.values or ()))
         values = len(widest.values or ())

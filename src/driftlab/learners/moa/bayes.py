@@ -67,7 +67,8 @@ def value_count(forest: Forest, observer: int, j: int, value: int) -> float:
     start = forest.count_starts[j]
     if start < forest.count_starts[j + 1]:
         return forest.value_counts[observer, start + value]
-    return count_of(forest, observer, forest.value_starts[j] + value)
+    first = forest.observers[observer].first_entry
+    return count_of(forest.entries, first, forest.value_starts[j] + value)
 
 
 @helper
@@ -116,7 +117,11 @@ def _log_vote(forest: Forest, leaf: int, label: int, row: Floats) -> float:
     for j in range(len(row)):
         gap, width = row[j] - moments[MEAN, j], moments[WIDTH, j]
         if starts[j] < starts[j + 1]:
-            vote += math.log(_value_likelihood(forest, index, j, int(row[j])))
+            count, weight = (
+                value_count(forest, index, j, int(row[j])),
+                forest.observers[index].weight,
+            )
+            vote += math.log(_smoothed(count, weight, moments[HIGH, j]))
         elif width > 0:
             vote += math.log(moments[PEAK, j]) - gap * gap / width
         elif gap != 0:
@@ -146,10 +151,13 @@ def density(gap: float, peak: float, width: float) -> float:
 def _times_likelihoods(forest: Forest, index: int, row: Floats, vote: float) -> float:
     _refresh(forest, index)
     moments, starts = forest.moments[index], forest.value_starts
-    peaks, widths = moments[PEAK], moments[WIDTH]
+    peaks, widths, weight = moments[PEAK], moments[WIDTH], forest.observers[index].weight
+    counts, count_starts = forest.value_counts[index], forest.count_starts
     for j in range(len(row)):
-        if starts[j] < starts[j + 1]:
-            vote *= _value_likelihood(forest, index, j, int(row[j]))
+        if count_starts[j] < count_starts[j + 1]:
+            vote *= _smoothed(counts[count_starts[j] + int(row[j])], weight, moments[HIGH, j])
+        elif starts[j] < starts[j + 1]:
+            vote *= _smoothed(value_count(forest, index, j, int(row[j])), weight, moments[HIGH, j])
         else:
             vote *= density(row[j] - moments[MEAN, j], peaks[j], widths[j])
         if vote == 0:
@@ -158,10 +166,9 @@ def _times_likelihoods(forest: Forest, index: int, row: Floats, vote: float) -> 
 
 
 @inlined
-def _value_likelihood(forest: Forest, index: int, j: int, value: int) -> float:
+def _smoothed(count: float, weight: float, highest: float) -> float:
     """Smoothing counts the values up to the highest that this class has shown."""
-    values = forest.moments[index, HIGH, j] + 1
-    return (value_count(forest, index, j, value) + 1) / (forest.observers[index].weight + values)
+    return (count + 1) / (weight + (highest + 1))
 
 
 @inlined

@@ -22,8 +22,10 @@ NODE = np.dtype(
         ("kind", np.int64),
         ("feature", np.int64),
         ("threshold", np.float64),
+        # A node's children form a digital search tree: a branch's bits, lowest first, lead to it.
         ("first_child", np.int64),
-        ("sibling", np.int64),
+        ("even", np.int64),
+        ("odd", np.int64),
         ("branch", np.int64),  # of the parent, which leads here
         # 1 + the highest class ever counted. It enters the Hoeffding bound.
         ("length", np.int64),
@@ -169,7 +171,7 @@ def new_leaf(forest: Forest) -> int:
     index = take(forest.free_nodes)
     node = forest.nodes[index]
     node.kind = LEAF
-    node.first_child = node.sibling = node.alternate = node.random = NONE
+    node.first_child = node.even = node.odd = node.alternate = node.random = NONE
     node.branch = node.length = node.observed = 0
     node.weight_at_last_attempt = node.majority_score = node.bayes_score = 0.0
     forest.counts[index, :] = 0
@@ -182,23 +184,37 @@ def add_child(forest: Forest, parent: int, branch: int) -> int:
     """Give `parent` an empty leaf."""
     child = new_leaf(forest)
     forest.nodes[child].branch = branch
-    forest.nodes[child].sibling = forest.nodes[parent].first_child
-    forest.nodes[parent].first_child = child
+    hang(forest.nodes, parent, child)
     return child
+
+
+@helper
+def hang(nodes: np.ndarray, parent: int, child: int) -> None:
+    """Link `child` where a search for its branch ends, over the child that has that branch."""
+    branch = bits = nodes[child].branch
+    before, index, odd = NONE, nodes[parent].first_child, 0
+    while index != NONE and nodes[index].branch != branch:
+        before, odd, bits = index, bits & 1, bits >> 1
+        index = nodes[before].odd if odd else nodes[before].even
+    if before == NONE:
+        nodes[parent].first_child = child
+    elif odd:
+        nodes[before].odd = child
+    else:
+        nodes[before].even = child
 
 
 @helper
 def replace_child(forest: Forest, parent: int, old: int, new: int) -> None:
     """Put the detached node `new` in the place of `old`, whose subtree is discarded."""
     nodes = forest.nodes
-    nodes[new].branch, nodes[new].sibling = nodes[old].branch, nodes[old].sibling
-    if nodes[parent].first_child == old:
-        nodes[parent].first_child = new
-    else:
-        before = nodes[parent].first_child
-        while nodes[before].sibling != old:
-            before = nodes[before].sibling
-        nodes[before].sibling = new
+    nodes[new].branch, nodes[new].even, nodes[new].odd = (
+        nodes[old].branch,
+        nodes[old].even,
+        nodes[old].odd,
+    )
+    hang(nodes, parent, new)
+    nodes[old].even = nodes[old].odd = NONE
     discard(forest, old)
 
 
@@ -213,12 +229,9 @@ def discard(forest: Forest, index: int) -> None:
         visited += 1
         node = forest.nodes[stack[visited]]
         discard_observers(forest, stack[visited])
-        if node.alternate != NONE:
-            _give(stack, node.alternate)
-        child = node.first_child
-        while child != NONE:
-            _give(stack, child)
-            child = forest.nodes[child].sibling
+        for linked in (node.alternate, node.first_child, node.even, node.odd):
+            if linked != NONE:
+                _give(stack, linked)
 
 
 @helper

@@ -3,15 +3,17 @@
 They form a digital search tree: the bits of a value's slot, lowest first, lead to its entry.
 """
 
+import numpy as np
+
 from driftlab.jit.decorators import helper
 from driftlab.learners.moa.forest import NONE, Forest, take
 
 
 @helper
-def count_of(forest: Forest, observer: int, slot: int) -> float:
-    index, bits = forest.observers[observer].first_entry, slot
+def count_of(entries: np.ndarray, first: int, slot: int) -> float:
+    index, bits = first, slot
     while index != NONE:
-        entry = forest.entries[index]
+        entry = entries[index]
         if entry.slot == slot:
             return entry.count
         index, bits = entry.odd if bits & 1 else entry.even, bits >> 1

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from driftlab.arrays import Ints
+from driftlab.jit.decorators import kernel
 from driftlab.learners.moa.forest import (
     HEAD,
     HIGH,
@@ -19,6 +20,7 @@ from driftlab.learners.moa.forest import (
     Forest,
     Rules,
     enlarged,
+    hang,
     new_forest,
 )
 from driftlab.learners.moa.stored_counts import counts_state, with_saved_counts
@@ -90,18 +92,20 @@ def saved_forest(saved: Saved, schema: Schema, rules: Rules, heads: int, trees: 
 
 def _walk(nodes: np.ndarray, heads: Iterable[int]) -> tuple[Ints, Ints, Ints]:
     """Breadth first: each node's index, its parent's place in that order, and its branch."""
-    first_child, sibling, alternate, branch = (
-        nodes[name].tolist() for name in ("first_child", "sibling", "alternate", "branch")
+    first_child, even, odd, alternate, branch = (
+        nodes[name].tolist() for name in ("first_child", "even", "odd", "alternate", "branch")
     )
     found = [(first_child[head], NONE, 0) for head in heads]
     for place, (index, _, _) in enumerate(found):
         require(index >= 0 and len(found) <= len(nodes), "a tree")
         if alternate[index] != NONE:
             found.append((alternate[index], place, ALTERNATE))
-        child = first_child[index]
-        while child != NONE and len(found) <= len(nodes):
-            found.append((child, place, branch[child]))
-            child = sibling[child]
+        children = [first_child[index]]
+        for child in children:
+            if child != NONE and len(children) <= 2 * len(nodes):
+                children += [even[child], odd[child]]
+        by_branch = sorted((branch[child], child) for child in children if child != NONE)
+        found += [(child, place, number) for number, child in by_branch]
     order, parents, branches = np.array(found, np.int64).reshape(-1, 3).T
     return order, parents, branches
 
@@ -110,7 +114,7 @@ def _saved_nodes(saved: Saved, schema: Schema) -> np.ndarray:
     kinds = saved.integers("kind", "nodes", below=HEAD)
     nodes = np.zeros(len(kinds), NODE)
     nodes["kind"] = kinds
-    nodes["first_child"] = nodes["sibling"] = nodes["alternate"] = NONE
+    nodes["first_child"] = nodes["even"] = nodes["odd"] = nodes["alternate"] = NONE
     nodes["feature"] = saved.integers("feature", "nodes", below=len(schema.features))
     nodes["length"] = saved.integers("length", "nodes", below=len(schema.classes) + 1)
     nodes["random"] = saved.integers("random", "nodes", low=NONE, below=1 << 48)
@@ -134,10 +138,13 @@ def _link(nodes: np.ndarray, heads: int, trees: int, saved: Saved) -> None:
     )
     nodes["branch"][heads:] = np.maximum(branches, 0)
     nodes["first_child"][:trees] = heads + places[:trees]
-    first_child, sibling, alternate = nodes["first_child"], nodes["sibling"], nodes["alternate"]
-    for place in range(len(parents) - 1, trees - 1, -1):
-        index, parent = heads + place, heads + parents[place]
-        if branches[place] == ALTERNATE:
-            alternate[parent] = index
-        else:
-            sibling[index], first_child[parent] = first_child[parent], index
+    alternates = branches == ALTERNATE
+    nodes["alternate"][heads + parents[alternates]] = heads + places[alternates]
+    children = (places >= trees) & ~alternates
+    _hang_all(nodes, heads + parents[children], heads + places[children])
+
+
+@kernel
+def _hang_all(nodes: np.ndarray, parents: Ints, children: Ints) -> None:
+    for at in range(len(children)):
+        hang(nodes, parents[at], children[at])

@@ -39,8 +39,9 @@ def replant(forest: Forest, head: int) -> None:
 def child_for(forest: Forest, index: int, row: Floats) -> int:
     """The next node on a row's path; NONE below a leaf, or for a nominal value that is new."""
     child, branch = forest.nodes[index].first_child, _branch(forest, index, row)
+    bits = branch
     while child != NONE and forest.nodes[child].branch != branch:
-        child = forest.nodes[child].sibling
+        child, bits = forest.nodes[child].odd if bits & 1 else forest.nodes[child].even, bits >> 1
     return child
 
 

@@ -68,9 +68,8 @@ def convert(
     latest = earlier.latest if earlier else np.zeros(len(used))
     rows, unlabelled, gaps = 0, 0, np.zeros(len(used), np.int64)
     for block in table.blocks(wanted):
-        features = np.empty((len(block.lines), len(used)), order="F")
-        for j, at in enumerate(positions):
-            features[:, j] = _encoded(table, block, at)
+        # Whole numbers stay such until they are stored, which halves the bytes to move.
+        features = np.array([_encoded(table, block, at) for at in positions]).T
         labels = np.full(len(features), np.nan)
         if label_at is not None:
             labels = _encoded(table, block, label_at)
@@ -89,7 +88,7 @@ def convert(
     remarks.on_size(schema, rows, None if label_at is None else label.name)
     remarks.on_features(used, int(gaps.sum()))
     if label_at is not None:
-        remarks.on_label(table, label, unlabelled)
+        remarks.on_label(table, label, unlabelled, first=not earlier)
     if earlier:
         remarks.on_new_values([*used, label], earlier.schema)
     return Converted(schema, layout, positions, label_at, table, gaps.tolist())
@@ -100,7 +99,7 @@ def fill_gaps(features: Floats, latest: Floats) -> np.ndarray | int:
 
     Returns how many each had.
     """
-    if not np.isnan(features.min()):
+    if features.dtype.kind != "f" or not np.isnan(features.min()):
         return 0
     missing, rows = np.isnan(features), np.arange(1, len(features) + 1)[:, None]
     last_known = np.maximum.accumulate(np.where(missing, 0, rows))
@@ -124,7 +123,7 @@ def _encoded(table: RawTable, block: CellBlock, at: int) -> np.ndarray:
 def _decide(column: Column, cells: Cells) -> None:
     """By the first cells that are no gaps."""
     if isinstance(cells, Coded):
-        cells = [cells.cells[index] for index in cells.indices]
+        cells = [cells.cells[index] for index in cells.indices.tolist()]
     texts = [str(cell).strip() for cell in cells if cell is not None]
     guess = guess_column(column.name, texts, column.notation)
     if guess.kind == "left out":

@@ -27,7 +27,8 @@ def read_file(
     earlier: Earlier | None = None,
     reading: Reading = GUESSED,
 ) -> Stream:
-    return examine_file(path, folder, target, columns, earlier, reading)[0]
+    """Into a folder that lasts."""
+    return examine_file(path, folder, target, columns, earlier, reading, lasting=True)[0]
 
 
 def examine_file(
@@ -37,6 +38,7 @@ def examine_file(
     columns: list[Column] | None = None,
     earlier: Earlier | None = None,
     reading: Reading = GUESSED,
+    lasting: bool = False,
 ) -> tuple[Stream, Converted]:
     """Prepare the table at `path`, or else on standard input, in `folder`.
 
@@ -49,7 +51,7 @@ def examine_file(
             stream_writer(folder) as writer,
         ):
             converted = convert(table, target, earlier, writer.append, reading)
-            writer.finish(converted.schema)
+            writer.finish(converted.schema, lasting)
     except UserError as error:
         raise UserError(f"{path or 'standard input'}: {error}") from error
     return replace(Stream.open(folder), layout=converted.layout), converted

@@ -142,8 +142,7 @@ def _blocks(series: list[pd.Series], wanted: Wanted) -> Iterator[CellBlock]:
 
 def _cells(series: pd.Series, column: Column) -> Cells:
     if column.kind == "numeric" and _holds_numbers(series):
-        whole = types.is_integer_dtype(series) and not series.hasnans
-        return series.to_numpy() if whole else series.to_numpy(np.float64, na_value=np.nan)
+        return series.to_numpy(np.float64, na_value=np.nan)
     return _texts(series)
 
 

@@ -10,6 +10,7 @@ from driftlab.streams.readers.columns import Column
 from driftlab.streams.readers.notation import Notation, parse_number
 
 LABEL_NAMES = frozenset({"class", "label", "target"})
+DATES = "holds dates or times"
 ROW_NUMBERS = "holds row numbers"
 
 # Gaps among measurements, though elsewhere they may be values.
@@ -61,13 +62,15 @@ def doubt_thousands(columns: list[Column], cells: set[str]) -> None:
 
 
 def guess_column(name: str, cells: Sequence[str], notation: Notation) -> Column:
-    counts = Counter(cell for cell in cells if cell not in notation.gaps_among_numbers)
+    counts = Counter(cells)
+    for gap in notation.gaps_among_numbers:
+        del counts[gap]
     column = Column(name, notation=notation, sample=cells, undecided=not counts)
     words = [cell for cell in counts if notation.number(cell) is None]
     if not words:
         return column
     if 2 * sum(counts[w] for w in words if _DATE_OR_TIME.fullmatch(w)) > counts.total():
-        return replace(column, kind="left out", remark="holds dates or times")
+        return replace(column, kind="left out", remark=DATES)
     if measured := _measurements(column, counts, words):
         return measured
     words = [word for word in words if not _DRESSED_NUMBER.fullmatch(word)]

@@ -12,7 +12,7 @@ import pyarrow as pa
 from pyarrow import parquet, types
 
 from driftlab.errors import UserError
-from driftlab.streams.readers.columns import Cells, Column
+from driftlab.streams.readers.columns import Cells, Coded, Column
 from driftlab.streams.readers.guessing import ROW_NUMBERS, guess_column
 from driftlab.streams.readers.notation import Notation
 from driftlab.streams.readers.tables import CellBlock, RawTable, Wanted, block_rows
@@ -45,6 +45,8 @@ def _table(parts: list[tuple[Part, dict[str, str]]], missing: tuple[str, ...]) -
     for part, _ in parts:
         with _opened(part) as file:
             schema, sample = file.schema_arrow, next(file.iter_batches(SAMPLE_LINES), None)
+            if sample is not None:
+                sample.validate(full=True)
             index = (schema.pandas_metadata or {}).get("index_columns", [])
         if sample is not None:
             break
@@ -140,12 +142,15 @@ def _is_number(kind: pa.DataType) -> bool:
 
 
 def _is_text(kind: pa.DataType) -> bool:
-    return "string" in str(kind).split("<")[0] or "binary" in str(kind).split("<")[0]
+    return bool(re.match(r"(large_|fixed_size_)?(string|binary)", str(kind)))
 
 
 def _cells(array: pa.Array, column: Column) -> Cells:
     if column.kind == "numeric" and not column.undecided and _is_number(array.type):
         return array.to_numpy(zero_copy_only=False)
+    if types.is_integer(array.type) or array.type in (pa.string(), pa.large_string()):
+        coded = array.dictionary_encode("encode")
+        return Coded(_as_text(coded.dictionary), coded.indices.to_numpy())
     return _as_text(array)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from driftlab.arrays import Floats
 from driftlab.errors import listed, warn
 from driftlab.streams.readers.columns import Column
-from driftlab.streams.readers.guessing import LABEL_NAMES
+from driftlab.streams.readers.guessing import DATES, LABEL_NAMES, ROW_NUMBERS
 from driftlab.streams.readers.tables import RawTable
 from driftlab.streams.schema import Schema
 
@@ -30,13 +30,13 @@ def on_size(schema: Schema, rows: int, label: str | None) -> None:
 
 
 def on_counters(columns: list[Column], rows: Floats) -> None:
-    """Whole numbers that only name the rows."""
+    """Numbers that only name the rows."""
     if len(rows) < _ENOUGH_ROWS:
         return
     for column, numbers in zip(columns, rows[:1000].T, strict=True):
-        if column.kind != "numeric" or column.settled or (numbers != numbers.round()).any():
+        if column.kind != "numeric" or column.settled:
             continue
-        named = _ID_NAME.fullmatch(column.name) and len(set(numbers)) == len(numbers)
+        named = _ID_NAME.fullmatch(column.name) and len(set(numbers.round())) == len(numbers)
         if named or (np.diff(numbers) > 0).all():
             column.remark = (
                 "looks like an id or a clock, and is used as a feature; --drop leaves it out, "
@@ -53,7 +53,7 @@ def on_features(columns: list[Column], gaps: int) -> None:
         warn(f"missing cells, each given its column's previous value: {gaps}")
 
 
-def on_label(table: RawTable, label: Column, unlabelled: int) -> None:
+def on_label(table: RawTable, label: Column, unlabelled: int, first: bool) -> None:
     """A wrong label column or a misspelt class is no error that a reader could be sure of."""
     _on_words_for_gaps([label])
     if unlabelled:
@@ -61,6 +61,10 @@ def on_label(table: RawTable, label: Column, unlabelled: int) -> None:
     likelier = [c.name for c in table.columns if c.name.lower() in LABEL_NAMES]
     if likelier and label.name not in likelier and table.label_position is None:
         warn(f"the label is taken from {label.name!r}, not from {likelier[0]!r}; see --target")
+    if label.remark in (DATES, ROW_NUMBERS):
+        warn(f"the label's column, {label.name!r}, {label.remark}; see --target")
+    elif len(label.values) == 1 and first:
+        warn(f"the label's column, {label.name!r}, has only one class; see --target")
     first_spellings: dict[str, str] = {}
     for name in label.values:
         plain = (
