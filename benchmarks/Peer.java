@@ -1,6 +1,7 @@
 import com.yahoo.labs.samoa.instances.Instance;
 import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -128,6 +129,16 @@ public class Peer {
         Classifier model = (Classifier) ClassOption.cliStringToObject(learner, Classifier.class, null);
         model.setModelContext(stream.getHeader());
         ((OptionHandler) model).prepareForUse();
+        if (learner.startsWith("lazy.SAMkNN")) {
+            // It takes its memories from the header, and seeds its k-means from the clock.
+            model.setModelContext(stream.getHeader());
+            for (Field field : model.getClass().getDeclaredFields()) {
+                if (field.getType() == Random.class) {
+                    field.setAccessible(true);
+                    field.set(model, new Random(1));
+                }
+            }
+        }
         return model;
     }
 

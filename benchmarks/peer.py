@@ -37,6 +37,12 @@ CLASSES = {
     "ozabag-adwin": "meta.OzaBagAdwin",
     "awe": "meta.AccuracyWeightedEnsemble",
 }
+MODERN_CLASSES = {
+    "arf": "meta.AdaptiveRandomForest",
+    "srp": "meta.StreamingRandomPatches",
+    "leveraging-bag": "meta.LeveragingBag",
+    "sam-knn": "lazy.SAMkNN",
+}
 
 
 def has_java() -> bool:
@@ -75,7 +81,8 @@ def write_arff(stream: Stream, path: Path) -> Path:
 
 def learn(arff: Path, name: str, options: str = "", warming_rows: int = 0) -> tuple[Labels, float]:
     """MOA's predictions, and the CPU seconds of its learning loop."""
-    seconds, *predictions = _call("learn", arff, f"{CLASSES[name]} {options}".strip(), warming_rows)
+    learner = f"{(CLASSES | MODERN_CLASSES)[name]} {options}".strip()
+    seconds, *predictions = _call("learn", arff, learner, warming_rows)
     return np.array(predictions, np.int32), float(seconds)
 
 

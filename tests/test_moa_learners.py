@@ -86,7 +86,11 @@ def test_adwin_cuts_where_moas_does(recorded):
 
 
 def test_the_poisson_draws_are_javas():
-    draw, state, counts = numba.njit(lambda s: java_random.poisson(s)), java_random.seeded(1), ""
+    draw, state, counts = (
+        numba.njit(lambda s: java_random.poisson(s, 1.0)),
+        java_random.seeded(1),
+        "",
+    )
     for _ in range(16):
         state, count = draw(state)
         counts += str(count)

@@ -174,6 +174,7 @@ def _forest(old: Old) -> Old:
     # A node's children were a list, which the walk takes for a lopsided tree.
     nodes = rename_fields(forest.nodes, {"sibling": "even"})
     forest.nodes = append_fields(nodes, "odd", np.full(len(nodes), NONE), usemask=False)
+    forest.rules.subset_size = 0
     forest.wide = 0  # every value had its column of counts
     return forest
 

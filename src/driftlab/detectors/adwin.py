@@ -138,6 +138,13 @@ def update(window: Struct, value: float, delta: float) -> bool:
 
 
 @helper
+def rises(window: Struct, wrong: bool, delta: float) -> bool:
+    """Take the next error. Returns whether the window was cut, and its mean is now higher."""
+    before = estimate(window)
+    return update(window, wrong, delta) and estimate(window) > before
+
+
+@helper
 def _has_cut(window: Struct, delta: float) -> bool:
     confidence = math.log(2 * math.log(window.width) / delta)
     variance = window.scatter / window.width

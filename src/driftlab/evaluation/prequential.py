@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from time import thread_time
+from time import perf_counter, thread_time
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -22,7 +22,7 @@ _BLOCK_CELLS = 500_000
 @dataclass(frozen=True)
 class Outcome:
     predictions: Labels
-    seconds: float  # CPU time of the learner alone, on one thread, after compilation
+    seconds: float  # of the compiled learner alone: CPU time, or wall time if it has threads
     tables: dict[str, Columns]  # the learner's events and snapshots
     alarms: Ints  # for each, how many rows had been predicted by then
     probabilities: Floats | None
@@ -72,16 +72,16 @@ def run_prequential(
     end = paired if backlog else rows
     block = min(max(_BLOCK_CELLS // width, 1), learner.rows_at_once)
     cuts = {*range(0, end, block), paired, end, *(row for row in snapshots if row <= end)}
-    seconds = 0.0
+    seconds, clock = 0.0, thread_time if learner.threads == 1 else perf_counter
     with _thread_pools(len(sys.modules)).limit(limits=1):
         unlabelled = np.full(waiting, NO_LABEL)
         keep(learner.respond(features(0, waiting), unlabelled, None, probabilities), 0)
         for start, stop in pairwise(sorted(cuts)):
             ahead = features(start + delay, stop + delay) if delay and start < paired else None
             learned = features(start, stop), _joined(before.labels, stream.labels, start, stop)
-            began = thread_time()
+            began = clock()
             response = learner.respond(*learned, ahead, probabilities)
-            seconds += thread_time() - began
+            seconds += clock() - began
             if start < paired:
                 keep(response, start + delay)
             alarms.append(np.flatnonzero(response.alarms) + start + 1 + delay - carried)

@@ -58,7 +58,7 @@ def kernel(function: Function) -> Function:
     users_choice = private("numba.core.config:CACHE_LOCATOR_CLASSES")
     numba.config.CACHE_LOCATOR_CLASSES = f"{Nowhere.__module__}.{Nowhere.__name__}"
     try:
-        compiled = numba.njit(function, cache=True, **_OPTIONS)
+        compiled = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = users_choice
     # Were the field renamed, numba would use its own store, and with it stale code.

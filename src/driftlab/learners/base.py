@@ -123,6 +123,10 @@ class Learner(ABC):
         return {}
 
     @property
+    def threads(self) -> int:
+        return 1
+
+    @property
     def looks_ahead(self) -> bool:
         """Whether it takes the features' bounds from the schema."""
         return False

@@ -145,7 +145,7 @@ def _train_leaf(
     forest: Forest, errors: np.ndarray, answer: Answer, row: Floats, label: int
 ) -> bool:
     leaf, node = answer.end, forest.nodes[answer.end]
-    node.random, count = poisson(_LEAF_RANDOM if node.random == NONE else node.random)
+    node.random, count = poisson(_LEAF_RANDOM if node.random == NONE else node.random, 1.0)
     replaced = train_leaf(forest, leaf, answer.bayes_label, row, label, float(max(count, 1)))
     if replaced:
         adwin.reset(errors[leaf])

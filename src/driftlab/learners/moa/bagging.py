@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Ints, Struct
+from driftlab.arrays import NO_LABEL, Ints
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.reductions import copy_into, first_largest
@@ -30,6 +30,7 @@ class OzaBagAdwin(ForestLearner):
 
     settings_class = BaggingSettings
     settings: BaggingSettings
+    mean_weight = 1.0
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
@@ -49,11 +50,19 @@ class OzaBagAdwin(ForestLearner):
         return self.settings.rules(), self.settings.members
 
     def _advance(self, block: Block) -> tuple[int, int, int]:
-        return _bag(self._forest, self._errors, self._random, block)
+        return _bag(self._forest, self._errors, self._random, self.mean_weight, block)
+
+
+class LeveragingBag(OzaBagAdwin):
+    """Leveraging bagging (Bifet, Holmes and Pfahringer, 2010), as MOA's LeveragingBag."""
+
+    mean_weight = 6.0
 
 
 @kernel
-def _bag(forest: Forest, errors: np.ndarray, random: Ints, block: Block) -> tuple[int, int, int]:
+def _bag(
+    forest: Forest, errors: np.ndarray, random: Ints, mean: float, block: Block
+) -> tuple[int, int, int]:
     rows, labels, queries, delayed, predictions, votes, alarms = block
     members, totals = len(errors), np.empty(len(forest.votes))
     nodes = members * (len(forest.branches) + 1)
@@ -68,12 +77,12 @@ def _bag(forest: Forest, errors: np.ndarray, random: Ints, block: Block) -> tupl
             if labels[i] != NO_LABEL:
                 if delayed:
                     answer = predict(forest, member, rows[i])
-                random[0], count = poisson(random[0])
+                random[0], count = poisson(random[0], mean)
                 if count:
                     train(forest, answer, rows[i], labels[i], float(count))
                     # The error is taken after training on the row.
                     answer = predict(forest, answer.end, rows[i])
-                risen |= _error_rises(errors[member], answer.label != labels[i])
+                risen |= adwin.rises(errors[member], answer.label != labels[i], adwin.DELTA)
         predictions[i] = first_largest(totals, len(totals))
         if len(votes):
             copy_into(votes[i], totals, len(totals))
@@ -81,12 +90,6 @@ def _bag(forest: Forest, errors: np.ndarray, random: Ints, block: Block) -> tupl
             alarms[i] = True
             _replace_worst(forest, errors)
     return len(rows), 0, 0
-
-
-@helper
-def _error_rises(errors: Struct, wrong: bool) -> bool:
-    before = adwin.estimate(errors)
-    return adwin.update(errors, wrong, adwin.DELTA) and adwin.estimate(errors) > before
 
 
 @helper

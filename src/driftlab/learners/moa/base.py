@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import BeforeValidator, Field
 
 from driftlab.jit.decorators import kernel
@@ -20,7 +21,7 @@ _TOLERATED_LOSS = 0.1
 
 class MoaSettings(Settings):
     variant: Annotated[Literal["current", "2012"], BeforeValidator(str)] = "current"
-    """MOA today, or as the SyncStream paper ran it. They differ in hat and ozabag-adwin alone."""
+    """MOA today, or as the SyncStream paper ran it. They differ where rows have weights."""
     log_votes: bool = False
     """Whether naive Bayes adds logarithms. MOA multiplies, which many features can take to 0."""
 
@@ -45,23 +46,10 @@ class ForestLearner(Learner):
         super().__init__(schema, **parameters)
         rules, trees = self._layout()
         self._forest = new_forest(schema, rules, trees)
-        _plant(self._forest, trees)
+        plant(self._forest, trees)
 
     def doubts(self) -> list[str]:
-        doubts, tally = [], self._forest.vote_tally
-        if (share := tally[LOST] / max(tally[ASKED], 1)) > _TOLERATED_LOSS:
-            doubts.append(
-                f"about {min(share, 1):.0%} of the naive Bayes votes underflow or overflow, as "
-                "they do in MOA; the parameter log_votes=true avoids that"
-            )
-        widest = max(self.schema.features, key=lambda feature: len(feature.values or ()))
-        values = len(widest.values or ())
-        if values > FEW_VALUES and self._forest.rules.grace_period < math.inf:
-            doubts.append(
-                f"column {widest.name!r} has {values:,} values, and a tree favours such a code "
-                "even if it is noise; --drop leaves it out, and naive-bayes is not misled by it"
-            )
-        return doubts
+        return forest_doubts(self.schema, [self._forest])
 
     def state(self) -> State:
         return {"trees": forest_state(self._forest, range(self._layout()[1]))[0]}
@@ -89,7 +77,24 @@ class ForestLearner(Learner):
             start += done
 
 
+def forest_doubts(schema: Schema, forests: list[Forest]) -> list[str]:
+    doubts, tally = [], np.sum([forest.vote_tally for forest in forests], axis=0)
+    if (share := tally[LOST] / max(tally[ASKED], 1)) > _TOLERATED_LOSS:
+        doubts.append(
+            f"about {min(share, 1):.0%} of the naive Bayes votes underflow or overflow, as "
+            "they do in MOA; the parameter log_votes=true avoids that"
+        )
+    widest = max(schema.features, key=lambda feature: len(feature.values or ()))
+    values = len(widest.values or ())
+    if values > FEW_VALUES and forests[0].rules.grace_period < math.inf:
+        doubts.append(
+            f"column {widest.name!r} has {values:,} values, and a tree favours such a code "
+            "even if it is noise; --drop leaves it out, and naive-bayes is not misled by it"
+        )
+    return doubts
+
+
 @kernel
-def _plant(forest: Forest, trees: int) -> None:
+def plant(forest: Forest, trees: int) -> None:
     for head in range(trees):
         replant(forest, head)

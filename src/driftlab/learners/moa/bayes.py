@@ -16,6 +16,8 @@ from driftlab.learners.moa.forest import (
     SCATTER,
     WIDTH,
     Forest,
+    heeded,
+    heeded_feature,
     take,
 )
 from driftlab.learners.moa.many_values import add_count, count_of
@@ -55,7 +57,8 @@ def observe(forest: Forest, leaf: int, row: Floats, label: int, weight: float) -
             lows[j], highs[j] = min(lows[j], row[j]), max(highs[j], row[j])
     if forest.value_starts[-1]:
         starts, slots = forest.count_starts, forest.value_starts
-        for j in range(len(row)):
+        for n in range(heeded(forest)):
+            j = heeded_feature(forest, leaf, n)
             if starts[j] < starts[j + 1]:
                 counts[starts[j] + int(row[j])] += weight
             elif slots[j] < slots[j + 1]:
@@ -83,7 +86,9 @@ def bayes_votes(forest: Forest, leaf: int, row: Floats) -> None:
         vote = counts[label] / total
         if node.observed:
             observer = forest.observer_of[leaf, label]
-            vote = 0.0 if observer == NONE else _times_likelihoods(forest, observer, row, vote)
+            vote = (
+                0.0 if observer == NONE else _times_likelihoods(forest, leaf, observer, row, vote)
+            )
         forest.votes[label] = vote
         all_votes += vote
     tally[ASKED] += 1
@@ -114,7 +119,8 @@ def _log_vote(forest: Forest, leaf: int, label: int, row: Floats) -> float:
     _refresh(forest, index)
     moments = forest.moments[index]
     vote = math.log(forest.counts[leaf, label])
-    for j in range(len(row)):
+    for n in range(heeded(forest)):
+        j = heeded_feature(forest, leaf, n)
         gap, width = row[j] - moments[MEAN, j], moments[WIDTH, j]
         if starts[j] < starts[j + 1]:
             count, weight = (
@@ -148,12 +154,13 @@ def density(gap: float, peak: float, width: float) -> float:
 
 
 @inlined
-def _times_likelihoods(forest: Forest, index: int, row: Floats, vote: float) -> float:
+def _times_likelihoods(forest: Forest, leaf: int, index: int, row: Floats, vote: float) -> float:
     _refresh(forest, index)
     moments, starts = forest.moments[index], forest.value_starts
     peaks, widths, weight = moments[PEAK], moments[WIDTH], forest.observers[index].weight
     counts, count_starts = forest.value_counts[index], forest.count_starts
-    for j in range(len(row)):
+    for n in range(heeded(forest)):
+        j = heeded_feature(forest, leaf, n)
         if count_starts[j] < count_starts[j + 1]:
             vote *= _smoothed(counts[count_starts[j] + int(row[j])], weight, moments[HIGH, j])
         elif starts[j] < starts[j + 1]:

@@ -66,6 +66,7 @@ class Rules(NamedTuple):
     adaptive_leaves: bool  # or plain naive Bayes
     weighted_moments: bool  # MOA since 2013; before, a row's weight reached only the count
     log_votes: bool
+    subset_size: int = 0  # the features that a leaf heeds, if not all
 
 
 class Forest(NamedTuple):
@@ -77,6 +78,7 @@ class Forest(NamedTuple):
     nodes: np.ndarray
     counts: Floats  # nodes x classes
     observer_of: Ints  # nodes x classes
+    subsets: np.ndarray  # nodes x subset_size, ascending; to be filled before a leaf first trains
     observers: np.ndarray
     moments: Floats  # observers x 6 x features
     value_counts: Floats  # observers x values
@@ -107,6 +109,7 @@ def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
         nodes=heads,
         counts=np.zeros((trees, classes)),
         observer_of=np.zeros((trees, classes), np.int64),
+        subsets=np.zeros((trees, rules.subset_size), np.uint32),
         observers=np.zeros(0, OBSERVER),
         moments=np.zeros((0, 6, len(values))),
         value_counts=np.zeros((0, sum(few))),
@@ -125,7 +128,7 @@ def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
 def grown(forest: Forest, nodes: int, observers: int) -> Forest:
     """The forest with at least so many unused nodes and observers, and entries for those."""
     for wanted, stack_name, names in (
-        (nodes, "free_nodes", ("nodes", "counts", "observer_of")),
+        (nodes, "free_nodes", ("nodes", "counts", "observer_of", "subsets")),
         (observers, "free_observers", ("observers", "moments", "value_counts")),
         (observers * forest.wide, "free_entries", ("entries",)),
     ):
@@ -152,6 +155,17 @@ def has_room(forest: Forest, nodes: int, observers: int) -> bool:
     """`observers` is also how often a leaf may be trained."""
     has_entries = forest.free_entries[0] >= observers * forest.wide
     return forest.free_nodes[0] >= nodes and forest.free_observers[0] >= observers and has_entries
+
+
+@inlined
+def heeded(forest: Forest) -> int:
+    """How many features a leaf heeds."""
+    return forest.rules.subset_size or len(forest.value_starts) - 1
+
+
+@inlined
+def heeded_feature(forest: Forest, leaf: int, n: int) -> int:
+    return np.int64(forest.subsets[leaf, n]) if forest.rules.subset_size else n  # type: ignore[return-value]
 
 
 @inlined

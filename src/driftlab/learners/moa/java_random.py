@@ -2,8 +2,10 @@
 
 import math
 
+import numpy as np
+
 from driftlab.arrays import Ints
-from driftlab.jit.decorators import helper
+from driftlab.jit.decorators import helper, inlined
 
 _MULTIPLIER = 0x5DEECE66D
 _MASK = (1 << 48) - 1
@@ -13,30 +15,48 @@ def seeded(seed: int) -> int:
     return (seed ^ _MULTIPLIER) & _MASK
 
 
-@helper
-def poisson(state: int) -> tuple[int, int]:
-    """A Poisson count with mean 1, by inversion."""
+@inlined
+def uniform(state: int) -> tuple[int, float]:
     state, high = _bits(state, 26)
     state, low = _bits(state, 27)
-    threshold = ((high << 27) + low) / 2.0**53 * math.e
+    return state, ((high << 27) + low) / 2.0**53
+
+
+@inlined
+def poisson(state: int, mean: float) -> tuple[int, int]:
+    """By inversion."""
+    state, share = uniform(state)
+    threshold = share * math.exp(mean)
     count, term, total = 0, 1.0, 1.0
     while total <= threshold and count < 99:
         count += 1
-        term *= 1 / count
+        term *= mean / count
         total += term
     return state, count
 
 
 @helper
+def take_out(state: int, items: np.ndarray, count: int) -> int:
+    """Move so many random items to the end. The others keep their order."""
+    for length in range(len(items), len(items) - count, -1):
+        state, position = below(state, length)
+        taken = items[position]
+        for at in range(position, length - 1):
+            items[at] = items[at + 1]
+        items[length - 1] = taken
+    return state
+
+
+@helper
 def shuffle(state: int, items: Ints) -> int:
     for last in range(len(items) - 1, 0, -1):
-        state, other = _below(state, last + 1)
+        state, other = below(state, last + 1)
         items[last], items[other] = items[other], items[last]
     return state
 
 
 @helper
-def _below(state: int, bound: int) -> tuple[int, int]:
+def below(state: int, bound: int) -> tuple[int, int]:
     while True:
         state, bits = _bits(state, 31)
         if bound & (bound - 1) == 0:

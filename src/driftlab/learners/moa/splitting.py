@@ -22,12 +22,15 @@ from driftlab.learners.moa.forest import (
     Forest,
     add_child,
     discard_observers,
+    heeded,
+    heeded_feature,
 )
 
 THRESHOLDS = 10
 LEAST_BRANCH_SHARE = 0.01
 
 _LN_2 = math.log(2)
+_ROUNDING = 1e-9  # far more than a gain can be off by
 
 
 @helper
@@ -37,7 +40,14 @@ def attempt_split(forest: Forest, leaf: int) -> bool:
     entropy = _entropy(counts, node.length)
     best = second = -np.inf
     feature, kind, threshold = NONE, LEAF, 0.0
-    for j in range(len(forest.value_starts) - 1):
+    span = _log2(max(2, node.length))
+    weight = sum_of(counts, node.length)
+    bound = math.sqrt(span * span * math.log(1 / rules.split_confidence) / (2 * weight))
+    for n in range(heeded(forest)):
+        # No gain exceeds the entropy, so the rest may be unable to lead by enough.
+        if entropy - second < bound - _ROUNDING and not bound < rules.tie_threshold:
+            return False
+        j = heeded_feature(forest, leaf, n)
         offered_kind, offered_threshold, merit = _best_offer(forest, leaf, j, entropy)
         if offered_kind == LEAF:
             continue
@@ -52,9 +62,6 @@ def attempt_split(forest: Forest, leaf: int) -> bool:
         node.random = NONE
         discard_observers(forest, leaf)
         return True
-    span = _log2(max(2, node.length))
-    weight = sum_of(counts, node.length)
-    bound = math.sqrt(span * span * math.log(1 / rules.split_confidence) / (2 * weight))
     if not (best - second > bound or bound < rules.tie_threshold):
         return False
 

@@ -56,6 +56,8 @@ def forest_state(forest: Forest, heads: Iterable[int]) -> tuple[State, Ints]:
             **{name: forest.moments[observers, at] for name, at in _MOMENTS.items()},
         },
     }
+    if forest.rules.subset_size:
+        state["subsets"] = forest.subsets[order].astype(np.int64) * nodes["observed"][:, None]
     return state, order
 
 
@@ -77,7 +79,11 @@ def saved_forest(saved: Saved, schema: Schema, rules: Rules, heads: int, trees: 
     moments[:, LOW], moments[:, HIGH] = kept.rows("lows", "n"), kept.rows("highs", "n")
     for name in ("means", "scatters"):
         moments[:, _MOMENTS[name]] = kept.floats(name, "n", "features")
+    subsets = enlarged(empty.subsets[:0], len(nodes))
+    if size := rules.subset_size:
+        subsets[heads:] = saved.integers("subsets", "nodes", size, below=len(schema.features))
     forest = empty._replace(
+        subsets=subsets,
         nodes=nodes,
         counts=np.vstack([empty.counts[:heads], counts]),
         observer_of=observer_of,

@@ -107,10 +107,15 @@ def unvoted(forest: Forest, head: int, row: Floats) -> Answer:
 @inlined
 def train(forest: Forest, answer: Answer, row: Floats, label: int, weight: float) -> None:
     """Train on the row that `answer` is about."""
-    leaf = answer.end
-    if forest.nodes[leaf].kind != LEAF:
-        leaf = add_child(forest, leaf, _branch(forest, leaf, row))
-    train_leaf(forest, leaf, answer.bayes_label, row, label, weight)
+    train_leaf(forest, leaf_for(forest, answer.end, row), answer.bayes_label, row, label, weight)
+
+
+@inlined
+def leaf_for(forest: Forest, end: int, row: Floats) -> int:
+    """A path that ends at a new nominal value gets a leaf."""
+    return (
+        end if forest.nodes[end].kind == LEAF else add_child(forest, end, _branch(forest, end, row))
+    )
 
 
 @helper

@@ -1,0 +1,1 @@
+"""SAM-kNN: nearest neighbours with a short-term and a long-term memory."""

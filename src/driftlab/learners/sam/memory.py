@@ -1,0 +1,154 @@
+"""An ordered list of labelled points, and the nearest among them.
+
+The learner needs every distance, in order, so the bounded search of `neighbours` would not help.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from driftlab.arrays import Floats, Ints, Labels
+from driftlab.jit.decorators import helper, inlined
+from driftlab.jit.reductions import first_largest
+
+LEAST_DISTANCE = 1e-9
+
+_POINTS_AT_ONCE = 1024  # whose sums stay in the first cache
+_ROOT_ROUNDING = 1 + 1e-15  # squares this far apart cannot have one root
+
+
+class Memory(NamedTuple):
+    size: Ints  # one element
+    columns: Floats  # features x points
+    labels: Labels
+    squares: Floats  # of the distances to the row last measured
+
+
+class Nearest(NamedTuple):
+    """The nearest first. A place that no point has taken is infinitely far."""
+
+    distances: Floats
+    places: Ints
+    labels: Labels
+
+
+def new_memory(features: int, capacity: int) -> Memory:
+    arrays = np.zeros((features, capacity)), np.zeros(capacity, np.int32), np.zeros(capacity)
+    return Memory(np.zeros(1, np.int64), *arrays)
+
+
+def new_nearest(k: int) -> Nearest:
+    return Nearest(np.zeros(k), np.zeros(k, np.int64), np.zeros(k, np.int32))
+
+
+@helper
+def append(memory: Memory, row: Floats, label: int) -> None:
+    for j in range(len(row)):
+        memory.columns[j, memory.size[0]] = row[j]
+    memory.labels[memory.size[0]] = label
+    memory.size[0] += 1
+
+
+@helper
+def fetch(memory: Memory, place: int, row: Floats) -> int:
+    """Fill `row` with a point, and return its label."""
+    for j in range(len(row)):
+        row[j] = memory.columns[j, place]
+    return memory.labels[place]
+
+
+@helper
+def delete(memory: Memory, start: int, count: int) -> None:
+    size = memory.size[0] = memory.size[0] - count
+    for j in range(len(memory.columns)):
+        column = memory.columns[j]
+        for at in range(start, size):
+            column[np.uint64(at)] = column[np.uint64(at + count)]
+    for at in range(start, size):
+        memory.labels[at] = memory.labels[at + count]
+
+
+@helper
+def measure(memory: Memory, row: Floats, count: int) -> None:
+    """Fill the first so many `squares`. Each is summed in the features' order."""
+    columns, whole = memory.columns, len(row) // 4 * 4
+    for start in range(0, count, _POINTS_AT_ONCE):
+        span = slice(start, min(start + _POINTS_AT_ONCE, count))
+        sums = memory.squares[span]
+        sums[:] = 0
+        for j in range(0, whole, 4):
+            a, b, c, d = (
+                columns[j][span],
+                columns[j + 1][span],
+                columns[j + 2][span],
+                columns[j + 3][span],
+            )
+            p, q, r, s = row[j], row[j + 1], row[j + 2], row[j + 3]
+            for i in range(len(sums)):
+                sums[i] = (
+                    sums[i] + (a[i] - p) ** 2 + (b[i] - q) ** 2 + (c[i] - r) ** 2 + (d[i] - s) ** 2
+                )
+        for j in range(whole, len(row)):
+            a, p = columns[j][span], row[j]
+            for i in range(len(sums)):
+                sums[i] += (a[i] - p) ** 2
+
+
+@inlined
+def next_entering(memory: Memory, nearest: Nearest, before: int) -> int:
+    """Enter the last point below that place which is among the nearest so far. -1 if none is.
+
+    Going backwards lets the earlier of two equally near points win.
+    """
+    distances, squares = nearest.distances, memory.squares
+    limit = distances[-1] * distances[-1] * _ROOT_ROUNDING
+    for place in range(before - 1, -1, -1):
+        if squares[np.uint64(place)] <= limit and math.sqrt(squares[place]) <= distances[-1]:
+            enter(nearest, math.sqrt(squares[place]), place, memory.labels[place])
+            return place
+    return -1
+
+
+@inlined
+def enter(nearest: Nearest, distance: float, place: int, label: int) -> None:
+    """Before all that are no nearer. The last one leaves."""
+    distances, places, labels = nearest
+    at = len(distances) - 1
+    while at and distances[at - 1] >= distance:
+        distances[at], places[at], labels[at] = distances[at - 1], places[at - 1], labels[at - 1]
+        at -= 1
+    distances[at], places[at], labels[at] = distance, place, label
+
+
+@helper
+def find_nearest(memory: Memory, nearest: Nearest) -> None:
+    """To the row last measured."""
+    nearest.distances[:] = math.inf
+    place = memory.size[0]
+    while place > 0:
+        place = next_entering(memory, nearest, place)
+
+
+@helper
+def vote(nearest: Nearest, votes: Floats) -> int:
+    votes[:] = 0
+    for at in range(len(nearest.distances)):
+        if nearest.distances[at] < math.inf:
+            votes[nearest.labels[at]] += 1 / max(nearest.distances[at], LEAST_DISTANCE)
+    return first_largest(votes, len(votes))
+
+
+@helper
+def clean(memory: Memory, nearest: Nearest, in_short_term: Nearest, label: int) -> None:
+    """Delete those of a point's `nearest` that contradict it within the reach of its own class."""
+    reach = 0.0
+    for at in range(len(in_short_term.distances)):
+        if in_short_term.labels[at] == label:
+            reach = in_short_term.distances[at]
+    places = nearest.places
+    for at in range(len(places)):
+        if nearest.distances[at] <= reach and nearest.labels[at] != label:
+            delete(memory, places[at], 1)
+            for later in range(at + 1, len(places)):
+                places[later] -= places[later] > places[at]
