@@ -16,6 +16,7 @@ import moa.core.Utils;
 import moa.options.ClassOption;
 import moa.options.OptionHandler;
 import moa.streams.ArffFileStream;
+import moa.streams.InstanceStream;
 import weka.classifiers.trees.J48;
 
 /** Calls the real MOA and Weka for the tests and benchmarks. peer.py starts it. */
@@ -28,6 +29,8 @@ public class Peer {
                 classify(arguments[1], arguments[3], out);
             } else if (arguments[0].equals("arff")) {
                 writeAndLoad(Path.of(arguments[1]), Integer.parseInt(arguments[3]), out);
+            } else if (arguments[0].equals("generate")) {
+                generate(Path.of(arguments[1]), Integer.parseInt(arguments[3]), out);
             } else if (arguments[0].equals("votes")) {
                 vote(arguments[1], arguments[3], out);
             } else {
@@ -112,6 +115,17 @@ public class Peer {
 
     static String codes(String text) {
         return Arrays.toString(text.codePoints().toArray());
+    }
+
+    /** So many rows of each generator that a line of the file describes. */
+    static void generate(Path generators, int rows, PrintWriter out) throws Exception {
+        for (String line : Files.readAllLines(generators)) {
+            InstanceStream stream = (InstanceStream) ClassOption.cliStringToObject(line, InstanceStream.class, null);
+            ((OptionHandler) stream).prepareForUse();
+            for (int i = 0; i < rows; i++) {
+                out.println(Arrays.toString(stream.nextInstance().getData().toDoubleArray()));
+            }
+        }
     }
 
     /** A line of votes for each row. MOA leaves out the last classes if it has not seen them. */

@@ -108,6 +108,14 @@ def arff_files(folder: Path, count: int) -> list[list[tuple[list[str], list[floa
     ]
 
 
+def generated(generators: list[str], rows: int) -> list[Floats]:
+    """The rows of each of MOA's generators, with the label last."""
+    with TemporaryDirectory() as scratch:
+        Path(scratch, "generators").write_text("\n".join(generators))
+        lines = list(map(json.loads, _call("generate", f"{scratch}/generators", rows)))
+    return [np.array(lines[start : start + rows]) for start in range(0, len(lines), rows)]
+
+
 def adwin(values: Floats) -> Ints:
     """For each input, whether the window was cut, and its width."""
     with TemporaryDirectory() as scratch:

@@ -99,3 +99,71 @@ car:
         - {name: lug_boot, values: [small, med, big]}
         - {name: safety, values: [low, med, high]}
         - {name: class, values: [unacc, acc, good, vgood]}
+
+# Streams that neither paper uses.
+
+weather:
+  title: Weather
+  credit: Elwell and Polikar (2011), from NOAA
+  licence: no statement found
+  in_papers: false
+  editions:
+    - file: weather.csv
+      sha256: 3c38f05bdc5c4cb115f122414c66976e3662c875d96d7199d9e47fc46aff150e
+      urls:
+        - https://raw.githubusercontent.com/ogozuacik/concept-drift-datasets-scikit-multiflow/fcbad97fe3df0e6d31020a6a74e3b456fd3a8377/real-world/weather.csv
+
+outdoor:
+  title: Outdoor
+  credit: Losing, Hammer and Wersing (2015)
+  licence: no statement found
+  in_papers: false
+  editions:
+    - file: outdoorStream.csv
+      sha256: e8a9f253094f9738273bd823bb171582df57fafc17bd07b92e852b138aa7d1e0
+      urls:
+        - https://raw.githubusercontent.com/ogozuacik/concept-drift-datasets-scikit-multiflow/fcbad97fe3df0e6d31020a6a74e3b456fd3a8377/real-world/outdoorStream.csv
+
+powersupply:
+  title: Powersupply
+  credit: X. Zhu's Stream Data Mining Repository
+  licence: no statement found
+  in_papers: false
+  editions:
+    - file: powersupply.arff
+      sha256: 3922fce2b263777668bf62f5203650a32b8a79e211132c512c3ca1e9807c1c90
+      urls:
+        - https://raw.githubusercontent.com/Anjin-Liu/ConceptDriftDatasets/32048078fcdce2f639c882b4d92c2c1d1f019d77/RealWorld/powersupply.arff
+
+usenet1:
+  title: Usenet1
+  credit: Katakis, Tsoumakas and Vlahavas (2008)
+  licence: no statement found
+  in_papers: false
+  editions:
+    - file: usenet1.arff
+      sha256: 103b2ecb08b7251e39f82e1cac9f9e0c9d2691bd45a6ffd5e797e3d64da7d99d
+      urls:
+        - https://raw.githubusercontent.com/Anjin-Liu/ConceptDriftDatasets/32048078fcdce2f639c882b4d92c2c1d1f019d77/RealWorld/Classification/usenet1/usenet1.arff
+
+insects:
+  title: Insects
+  credit: dos Reis and others (KDD 2016), supplement
+  licence: MIT, for the repository that holds it
+  in_papers: false
+  editions:
+    - file: Insects.data
+      sha256: 5c588472b0e8f4ab4149754192d14a5514d27001a2e55cd64c39f41f2e0c374d
+      urls:
+        - https://raw.githubusercontent.com/denismr/incremental-ks/c6bc98833db67d9dc90a0f997a11877860966337/datasets/Insects.zip
+
+keystroke:
+  title: Keystroke
+  credit: Killourhy and Maxion's data, from the supplement of dos Reis and others (KDD 2016)
+  licence: MIT, for the repository that holds it
+  in_papers: false
+  editions:
+    - file: Keystroke.data
+      sha256: adb61d7945185ed33f28e29d097a2dbed96c07d95d67f329c6db740d0c0ea845
+      urls:
+        - https://raw.githubusercontent.com/denismr/incremental-ks/c6bc98833db67d9dc90a0f997a11877860966337/datasets/Keystroke.zip

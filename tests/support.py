@@ -72,3 +72,9 @@ def write_csv(stream, path, names=None):
     rows = zip(stream.features.tolist(), stream.labels, strict=True)
     path.write_text("".join(f"{','.join(map(str, row))},{names[label]}\n" for row, label in rows))
     return path
+
+
+def small(name):
+    """Parameters that make the large ensembles quick, and that fill SAM-kNN's memory."""
+    sizes = {"arf": {"members": 3}, "srp": {"members": 3}, "sam-knn": {"capacity": 300}}
+    return sizes.get(name, {})

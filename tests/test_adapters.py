@@ -15,7 +15,7 @@ import driftlab
 from driftlab import ScikitClassifier
 from driftlab.learners.registry import LEARNERS, learner_class
 from driftlab.streams.generators import drifting
-from support import PROJECT, predictions_of, write_csv
+from support import PROJECT, predictions_of, small, write_csv
 
 STREAM = drifting.mixed(1200, 1, nominal=0)
 
@@ -25,6 +25,7 @@ def quick(name):
     if parameter := learner_class(name).first_chunk:
         bounds = learner_class(name).settings_class.model_fields[parameter].metadata
         return {parameter: max(25, *(getattr(bound, "ge", 0) for bound in bounds))}
+    return small(name) or None
 
 
 @pytest.mark.parametrize("name", LEARNERS)

@@ -61,7 +61,7 @@ def test_parameters_reach_the_learner(driftlab, tmp_path):
         ("small.csv --learner sklearn.naive_bayes.GaussianNB --save m", "own learners"),
         ("small.csv --resume small.csv", "not a saved learner"),
         ("absent.csv --learner no-change", "neither a file nor"),
-        (". --learner no-change", "Is a directory"),
+        (". --learner no-change", "a directory is read as Parquet parts"),
         ("sensor --learner no-change", "put it at downloads/sensor.data"),
     ],
 )

@@ -13,17 +13,18 @@ from driftlab.evaluation.prequential import run_prequential
 from driftlab.learners.registry import LEARNERS
 from driftlab.streams.generators import drifting
 from driftlab.streams.schema import Schema
-from support import make, numeric_stream, predictions_of
+from support import make, numeric_stream, predictions_of, small
 
 STREAM = drifting.mixed(2600, seed=5)
 X, Y = STREAM.features, STREAM.labels
 
-CASES = [(name, {}) for name in LEARNERS] + [
+CASES = [(name, small(name)) for name in LEARNERS] + [
     ("syncstream", {"preset": "printed", "detector": "stat", "chunk_size": 200}),
     ("hat", {"variant": "2012", "grace_period": 20, "tie_threshold": 0.5}),
     ("iblstreams", {"initial_cases": 60, "capacity": 200}),
     ("ca", {"base": "svm", "lifetime": 300}),
     ("ensemble", {"base": "anfis", "refit": "chunk", "chunk_size": 400, "members": 3}),
+    ("arf", {"members": 3, "threads": 2}),
     ("knn", {"k": 4, "window": 70}),
 ]
 

@@ -8,7 +8,7 @@ import pytest
 
 import driftlab as api
 from driftlab.learners.registry import LEARNERS
-from support import SAMPLES, readings
+from support import SAMPLES, readings, small
 
 FRAME = readings()
 FRAME.loc[900, "load"] = None  # day two opens with a gap
@@ -16,14 +16,14 @@ FIRST, SECOND = FRAME[:900], FRAME[900:]
 
 
 def resumed(first, tmp_path, name="hat", **options):
-    api.evaluate(first, name, **options).model.save(tmp_path / "m")
+    api.evaluate(first, name, small(name), **options).model.save(tmp_path / "m")
     return api.ScikitClassifier.load(tmp_path / "m")
 
 
 @pytest.mark.parametrize("name", LEARNERS)
 @pytest.mark.parametrize("options", [{}, {"delay": 7, "label_rate": 0.6}], ids=str)
 def test_two_days_are_one_run(name, options, tmp_path):
-    whole = api.evaluate(FRAME, name, **options)
+    whole = api.evaluate(FRAME, name, small(name), **options)
     second = api.evaluate(
         SECOND.iloc[:, ::-1], resumed(FIRST, tmp_path, name, **options), **options
     )

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks import peer
 from driftlab.detectors import adwin
-from driftlab.learners.moa import java_random
+from driftlab.jit import java_random
 from driftlab.streams.generators import drifting
 from moa import recordings
 from support import make, numeric_stream, predictions_of

@@ -79,9 +79,15 @@ def test_damaged_newer_and_unstorable_learners_are_refused(tmp_path, monkeypatch
 
 
 FOLDERS = sorted(SAMPLES.glob("learners-format-*"))
+STORED = [
+    pytest.param(folder, case, id=f"{case}-{folder.name}")
+    for folder in FOLDERS
+    for case in CASES
+    if (folder / f"{case}.npz").exists()
+]
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", [c for c in CASES if (FOLDERS[0] / f"{c}.npz").exists()])
 def test_format_1_becomes_todays_format_whole(case, tmp_path):
     ScikitClassifier.load(FOLDERS[0] / f"{case}.npz").save(tmp_path / "m")
     model = ScikitClassifier.load(tmp_path / "m")
@@ -109,8 +115,7 @@ def goes_on_or_is_refused(path):
     return model.test_then_train(X[SAVED_AT:], Y[SAVED_AT:]).tolist()
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda f: f.name)
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize(("folder", "case"), STORED)
 def test_no_flipped_bit_goes_unnoticed(folder, case, tmp_path):
     """Format 1 has no checksum of its own, so there a bit of a date or the like may flip freely."""
     whole, random = (folder / f"{case}.npz").read_bytes(), np.random.default_rng(0)
@@ -134,8 +139,7 @@ def edited_copies(path, copy, edit):
             yield name
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda f: f.name)
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize(("folder", "case"), STORED)
 def test_an_array_cut_short_is_refused_or_is_one_of_any_length(folder, case, tmp_path):
     path, copy = folder / f"{case}.npz", tmp_path / "m"
     expected = goes_on_or_is_refused(path)

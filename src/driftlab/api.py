@@ -46,7 +46,7 @@ def evaluate(
 ) -> Evaluation:
     """Test, then train, a learner on each row of a stream.
 
-    `stream` is a DataFrame, a pair `(X, y)`, a file, or the name of a catalogued data set.
+    `stream` is a DataFrame, a pair `(X, y)`, a file, a catalogued data set, or a recipe.
     `learner` is a name or import path, as on the command line, or an object: a River classifier,
     a scikit-learn one with `partial_fit`, or the `model` of an earlier result. An object is trained
     in place. `label_rate` is the share of rows whose labels are learned; all are scored.

@@ -27,7 +27,7 @@ app = typer.Typer(
 
 _STREAMS = (
     "CSV, ARFF, LIBSVM or Parquet; - for standard input; "
-    "or one of: spam, electricity, covtype, sensor, car."
+    "a data set such as electricity; or a recipe such as sea,rows=20000,seed=3."
 )
 _LEARNERS = "One of `driftlab learners`, or the import path of a River or scikit-learn classifier."
 
@@ -168,6 +168,23 @@ def compare(
     reading = Reading.of(separator, encoding, header, nominal, numeric, drop, missing)
     conditions = Conditions(warmup, delay, label_rate)
     print(command.compare(streams, learner, out, target, conditions, reading))
+
+
+@app.command()
+def generate(
+    recipe: Annotated[
+        str,
+        Argument(
+            metavar="RECIPE",
+            help="NAME,KEY=VALUE,... of sea, agrawal, led, rbf, hyperplane, or a paper's stream.",
+        ),
+    ],
+    out: Annotated[Path, Option(metavar="FILE", help="Ends in .csv, .arff or .parquet.")],
+) -> None:
+    """Write a synthetic stream to a file."""
+    from driftlab.commands import generate as command
+
+    print(command.generate(recipe, out))
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

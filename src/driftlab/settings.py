@@ -1,6 +1,7 @@
-"""Learners' parameters: declared once, then checked, parsed from text and listed."""
+"""Parameters of learners and generators: declared once, then checked, parsed and listed."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -24,3 +25,19 @@ class Settings(BaseModel):
             first = error.errors()[0]
             where = f"{first['loc'][0]}={first['input']}: " if first["loc"] else ""
             raise UserError(where + first["msg"].removeprefix("Value error, ")) from error
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
+    parameters = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise UserError(f"a parameter is written KEY=VALUE, not {assignment!r}")
+        parameters[key.strip()] = value.strip()
+    return parameters
+
+
+def parse_named(text: str) -> tuple[str, dict[str, str]]:
+    """NAME, or NAME,KEY=VALUE,... A value in brackets may hold commas."""
+    name, *assignments = re.split(r",(?![^(\[]*[)\]])", text)
+    return name, parse_assignments(assignments)

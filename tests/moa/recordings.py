@@ -50,6 +50,63 @@ def j48_streams():
     }
 
 
+# Small enough that ensembles are quick, and that SAM-kNN compresses and cuts its memory.
+MODERN = {
+    "arf": ("-s 3", {"members": 3}),
+    "srp": ("-s 3", {"members": 3}),
+    "leveraging-bag": ("-s 3", {"members": 3}),
+    "sam-knn": ("-w 600", {"capacity": 600}),
+}
+MODERN_STREAMS = {
+    "mixed": {"rows": 8000, "seed": 1, "concepts": 5},
+    "nominal": {"rows": 6000, "seed": 2, "numeric": 0, "nominal": 6, "values": 9, "classes": 4},
+    "many-classes": {"rows": 8000, "seed": 3, "numeric": 4, "nominal": 1, "classes": 25},
+    "many-features": {"rows": 5000, "seed": 4, "numeric": 15, "nominal": 9, "concepts": 6},
+    "two-features": {"rows": 6000, "seed": 5, "numeric": 2, "nominal": 0, "concepts": 6},
+    "rare-values": {"rows": 5000, "seed": 6, "numeric": 2, "values": 100, "classes": 2},
+}
+
+GENERATED_ROWS = 1500
+_SEA, _RBF = "generators.SEAGenerator", "generators.RandomRBFGeneratorDrift"
+RECIPES = {
+    "sea": _SEA,
+    **{f"sea,concepts={f},seed=4,noise=0": f"{_SEA} -f {f} -i 4 -p 0" for f in (2, 3, 4)},
+    **{f"agrawal,concepts={f}": f"generators.AgrawalGenerator -f {f}" for f in range(1, 11)},
+    "agrawal,perturbation=0,seed=2": "generators.AgrawalGenerator -p 0 -i 2",
+    "led": "generators.LEDGeneratorDrift",
+    "led,concepts=7,noise=0.25,seed=3": "generators.LEDGeneratorDrift -d 7 -n 25 -i 3",
+    "rbf": _RBF,
+    "rbf,speed=0.01,drifting=9,centres=20,features=4,classes=5,seed=2,concepts=7": (
+        f"{_RBF} -s 0.01 -k 9 -n 20 -a 4 -c 5 -i 2 -r 7"
+    ),
+    "hyperplane": "generators.HyperplaneGenerator",
+    "hyperplane,speed=0.01,drifting=5,features=6,reversal=0.02,seed=9": (
+        "generators.HyperplaneGenerator -t 0.01 -k 5 -a 6 -s 2 -i 9"
+    ),
+    "sea,changes=700": f"ConceptDriftStream -s {_SEA} -d ({_SEA} -f 2 -i 1001) -p 700 -w 1 -r 1002",
+    "sea,changes=[400,900],width=200,concepts=[1,4,3]": (
+        f"ConceptDriftStream -s (ConceptDriftStream -s {_SEA} -d ({_SEA} -f 4 -i 1001) -p 400 "
+        f"-w 200 -r 1002) -d ({_SEA} -f 3 -i 2001) -p 900 -w 200 -r 2002"
+    ),
+}
+
+
+def moas_predictions(name, stream, options):
+    with TemporaryDirectory() as scratch:
+        return peer.learn(peer.write_arff(stream, Path(scratch, "s.arff")), name, options)[0]
+
+
+def record_modern():
+    arrays = {}
+    for stream_name, shape in MODERN_STREAMS.items():
+        for name, (options, _) in MODERN.items():
+            found = moas_predictions(name, drifting.mixed(**shape), options)
+            arrays[f"modern/{stream_name}/{name}"] = found.astype(np.int8)
+    tables = peer.generated(list(RECIPES.values()), GENERATED_ROWS)
+    # The last rows depend on every draw before them.
+    return arrays | {f"recipe/{r}": rows[-5:] for r, rows in zip(RECIPES, tables, strict=True)}
+
+
 def record():
     arrays = {"adwin": peer.adwin(coin_flips()).astype(np.int16)}
     for name, stream in j48_streams().items():
@@ -61,7 +118,7 @@ def record():
             arff = peer.write_arff(stream, Path(scratch, "stream.arff"))
             for learner in peer.CLASSES:
                 arrays[f"{name}/{learner}"] = peer.learn(arff, learner)[0].astype(np.int8)
-    np.savez_compressed(FILE, **arrays)
+    np.savez_compressed(FILE, **arrays, **record_modern())
 
 
 if __name__ == "__main__":

@@ -49,11 +49,12 @@ properties:
       additionalProperties: false
       required: [generator, parameters]
       properties:
-        generator: {enum: [gradual, sudden, mixed]}
+        generator: {enum: [sea, agrawal, led, rbf, hyperplane, gradual, sudden, wave, noisy-hyperplane, mixed]}
         parameters:
           type: object
           required: [rows, seed]
-          additionalProperties: {type: number}
+          properties: {drift: {type: string}}
+          additionalProperties: {type: [number, array]}
           properties:
             rows: {type: integer, minimum: 1000}
             seed: {type: integer, minimum: 0}

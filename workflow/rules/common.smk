@@ -11,10 +11,9 @@ from snakemake.io import IOFile
 
 from driftlab.errors import UserError, described
 from driftlab.experiments import hashes
-from driftlab.experiments.config import reading_options, settled
+from driftlab.experiments.config import data_sets, reading_options, settled
 from driftlab.experiments.plan import Plan
 from driftlab.experiments.report import REPORT
-from driftlab.streams.sources.catalogue import catalogue
 
 PROJECT = Path(workflow.basedir)
 ENVIRONMENT = str(PROJECT / "workflow" / "envs" / "steps.yaml")
@@ -120,7 +119,7 @@ def redo_unrecorded(path, is_current=lambda: False):
 
 def check_stream(wildcards):
     stream, path = wildcards.stream, layout.stream(wildcards.stream)
-    if workflow.is_main_process and stream in catalogue():
+    if workflow.is_main_process and stream in data_sets(plan.config):
         with one_line_errors():
             if outdated.deserves_another_attempt(plan, stream, ask_servers=is_executing()):
                 workflow.dag.forcefiles.add(str(path))

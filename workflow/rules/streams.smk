@@ -7,7 +7,7 @@ rule retrieve_stream:
     log:
         layout.log("streams/{stream}"),
     wildcard_constraints:
-        stream=one_of(catalogue()),
+        stream=one_of(data_sets(plan.config)),
     params:
         search=search_options,
         code=lambda w: hashes.of_stream(plan, w.stream),

@@ -1,19 +1,19 @@
 """driftlab compare"""
 
 import logging
-import re
 from contextlib import ExitStack
 from pathlib import Path
 
 from driftlab.adapters.by_name import full_parameters, make_learner
-from driftlab.commands.options import check_writable, parse_assignments, progress_bar
+from driftlab.commands.options import check_writable, progress_bar
 from driftlab.errors import UserError
 from driftlab.evaluation.comparison import REFERENCE, Entry
 from driftlab.evaluation.failures import report_failures
 from driftlab.evaluation.trial import Conditions, Trial
 from driftlab.learners.registry import LEARNERS
 from driftlab.reporting.comparison import FILES, write_comparison
-from driftlab.streams.loading import opened_stream
+from driftlab.settings import parse_named
+from driftlab.streams.loading import is_catalogued, opened_stream
 from driftlab.streams.readers.options import Reading
 from driftlab.streams.sources.catalogue import catalogue
 
@@ -59,12 +59,11 @@ def compare(
 
 def _recipe(method: str) -> tuple[str, dict[str, str]]:
     """NAME, or NAME,KEY=VALUE,..."""
-    learner, *assignments = re.split(r",(?![^(\[]*[)\]])", method)
-    parameters = parse_assignments(assignments)
+    learner, parameters = parse_named(method)
     full_parameters(learner, parameters)
     return learner, parameters
 
 
 def _titles(names: list[str]) -> list[str]:
-    short = [catalogue()[name].title if name in catalogue() else Path(name).name for name in names]
+    short = [catalogue()[name].title if is_catalogued(name) else Path(name).name for name in names]
     return short if len(set(short)) == len(short) else names

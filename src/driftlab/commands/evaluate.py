@@ -9,7 +9,7 @@ from typing import Any
 from driftlab.adapters.by_name import full_parameters, make_learner
 from driftlab.adapters.saving import check_storable
 from driftlab.adapters.trained import Trained
-from driftlab.commands.options import check_writable, parse_assignments, progress_bar
+from driftlab.commands.options import check_writable, progress_bar
 from driftlab.commands.outputs import write_predictions, write_probabilities
 from driftlab.errors import UserError
 from driftlab.evaluation.failures import report_failures
@@ -18,8 +18,9 @@ from driftlab.evaluation.scorecard import FURTHER_METRICS, PROBABILITY_METRICS
 from driftlab.evaluation.trial import Conditions, Trial
 from driftlab.importing import is_import_path
 from driftlab.learners.registry import learner_class
+from driftlab.settings import parse_assignments
 from driftlab.streams.loading import STANDARD_STREAM, opened_stream
-from driftlab.streams.readers.options import Reading
+from driftlab.streams.readers.options import GUESSED, Reading
 
 _SHORT = {"balanced_accuracy": "balanced"}
 
@@ -43,7 +44,7 @@ def evaluate(
     target: str | None,
     conditions: Conditions,
     files: Files,
-    reading: Reading,
+    reading: Reading = GUESSED,
 ) -> dict[str, Any]:
     # Whatever can be refused without the stream is refused before it is read.
     parameters = parse_assignments(assignments)
@@ -85,6 +86,7 @@ def evaluate(
         "class_recall": [None if _undefined(r) else r for r in trial.card.recalls.tolist()],
         "confusion": trial.card.confusion.tolist(),
         "alarms": outcome.alarms.tolist(),
+        "changes": trial.stream.changes,
     }
 
 

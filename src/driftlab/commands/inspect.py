@@ -17,12 +17,12 @@ _MOST_SHOWN = 8  # values of a column
 
 def inspect(name: str, target: str | None, reading: Reading) -> dict[str, Any]:
     """The whole file is read, so that whatever `evaluate` would refuse is refused here."""
-    path, edition = located(name)
     with (
         TemporaryDirectory(prefix="driftlab-") as folder,
         warnings.catch_warnings(record=True) as met,
     ):
         warnings.simplefilter("always", DriftlabWarning)
+        path, edition = located(name, Path(folder))
         columns = edition.described_columns() if edition else None
         stream, converted = examine_file(path, Path(folder), target, columns, None, reading)
         report_outliers(stream)

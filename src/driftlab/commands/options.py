@@ -12,16 +12,6 @@ from driftlab.learners.base import Learner
 from driftlab.streams.stream import Stream
 
 
-def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
-    parameters = {}
-    for assignment in assignments:
-        key, equals, value = assignment.partition("=")
-        if not equals:
-            raise UserError(f"a parameter is written KEY=VALUE, not {assignment!r}")
-        parameters[key.strip()] = value.strip()
-    return parameters
-
-
 def check_writable(path: Path, streams: Iterable[str]) -> None:
     """Refuse a destination before the work, not after it."""
     if path.exists() and not path.is_file():

@@ -1,13 +1,12 @@
 """Refusing wrong parameters before any job, not in the job that uses them."""
 
-import inspect
 import json
 
 from driftlab.adapters.by_name import full_parameters
-from driftlab.errors import UserError, unknown
+from driftlab.errors import UserError
 from driftlab.experiments.config import METHOD_LISTS
 from driftlab.experiments.plan import Plan
-from driftlab.streams.generators.drifting import GENERATORS
+from driftlab.streams.generators.registry import recipe_of
 
 
 def check_parameters(plan: Plan) -> None:
@@ -35,7 +34,7 @@ def check_parameters(plan: Plan) -> None:
         except (UserError, TypeError) as error:
             raise UserError(f"the config is wrong at {where}: {error}") from error
     for name, recipe in config["generated"].items():
-        accepted = inspect.signature(GENERATORS[recipe["generator"]]).parameters
-        for key in recipe["parameters"].keys() - accepted.keys():
-            cause = unknown("parameter", key, accepted)
-            raise UserError(f"the config is wrong at generated.{name}: {cause}")
+        try:
+            recipe_of(recipe["generator"], recipe["parameters"])
+        except UserError as error:
+            raise UserError(f"the config is wrong at generated.{name}: {error}") from error

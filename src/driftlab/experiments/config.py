@@ -74,7 +74,12 @@ def reading_options(entry: dict[str, Any]) -> dict[str, Any]:
 
 
 def stream_names(config: Config) -> list[str]:
-    return [*catalogue(), *config["generated"], *config["files"]]
+    return [*data_sets(config), *config["generated"], *config["files"]]
+
+
+def data_sets(config: Config) -> list[str]:
+    own = {*config["generated"], *config["files"]}
+    return [name for name, entry in catalogue().items() if entry.in_papers or name not in own]
 
 
 def parameter_names(learner: str) -> tuple[str, ...]:

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from driftlab import folders
+from driftlab.experiments.config import data_sets
 from driftlab.experiments.layout import REPORT_FILES
 from driftlab.experiments.targets import Config, Design, Settings, Target, pick
-from driftlab.streams.sources.catalogue import catalogue
 
 REPORT = "report"
 
@@ -22,7 +22,7 @@ def settings(config: Config, others: dict[str, Target]) -> Settings:
     used = {run.reads for design in parts.values() for run in design.runs}
     return {
         "targets": {name: {"figure": d.figure, "table": d.table} for name, d in parts.items()},
-        "data_sets": sorted(catalogue().keys() & used),
+        "data_sets": sorted(used.intersection(data_sets(config))),
         "config": pick(config, *_SHOWN),
     }
 

@@ -1,14 +1,18 @@
-"""Opening a stream by the name that a user gives: a file, or a data set of the catalogue."""
+"""Opening a stream by the name that a user gives: a file, a data set, or a recipe."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from driftlab.arrays import NO_LABEL
 from driftlab.errors import UserError
+from driftlab.streams.generators.registry import RECIPES, parse_recipe
+from driftlab.streams.generators.writing import LABEL, write_stream
 from driftlab.streams.kept import kept_stream
-from driftlab.streams.layout import Earlier
+from driftlab.streams.layout import ColumnLayout, Earlier
 from driftlab.streams.outliers import report_outliers
 from driftlab.streams.readers.files import examine_file, read_file
 from driftlab.streams.readers.options import GUESSED, Reading
@@ -24,12 +28,21 @@ def prepare_data_set(name: str, search: Search, folder: Path) -> Stream:
     return read_file(path, folder, columns=edition.described_columns())
 
 
-def located(name: str) -> tuple[Path | None, Edition | None]:
-    """The file, or None for standard input. For a file named like a data set, say ./spam."""
-    if name in catalogue():
+def is_catalogued(name: str) -> bool:
+    """The papers' data sets come before a file of the same name, which is then ./spam."""
+    return name in catalogue() and (catalogue()[name].in_papers or not Path(name).exists())
+
+
+def located(name: str, folder: Path) -> tuple[Path | None, Edition | None]:
+    """The file, or None for standard input. A recipe's file is written in `folder`."""
+    if is_catalogued(name):
         return retrieve(catalogue()[name], Search.from_environment())
+    if _is_recipe(name):
+        write_stream(parse_recipe(name), folder / "generated.arff")
+        return folder / "generated.arff", None
     if name != STANDARD_STREAM and not (name and Path(name).exists()):
-        raise UserError(f"{name!r} is neither a file nor one of: {', '.join(catalogue())}")
+        known = ", ".join([*catalogue(), *RECIPES])
+        raise UserError(f"{name!r} is neither a file nor one of: {known}")
     return None if name == STANDARD_STREAM else Path(name), None
 
 
@@ -42,19 +55,35 @@ def opened_stream(
     reading: Reading = GUESSED,
 ) -> Iterator[Stream]:
     """The stream, prepared in a temporary folder unless the cache has it."""
-    path, edition = located(name)
     with TemporaryDirectory(prefix="driftlab-") as folder:
-        stream = None
-        if path and edition and (target, earlier, reading) == (None, None, GUESSED):
-            stream = kept_stream(name, path, edition)
-        if stream is None:
-            columns = edition.described_columns() if edition else None
-            stream, _ = examine_file(path, Path(folder), target, columns, earlier, reading)
-        if not edition:
-            report_outliers(stream)
+        stream = _prepared(name, Path(folder), target, earlier, reading)
         check_warmup(name, stream, warmup)
         stream.release()
         yield stream
+
+
+def _prepared(
+    name: str, folder: Path, target: str | None, earlier: Earlier | None, reading: Reading
+) -> Stream:
+    as_it_is = (target, earlier, reading) == (None, None, GUESSED)
+    recipe = parse_recipe(name) if _is_recipe(name) else None
+    if recipe and as_it_is:
+        stream = recipe.prepare(folder, lasting=False)
+        names = tuple(feature.name for feature in stream.schema.features)
+        return replace(stream, layout=ColumnLayout.plain(len(names), names, LABEL))
+    path, edition = located(name, folder)
+    if path and edition and as_it_is and (kept := kept_stream(name, path, edition)):
+        return kept
+    columns = edition.described_columns() if edition else None
+    stream, _ = examine_file(path, folder, target, columns, earlier, reading)
+    if not edition:
+        report_outliers(stream)
+    return replace(stream, changes=tuple(recipe.true_changes())) if recipe else stream
+
+
+def _is_recipe(name: str) -> bool:
+    # Unlike Path's, this `exists` bears a name that is too long for a file.
+    return name.split(",")[0] in RECIPES and not os.path.exists(name)  # noqa: PTH110
 
 
 def check_warmup(name: str, stream: Stream, warmup: int) -> None:

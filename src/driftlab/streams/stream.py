@@ -3,7 +3,7 @@
 import json
 import mmap
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -42,6 +42,7 @@ class Stream:
     maps: tuple[mmap.mmap, ...] = ()
     layout: ColumnLayout | None = None  # of the table that it was just read from
     originals: Originals | None = None
+    changes: tuple[int, ...] = ()  # of a synthetic stream: the rows before each
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -74,7 +75,7 @@ class Stream:
             raise DamagedStreamError(
                 f"the prepared stream {folder} is damaged ({error})"
             ) from error
-        return cls(schema, features, labels, maps)
+        return cls(schema, features, labels, maps, changes=tuple(header.get("changes", ())))
 
     def save(self, folder: Path) -> None:
         with stream_writer(folder) as writer:
@@ -99,10 +100,11 @@ class StreamWriter:
         self._high = np.maximum(self._high, features.max(axis=0))
         self.rows += len(labels)
 
-    def finish(self, schema: Schema, lasting: bool = True) -> None:
+    def finish(self, schema: Schema, lasting: bool = True, changes: Sequence[int] = ()) -> None:
         """A stream that is used at once, and then deleted, needs no checksum."""
         bounded = _with_bounds(schema, self._low, self._high)
         header = {"format": FORMAT_VERSION, "rows": self.rows, "schema": asdict(bounded)}
+        header["changes"] = list(changes)
         self._features.flush()
         self._labels.flush()
         header["checksum"] = _checksum(self._folder, header) if lasting else None

@@ -8,6 +8,7 @@ import numpy as np
 from driftlab.arrays import NO_LABEL, Floats, Ints
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import helper, kernel
+from driftlab.jit.java_random import poisson, seeded
 from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, TreeSettings
 from driftlab.learners.moa.forest import (
@@ -21,7 +22,6 @@ from driftlab.learners.moa.forest import (
     new_leaf,
     replace_child,
 )
-from driftlab.learners.moa.java_random import poisson, seeded
 from driftlab.learners.moa.stored import ALTERNATE, forest_state
 from driftlab.learners.moa.tree import Answer, child_for, copy_votes, path_end, predict, train_leaf
 from driftlab.state import Saved, State

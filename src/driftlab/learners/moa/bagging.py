@@ -8,11 +8,11 @@ from pydantic import Field
 from driftlab.arrays import NO_LABEL, Ints
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import helper, kernel
+from driftlab.jit.java_random import poisson, seeded
 from driftlab.jit.reductions import copy_into, first_largest
 from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, TreeSettings
 from driftlab.learners.moa.forest import Forest, Rules, has_room
-from driftlab.learners.moa.java_random import poisson, seeded
 from driftlab.learners.moa.tree import add_normalised_votes, predict, replant, train
 from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema

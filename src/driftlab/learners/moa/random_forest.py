@@ -11,11 +11,11 @@ from pydantic import Field
 from driftlab.arrays import NO_LABEL, Flags, Floats, Ints, Labels
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import helper, kernel
+from driftlab.jit.java_random import poisson, seeded, take_out
 from driftlab.jit.reductions import copy_into, first_largest
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.moa.base import forest_doubts
 from driftlab.learners.moa.forest import Forest, grown, has_room
-from driftlab.learners.moa.java_random import poisson, seeded, take_out
 from driftlab.learners.moa.members import (
     ANOTHER_TREE,
     MEAN_WEIGHT,

@@ -7,11 +7,11 @@ from pydantic import Field
 
 from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper, kernel
+from driftlab.jit.java_random import seeded, shuffle
 from driftlab.jit.reductions import copy_into, first_largest, sum_of
 from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, MoaSettings, TreeSettings
 from driftlab.learners.moa.forest import Forest, Rules, has_room
-from driftlab.learners.moa.java_random import seeded, shuffle
 from driftlab.learners.moa.stored import forest_state
 from driftlab.learners.moa.tree import (
     add_normalised_votes,

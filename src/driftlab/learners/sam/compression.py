@@ -6,8 +6,8 @@ import numpy as np
 
 from driftlab.arrays import Floats
 from driftlab.jit.decorators import allocating, helper
+from driftlab.jit.java_random import below, uniform
 from driftlab.jit.reductions import sum_of
-from driftlab.learners.moa.java_random import below, uniform
 from driftlab.learners.sam.memory import Memory, append, fetch, measure
 
 _MOST_ROUNDS = 1000  # rounding could keep two assignments alternating

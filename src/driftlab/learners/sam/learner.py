@@ -8,9 +8,9 @@ from pydantic import Field
 from driftlab.arrays import NO_LABEL, Flags, Floats, Ints
 from driftlab.errors import UserError
 from driftlab.jit.decorators import allocating, helper, kernel
+from driftlab.jit.java_random import seeded
 from driftlab.jit.reductions import copy_into, first_largest
 from driftlab.learners.base import Block, Learner
-from driftlab.learners.moa.java_random import seeded
 from driftlab.learners.sam.compression import compress
 from driftlab.learners.sam.memory import (
     Memory,

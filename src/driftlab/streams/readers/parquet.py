@@ -100,7 +100,9 @@ def _opened(part: Part) -> Iterator[parquet.ParquetFile]:
     except UserError:
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
-        what = f"{part.name} is not Parquet, or" if isinstance(part, Path) else "the Parquet file"
+        what = "the Parquet file"
+        if isinstance(part, Path):
+            what = f"a directory is read as Parquet parts, but {part.name} is not Parquet, or"
         raise UserError(f"{what} is damaged ({str(error).strip()})") from error
 
 

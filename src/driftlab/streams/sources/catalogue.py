@@ -66,6 +66,7 @@ class DataSet(BaseModel, frozen=True, extra="forbid"):
     credit: str
     licence: str
     editions: tuple[Edition, ...]
+    in_papers: bool = True  # or else its name yields to a stream of the user's own
 
 
 @cache

@@ -1,0 +1,34 @@
+"""What every recipe for a synthetic stream has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import Field
+
+from driftlab.arrays import Floats, Labels
+from driftlab.settings import Settings
+from driftlab.streams.schema import Schema
+from driftlab.streams.stream import Stream, stream_writer
+
+Blocks = Iterator[tuple[Floats, Labels]]
+
+
+class Recipe(Settings, ABC):
+    rows: int = Field(default=100_000, ge=1, le=10**12)
+    seed: int = Field(default=1, ge=0)
+
+    @abstractmethod
+    def made(self) -> tuple[Schema, Blocks]: ...
+
+    def true_changes(self) -> list[int]:
+        """The number of rows before each change of concept, or before its middle."""
+        return []
+
+    def prepare(self, folder: Path, lasting: bool = True) -> Stream:
+        schema, blocks = self.made()
+        with stream_writer(folder) as writer:
+            for block in blocks:
+                writer.append(*block)
+            writer.finish(schema, lasting, self.true_changes())
+        return Stream.open(folder)

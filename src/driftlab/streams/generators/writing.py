@@ -1,0 +1,75 @@
+"""A synthetic stream as a file."""
+
+import csv
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from driftlab import atomic
+from driftlab.errors import UserError
+from driftlab.streams.generators.recipe import Blocks, Recipe
+from driftlab.streams.schema import Feature, Schema
+
+LABEL = "class"
+
+Columns = list[np.ndarray]
+
+
+def write_stream(recipe: Recipe, out: Path) -> None:
+    write = _WRITERS.get(out.suffix.lower())
+    if write is None:
+        raise UserError(f"{out} must end in one of: {', '.join(_WRITERS)}")
+    schema, blocks = recipe.made()
+    with atomic.replacing(out.resolve()) as draft:
+        write(draft, [*schema.features, Feature(LABEL, schema.classes)], _spelt_out(schema, blocks))
+
+
+def _spelt_out(schema: Schema, blocks: Blocks) -> Iterator[Columns]:
+    names = [*(feature.values for feature in schema.features), schema.classes]
+    for rows, labels in blocks:
+        pairs = zip([*rows.T, labels], names, strict=True)
+        yield [np.array(values)[cells.astype(int)] if values else cells for cells, values in pairs]
+
+
+def _write_csv(path: Path, described: list[Feature], blocks: Iterator[Columns]) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        print(*(column.name for column in described), sep=",", file=file)
+        _write_rows(file, blocks)
+
+
+def _write_arff(path: Path, described: list[Feature], blocks: Iterator[Columns]) -> None:
+    """A generator's names and values need no quotes."""
+    with path.open("w", encoding="utf-8") as file:
+        print("@relation synthetic", file=file)
+        for column in described:
+            kind = "{" + ",".join(column.values) + "}" if column.values else "numeric"
+            print("@attribute", column.name, kind, file=file)
+        print("@data", file=file)
+        _write_rows(file, blocks)
+
+
+def _write_rows(file: TextIO, blocks: Iterator[Columns]) -> None:
+    for block in blocks:
+        rows = zip(*(column.tolist() for column in block), strict=True)
+        csv.writer(file, lineterminator="\n").writerows(rows)
+
+
+def _write_parquet(path: Path, described: list[Feature], blocks: Iterator[Columns]) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    tables = (pa.table(block, [column.name for column in described]) for block in blocks)
+    first = next(tables)
+    with parquet.ParquetWriter(path, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+_WRITERS: dict[str, Callable[[Path, list[Feature], Iterator[Columns]], None]] = {
+    ".csv": _write_csv,
+    ".arff": _write_arff,
+    ".parquet": _write_parquet,
+}
