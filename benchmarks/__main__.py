@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import typer
 
-from benchmarks import commands, growth, rivals
+from benchmarks import commands, growth, modern, rivals
 from benchmarks.bench import Bench, SkippedError
 from benchmarks.turns import Referee
 from driftlab import atomic
@@ -23,6 +23,9 @@ PARTS = {
     "product": rivals.product,
     "moa": rivals.moa,
     "river": rivals.river,
+    "modern": modern.moa,
+    "threads": modern.threads,
+    "forest": modern.river,
     "sensor": growth.sensor,
     "growth": growth.growth,
     "start": commands.start,

@@ -18,7 +18,6 @@ from driftlab.steps.usage import Usage
 from driftlab.streams.stream import Stream
 
 PROTOTYPES, BLOCK_ROWS = 1000, 128  # of the bare product
-WARMING_ROWS = 50_000  # for the JVM's compiler, before its clock starts
 
 
 class Sample(NamedTuple):
@@ -50,10 +49,10 @@ def learner(folder: Path, name: str, parameters: dict[str, Any], rows: int | Non
     return _sample(outcome.seconds, Usage.so_far(), outcome.predictions, stream.labels)
 
 
-def moa(folder: Path, arff: Path, name: str) -> Sample:
+def moa(folder: Path, arff: Path, name: str, warming_rows: int) -> Sample:
     from benchmarks import peer
 
-    predictions, seconds = peer.learn(arff, name, warming_rows=WARMING_ROWS)
+    predictions, seconds = peer.learn(arff, name, warming_rows=warming_rows)
     return _sample(seconds, _children(), predictions, Stream.open(folder).labels)
 
 

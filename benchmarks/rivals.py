@@ -2,14 +2,20 @@
 
 from functools import partial
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
 
 from benchmarks import contestants, peer
 from benchmarks.bench import Bench, SkippedError, table
+from benchmarks.turns import Timing
 from driftlab.errors import UserError
 from driftlab.reporting.tables import Table
 from driftlab.streams.sources.retrieval import Search
 from driftlab.streams.stream import Stream
 
+Named = tuple[str, dict[str, Any]]  # a learner and its parameters
+
+WARMING_ROWS = 50_000  # for the JVM's compiler, before its clock starts
 RIVER_TREE = "river.tree.HoeffdingAdaptiveTreeClassifier"
 SYNCSTREAMS = {
     "authors, PCA": {"preset": "authors"},
@@ -40,18 +46,36 @@ def product(bench: Bench) -> Table:
 
 
 def moa(bench: Bench) -> Table:
+    names = ["hat", "ozabag-adwin", "awe"]
+    cases = [(title, folder, names) for title, folder in bench.real_streams().items()]
+    return against_moa(bench, "moa", cases, WARMING_ROWS)
+
+
+def river(bench: Bench) -> Table:
+    pair: tuple[Named, Named] = ("hat", {}), (RIVER_TREE, {})
+    return against_river(bench, "river", bench.real_streams(), *pair, "the adaptive tree")
+
+
+def agreement(*timings: Timing) -> str:
+    checksums = {sample.checksum for timing in timings for sample in timing.samples}
+    return "same" if len(checksums) == 1 else "DIFFER"
+
+
+def against_moa(
+    bench: Bench, part: str, cases: list[tuple[str, Path, list[str]]], warming_rows: int
+) -> Table:
+    """Each case is a stream's title and folder, and the learners to time on it."""
     _require_moa()
     rows = []
-    for title, folder in bench.real_streams().items():
+    for title, folder, names in cases:
         arff = peer.write_arff(Stream.open(folder), bench.scratch / "stream.arff")
-        for name in ("hat", "ozabag-adwin", "awe"):
+        for name in names:
             bench.compile((name, {}))
             entrants = {
                 "ours": partial(contestants.learner, folder, name, {}),
-                "MOA": partial(contestants.moa, folder, arff, name),
+                "MOA": partial(contestants.moa, folder, arff, name, warming_rows),
             }
-            ours, theirs = bench.referee.compare("moa", f"{name} on {title}", entrants).values()
-            same = len({sample.checksum for sample in ours.samples + theirs.samples}) == 1
+            ours, theirs = bench.referee.compare(part, f"{name} on {title}", entrants).values()
             rows.append(
                 {
                     "Stream": title,
@@ -61,27 +85,29 @@ def moa(bench: Bench) -> Table:
                     "Ratio": theirs.median / ours.median,
                     "Our MB": ours.megabytes,
                     "JVM's MB": theirs.megabytes,
-                    "Predictions": "same" if same else "DIFFER",
+                    "Predictions": agreement(ours, theirs),
                 }
             )
     formats = {"Ratio": ".1f", "Our MB": ".0f", "JVM's MB": ".0f"}
     return table("Seconds against MOA's own loop.", rows, formats)
 
 
-def river(bench: Bench) -> Table:
+def against_river(
+    bench: Bench, part: str, streams: dict[str, Path], own: Named, rivers: Named, subject: str
+) -> Table:
     try:
         release = version("river")
     except PackageNotFoundError:
         raise SkippedError("River is not installed") from None
-    bench.compile(("hat", {}))
+    bench.compile(own)
     rows = []
-    for title, folder in bench.real_streams().items():
+    for title, folder in streams.items():
         count = min(bench.settings["river_rows"], len(Stream.open(folder)))
         entrants = {
-            label: partial(contestants.learner, folder, name, {}, count)
-            for label, name in (("ours", "hat"), ("River", RIVER_TREE))
+            label: partial(contestants.learner, folder, *named, count)
+            for label, named in (("ours", own), ("River", rivers))
         }
-        ours, theirs = bench.referee.compare("river", title, entrants, most_turns=3).values()
+        ours, theirs = bench.referee.compare(part, title, entrants, most_turns=3).values()
         rows.append(
             {
                 "Stream": title,
@@ -94,7 +120,7 @@ def river(bench: Bench) -> Table:
             }
         )
     formats = {"First rows": ",d", "Ratio": ".0f", "Our accuracy": ".3f", "River's": ".3f"}
-    return table(f"Seconds of the adaptive tree, against that of River {release}.", rows, formats)
+    return table(f"Seconds of {subject}, against that of River {release}.", rows, formats)
 
 
 def _require_moa() -> None:

@@ -12,15 +12,26 @@ if TYPE_CHECKING:
     from driftlab.adapters.river import RiverClassifier as RiverClassifier
     from driftlab.adapters.scikit import ScikitClassifier
     from driftlab.api import evaluate
+    from driftlab.comparison import Comparison, compare
     from driftlab.result import Evaluation
 
 # RiverClassifier is public too. It is left out here because River is optional.
-__all__ = ["Detector", "Evaluation", "ScikitClassifier", "SyncClustering", "evaluate"]
+__all__ = [
+    "Comparison",
+    "Detector",
+    "Evaluation",
+    "ScikitClassifier",
+    "SyncClustering",
+    "compare",
+    "evaluate",
+]
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     "evaluate": "driftlab.api",
     "Evaluation": "driftlab.result",
+    "compare": "driftlab.comparison",
+    "Comparison": "driftlab.comparison",
     "Detector": "driftlab.adapters.detector",
     "SyncClustering": "driftlab.adapters.clustering",
     "ScikitClassifier": "driftlab.adapters.scikit",

@@ -1,8 +1,6 @@
 """Evaluating from Python."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from os import PathLike, fspath
+from collections.abc import Mapping
 from typing import Any
 
 from driftlab.adapters.by_name import full_parameters, make_learner
@@ -15,12 +13,8 @@ from driftlab.evaluation.failures import report_failures
 from driftlab.evaluation.trial import Conditions, Trial
 from driftlab.importing import is_import_path
 from driftlab.result import Evaluation
-from driftlab.streams.layout import Earlier
-from driftlab.streams.loading import check_warmup, opened_stream
-from driftlab.streams.outliers import report_outliers
-from driftlab.streams.readers.frames import read_frame, read_pair
+from driftlab.streams.loading import opened_data
 from driftlab.streams.readers.options import Reading
-from driftlab.streams.stream import Stream
 
 # Rows times classes. Beyond this, probabilities take over 160 MB and are kept only on request.
 MOST_PROBABILITIES = 20_000_000
@@ -72,7 +66,7 @@ def evaluate(
     ours = isinstance(learner, ScikitClassifier)
     trained = learner._trained if ours and learner.__sklearn_is_fitted__() else None
 
-    with _opened(stream, target, warmup, trained and trained.earlier, reading) as opened:
+    with opened_data(stream, target, warmup, trained and trained.earlier, reading) as opened:
         if probabilities is None:
             probabilities = len(opened) * len(opened.schema.classes) <= MOST_PROBABILITIES
         if ours:
@@ -91,23 +85,3 @@ def evaluate(
         report_failures(type(made.model).__name__, made, trial)
         further = made.terms.labels[len(opened.schema.classes) :]
         return Evaluation._of(trial, type(made.model).__name__, made.model, further)
-
-
-@contextmanager
-def _opened(
-    stream: Any, target: Any, warmup: int, earlier: Earlier | None, reading: Reading
-) -> Iterator[Stream]:
-    if isinstance(stream, str | PathLike):
-        target = None if target is None else str(target)
-        with opened_stream(fspath(stream), target, warmup, earlier, reading) as opened:
-            yield opened
-        return
-    if not isinstance(stream, tuple):
-        opened = read_frame(stream, target, earlier, reading)
-    elif len(stream) == 2 and target is None:
-        opened = read_pair(stream[0], stream[1], earlier, reading)
-    else:
-        raise UserError("a tuple is (X, y), and needs no target")
-    report_outliers(opened)
-    check_warmup("the table", opened, warmup)
-    yield opened

@@ -144,11 +144,38 @@ def inspect(
 
 @app.command()
 def compare(
-    streams: Annotated[list[str], Argument(metavar="STREAM...", help=f"Files of {_STREAMS}")],
-    learner: Annotated[
-        list[str], Option(metavar="NAME[,KEY=VALUE]...", help=f"{_LEARNERS} Repeatable.")
+    streams: Annotated[
+        list[str],
+        Argument(
+            metavar="STREAM...",
+            help=f"Files of {_STREAMS} Each may be followed by ,target=COLUMN and ,label=TITLE.",
+        ),
     ],
-    out: Annotated[Path, Option(metavar="DIR", help="The folder for tables, figures and a page.")],
+    learner: Annotated[
+        list[str],
+        Option(
+            metavar="NAME[,KEY=VALUE]...",
+            help=f"{_LEARNERS} k=[1,3,5] is a sweep, and label=TITLE names it. Repeatable.",
+        ),
+    ],
+    out: Annotated[
+        Path, Option(metavar="DIR", help="The folder for tables, figures, a page and the runs.")
+    ],
+    seeds: Annotated[
+        int, Option(metavar="N", help="Repeat with N seeds of the recipes and the learners.")
+    ] = 1,
+    metric: Annotated[
+        str, Option(metavar="NAME", help="What to rank by, such as kappa, log_loss or seconds.")
+    ] = "accuracy",
+    cores: Annotated[
+        int | None, Option(min=1, metavar="N", help="The cores to use; all by default.")
+    ] = None,
+    profile: Annotated[
+        Path | None,
+        Option(
+            exists=True, resolve_path=True, metavar="DIR", help="A Snakemake profile, as for Slurm."
+        ),
+    ] = None,
     target: Target = None,
     warmup: Warmup = 0,
     delay: Delay = 0,
@@ -167,7 +194,8 @@ def compare(
 
     reading = Reading.of(separator, encoding, header, nominal, numeric, drop, missing)
     conditions = Conditions(warmup, delay, label_rate)
-    print(command.compare(streams, learner, out, target, conditions, reading))
+    study = command.study_of(streams, learner, target, conditions, reading, seeds, metric)
+    command.compare(study, out, cores, profile)
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """Finding a user's class by its import path, also in the current folder."""
 
+import re
 import sys
 from functools import cache
 from hashlib import sha256
@@ -9,6 +10,8 @@ from pkgutil import resolve_name
 from typing import Any
 
 from driftlab.errors import UserError
+
+IMPORT_PATH = re.compile(r"[^\W\d]\w*(?:[.:][^\W\d]\w*)+")
 
 
 def is_import_path(name: str) -> bool:

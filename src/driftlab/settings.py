@@ -1,6 +1,5 @@
 """Parameters of learners and generators: declared once, then checked, parsed and listed."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
@@ -39,5 +38,16 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
 
 def parse_named(text: str) -> tuple[str, dict[str, str]]:
     """NAME, or NAME,KEY=VALUE,... A value in brackets may hold commas."""
-    name, *assignments = re.split(r",(?![^(\[]*[)\]])", text)
+    name, *assignments = split_at_commas(text)
     return name, parse_assignments(assignments)
+
+
+def split_at_commas(text: str) -> list[str]:
+    """At those outside all brackets."""
+    parts: list[str] = []
+    for piece in text.split(","):
+        if parts and sum(map(parts[-1].count, "([{")) > sum(map(parts[-1].count, ")]}")):
+            parts[-1] += "," + piece
+        else:
+            parts.append(piece)
+    return parts

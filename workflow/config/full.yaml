@@ -125,8 +125,9 @@ benchmark:
   river_rows: 20000
   sensor_rows: 2219803
   growth_rows: 40000
+  dense_rows: 10000
   file_rows: [200000, 2000000]
-  parts: [product, moa, river, sensor, growth, start, files, reading, workflow]
+  parts: [product, moa, river, modern, threads, forest, sensor, growth, start, files, reading, workflow]
 
 # The rows of Table 1, and the lines of Figs. 9 to 12.
 methods:

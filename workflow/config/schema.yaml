@@ -53,11 +53,11 @@ properties:
         parameters:
           type: object
           required: [rows, seed]
-          properties: {drift: {type: string}}
           additionalProperties: {type: [number, array]}
           properties:
             rows: {type: integer, minimum: 1000}
             seed: {type: integer, minimum: 0}
+            drift: {type: string}
   overrides:
     description: >-
       Changes to one target alone. Each names a setting that the target reads, such as sizes or
@@ -223,10 +223,11 @@ properties:
       river_rows: {$ref: "#/$defs/rows"}
       sensor_rows: {$ref: "#/$defs/rows"}
       growth_rows: {$ref: "#/$defs/rows"}
+      dense_rows: {$ref: "#/$defs/rows"}
       file_rows: {$ref: "#/$defs/list", items: {$ref: "#/$defs/rows"}}
       parts:
         $ref: "#/$defs/list"
-        items: {enum: [product, moa, river, sensor, growth, start, files, reading, workflow]}
+        items: {enum: [product, moa, river, modern, threads, forest, sensor, growth, start, files, reading, workflow]}
 $defs:
   texts: {type: [array, string, number], items: {type: [string, number]}}
   methods:

@@ -40,5 +40,6 @@ benchmark:
   river_rows: 1000
   sensor_rows: 5000
   growth_rows: 2000
+  dense_rows: 500
   file_rows: [1000, 10000]
   parts: [product, moa, river, sensor, growth, files, reading, workflow]

@@ -64,6 +64,15 @@ def run_of(wildcards):
         return plan.run(wildcards.stream, wildcards.method)
 
 
+def code_of_run(wildcards):
+    return hashes.of_runs([run_of(wildcards)])
+
+
+def study_options(wildcards):
+    """Only `driftlab compare` has any."""
+    return []
+
+
 def batch_of(wildcards):
     return plan.batches[wildcards.batch]
 

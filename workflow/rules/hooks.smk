@@ -4,6 +4,7 @@ import atexit
 import os
 
 import driftlab
+from driftlab.experiments.launching import lift_rate_limit
 from driftlab.experiments.summary import summary
 from driftlab.lock import claim
 
@@ -18,11 +19,7 @@ shell.suffix("; exit")
 onstart:
     with one_line_errors():
         claim(layout.root)
-    # Under its default limit on starts, every finished job leaves Snakemake a timer that fires
-    # each second for good. Hundreds of them take half a core, and no option lifts the limit.
-    limiter = getattr(workflow.scheduler, "job_rate_limiter", None)
-    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
+    lift_rate_limit(workflow.scheduler)
 
 
 def print_summary():

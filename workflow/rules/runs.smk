@@ -1,3 +1,7 @@
+# `driftlab compare` uses this rule too, through ../study.smk.
+from driftlab.experiments.launching import threads_of
+
+
 rule run_learner:
     """Test, then train, one method on one stream."""
     input:
@@ -12,7 +16,9 @@ rule run_learner:
         settings=lambda w: json.dumps(run_of(w).parameters, sort_keys=True),
         delay=lambda w: run_of(w).delay,
         snapshots=lambda w: json.dumps(run_of(w).snapshots),
-        code=lambda w: hashes.of_runs([run_of(w)]),
+        code=code_of_run,
+        study=study_options,
+    threads: lambda wildcards: threads_of(run_of(wildcards).parameters)
     group:
         "runs"
     conda:
@@ -20,32 +26,4 @@ rule run_learner:
     shell:
         "driftlab step run {input.stream:q} --learner {params.learner:q}"
         " --settings {params.settings:q} --delay {params.delay} --snapshots {params.snapshots:q}"
-        " --code {params.code} --out {output:q} --log {log:q}"
-
-
-rule run_batch:
-    """Many short runs of one learner, such as all seeds of a noisy stream."""
-    input:
-        check_batch,
-        source=batch_source,
-    output:
-        directory(layout.batch("{batch}")),
-    log:
-        layout.log("batches/{batch}"),
-    wildcard_constraints:
-        batch=one_of(plan.batches),
-    params:
-        learner=lambda w: batch_of(w).learner,
-        methods=lambda w: json.dumps(batch_of(w).methods, sort_keys=True),
-        recipes=lambda w: json.dumps(batch_of(w).recipes),
-        seeds=lambda w: json.dumps(batch_of(w).seeds),
-        snapshots=lambda w: json.dumps(batch_of(w).snapshots),
-        code=lambda w: hashes.of_runs(batch_of(w).runs),
-    group:
-        "batches"
-    conda:
-        ENVIRONMENT
-    shell:
-        "driftlab step batch {input.source:q} --learner {params.learner:q}"
-        " --methods {params.methods:q} --recipes {params.recipes:q} --seeds {params.seeds:q}"
-        " --snapshots {params.snapshots:q} --code {params.code} --out {output:q} --log {log:q}"
+        " --code {params.code} {params.study:q} --out {output:q} --log {log:q}"

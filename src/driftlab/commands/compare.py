@@ -1,69 +1,54 @@
 """driftlab compare"""
 
-import logging
-from contextlib import ExitStack
+import sys
 from pathlib import Path
 
-from driftlab.adapters.by_name import full_parameters, make_learner
-from driftlab.commands.options import check_writable, progress_bar
+from driftlab.commands.options import check_writable
 from driftlab.errors import UserError
-from driftlab.evaluation.comparison import REFERENCE, Entry
-from driftlab.evaluation.failures import report_failures
-from driftlab.evaluation.trial import Conditions, Trial
+from driftlab.evaluation.trial import Conditions
+from driftlab.experiments.layout import Layout
 from driftlab.learners.registry import LEARNERS
-from driftlab.reporting.comparison import FILES, write_comparison
-from driftlab.settings import parse_named
-from driftlab.streams.loading import is_catalogued, opened_stream
 from driftlab.streams.readers.options import Reading
-from driftlab.streams.sources.catalogue import catalogue
+from driftlab.studies.folder import STORE, Folder
+from driftlab.studies.methods import parse_methods, with_reference
+from driftlab.studies.sources import Source, titled
+from driftlab.studies.store import Store
+from driftlab.studies.study import Study
 
-log = logging.getLogger(__name__)
 
-
-def compare(
+def study_of(
     words: list[str],
-    methods: list[str],
-    out: Path,
+    learners: list[str],
     target: str | None,
     conditions: Conditions,
     reading: Reading,
-) -> str:
-    """Run each method on each stream, write the results to `out`, and return a summary."""
+    seeds: int,
+    metric: str,
+) -> Study:
     # `--learner hat knn` hands all but the first over as streams.
     strays = [word for word in words if word.split(",")[0] in LEARNERS and not Path(word).exists()]
-    names = list(dict.fromkeys(word for word in words if word not in strays))
-    if not names:
-        raise UserError("name at least one stream")
-    recipes = {method: _recipe(method) for method in (*methods, *strays, REFERENCE)}
-    for name in FILES:
-        check_writable(out / name, names)
-
-    entries: list[Entry] = []
-    with ExitStack() as stack:  # all are read first, so that a bad file costs no run
-        streams = [
-            stack.enter_context(opened_stream(name, target, conditions.warmup, None, reading))
-            for name in names
-        ]
-        for title, stream in zip(_titles(names), streams, strict=True):
-            for method, (learner, parameters) in recipes.items():
-                log.info(
-                    "[%d/%d] %s on %s", len(entries) + 1, len(names) * len(recipes), method, title
-                )
-                made = make_learner(learner, stream, parameters)
-                with progress_bar(made, stream) as progress:
-                    trial = Trial.run(made, stream, conditions, progress=progress)
-                report_failures(method, made, trial)
-                entries.append(Entry.of(title, method, trial))
-    return write_comparison(entries, out, conditions)
+    sources = titled(Source.parse(word, target) for word in words if word not in strays)
+    methods = with_reference(m for text in (*learners, *strays) for m in parse_methods(text))
+    return Study(sources, methods, conditions, reading, seeds, metric)
 
 
-def _recipe(method: str) -> tuple[str, dict[str, str]]:
-    """NAME, or NAME,KEY=VALUE,..."""
-    learner, parameters = parse_named(method)
-    full_parameters(learner, parameters)
-    return learner, parameters
+def compare(study: Study, out: Path, cores: int | None, profile: Path | None) -> None:
+    for name in study.files:
+        check_writable(out / name, (source.data for source in study.sources))
+    Folder(out).check_free(study.files)
+    results = study.results(Store(Layout(out.absolute() / STORE), study, cores, profile).runs)
 
+    # Not above: a mistake should be named before pandas and Matplotlib have loaded.
+    from driftlab.reporting.comparison import write_comparison
+    from driftlab.reporting.comparison_tables import as_text
+    from driftlab.studies.findings import Findings
 
-def _titles(names: list[str]) -> list[str]:
-    short = [catalogue()[name].title if is_catalogued(name) else Path(name).name for name in names]
-    return short if len(set(short)) == len(short) else names
+    findings = Findings(study, results)
+    write_comparison(findings, out)
+    print(f"{as_text(findings)}\n\nOpen {out / 'index.html'}", flush=True)
+    if findings.failures:
+        for details in {f.method: f.details for f in findings.failures[::-1]}.values():
+            sys.stderr.write(details)
+        raise UserError(
+            "\n  ".join(["some runs failed; the rest are kept", *findings.failure_lines()])
+        )

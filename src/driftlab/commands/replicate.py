@@ -1,18 +1,13 @@
 """driftlab replicate"""
 
-import logging
 import os
 import sys
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import NoReturn
-
-from platformdirs import user_cache_path
 
 from driftlab import folders
 from driftlab.commands.lab import open_lab
-
-log = logging.getLogger(__name__)
+from driftlab.experiments.launching import with_cache
 
 
 def replicate(arguments: list[str]) -> NoReturn:
@@ -33,15 +28,5 @@ def replicate(arguments: list[str]) -> NoReturn:
     # Snakemake would take anything of this name for its profile.
     if Path("default").exists() and not Path("default/config.yaml").exists():
         command += ["--workflow-profile", str(folders.PROJECT / "profiles/default/config.yaml")]
-    _provide_cache()
-    os.execv(sys.executable, [*command, "--cores", "all", *arguments])
-
-
-def _provide_cache() -> None:
-    """Snakemake does not start without a cache folder."""
-    try:
-        TemporaryFile(dir=user_cache_path("snakemake", ensure_exists=True)).close()
-    except OSError:
-        spare = Path(".snakemake", "cache")
-        log.warning("%s cannot be written, so %s is the cache", user_cache_path(), spare)
-        os.environ["XDG_CACHE_HOME"] = str(spare.absolute())
+    command += ["--cores", "all", *arguments]
+    os.execve(sys.executable, command, with_cache(os.environ, Path()))

@@ -10,11 +10,16 @@ _LEAST_SCORED = 30  # fewer rows say nothing about a learner
 def report_failures(name: str, learner: Learner, trial: Trial) -> None:
     for doubt in learner.doubts():
         warn(f"{name}: {doubt}")
+    if not learner.ignores_features:
+        report_guessing(name, trial)
+
+
+def report_guessing(name: str, trial: Trial) -> None:
     card, accuracy = trial.card, trial.scores["accuracy"]
     guesses = {
         "the majority class": card.majority_accuracy,
         "the previous label": trial.scores["no_change_accuracy"],
     }
     unbeaten = [f"{guess} ({score:.4f})" for guess, score in guesses.items() if accuracy <= score]
-    if unbeaten and trial.scores["scored"] >= _LEAST_SCORED and not learner.ignores_features:
+    if unbeaten and trial.scores["scored"] >= _LEAST_SCORED:
         warn(f"{name} ({accuracy:.4f}) is no better than guessing {' or '.join(unbeaten)}")

@@ -9,6 +9,7 @@ import numpy as np
 from driftlab.arrays import NO_LABEL, Labels
 from driftlab.errors import UserError
 from driftlab.evaluation.prequential import Outcome, run_prequential
+from driftlab.evaluation.runs import Run
 from driftlab.evaluation.scorecard import Scorecard, probability_scores
 from driftlab.learners.base import Learner
 from driftlab.streams.backlog import Backlog
@@ -76,3 +77,16 @@ class Trial:
         if outcome.probabilities is not None:
             scores |= probability_scores(stream.labels[warmup:], outcome.probabilities[warmup:])
         return cls(stream, taught, conditions, outcome, card, scores | {"seconds": outcome.seconds})
+
+    @classmethod
+    def of_run(cls, run: Run, stream: Stream, conditions: Conditions) -> Self:
+        """Score a study's stored run."""
+        assert run.seconds is not None
+        stream = replace(stream, schema=replace(stream.schema, classes=tuple(run.classes)))
+        taught, alarms = conditions.taught(stream.labels, 0), run.tables["alarms"]["row"]
+        outcome = Outcome(run.predictions, run.seconds, {}, alarms, None, Backlog.empty(0))
+        card = Scorecard.of(stream, run.predictions, conditions.warmup, conditions.delay, taught)
+        kept = {name: float(value[0]) for name, value in run.tables.get("scores", {}).items()}
+        return cls(
+            stream, taught, conditions, outcome, card, card.scores | kept | {"seconds": run.seconds}
+        )

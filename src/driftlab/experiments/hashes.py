@@ -9,12 +9,14 @@ from pathlib import Path
 from driftlab.experiments.plan import Plan
 from driftlab.experiments.targets import RunSpec
 from driftlab.fingerprint import fingerprint, imports_of, shortened
-from driftlab.importing import is_import_path, source_hash
+from driftlab.importing import IMPORT_PATH, is_import_path, source_hash
 from driftlab.learners.registry import import_path
 from driftlab.streams.sources.catalogue import catalogue
 
 # Whatever these do, a file is used only if it has the catalogue's checksum.
 _FETCHING = ("driftlab.streams.sources.retrieval", "driftlab.streams.sources.transfer")
+# Only a study's runs go through this, and their store adds its hash.
+IN_STUDIES = "driftlab.steps.in_study"
 
 
 def of_step(step: str) -> str:
@@ -38,12 +40,12 @@ def of_runs(runs: list[RunSpec]) -> str:
     """Of one run, or of the members of one batch. A user's own classes count too."""
     first = runs[0]
     step = "driftlab.steps.batch" if first.batch else "driftlab.steps.run"
-    named = {str(name) for run in runs for name in (run.learner, run.parameters.get("base"))}
-    paths = sorted(filter(is_import_path, named))
-    if first.learner in paths:
-        return shortened(fingerprint(step), *map(source_hash, paths))
+    texts = (str(text) for run in runs for text in (run.learner, *run.parameters.values()))
+    sources = map(source_hash, sorted({p for text in texts for p in IMPORT_PATH.findall(text)}))
+    if is_import_path(first.learner):
+        return shortened(fingerprint(step, without=(IN_STUDIES,)), *sources)
     entry = import_path(first.learner)
-    return shortened(fingerprint(step, entry.split(":")[0]), entry, *map(source_hash, paths))
+    return shortened(fingerprint(step, entry.split(":")[0], without=(IN_STUDIES,)), entry, *sources)
 
 
 def behind(plan: Plan, target: str) -> list[str]:

@@ -2,7 +2,8 @@
 
 import warnings
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
@@ -82,6 +83,16 @@ def new_figure(height: float, width: float = PAGE_WIDTH) -> Figure:
     mpl.rcdefaults()
     mpl.rcParams.update(_SETTINGS)
     return Figure(figsize=(width, height), layout="constrained")
+
+
+@contextmanager
+def pyplot_figures() -> Iterator[Callable[[float], Figure]]:
+    """Like `new_figure`, for figures that a notebook shows. The user's settings come back after."""
+    import matplotlib.pyplot as plt
+
+    plt.get_backend()  # choosing one changes settings that must outlast this
+    with mpl.rc_context(_SETTINGS):
+        yield lambda height: plt.figure(figsize=(PAGE_WIDTH, height), layout="constrained")
 
 
 def save_figure(figure: Figure, paths: Iterable[Path]) -> None:

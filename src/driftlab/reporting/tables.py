@@ -12,6 +12,10 @@ from driftlab.reporting.escaping import for_latex, for_markdown, for_spreadsheet
 NOT_RUN = "not run"
 
 
+class Bold(str):
+    """A cell to be set in bold. Its column must have the type `object`."""
+
+
 @dataclass(frozen=True)
 class Table:
     """The CSV has all of `frame`. Readers get `columns`, in sections, and the caption."""
@@ -20,6 +24,8 @@ class Table:
     columns: Mapping[str, tuple[str, str]]  # name -> heading, format of a number ("" for text)
     caption: str
     section_by: tuple[str, ...] = ()
+    last_rows: int = 0  # that sum up the others, and stand below a rule
+    stored: pd.DataFrame | None = None  # for the CSV, where `frame` is laid out for readers
 
     def csv(self) -> str:
         def cell(value: object) -> object:
@@ -27,7 +33,9 @@ class Table:
                 return "" if pd.isna(value) else f"{value:.10g}"
             return for_spreadsheet(value) if isinstance(value, str) else value
 
-        return self.frame.map(cell).to_csv(index=False, lineterminator="\n")
+        frame = self.frame if self.stored is None else self.stored
+        header = [cell(name) for name in frame.columns]
+        return frame.map(cell).to_csv(index=False, header=header, lineterminator="\n")
 
     def markdown(self) -> str:
         def line(cells: list[str]) -> str:
@@ -35,7 +43,7 @@ class Table:
 
         lines = [for_markdown(self.caption), "", line(self._headings(for_markdown))]
         lines.append(line(["---:" if number else ":---" for _, number in self.columns.values()]))
-        for title, rows in self._sections(for_markdown):
+        for title, rows in self._sections(for_markdown, "**{}**"):
             lines += [line([f"**{title}**"])] if title else []
             lines += map(line, rows)
         return "\n".join(lines) + "\n"
@@ -51,13 +59,15 @@ class Table:
         lines = [r"% Needs \usepackage{booktabs}.", "% " + for_latex(self.caption)]
         lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
         lines.append(line(list(map(stacked, self._headings(for_latex)))))
-        for title, rows in self._sections(for_latex):
+        for title, rows in self._sections(for_latex, r"\textbf{{{}}}"):
             lines.append(r"\midrule")
             if title:
                 lines.append(
                     line([rf"\multicolumn{{{len(alignment)}}}{{l}}{{\textbf{{{title}}}}}"])
                 )
             lines += map(line, rows)
+        if self.last_rows:
+            lines.insert(-self.last_rows, r"\midrule")
         return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"]) + "\n"
 
     def save(self, paths: Iterable[Path]) -> None:
@@ -74,10 +84,12 @@ class Table:
     def _headings(self, escape: Callable[[str], str]) -> list[str]:
         return [escape(heading) for heading, _ in self.columns.values()]
 
-    def _sections(self, escape: Callable[[str], str]) -> Iterator[tuple[str, list[list[str]]]]:
+    def _sections(
+        self, escape: Callable[[str], str], bold: str
+    ) -> Iterator[tuple[str, list[list[str]]]]:
         def cell(value: object, number: str) -> str:
             if isinstance(value, str):
-                return escape(value)
+                return bold.format(escape(value)) if isinstance(value, Bold) else escape(value)
             return "" if pd.isna(value) else escape(format(value, number).replace("-", "−"))
 
         keys = list(self.section_by)

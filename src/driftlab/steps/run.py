@@ -22,10 +22,15 @@ def main(
     code: Text,
     delay: int = 0,
     snapshots: Json = None,
+    study: Json = None,
 ) -> None:
     """Test, then train, a learner on a prepared stream. The run is named for its file."""
     run = Run(stream.name, out.stem, learner, settings, delay, code)
-    if rows := open_if_present(stream):
+    if study:
+        from driftlab.steps.in_study import performed_in_study
+
+        run = performed_in_study(run, open_prepared(stream), **study)
+    elif rows := open_if_present(stream):
         run = performed(run, rows, snapshots or ())
     run.save(out)
     outcome = f"{run.seconds:.2f} s" if run.was_run else "not run"

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from driftlab.arrays import NO_LABEL
 from driftlab.errors import UserError
@@ -37,7 +38,7 @@ def located(name: str, folder: Path) -> tuple[Path | None, Edition | None]:
     """The file, or None for standard input. A recipe's file is written in `folder`."""
     if is_catalogued(name):
         return retrieve(catalogue()[name], Search.from_environment())
-    if _is_recipe(name):
+    if is_recipe(name):
         write_stream(parse_recipe(name), folder / "generated.arff")
         return folder / "generated.arff", None
     if name != STANDARD_STREAM and not (name and Path(name).exists()):
@@ -62,11 +63,34 @@ def opened_stream(
         yield stream
 
 
+@contextmanager
+def opened_data(
+    stream: Any, target: Any, warmup: int, earlier: Earlier | None, reading: Reading
+) -> Iterator[Stream]:
+    """Like `opened_stream`, also for a DataFrame or a pair (X, y)."""
+    if isinstance(stream, str | os.PathLike):
+        target = None if target is None else str(target)
+        with opened_stream(os.fspath(stream), target, warmup, earlier, reading) as opened:
+            yield opened
+        return
+    from driftlab.streams.readers.frames import read_frame, read_pair  # pandas is slow to load
+
+    if not isinstance(stream, tuple):
+        opened = read_frame(stream, target, earlier, reading)
+    elif len(stream) == 2 and target is None:
+        opened = read_pair(stream[0], stream[1], earlier, reading)
+    else:
+        raise UserError("a tuple is (X, y), and needs no target")
+    report_outliers(opened)
+    check_warmup("the table", opened, warmup)
+    yield opened
+
+
 def _prepared(
     name: str, folder: Path, target: str | None, earlier: Earlier | None, reading: Reading
 ) -> Stream:
     as_it_is = (target, earlier, reading) == (None, None, GUESSED)
-    recipe = parse_recipe(name) if _is_recipe(name) else None
+    recipe = parse_recipe(name) if is_recipe(name) else None
     if recipe and as_it_is:
         stream = recipe.prepare(folder, lasting=False)
         names = tuple(feature.name for feature in stream.schema.features)
@@ -81,7 +105,7 @@ def _prepared(
     return replace(stream, changes=tuple(recipe.true_changes())) if recipe else stream
 
 
-def _is_recipe(name: str) -> bool:
+def is_recipe(name: str) -> bool:
     # Unlike Path's, this `exists` bears a name that is too long for a file.
     return name.split(",")[0] in RECIPES and not os.path.exists(name)  # noqa: PTH110
 

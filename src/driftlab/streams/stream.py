@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
@@ -19,6 +20,7 @@ from driftlab.streams.schema import Schema
 FORMAT_VERSION = 1
 
 _CELLS_AT_ONCE = 32_768  # so that columns become rows within the processor's cache
+_BLOCK_CELLS = 1_000_000
 
 
 class DamagedStreamError(UserError):
@@ -79,8 +81,23 @@ class Stream:
 
     def save(self, folder: Path) -> None:
         with stream_writer(folder) as writer:
-            writer.append(self.features, self.labels)
-            writer.finish(self.schema)
+            for block in self._blocks():
+                writer.append(*block)
+            writer.finish(self.schema, changes=self.changes)
+
+    def digest(self) -> str:
+        """A hash of all that a learner can see."""
+        digest = sha256(json.dumps(asdict(self.schema)).encode())
+        for features, labels in self._blocks():
+            digest.update(features.data)
+            digest.update(labels.data)
+        return digest.hexdigest()[:16]
+
+    def _blocks(self) -> Iterator[tuple[Floats, Labels]]:
+        size = max(_BLOCK_CELLS // self.features.shape[1], 1)
+        for start in range(0, len(self), size):
+            yield self.features[start : start + size], self.labels[start : start + size]
+            self.release()
 
 
 class StreamWriter:

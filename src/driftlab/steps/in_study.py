@@ -1,0 +1,24 @@
+"""driftlab step run --study"""
+
+import sys
+from contextlib import chdir
+from functools import partial
+from typing import Any
+
+from driftlab.adapters.by_name import make_learner
+from driftlab.evaluation.runs import Run
+from driftlab.evaluation.trial import Conditions
+from driftlab.importing import is_import_path
+from driftlab.streams.stream import Stream
+from driftlab.studies.attempt import attempted, with_sources
+
+
+def performed_in_study(
+    run: Run, stream: Stream, folder: str, probabilities: bool, **conditions: Any
+) -> Run:
+    """A learner that raises does not fail the job, which would cost a cluster's whole group."""
+    make, before = partial(make_learner, run.learner, parameters=run.parameters), set(sys.modules)
+    with chdir(folder):  # the user's, where their modules are
+        run = attempted(run, make, stream, Conditions(**conditions), probabilities)
+    is_foreign = is_import_path(run.learner) or is_import_path(str(run.parameters.get("base")))
+    return with_sources(run, before) if is_foreign else run

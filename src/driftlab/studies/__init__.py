@@ -1,0 +1,1 @@
+"""Several learners on several streams, over several seeds: what is behind `compare`."""
