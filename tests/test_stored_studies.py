@@ -58,7 +58,6 @@ def test_only_what_is_new_or_changed_is_run(out, tmp_path):
     again = compare("mine:Constant,label=Mine", "--metric", "kappa", "--warmup", "10")
     assert "kept from before: 1 of 1" in again.stderr
     assert "to do" not in again.stderr
-    assert "no better than guessing" in again.stderr
 
     more = compare("mine:Constant", "--learner", "majority", "--seeds", "2", "--cores", "1")
     assert "kept from before: 1 of 3" in more.stderr
@@ -66,6 +65,8 @@ def test_only_what_is_new_or_changed_is_run(out, tmp_path):
     (tmp_path / "helper.py").write_text("GUESS = 1")
     assert "kept from before: 1 of 2" in compare("mine:Constant", "--learner", "majority").stderr
     assert pd.read_csv(out / "table.csv").accuracy[0] == pytest.approx(1 - before, abs=0.01)
+
+    assert "no better than guessing" in compare("mine:Constant").stderr  # from the stored run
 
     write_csv(drifting.sudden(300, 1), tmp_path / "s.csv")
     assert "kept" not in compare("majority", "--metric", "auc").stderr

@@ -4,13 +4,18 @@ Neither Snakemake nor numba notices an edit to an imported module. These hashes 
 """
 
 import ast
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
+from driftlab import atomic, folders
+
 _PACKAGE = Path(__file__).parent
 _REGISTRY = "driftlab.learners.registry"
+_PARSER = sys.version + sha256(Path(__file__).read_bytes()).hexdigest()
 
 
 @cache
@@ -37,19 +42,34 @@ def import_closure(modules: Iterable[str], without: Iterable[str] = ()) -> set[s
 
 def imports_of(script: Path) -> list[str]:
     """The driftlab modules that a Python file imports."""
-    return _imports(ast.parse(script.read_bytes()))
+    return list(filter(_exists, _imports(ast.parse(script.read_bytes()))))
 
 
 @cache
 def _parse(module: str) -> tuple[str, list[str]]:
+    """The hash of its syntax tree, and its imports. Parsing would take a third of a short job."""
     source = _source(module)
-    tree = ast.parse(source.read_bytes(), filename=source)
+    text = source.read_bytes()
+    kept = folders.cache() / "parsed" / shortened(_PARSER, module, sha256(text).hexdigest())
+    try:
+        check, digest, *names = kept.read_text("ascii").split()
+    except (OSError, ValueError):
+        check, digest, names = "", "", []
+    if check != shortened(digest, *names):
+        tree = _without_prose(ast.parse(text, filename=source))
+        if module == _REGISTRY:  # a new line in its table changes no other learner
+            tree.body = [line for line in tree.body if not isinstance(line, ast.Assign)]
+        digest, names = shortened(ast.dump(tree)), _imports(tree)
+        with suppress(OSError):
+            atomic.write_text(kept, " ".join([shortened(digest, *names), digest, *names]))
+    return digest, list(filter(_exists, names))
+
+
+def _without_prose(tree: ast.Module) -> ast.Module:
     for node in _statements(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [statement for statement in node.body if not _is_prose(statement)]
-    if module == _REGISTRY:  # a new line in its table changes no other learner
-        tree.body = [statement for statement in tree.body if not isinstance(statement, ast.Assign)]
-    return ast.dump(tree), _imports(tree)
+    return tree
 
 
 def _is_prose(statement: ast.stmt) -> bool:
@@ -64,17 +84,18 @@ def _imports(tree: ast.AST) -> list[str]:
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
             names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return [name for name in names if name.startswith("driftlab.") and _exists(name)]
+    return [name for name in names if name.startswith("driftlab.")]
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """Like `ast.walk` without the expressions, which are most of a tree: every job waits."""
+    """Like `ast.walk` without the expressions, which are most of a tree."""
     yield node
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.expr):
             yield from _statements(child)
 
 
+@cache
 def _exists(module: str) -> bool:
     # The class `Stream` must not pass for stream.py where file names ignore case.
     return module.islower() and _source(module).is_file()

@@ -186,7 +186,8 @@ def _gaussian(random: int, spare: Floats) -> tuple[int, float]:
         random, a = uniform(random)
         random, b = uniform(random)
         a, b = 2 * a - 1, 2 * b - 1
-        if 0 < (square := a * a + b * b) < 1:
+        square = a * a + b * b
+        if 0 < square < 1:
             factor = math.sqrt(-2 * math.log(square) / square)
             spare[0] = b * factor
             return random, a * factor
