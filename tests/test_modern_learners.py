@@ -5,8 +5,9 @@ import pytest
 
 from driftlab.errors import UserError
 from driftlab.streams.generators import drifting
+from driftlab.streams.stream import Stream
 from moa.recordings import MODERN, MODERN_STREAMS, moas_predictions
-from support import make, predictions_of
+from support import make, numeric_stream, predictions_of
 
 
 @pytest.mark.parametrize("stream_name", MODERN_STREAMS)
@@ -55,3 +56,27 @@ def test_the_seed_matters(name):
 def test_a_memory_too_small_for_the_classes_is_refused():
     with pytest.raises(UserError, match="capacity of 150"):
         make("sam-knn", drifting.mixed(10, 1, classes=50), capacity=100)
+
+
+def test_sparse_counts_get_the_distances_of_any_other_rows():
+    random = np.random.default_rng(0)
+    counts = random.poisson(0.15, (1500, 40)).astype(float)
+    labels = (counts[:, :20].sum(axis=1) > counts[:, 20:].sum(axis=1)) ^ (np.arange(1500) > 900)
+    # Doubling changes no rounding, and 2**20 takes the numbers off the short way.
+    sparse, dense = (
+        predictions_of("sam-knn", numeric_stream(counts * scale, labels), capacity=300)
+        for scale in (1, 2**20)
+    )
+    np.testing.assert_array_equal(sparse, dense)
+
+
+@pytest.mark.usefixtures("java")
+def test_estimates_change_nothing_on_features_of_many_scales():
+    stream = drifting.mixed(3000, seed=3, numeric=30, nominal=1, classes=5)
+    features = stream.features.copy()
+    numeric = np.flatnonzero(np.array(stream.schema.value_counts) == 0)
+    features[:, numeric[:6]] = features[:, numeric[:6]].round()  # ties, and no variance at first
+    features[:, numeric[6:]] *= 10.0 ** np.linspace(-9, 9, 24)
+    stream = Stream.of(stream.schema, features, stream.labels)
+    expected = moas_predictions("arf", stream, MODERN["arf"][0])
+    np.testing.assert_array_equal(predictions_of("arf", stream, **MODERN["arf"][1]), expected)

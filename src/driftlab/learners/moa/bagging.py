@@ -13,7 +13,7 @@ from driftlab.jit.reductions import copy_into, first_largest
 from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, TreeSettings
 from driftlab.learners.moa.forest import Forest, Rules, has_room
-from driftlab.learners.moa.tree import add_normalised_votes, predict, replant, train
+from driftlab.learners.moa.tree import add_normalised_votes, label_for, predict, replant, train
 from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
@@ -78,11 +78,12 @@ def _bag(
                 if delayed:
                     answer = predict(forest, member, rows[i])
                 random[0], count = poisson(random[0], mean)
+                guess = answer.label
                 if count:
                     train(forest, answer, rows[i], labels[i], float(count))
                     # The error is taken after training on the row.
-                    answer = predict(forest, answer.end, rows[i])
-                risen |= adwin.rises(errors[member], answer.label != labels[i], adwin.DELTA)
+                    guess = label_for(forest, answer.end, rows[i])
+                risen |= adwin.rises(errors[member], guess != labels[i], adwin.DELTA)
         predictions[i] = first_largest(totals, len(totals))
         if len(votes):
             copy_into(votes[i], totals, len(totals))

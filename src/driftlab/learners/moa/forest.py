@@ -13,6 +13,7 @@ from driftlab.jit.decorators import helper, inlined
 from driftlab.streams.schema import Schema
 
 NONE = -1
+THRESHOLDS = 10  # that a numeric feature offers
 
 # A tree hangs below a head node, so that its root can be replaced like any other child.
 LEAF, AT_MOST, EQUALS, MULTIWAY, HEAD = range(5)
@@ -40,8 +41,16 @@ NODE = np.dtype(
 )
 
 # An observer sums up one class's rows at one leaf.
-OBSERVER = np.dtype([("weight", np.float64), ("stale", np.int64), ("first_entry", np.int64)])
-MEAN, SCATTER, LOW, HIGH, PEAK, WIDTH = range(6)  # the last two are derived unless `stale`
+OBSERVER = np.dtype(
+    [
+        ("weight", np.float64),
+        ("stale", np.int64),
+        ("first_entry", np.int64),
+        ("peak", np.float64),  # the product of its features', or 0 if that is out of range
+    ]
+)
+FRESH, NEW, CHANGED = range(3)  # how stale it is
+MEAN, SCATTER, LOW, HIGH, PEAK, WIDTH = range(6)  # the last two, and `peak`, follow from the rest
 
 # A feature with more values is wide. Its counts are entries, which many_values.py keeps.
 FEW_VALUES = 64
@@ -75,6 +84,7 @@ class Forest(NamedTuple):
     value_starts: Ints
     count_starts: Ints  # the same for `value_counts`, which leaves out the wide features
     wide: int  # how many those are
+    mostly_numeric: bool
     nodes: np.ndarray
     counts: Floats  # nodes x classes
     observer_of: Ints  # nodes x classes
@@ -92,6 +102,7 @@ class Forest(NamedTuple):
     votes: Floats
     branches: Floats
     branch_lengths: Ints
+    gains: Floats  # of each heeded feature, and then two sums for each threshold
 
 
 def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
@@ -106,6 +117,7 @@ def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
         value_starts=np.cumsum([0, *values], dtype=np.int64),
         count_starts=np.cumsum([0, *few], dtype=np.int64),
         wide=sum(count > FEW_VALUES for count in values),
+        mostly_numeric=2 * values.count(0) > len(values),
         nodes=heads,
         counts=np.zeros((trees, classes)),
         observer_of=np.zeros((trees, classes), np.int64),
@@ -121,6 +133,7 @@ def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
         votes=np.zeros(classes),
         branches=np.zeros((max(2, *values), classes)),
         branch_lengths=np.zeros(max(2, *values), np.int64),
+        gains=np.zeros(len(values) + 2 * THRESHOLDS),
     )
     return grown(forest, trees, 1)
 

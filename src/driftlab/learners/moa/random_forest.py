@@ -29,7 +29,15 @@ from driftlab.learners.moa.members import (
     rounded_share,
     saved_members,
 )
-from driftlab.learners.moa.tree import Answer, leaf_for, predict, replant, train_leaf, unvoted
+from driftlab.learners.moa.tree import (
+    Answer,
+    label_for,
+    leaf_for,
+    predict,
+    replant,
+    train_leaf,
+    unvoted,
+)
 from driftlab.state import Saved, State, require
 from driftlab.streams.schema import Schema
 
@@ -180,7 +188,7 @@ def _follow(
                 _train(
                     forest, members, randoms, spare, unvoted(forest, spare, row), row, label, 1.0
                 )
-            wrong = predict(forest, answer.end, row).label != label
+            wrong = label_for(forest, answer.end, row) != label
             warned = adwin.rises(members.warnings[at], wrong, WARNING_DELTA)
             drifted = adwin.rises(members.drifts[at], wrong, DRIFT_DELTA)
             if warned or drifted:

@@ -28,7 +28,15 @@ from driftlab.learners.moa.members import (
     rounded_share,
     saved_members,
 )
-from driftlab.learners.moa.tree import Answer, leaf_for, predict, replant, train_leaf, unvoted
+from driftlab.learners.moa.tree import (
+    Answer,
+    label_for,
+    leaf_for,
+    predict,
+    replant,
+    train_leaf,
+    unvoted,
+)
 from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
@@ -115,7 +123,7 @@ def _follow(
             if not weight:
                 continue
             _train(forest, patches[member.head], answer, row, label, weight)
-            wrong = predict(forest, answer.end, row).label != label
+            wrong = label_for(forest, answer.end, row) != label
             if member.background:
                 head = member.head if member.background == ITSELF else member.head ^ 1
                 _train(forest, patches[head], unvoted(forest, head, row), row, label, weight)

@@ -9,6 +9,12 @@ from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.normal import normal_cdf
 from driftlab.jit.reductions import sum_of
 from driftlab.learners.moa.bayes import density, deviation, peak_and_width, value_count
+from driftlab.learners.moa.estimates import (
+    LEAST_BRANCH_SHARE,
+    estimate_error,
+    estimated_gain,
+    threshold_at,
+)
 from driftlab.learners.moa.forest import (
     AT_MOST,
     EQUALS,
@@ -19,6 +25,7 @@ from driftlab.learners.moa.forest import (
     MULTIWAY,
     NONE,
     SCATTER,
+    THRESHOLDS,
     Forest,
     add_child,
     discard_observers,
@@ -26,11 +33,7 @@ from driftlab.learners.moa.forest import (
     heeded_feature,
 )
 
-THRESHOLDS = 10
-LEAST_BRANCH_SHARE = 0.01
-
 _LN_2 = math.log(2)
-_ROUNDING = 1e-9  # far more than a gain can be off by
 
 
 @helper
@@ -43,10 +46,12 @@ def attempt_split(forest: Forest, leaf: int) -> bool:
     span = _log2(max(2, node.length))
     weight = sum_of(counts, node.length)
     bound = math.sqrt(span * span * math.log(1 / rules.split_confidence) / (2 * weight))
+    floor = _contenders_floor(forest, leaf, entropy, 0.0 if bound < rules.tie_threshold else bound)
+    if floor == np.inf:
+        return False
     for n in range(heeded(forest)):
-        # No gain exceeds the entropy, so the rest may be unable to lead by enough.
-        if entropy - second < bound - _ROUNDING and not bound < rules.tie_threshold:
-            return False
+        if forest.gains[n] < floor:
+            continue
         j = heeded_feature(forest, leaf, n)
         offered_kind, offered_threshold, merit = _best_offer(forest, leaf, j, entropy)
         if offered_kind == LEAF:
@@ -77,6 +82,28 @@ def attempt_split(forest: Forest, leaf: int) -> bool:
 
 
 @helper
+def _contenders_floor(forest: Forest, leaf: int, entropy: float, lead: float) -> float:
+    """Estimate `forest.gains`. A feature below the answer cannot be one of the two best.
+
+    The answer is infinite if the best surely lacks that lead, which spares all exact work.
+    """
+    best = second = -np.inf
+    slack = 2 * estimate_error(forest.nodes[leaf].length)
+    for n in range(heeded(forest)):
+        if entropy - second < lead - slack:  # no gain exceeds the entropy
+            return np.inf
+        j, gain = heeded_feature(forest, leaf, n), np.nan
+        if forest.value_starts[j] == forest.value_starts[j + 1]:
+            low, high = _extremes(forest, leaf, j)
+            gain = estimated_gain(forest, leaf, j, low, high, entropy) if low < high else -np.inf
+        if math.isnan(gain):
+            gain = _best_offer(forest, leaf, j, entropy)[2]
+        forest.gains[n] = gain
+        best, second = max(best, gain), max(second, min(best, gain))
+    return np.inf if best - second < lead - slack else second - slack
+
+
+@helper
 def _best_offer(forest: Forest, leaf: int, j: int, entropy: float) -> tuple[int, float, float]:
     """A feature's first best test: kind, threshold and merit. The kind is LEAF if it has none."""
     low, high = _extremes(forest, leaf, j)
@@ -86,7 +113,7 @@ def _best_offer(forest: Forest, leaf: int, j: int, entropy: float) -> tuple[int,
         if nominal:
             kind, threshold = (EQUALS if candidate else MULTIWAY), candidate - 1.0
         else:
-            kind, threshold = AT_MOST, (high - low) / (THRESHOLDS + 1) * (candidate + 1) + low
+            kind, threshold = AT_MOST, threshold_at(low, high, candidate)
             if not low < threshold < high:
                 continue
         merit = _gain(forest, _distribute(forest, leaf, j, kind, threshold), entropy)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from driftlab.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.reductions import copy_into, first_largest, sum_of
-from driftlab.learners.moa.bayes import bayes_votes, observe
+from driftlab.learners.moa.bayes import FOR_LABEL, FOR_SUMS, bayes_votes, observe
 from driftlab.learners.moa.forest import (
     AT_MOST,
     EQUALS,
@@ -67,7 +67,7 @@ def vote(forest: Forest, index: int, row: Floats) -> int:
     """Fill `forest.votes` for a row whose path ends at this node. Returns how many there are."""
     node = forest.nodes[index]
     if _trusts_bayes(forest, index):
-        bayes_votes(forest, index, row)
+        bayes_votes(forest, index, row, FOR_SUMS)
     else:
         for label in range(node.length):
             forest.votes[label] = forest.counts[index, label]
@@ -80,6 +80,16 @@ def predict(forest: Forest, index: int, row: Floats) -> Answer:
     end = descend(forest, index, row)
     label = first_largest(forest.votes, vote(forest, end, row))
     return Answer(end, label, label if _trusts_bayes(forest, end) else NONE)
+
+
+@helper
+def label_for(forest: Forest, index: int, row: Floats) -> int:
+    """The label of `predict`, without its votes."""
+    end = descend(forest, index, row)
+    if not _trusts_bayes(forest, end):
+        return first_largest(forest.counts[end], forest.nodes[end].length)
+    bayes_votes(forest, end, row, FOR_LABEL)
+    return first_largest(forest.votes, forest.nodes[end].length)
 
 
 @helper
@@ -128,7 +138,7 @@ def train_leaf(
         if node.length and first_largest(counts, node.length) == label:
             node.majority_score += weight
         if bayes_label == NONE:
-            bayes_votes(forest, leaf, row)
+            bayes_votes(forest, leaf, row, FOR_LABEL)
             bayes_label = first_largest(forest.votes, node.length)
         if bayes_label == label:
             node.bayes_score += weight

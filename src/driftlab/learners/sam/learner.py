@@ -25,6 +25,7 @@ from driftlab.learners.sam.memory import (
     new_memory,
     new_nearest,
     vote,
+    whole_norm,
 )
 from driftlab.learners.sam.sizing import (
     ABSENT,
@@ -141,14 +142,19 @@ class SamKnn(Learner):
         require(((records.starts == ABSENT) | (fitting & spans)).all(), "starts")
         records.hits[:, :size] = saved.flags("hits", MOST_CANDIDATES, size)
         records.hit_counts[:] = records.hits.sum(axis=1)
-        _renew_outcomes(sam)
+        _renew(sam)
 
     def _run(self, block: Block) -> None:
         _follow(self._sam, block)
 
 
 @kernel
-def _renew_outcomes(sam: Sam) -> None:
+def _renew(sam: Sam) -> None:
+    """Rebuild what follows from the two memories' points."""
+    for memory in (sam.short, sam.long):
+        for place in range(memory.size[0]):
+            fetch(memory, place, sam.point)
+            memory.norms[place] = whole_norm(sam.point)
     for place in range(sam.short.size[0]):
         label = fetch(sam.short, place, sam.point)
         measure(sam.short, sam.point, place)

@@ -15,6 +15,7 @@ from driftlab.jit.reductions import first_largest
 LEAST_DISTANCE = 1e-9
 
 _POINTS_AT_ONCE = 1024  # whose sums stay in the first cache
+_LARGEST_WHOLE = 2.0**16
 _ROOT_ROUNDING = 1 + 1e-15  # squares this far apart cannot have one root
 
 
@@ -22,6 +23,7 @@ class Memory(NamedTuple):
     size: Ints  # one element
     columns: Floats  # features x points
     labels: Labels
+    norms: Floats  # see `whole_norm`
     squares: Floats  # of the distances to the row last measured
 
 
@@ -34,8 +36,8 @@ class Nearest(NamedTuple):
 
 
 def new_memory(features: int, capacity: int) -> Memory:
-    arrays = np.zeros((features, capacity)), np.zeros(capacity, np.int32), np.zeros(capacity)
-    return Memory(np.zeros(1, np.int64), *arrays)
+    arrays = np.zeros((features, capacity)), np.zeros(capacity, np.int32)
+    return Memory(np.zeros(1, np.int64), *arrays, np.zeros(capacity), np.zeros(capacity))
 
 
 def new_nearest(k: int) -> Nearest:
@@ -43,10 +45,21 @@ def new_nearest(k: int) -> Nearest:
 
 
 @helper
+def whole_norm(row: Floats) -> float:
+    """The sum of squares of small whole numbers, whose sums are exact in any order. Else NaN."""
+    norm = 0.0
+    for value in row:
+        if abs(value) > _LARGEST_WHOLE or value != math.floor(value):
+            return math.nan
+        norm += value * value
+    return norm
+
+
+@helper
 def append(memory: Memory, row: Floats, label: int) -> None:
     for j in range(len(row)):
         memory.columns[j, memory.size[0]] = row[j]
-    memory.labels[memory.size[0]] = label
+    memory.labels[memory.size[0]], memory.norms[memory.size[0]] = label, whole_norm(row)
     memory.size[0] += 1
 
 
@@ -66,12 +79,14 @@ def delete(memory: Memory, start: int, count: int) -> None:
         for at in range(start, size):
             column[np.uint64(at)] = column[np.uint64(at + count)]
     for at in range(start, size):
-        memory.labels[at] = memory.labels[at + count]
+        memory.labels[at], memory.norms[at] = memory.labels[at + count], memory.norms[at + count]
 
 
 @helper
 def measure(memory: Memory, row: Floats, count: int) -> None:
     """Fill the first so many `squares`. Each is summed in the features' order."""
+    if _measured_sparsely(memory, row, count):
+        return
     columns, whole = memory.columns, len(row) // 4 * 4
     for start in range(0, count, _POINTS_AT_ONCE):
         span = slice(start, min(start + _POINTS_AT_ONCE, count))
@@ -93,6 +108,25 @@ def measure(memory: Memory, row: Floats, count: int) -> None:
             a, p = columns[j][span], row[j]
             for i in range(len(sums)):
                 sums[i] += (a[i] - p) ** 2
+
+
+@helper
+def _measured_sparsely(memory: Memory, row: Floats, count: int) -> bool:
+    """Among whole numbers, such as counts of words, the row's zeros need no visit."""
+    norm, filled, sums = whole_norm(row), 0, memory.squares[:count]
+    for value in row:
+        filled += value != 0
+    if math.isnan(norm) or 4 * filled > len(row):
+        return False
+    for i in range(count):
+        if math.isnan(memory.norms[i]):
+            return False
+        sums[i] = memory.norms[i] + norm
+    for j in range(len(row)):
+        column, twice = memory.columns[j], 2 * row[j]
+        for i in range(count if twice else 0):
+            sums[i] -= twice * column[i]
+    return True
 
 
 @inlined
