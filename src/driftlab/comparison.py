@@ -126,17 +126,15 @@ def compare(
 
 
 def _labelled(given: Any) -> list[tuple[str, Any]]:
-    """A tuple is a list too, unless it is a stream's (X, y)."""
     if isinstance(given, Mapping):
         return [(str(label), each) for label, each in given.items()]
-    is_pair = isinstance(given, tuple) and len(given) == 2 and np.ndim(given[1]) == 1
-    return [
-        ("", each)
-        for each in (given if isinstance(given, list | tuple) and not is_pair else [given])
-    ]
+    return [("", each) for each in (given if isinstance(given, list | tuple) else [given])]
 
 
 def _sources(streams: Any, target: Any) -> list[Source]:
+    is_pair = isinstance(streams, tuple) and len(streams) == 2
+    if is_pair and not isinstance(streams[1], tuple) and np.ndim(streams[1]) == 1:
+        streams = [streams]  # (X, y)
     own = (
         {str(title): each for title, each in target.items()} if isinstance(target, Mapping) else {}
     )

@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from driftlab.errors import UserError
+from driftlab.evaluation.ranking import Ranking
 from driftlab.reporting import style
 from driftlab.reporting.comparison_tables import METRIC_COLUMNS
 from driftlab.reporting.escaping import for_figure
@@ -29,7 +30,7 @@ _LEGEND_CHARACTERS = 125  # that fit across the page
 
 
 def curves(findings: Findings, new_figure: NewFigure) -> Figure:
-    looks, entries, seeds = _looks(findings.methods), findings.means, findings.study.seeds
+    looks, entries, seeds = looks_of(findings.methods), findings.means, findings.study.seeds
     legend = list(looks.items())
     if any(len(entry.alarms) for entry in entries.values()):
         mark = {"color": style.BLACK, "marker": "|", "markersize": 6, "linestyle": ""}
@@ -55,7 +56,7 @@ def sweeps(findings: Findings, new_figure: NewFigure) -> Figure:
         across = max(method.swept, key=lambda key: len({m.swept[key] for m in kin}))
         fixed = [f"{key}={value}" for key, value in method.swept.items() if key != across]
         groups[", ".join([method.family, *fixed]), across].append(method)
-    looks = _looks(findings.streams)
+    looks = looks_of(findings.streams)
     figure, panels = _grid(new_figure, [title for title, _ in groups], list(looks.items()))
     for panel, ((_, across), methods) in zip(panels, groups.items(), strict=True):
         titles, places = [method.title for method in methods], range(len(methods))
@@ -73,16 +74,22 @@ def sweeps(findings: Findings, new_figure: NewFigure) -> Figure:
 
 
 def ranks(findings: Findings, new_figure: NewFigure) -> Figure:
-    """Demsar's diagram, with one line for each method so that long names fit."""
-    ranking, methods = findings.ranking, list(findings.ranked.columns)
-    if not ranking:
+    if not findings.ranking:
         raise UserError("ranks need two streams, and two learners with a score on each")
+    methods = list(findings.ranked.columns)
+    figure = new_figure(1.2 + 0.3 * len(methods))
+    panel = figure.subplots()
+    draw_ranks(panel, findings.ranking, methods, looks_of(findings.methods))
+    panel.set_xlabel(f"Mean rank by {findings.study.metric} (1 is the best)")
+    return figure
+
+
+def draw_ranks(panel: Axes, ranking: Ranking, methods: list[str], looks: Looks) -> None:
+    """Demsar's diagram, with one line for each method so that long names fit."""
     order = np.argsort(ranking.mean_ranks, kind="stable")
     ranks, critical = ranking.mean_ranks[order], ranking.critical_difference
     reaches = np.searchsorted(ranks, ranks + critical) - 1
     groups = [(a, b) for a, b in enumerate(reaches) if b > a and (a == 0 or b > reaches[a - 1])]
-    figure = new_figure(1.2 + 0.22 * (len(methods) + len(groups)))
-    panel, looks = figure.subplots(), _looks(findings.methods)
     for line, at in enumerate(order):
         colour = looks[methods[at]]["color"]
         panel.plot(
@@ -95,15 +102,11 @@ def ranks(findings: Findings, new_figure: NewFigure) -> Figure:
         )
     panel.set_yticks(range(len(methods)), [for_figure(methods[at]) for at in order])
     panel.set(xticks=range(1, len(methods) + 1), xlim=(0.8, len(methods) + 0.2))
-    panel.set(
-        ylim=(len(methods) + len(groups), -0.7),
-        xlabel=f"Mean rank by {findings.study.metric} (1 is the best)",
-    )
+    panel.set_ylim(len(methods) + len(groups), -0.7)
     panel.set_title(
         f"Bars join ranks that are less than the critical difference, {critical:.2f}, apart"
     )
     panel.grid(axis="y")
-    return figure
 
 
 KINDS = {"curves": curves, "sweeps": sweeps, "ranks": ranks}
@@ -150,7 +153,7 @@ def _draw_stream(panel: Axes, entries: list[Entry], looks: Looks) -> None:
     panel.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
 
-def _looks(methods: list[str]) -> Looks:
+def looks_of(methods: list[str]) -> Looks:
     """A method's colour in this project, or else one that no other method here has."""
     known = {m: style.line_style(style.COMMAND_METHODS.get(m, m)) for m in methods}
     own = {

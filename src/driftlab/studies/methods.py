@@ -85,6 +85,8 @@ def with_reference(methods: Iterable[Method]) -> list[Method]:
         first = titled.setdefault(method.title, method)
         if replace(method, family=first.family, swept=first.swept) != first:
             raise UserError(f"two learners are called {method.title!r}; give each its own label")
+        if method.swept:  # the plot of its sweep needs it
+            titled[method.title] = method
     if all(method.learner != REFERENCE for method in titled.values()):
         return with_reference([*titled.values(), Method(REFERENCE, REFERENCE)])
     return list(titled.values())
