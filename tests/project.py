@@ -29,6 +29,8 @@ class Project:
         figures = smoke["syncstream"] | {"curve_streams": ["toy"], "sensitivity_stream": "toy"}
         automata = yaml.safe_load((PROJECT / "workflow/config/full.yaml").read_text())["automata"]
         self.configure(automata=automata | {"chain_source": "toy", "real_streams": ["toy"]})
+        revisited = yaml.safe_load((PROJECT / "workflow/config/full.yaml").read_text())["revisited"]
+        self.configure(revisited=revisited | {"real_streams": ["toy"]})
         self.configure(streams=["toy"], generated={"toy": TOY}, methods=methods, syncstream=figures)
 
     def configure(self, **changes):

@@ -119,6 +119,16 @@ automata:
       ensemble: [25, 100, 500, 2000, 8000, 24000]
       ca: [50, 200, 1000, 4000, 16000, 48000]
 
+revisited:
+  real_streams: [electricity, spam, covtype, weather, insects, keystroke, outdoor, powersupply, usenet1, car, sensor]
+  generators: [agrawal, sea, led, rbf, hyperplane]
+  rows: 100000
+  delay: 100
+  label_rate: 0.1
+  papers: [syncstream, ca]
+  peers: [arf, srp, leveraging-bag, sam-knn]
+  ablated: [neighbours, forest, linear]
+
 benchmark:
   turns: 5
   patience: 60

@@ -1,7 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
-required: [results, snapshot, strict, streams, files, generated, methods, syncstream, automata, benchmark]
+required: [results, snapshot, strict, streams, files, generated, methods, syncstream, automata, revisited, benchmark]
 properties:
   results:
     description: The folder for everything that the workflow makes.
@@ -206,6 +206,26 @@ properties:
           memory:
             $ref: "#/$defs/by_strategy"
             additionalProperties: {$ref: "#/$defs/list", items: {type: integer, minimum: 10}}
+  revisited:
+    description: The target revisited, which docs/mixture.md describes.
+    type: object
+    additionalProperties: false
+    minProperties: 8
+    properties:
+      real_streams: {$ref: "#/$defs/list", items: {$ref: "#/$defs/name"}}
+      generators:
+        description: The mixer's weights are drawn along the first.
+        $ref: "#/$defs/list"
+        items: {enum: [agrawal, sea, led, rbf, hyperplane]}
+      rows: {$ref: "#/$defs/rows", description: The most rows of a stream.}
+      delay: {type: integer, minimum: 1, description: "How many rows late the late labels are."}
+      label_rate: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+      papers: {type: array, uniqueItems: true, items: {enum: [syncstream, ca]}}
+      peers: {$ref: "#/$defs/list", items: {enum: [arf, srp, leveraging-bag, sam-knn]}}
+      ablated:
+        description: The groups of experts that are left out in turn.
+        $ref: "#/$defs/list"
+        items: {enum: [neighbours, forest, linear]}
   benchmark:
     description: The target benchmark, which docs/speed.md describes.
     type: object

@@ -35,6 +35,11 @@ automata:
     noises: [0]
     tuning_noises: [0.1]
 
+revisited:
+  real_streams: [synthetic-mixed]
+  generators: [agrawal]
+  rows: 2000
+
 benchmark:
   turns: 2
   river_rows: 1000

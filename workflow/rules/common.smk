@@ -14,10 +14,12 @@ from driftlab.experiments import hashes
 from driftlab.experiments.config import data_sets, reading_options, settled
 from driftlab.experiments.plan import Plan
 from driftlab.experiments.report import REPORT
+from driftlab.experiments.revisited import REVISITED
 
 PROJECT = Path(workflow.basedir)
 ENVIRONMENT = str(PROJECT / "workflow" / "envs" / "steps.yaml")
 CATEGORIES = {"syncstream": "SyncStream", "ca": "Cellular automata", REPORT: "Verdicts"}
+CATEGORIES[REVISITED] = "Revisited"
 
 
 @contextmanager
@@ -69,8 +71,8 @@ def code_of_run(wildcards):
 
 
 def study_options(wildcards):
-    """Only `driftlab compare` has any."""
-    return []
+    conditions = run_of(wildcards).conditions
+    return ["--conditions", json.dumps(conditions)] if conditions else []
 
 
 def batch_of(wildcards):
@@ -108,11 +110,17 @@ def deleted_products(wildcards):
 def verifiable():
     """The targets that have been made, or are asked for now. If there is none, all."""
     asked = set(workflow.dag_settings.targets)
-    made = (name for name in plan.in_all if Path(plan.outputs(name)[0]).exists())
-    chosen = asked.intersection(plan.in_all).union(made)
+    kept = [*plan.in_all, REVISITED]
+    made = (name for name in kept if Path(plan.outputs(name)[0]).exists())
+    chosen = asked.intersection(kept).union(made)
     if not chosen or "all" in asked or REPORT in chosen:
-        return plan.in_all
-    return [name for name in plan.in_all if name in chosen]
+        chosen.update(plan.in_all)
+    return [name for name in kept if name in chosen]
+
+
+def for_snapshot():
+    """All, and `revisited` if it has been made or is asked for now."""
+    return plan.in_all + [REVISITED] * (REVISITED in verifiable())
 
 
 # The input functions below add no file. Like --forcerun, they mark a job that Snakemake would

@@ -4,12 +4,12 @@
 rule snapshot:
     """Replace the snapshot with these results."""
     input:
-        plan.products(*plan.in_all),
-        [layout.hashes(target) for target in plan.with_runs(plan.in_all)],
+        lambda w: plan.products(*for_snapshot()),
+        lambda w: [layout.hashes(target) for target in plan.with_runs(for_snapshot())],
     log:
         layout.log("snapshot"),
     params:
-        targets=plan.in_all,
+        targets=lambda w: for_snapshot(),
         results=results_folder,
         snapshot=plan.config["snapshot"],
     message:

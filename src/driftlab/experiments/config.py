@@ -62,6 +62,7 @@ def checked(config: dict[str, Any]) -> dict[str, Any]:
     if shared := set(automata["seeds"]) & set(automata["calibration"]["seeds"]):
         raise UserError(f"the seed {min(shared)} may not serve both calibration and results")
     used = [*config["streams"], *figures["curve_streams"], figures["sensitivity_stream"]]
+    used += config["revisited"]["real_streams"]
     for name in (*used, automata["chain_source"], *automata["real_streams"]):
         if name not in known:
             raise unknown("stream", name, known)

@@ -3,16 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
-from driftlab.experiments import automata, report, syncstream
+from driftlab.experiments import automata, report, revisited, syncstream
 from driftlab.experiments.layout import OWNED_BY
 from driftlab.experiments.targets import Config, Design, RunSpec, Settings
 
 _DESIGNS = syncstream.DESIGNS | automata.DESIGNS | {report.REPORT: report.design}
+_DESIGNS[revisited.REVISITED] = revisited.design
 
 
 def paper_targets(config: Config) -> dict[str, Settings]:
     """Each target's settings. The report is left out."""
-    return syncstream.targets(config) | automata.targets(config)
+    return syncstream.targets(config) | automata.targets(config) | revisited.targets(config)
 
 
 def notebook_of(target: str) -> str:

@@ -4,6 +4,7 @@ A rule has it among its parameters, since Snakemake does not notice an edit to a
 """
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from driftlab.experiments.plan import Plan
@@ -15,7 +16,7 @@ from driftlab.streams.sources.catalogue import catalogue
 
 # Whatever these do, a file is used only if it has the catalogue's checksum.
 _FETCHING = ("driftlab.streams.sources.retrieval", "driftlab.streams.sources.transfer")
-# Only a study's runs go through this, and their store adds its hash.
+# Only the runs of `compare`, and those with conditions, go through this.
 IN_STUDIES = "driftlab.steps.in_study"
 
 
@@ -42,6 +43,9 @@ def of_runs(runs: list[RunSpec]) -> str:
     step = "driftlab.steps.batch" if first.batch else "driftlab.steps.run"
     texts = (str(text) for run in runs for text in (run.learner, *run.parameters.values()))
     sources = map(source_hash, sorted({p for text in texts for p in IMPORT_PATH.findall(text)}))
+    if first.conditions:
+        plain = of_runs([replace(first, conditions=None)])
+        return shortened(plain, fingerprint(IN_STUDIES), json.dumps(first.conditions))
     if is_import_path(first.learner):
         return shortened(fingerprint(step, without=(IN_STUDIES,)), *sources)
     entry = import_path(first.learner)

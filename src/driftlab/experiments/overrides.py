@@ -7,13 +7,14 @@ from typing import Any
 from driftlab.errors import UserError, unknown
 from driftlab.experiments.config import checked, parameter_names
 from driftlab.experiments.designs import design_of, paper_targets
+from driftlab.experiments.revisited import REVISITED
 from driftlab.experiments.targets import Config, Design, Settings, Target
 
 
 def overridden(name: str, config: Config) -> Target:
     """A name under `overrides` is one of the target's settings, or a parameter of its learners."""
     settings = paper_targets(config)[name]
-    part = "automata" if name.startswith("ca_") else "syncstream"
+    part = "automata" if name.startswith("ca_") else name if name == REVISITED else "syncstream"
     keys = [key for key in settings if key == "streams" or key in config[part]]
     changes = config["overrides"][name]
     if new := {key: changes[key] for key in changes if key in keys}:

@@ -27,6 +27,7 @@ class RunSpec:
     recipe: Recipe | None = None
     seed: int | None = None
     owner: str | None = None  # the target whose override changed it
+    conditions: dict[str, Any] | None = None  # see `steps.in_study.performed_under`
 
     @classmethod
     def of(cls, stream: str, method: str, entry: Config, delay: int = 0) -> Self:

@@ -63,6 +63,8 @@ class Learner(ABC):
     untrained_prediction: ClassVar[int] = NO_LABEL
     # Whether its rules use how many classes and values there are, seen or not.
     counts_unseen: ClassVar[bool] = False
+    # Whether it learns from what it said of a row in `ahead`, once that row's label arrives.
+    heeds_delay: ClassVar[bool] = False
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         self.schema = schema

@@ -19,6 +19,7 @@ LEARNERS = {
     "srp": "driftlab.learners.moa.random_patches:RandomPatches",
     "leveraging-bag": "driftlab.learners.moa.bagging:LeveragingBag",
     "sam-knn": "driftlab.learners.sam.learner:SamKnn",
+    "mixture": "driftlab.learners.mixture.learner:Mixture",
     "iblstreams": "driftlab.learners.neighbours.iblstreams:IblStreams",
     "pasc": "driftlab.learners.pasc:Pasc",
     "knn": "driftlab.learners.neighbours.knn:WindowKnn",

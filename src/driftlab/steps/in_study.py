@@ -1,11 +1,13 @@
-"""driftlab step run --study"""
+"""driftlab step run, with --study or --conditions"""
 
 import sys
 from contextlib import chdir
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from driftlab.adapters.by_name import make_learner
+from driftlab.adapters.by_name import full_parameters, make_learner
+from driftlab.errors import UserError
 from driftlab.evaluation.runs import Run
 from driftlab.evaluation.trial import Conditions
 from driftlab.importing import is_import_path
@@ -22,3 +24,15 @@ def performed_in_study(
         run = attempted(run, make, stream, Conditions(**conditions), probabilities)
     is_foreign = is_import_path(run.learner) or is_import_path(str(run.parameters.get("base")))
     return with_sources(run, before) if is_foreign else run
+
+
+def performed_under(
+    run: Run, stream: Stream, rows: int, label_rate: float, probabilities: bool
+) -> Run:
+    """On the first so many rows, with that share of their labels, and scoring the probabilities."""
+    first = replace(stream, features=stream.features[:rows], labels=stream.labels[:rows])
+    make = partial(make_learner, run.learner, parameters=run.parameters)
+    run = attempted(run, make, first, Conditions(0, run.delay, label_rate), probabilities)
+    if not run.was_run:
+        raise UserError(run.tables["failure"]["text"][0])
+    return replace(run, parameters=full_parameters(run.learner, run.parameters))

@@ -22,6 +22,7 @@ def main(
     code: Text,
     delay: int = 0,
     snapshots: Json = None,
+    conditions: Json = None,
     study: Json = None,
 ) -> None:
     """Test, then train, a learner on a prepared stream. The run is named for its file."""
@@ -31,7 +32,12 @@ def main(
 
         run = performed_in_study(run, open_prepared(stream), **study)
     elif rows := open_if_present(stream):
-        run = performed(run, rows, snapshots or ())
+        if conditions:
+            from driftlab.steps.in_study import performed_under
+
+            run = performed_under(run, rows, **conditions)
+        else:
+            run = performed(run, rows, snapshots or ())
     run.save(out)
     outcome = f"{run.seconds:.2f} s" if run.was_run else "not run"
     log.info("%s on %s: %s", run.method, run.stream, outcome)

@@ -53,6 +53,12 @@ def main(runs: list[Path], out: Location, hashes: Location, codes: Json) -> None
 def _metrics(run: Run) -> Iterator[tuple[str, int, int, str, float | None]]:
     rows, previous = len(run.labels), previous_labels(run.labels, run.delay)
     yield "total", 1, rows, "seconds", run.seconds
+    if "notices" in run.tables:  # it ran under conditions, and the previous label may be unknown
+        yield "total", 1, rows, "accuracy", score(run.labels, run.predictions, previous)["accuracy"]
+        yield from (
+            ("total", 1, rows, name, v[0]) for name, v in run.tables.get("scores", {}).items()
+        )
+        return
     yield from _commonest_class(run)
     yield from _concept_counts(run)
     yield from _strategy_metrics(run)

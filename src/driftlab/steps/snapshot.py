@@ -9,6 +9,7 @@ import nbformat
 from driftlab import atomic, folders
 from driftlab.errors import UserError
 from driftlab.experiments.layout import Layout
+from driftlab.experiments.revisited import REVISITED
 from driftlab.steps.digests import load_digests
 from driftlab.steps.findings import Findings
 from driftlab.steps.options import Location
@@ -31,6 +32,9 @@ def main(targets: list[str], results: Location, snapshot: Location) -> None:
     files = {path: path.read_bytes() for path in paths}
     for target in targets:
         files[layout.notebook(target)] = _notebook(layout, target, Layout(snapshot))
+    if REVISITED not in targets:  # it is outside `all`, and what the snapshot has of it stays
+        kept = snapshot.glob(f"*/{REVISITED}.*")
+        files |= {results / path.relative_to(snapshot): path.read_bytes() for path in kept}
 
     size = sum(map(len, files.values()))
     if size > LARGEST_SNAPSHOT:

@@ -1,0 +1,221 @@
+# %% [markdown]
+# # Both papers revisited
+#
+# **Neither paper shows** this. SyncStream and the automaton, with our defaults, meet four of
+# today's baselines with MOA's defaults, and our own `mixture`. All rows are scored. `mixture` was
+# designed on these very streams and generators, and the others were not.
+#
+# "Labels alone" is `mixture` without the features. A stream on which it beats all four baselines
+# gives its labels away by their order. Such a stream is shown apart, and counts in no mean or rank.
+
+# %% tags=["parameters"]
+folder = None  # of the results; None for results/full
+target = "revisited"
+real_streams = []
+generators = []
+rows = 100000
+delay = 100
+label_rate = 0.1
+papers = ["syncstream", "ca"]
+peers = ["arf", "srp", "leveraging-bag", "sam-knn"]
+ablated = ["neighbours", "forest", "linear"]
+overrides = {}  # learner -> its changed parameters
+
+# %%
+import pandas as pd
+import seaborn as sns
+
+from driftlab.evaluation.ranking import Ranking, pairwise_tests
+from driftlab.experiments.revisited import recipe
+from driftlab.reporting.comparison_figures import draw_ranks, looks_of
+from driftlab.reporting.escaping import for_figure, for_markdown
+from driftlab.reporting.results import Results, say
+from driftlab.reporting.style import GREY, letter, new_figure
+from driftlab.reporting.tables import Bold, Table, Views
+from driftlab.streams.sources.catalogue import title_of
+
+results = Results(folder, target, overrides)
+cases = results.cases.query("role != 'weights'").copy()
+cases["title"] = [
+    title_of(case.stream) if case.kind == "real" else f"{case.source} (synthetic)"
+    for case in cases.itertuples()
+]
+absent = cases.title[cases.accuracy.isna()].unique().tolist()
+runs = cases.dropna(subset="accuracy")
+runs[["title", "label", "labels", "accuracy", "log_loss", "seconds"]].head()
+
+# %% [markdown]
+# Which streams count?
+
+# %%
+RANKED = [*papers, *peers, "mixture", "no-change"]
+APART = "Labels given away"
+
+
+def wide(labels, metric="accuracy"):
+    chosen = runs[runs.labels == labels]
+    return chosen.pivot_table(metric, "title", "label", sort=False, dropna=False)
+
+
+prompt, late, few = wide("prompt"), wide("late"), wide("few")
+seconds, loss = wide("prompt", "seconds"), wide("prompt", "log_loss")
+best_peer = prompt[peers].max(axis=1)
+groups = runs.groupby("title", sort=False).kind.first().str.capitalize()
+groups[prompt["labels alone"] > best_peer] = APART
+real, counted, apart = (
+    groups.index[chosen] for chosen in (groups == "Real", groups != APART, groups == APART)
+)
+groups.to_frame()
+
+
+# %%
+def view(scores, columns, caption, digits=".4f", best="max"):
+    """Streams by learners in their groups, each but the last with its mean."""
+    lines = []
+    for group in ("Real", "Generated", APART):
+        part = scores.loc[scores.index.intersection(groups.index[groups == group]), columns]
+        if len(part) and group != APART:
+            part = pd.concat([part, part.mean().to_frame("Mean").T])
+        for title, line in part.iterrows():
+            top = best and format(line.agg(best), digits)
+            cells = (format(value, digits).replace("-", "−") for value in line)
+            lines.append([group, title, *(Bold(c) if c == top else c for c in cells)])
+    frame = pd.DataFrame(lines, columns=["group", "stream", *columns], dtype=object)
+    headings = {"stream": ("Stream", "")} | {name: (name, digits) for name in columns}
+    return Table(frame, headings, caption, ("group",))
+
+
+without = [f"without {group}" for group in ablated]
+lost = prompt[without].sub(prompt.mixture, axis=0)
+everyone, rivals = [*RANKED, "labels alone"], [*peers, "mixture"]
+views = [
+    view(prompt, everyone, f"Accuracy with prompt labels, on at most {rows:,} rows."),
+    view(late, everyone, f"Accuracy with labels {delay:,} rows late."),
+    view(few, rivals, f"Accuracy with {label_rate:.0%} of the labels."),
+    view(loss, rivals, "Log loss with prompt labels.", best="min"),
+    view(
+        seconds,
+        [*papers, *rivals, *without],
+        "CPU seconds, of one run beside another job.",
+        ".2f",
+        None,
+    ),
+    view(
+        lost,
+        without,
+        "The change in mixture's accuracy without each group of experts.",
+        "+.4f",
+        None,
+    ),
+]
+stored = runs.assign(stream=runs.title, method=runs.label, group=runs.title.map(groups))
+columns = ["stream", "group", "method", "labels", "accuracy", "log_loss", "seconds"]
+results.save_table(Views(stored[columns], views))
+
+# %% [markdown]
+# The figure has the ranks, accuracy against time, the ablation, and the mixer's weights.
+
+# %%
+figure, looks = new_figure(8.4), looks_of(RANKED)
+grid = figure.add_gridspec(3, 2, height_ratios=[1.1, 1.2, 1])
+panels = [figure.add_subplot(at) for at in (grid[0, :], grid[1, 0], grid[1, 1], grid[2, :])]
+
+ranking = Ranking.of(prompt.loc[counted, RANKED].to_numpy())
+draw_ranks(panels[0], ranking, RANKED, looks)
+panels[0].set_xlabel(f"Mean rank over {len(counted)} streams, with prompt labels")
+
+for name in [*papers, *rivals]:
+    point = seconds.loc[counted, name].sum(), prompt.loc[counted, name].mean()
+    panels[1].plot(*point, "o", color=looks[name]["color"], markersize=6)
+    panels[1].annotate(name, point, (0, 5), textcoords="offset points", ha="center", fontsize=7)
+panels[1].set(xscale="log", xlabel="CPU seconds on those streams", ylabel="Mean accuracy")
+panels[1].set_title("Accuracy against time")
+panels[1].margins(0.15)
+panels[1].grid()
+
+points = (100 * lost.loc[counted]).melt(ignore_index=False).join(groups)
+sns.swarmplot(
+    points, x="value", y="label", hue="kind", palette="colorblind", size=3.5, ax=panels[2]
+)
+panels[2].axvline(0, color=GREY, linewidth=0.8)
+panels[2].set_yticks(range(len(without)), [name.replace(" ", "\n") for name in without])
+panels[2].set(xlabel="Change in accuracy, in points", ylabel="")
+panels[2].set_title("mixture without a group of experts, by stream")
+panels[2].legend(title="")
+
+shown = results.cases.query("role == 'weights'").iloc[0]
+weights = pd.DataFrame(results.run(shown.file).tables["weights"])
+weights["Experts"] = weights.group.where(
+    weights.group != "forest", "forest of " + weights.horizon.map("{:,} rows".format)
+)
+sums = weights.groupby(["row", "Experts"], sort=False).weight.sum().reset_index()
+sns.lineplot(sums, x="row", y="weight", hue="Experts", palette="colorblind", ax=panels[3])
+for change in recipe(shown.source, rows)["parameters"].get("changes", ()):
+    panels[3].axvline(change, color=GREY, linestyle="--", linewidth=0.8)
+panels[3].set(xlabel="Row", ylabel="Sum of weights", xlim=(0, rows))
+panels[3].set_title(
+    f"The mixer's weights on {for_figure(shown.source)} (synthetic), whose changes are dashed"
+)
+sns.move_legend(
+    panels[3],
+    "upper center",
+    bbox_to_anchor=(0.5, -0.2),
+    ncols=6,
+    title="",
+    columnspacing=1,
+    handlelength=1.5,
+)
+letter(panels)
+results.save_figure(figure)
+
+# %% [markdown]
+# ## What we found
+
+
+# %%
+def listed(titles):
+    return for_markdown(", ".join(titles)) or "none"
+
+
+def against_the_best(scores, name):
+    """On the real streams that count."""
+    means = scores.loc[real].mean()
+    rival = means[peers].idxmax()
+    return f"{means[name]:.4f} against {means[rival]:.4f} for `{rival}`"
+
+
+lead = (prompt[RANKED].sub(best_peer, axis=0)).loc[counted]
+say(
+    "**Do the two papers' methods hold up?** "
+    + " ".join(
+        f"`{name}` is {'behind' if lead[name].mean() < 0 else 'ahead of'} each stream's best "
+        f"baseline by {100 * abs(lead[name].mean()):.1f} points on average, and ahead of it on "
+        f"{(lead[name] > 0).sum()} of the {len(counted)} streams that count. Its mean on the real "
+        f"ones is {against_the_best(prompt, name)}."
+        for name in papers
+    )
+)
+
+repeating = prompt.loc[real].query("`no-change` > 0.8").index
+say(
+    f"**Which benchmarks give their labels away?** The labels alone beat all the baselines on: "
+    f"{listed(apart)}. Of the streams that count, the previous label is right on over 80% of the "
+    f"rows of: {listed(repeating)}. Late labels take that help away."
+)
+
+ranks = pd.Series(ranking.mean_ranks, RANKED)
+first, second = ranks.sort_values(kind="stable").index[:2]
+tests = pairwise_tests(prompt.loc[counted, [first, second]].to_numpy())
+share = (seconds.mixture / seconds[peers[0]]).loc[real]
+say(
+    f"**What should a user pick?** `{first}` has the best mean rank, {ranks[first]:.2f}, and "
+    f"`{second}` the next, {ranks[second]:.2f}. The first beats the second on {tests[0].wins} of "
+    f"{len(counted)} streams. On the real ones the mean of `mixture` is "
+    f"{against_the_best(prompt, 'mixture')}. With late labels it is "
+    f"{against_the_best(late, 'mixture')}, and with few {against_the_best(few, 'mixture')}. "
+    f"Its worst result against a stream's best baseline is {100 * lead.mixture.min():+.1f} points, "
+    f"on {listed([lead.mixture.idxmin()])}. On the real streams it takes {share.min():.0%} to "
+    f"{share.max():.0%} of the time of `{peers[0]}`."
+)
+if absent:
+    say(f"Not run, for want of data: {listed(absent)}.")

@@ -1,0 +1,190 @@
+"""The latest rows, and the scale and relevance of each feature among them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from driftlab.arrays import Floats, Ints, Labels, Singles
+from driftlab.jit.decorators import allocating, helper, inlined
+from driftlab.jit.lanes import SINGLES, aligned_zeros
+from driftlab.streams.schema import Schema
+
+TILE = 2 * SINGLES  # rows whose distances are found together
+CAPACITY = 128 * TILE
+SCALING_ROWS = 1000
+TAIL = 40  # the usual range leaves out one row in so many at each end
+REACH = 3.0  # in usual ranges from its middle; a value beyond is drawn in
+MOST_RELEVANCE, LEAST_WEIGHT = 0.95, 0.002
+
+# The rows of `Window.scales`. The last three are of the scaled values.
+MIDDLE, RANGE, MEAN, DEVIATION, WEIGHT = range(5)
+
+
+class Window(NamedTuple):
+    seen: Ints  # one element. Row n lies at place n % CAPACITY.
+    value_counts: Ints
+    columns: Floats  # features x places
+    labels: Labels
+    scales: Floats
+    tiles: Singles  # the scaled values, flat: tiles x features x TILE
+
+
+def new_window(schema: Schema) -> Window:
+    features = len(schema.features)
+    scales = np.zeros((5, features))
+    scales[RANGE] = 1
+    return Window(
+        np.zeros(1, np.int64),
+        np.array(schema.value_counts, np.int64),
+        np.zeros((features, CAPACITY)),
+        np.zeros(CAPACITY, np.int32),
+        scales,
+        aligned_zeros(features * CAPACITY),
+    )
+
+
+@inlined
+def held(window: Window) -> int:
+    return min(window.seen[0], CAPACITY)
+
+
+@inlined
+def place_of(window: Window, age: int) -> int:
+    """The newest row has the age 0."""
+    return (window.seen[0] - 1 - age) % CAPACITY
+
+
+@inlined
+def is_due(window: Window, period: int) -> bool:
+    """Once in a period, and more often while the stream is young."""
+    seen = window.seen[0]
+    while period > 1 and 8 * period > seen:
+        period //= 2
+    return seen % period == 0
+
+
+@inlined
+def scaled(window: Window, j: int, value: float) -> float:
+    """A nominal value stays its index."""
+    if window.value_counts[j]:
+        return value
+    return min(max((value - window.scales[MIDDLE, j]) / window.scales[RANGE, j], -REACH), REACH)
+
+
+@helper
+def add(window: Window, row: Floats, label: int) -> None:
+    place = window.seen[0] % CAPACITY
+    start = place // TILE * TILE * len(row) + place % TILE
+    for j in range(len(row)):
+        window.columns[j, place], window.tiles[start + j * TILE] = row[j], scaled(window, j, row[j])
+    window.labels[place] = label
+    window.seen[0] += 1
+
+
+@helper
+def lay_tiles(window: Window) -> None:
+    features = len(window.columns)
+    for j in range(features):
+        column, middle, span = window.columns[j], window.scales[MIDDLE, j], window.scales[RANGE, j]
+        reach = math.inf if window.value_counts[j] else REACH
+        for first in range(0, held(window), TILE):
+            start = first * features + j * TILE
+            values, tile = column[first : first + TILE], window.tiles[start : start + TILE]
+            for i in range(TILE):
+                tile[i] = min(max((values[i] - middle) / span, -reach), reach)
+
+
+@allocating
+def rescale(window: Window, classes: int) -> None:
+    count = min(window.seen[0], SCALING_ROWS)
+    places, ends = _by_class(window, count, classes)
+    values, extremes = np.empty(count), np.empty(count // TAIL + 1)
+    tally = np.zeros(window.value_counts.max())
+    for j in range(len(window.columns)):
+        column, scales = window.columns[j], window.scales[:, j]
+        for i in range(count):
+            values[i] = column[np.uint64(places[i])]
+        if window.value_counts[j]:
+            variance, within = _impurities(values, ends, tally)
+        else:
+            low, high = -_largest(values, -1.0, extremes), _largest(values, 1.0, extremes)
+            if low == high:  # such as a rare word, of which the rare values are all that counts
+                low, high = (
+                    -_largest(values, -1.0, extremes[:1]),
+                    _largest(values, 1.0, extremes[:1]),
+                )
+            scales[MIDDLE], scales[RANGE] = (low + high) / 2, high - low if high > low else 1.0
+            for i in range(count):
+                values[i] = scaled(window, j, values[i])
+            scales[MEAN], variance, within = _variances(values, ends)
+        scales[DEVIATION] = scales[WEIGHT] = 0
+        if variance > 1e-9:
+            between = min(max(1 - within / variance, 0.0), MOST_RELEVANCE)
+            scales[DEVIATION] = math.sqrt(variance)
+            scales[WEIGHT] = (between / (1 - between) + LEAST_WEIGHT) / variance
+    lay_tiles(window)
+
+
+@allocating
+def _by_class(window: Window, count: int, classes: int) -> tuple[Ints, Ints]:
+    """The places of the latest rows, class by class, and where each class's end."""
+    places, ends = np.empty(count, np.int64), np.zeros(classes + 1, np.int64)
+    for age in range(count):
+        ends[window.labels[place_of(window, age)] + 1] += 1
+    for label in range(classes):
+        ends[label + 1] += ends[label]
+    for age in range(count):
+        label = window.labels[place_of(window, age)]
+        places[ends[label]] = place_of(window, age)
+        ends[label] += 1
+    return places, ends[:classes]
+
+
+@helper
+def _largest(values: Floats, sign: float, kept: Floats) -> float:
+    """The n-th largest of the values times the sign, where n is the length of `kept`."""
+    kept[:] = -math.inf
+    for value in values:
+        if sign * value > kept[-1]:
+            at = len(kept) - 1
+            while at and kept[at - 1] < sign * value:
+                kept[at], at = kept[at - 1], at - 1
+            kept[at] = sign * value
+    return kept[-1]
+
+
+@helper
+def _variances(values: Floats, ends: Ints) -> tuple[float, float, float]:
+    """The mean, the variance, and the part of it that lies within the classes."""
+    total = squares = explained = 0.0
+    start, count = 0, len(values)
+    for end in ends:
+        own = 0.0
+        for value in values[start:end]:
+            own, squares = own + value, squares + value * value
+        total, explained, start = total + own, explained + own * own / max(end - start, 1), end
+    return total / count, squares / count - (total / count) ** 2, (squares - explained) / count
+
+
+@helper
+def _impurities(values: Floats, ends: Ints, tally: Floats) -> tuple[float, float]:
+    """What the variances are to a number: half the chance that two rows differ."""
+    start, agreeing, count = 0, 0.0, len(values)
+    for end in ends:
+        agreeing, start = (
+            agreeing + _equal_pairs(values[start:end], tally) / max(end - start, 1),
+            end,
+        )
+    return (1 - _equal_pairs(values, tally) / count**2) / 2, (1 - agreeing / count) / 2
+
+
+@helper
+def _equal_pairs(values: Floats, tally: Floats) -> float:
+    pairs = 0.0
+    for value in values:
+        pairs += 2 * tally[int(value)] + 1
+        tally[int(value)] += 1
+    for value in values:
+        tally[int(value)] = 0
+    return pairs
