@@ -5,8 +5,9 @@
 # today's baselines with MOA's defaults, and our own `mixture`. All rows are scored. `mixture` was
 # designed on these very streams and generators, and the others were not.
 #
-# "Labels alone" is `mixture` without the features. A stream on which it beats all four baselines
-# gives its labels away by their order. Such a stream is shown apart, and counts in no mean or rank.
+# "Labels alone" is `mixture` without the features. A stream on which it, or the previous label,
+# beats all four baselines gives its labels away by their order. Such a stream is shown apart, and
+# counts in no mean or rank.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
@@ -32,7 +33,7 @@ from driftlab.reporting.escaping import for_figure, for_markdown
 from driftlab.reporting.results import Results, say
 from driftlab.reporting.style import GREY, letter, new_figure
 from driftlab.reporting.tables import Bold, Table, Views
-from driftlab.streams.sources.catalogue import title_of
+from driftlab.streams.sources.catalogue import catalogue, title_of
 
 results = Results(folder, target, overrides)
 cases = results.cases.query("role != 'weights'").copy()
@@ -50,6 +51,7 @@ runs[["title", "label", "labels", "accuracy", "log_loss", "seconds"]].head()
 # %%
 RANKED = [*papers, *peers, "mixture", "no-change"]
 APART = "Labels given away"
+REAL = "Real" if set(real_streams) <= set(catalogue()) else "Listed"  # a smoke run's are made up
 
 
 def wide(labels, metric="accuracy"):
@@ -60,10 +62,12 @@ def wide(labels, metric="accuracy"):
 prompt, late, few = wide("prompt"), wide("late"), wide("few")
 seconds, loss = wide("prompt", "seconds"), wide("prompt", "log_loss")
 best_peer = prompt[peers].max(axis=1)
-groups = runs.groupby("title", sort=False).kind.first().str.capitalize()
-groups[prompt["labels alone"] > best_peer] = APART
+groups = (
+    runs.groupby("title", sort=False).kind.first().map({"real": REAL, "generated": "Generated"})
+)
+groups[prompt[["labels alone", "no-change"]].max(axis=1) > best_peer] = APART
 real, counted, apart = (
-    groups.index[chosen] for chosen in (groups == "Real", groups != APART, groups == APART)
+    groups.index[chosen] for chosen in (groups == REAL, groups != APART, groups == APART)
 )
 groups.to_frame()
 
@@ -72,7 +76,7 @@ groups.to_frame()
 def view(scores, columns, caption, digits=".4f", best="max"):
     """Streams by learners in their groups, each but the last with its mean."""
     lines = []
-    for group in ("Real", "Generated", APART):
+    for group in (REAL, "Generated", APART):
         part = scores.loc[scores.index.intersection(groups.index[groups == group]), columns]
         if len(part) and group != APART:
             part = pd.concat([part, part.mean().to_frame("Mean").T])
@@ -124,10 +128,12 @@ ranking = Ranking.of(prompt.loc[counted, RANKED].to_numpy())
 draw_ranks(panels[0], ranking, RANKED, looks)
 panels[0].set_xlabel(f"Mean rank over {len(counted)} streams, with prompt labels")
 
-for name in [*papers, *rivals]:
+by_time = seconds.loc[counted, [*papers, *rivals]].sum().sort_values().index
+for turn, name in enumerate(by_time):
     point = seconds.loc[counted, name].sum(), prompt.loc[counted, name].mean()
     panels[1].plot(*point, "o", color=looks[name]["color"], markersize=6)
-    panels[1].annotate(name, point, (0, 5), textcoords="offset points", ha="center", fontsize=7)
+    offset = (0, -11 if turn % 4 == 2 else 5)  # neighbours' names would collide
+    panels[1].annotate(name, point, offset, textcoords="offset points", ha="center", fontsize=7)
 panels[1].set(xscale="log", xlabel="CPU seconds on those streams", ylabel="Mean accuracy")
 panels[1].set_title("Accuracy against time")
 panels[1].margins(0.15)
@@ -140,7 +146,7 @@ sns.swarmplot(
 panels[2].axvline(0, color=GREY, linewidth=0.8)
 panels[2].set_yticks(range(len(without)), [name.replace(" ", "\n") for name in without])
 panels[2].set(xlabel="Change in accuracy, in points", ylabel="")
-panels[2].set_title("mixture without a group of experts, by stream")
+panels[2].set_title("The ablation of mixture, by stream")
 panels[2].legend(title="")
 
 shown = results.cases.query("role == 'weights'").iloc[0]
@@ -188,7 +194,8 @@ lead = (prompt[RANKED].sub(best_peer, axis=0)).loc[counted]
 say(
     "**Do the two papers' methods hold up?** "
     + " ".join(
-        f"`{name}` is {'behind' if lead[name].mean() < 0 else 'ahead of'} each stream's best "
+        f"`{name}` does{' not' * int(lead[name].mean() < 0)}. It is "
+        f"{'behind' if lead[name].mean() < 0 else 'ahead of'} each stream's best "
         f"baseline by {100 * abs(lead[name].mean()):.1f} points on average, and ahead of it on "
         f"{(lead[name] > 0).sum()} of the {len(counted)} streams that count. Its mean on the real "
         f"ones is {against_the_best(prompt, name)}."
@@ -198,9 +205,9 @@ say(
 
 repeating = prompt.loc[real].query("`no-change` > 0.8").index
 say(
-    f"**Which benchmarks give their labels away?** The labels alone beat all the baselines on: "
+    f"**Which benchmarks give their labels away?** Their order alone beats all baselines on: "
     f"{listed(apart)}. Of the streams that count, the previous label is right on over 80% of the "
-    f"rows of: {listed(repeating)}. Late labels take that help away."
+    f"rows of: {listed(repeating)}. Read those with the table of late labels."
 )
 
 ranks = pd.Series(ranking.mean_ranks, RANKED)
@@ -210,10 +217,12 @@ share = (seconds.mixture / seconds[peers[0]]).loc[real]
 say(
     f"**What should a user pick?** `{first}` has the best mean rank, {ranks[first]:.2f}, and "
     f"`{second}` the next, {ranks[second]:.2f}. The first beats the second on {tests[0].wins} of "
-    f"{len(counted)} streams. On the real ones the mean of `mixture` is "
+    f"{len(counted)} streams (Wilcoxon's p = {tests[0].p_value:.2g}, uncorrected). "
+    f"On the real ones the mean of `mixture` is "
     f"{against_the_best(prompt, 'mixture')}. With late labels it is "
     f"{against_the_best(late, 'mixture')}, and with few {against_the_best(few, 'mixture')}. "
-    f"Its worst result against a stream's best baseline is {100 * lead.mixture.min():+.1f} points, "
+    f"Against each real stream's own best baseline it gains {100 * lead.mixture[real].mean():.1f} "
+    f"points on average. Its worst result is {100 * lead.mixture.min():+.1f} points, "
     f"on {listed([lead.mixture.idxmin()])}. On the real streams it takes {share.min():.0%} to "
     f"{share.max():.0%} of the time of `{peers[0]}`."
 )

@@ -81,7 +81,7 @@ def test_damaged_newer_and_unstorable_learners_are_refused(tmp_path, monkeypatch
 FOLDERS = sorted(SAMPLES.glob("learners-format-*"))
 STORED = [
     pytest.param(folder, case, id=f"{case}-{folder.name}")
-    for folder in FOLDERS
+    for folder in (FOLDERS[0], FOLDERS[-1])  # those between are read as the latest is
     for case in CASES
     if (folder / f"{case}.npz").exists()
 ]
