@@ -5,9 +5,11 @@ Usage: .venv/bin/python -m benchmarks.peer
 
 import hashlib
 import json
+import os
 import shutil
 import subprocess
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -125,21 +127,19 @@ def adwin(values: Floats) -> Ints:
 
 def _call(task: str, source: Path | str, *arguments: object) -> list[str]:
     with TemporaryDirectory() as scratch:
-        output, program = Path(scratch, "output"), Path(__file__).with_name("Peer.java")
-        command = [
-            "java",
-            "-Xmx4g",
-            f"-DWEKA_HOME={scratch}",
-            "-cp",
-            JAR,
-            program,
-            task,
-            source,
-            output,
-            *arguments,
-        ]
-        subprocess.run(list(map(str, command)), check=True)
+        output, classes = Path(scratch, "output"), os.pathsep.join([str(JAR), _compiled().name])
+        java = ["java", "-Xmx4g", f"-DWEKA_HOME={scratch}", "-cp", classes, "Peer"]
+        subprocess.run(list(map(str, [*java, task, source, output, *arguments])), check=True)
         return output.read_text().splitlines()
+
+
+@cache
+def _compiled() -> TemporaryDirectory:
+    """Once for each process: compiling takes longer than most calls do."""
+    folder = TemporaryDirectory(prefix="driftlab-")
+    source = Path(__file__).with_name("Peer.java")
+    subprocess.run(["javac", "-proc:none", "-cp", JAR, "-d", folder.name, source], check=True)
+    return folder
 
 
 if __name__ == "__main__" and not JAR.is_file():

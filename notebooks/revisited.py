@@ -12,8 +12,9 @@
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "revisited"
-real_streams = []
-generators = []
+real_streams = ["electricity", "spam", "covtype", "weather", "insects", "keystroke", "outdoor"]
+real_streams += ["powersupply", "usenet1", "car", "sensor"]
+generators = ["agrawal", "sea", "led", "rbf", "hyperplane"]
 rows = 100000
 delay = 100
 label_rate = 0.1

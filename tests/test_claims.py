@@ -105,7 +105,8 @@ GRADUAL = "drift == 'gradual' and preset == "
 def test_a_changed_result_flips_its_verdict(
     tables, methods, claim, table, rows, column, for_it, against_it
 ):
-    table = tables[f"syncstream_{table}"]
+    name = f"syncstream_{table}"
+    table, tables = tables[name], {name: tables[name]}
     for value, verdict in ((for_it, FOR), (against_it, AGAINST)):
         table.loc[table.query(rows).index, column] = value
         assert verdicts(tables, methods)[f"syncstream-{claim}"] == verdict

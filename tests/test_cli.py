@@ -97,5 +97,7 @@ def test_only_the_first_run_compiles_and_only_its_own_learner(driftlab, small, t
     )
     assert "compiling" in first.stderr
     assert "compiling" not in second.stderr
-    stored = [path.parent.name for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    stored = [
+        path.parent.name for path in (tmp_path / "cache/compiled").rglob("*") if path.is_file()
+    ]
     assert stored == [fingerprint("driftlab.learners.majority")]

@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 from driftlab.evaluation.runs import Run
 from driftlab.lock import claim
@@ -69,24 +68,25 @@ def test_any_method_on_any_stream_can_be_asked_for_by_its_path(project):
     assert "did you mean 'knn'" in project.run("results/full/runs/toy/knm.npz", succeeds=False)
 
 
-@pytest.mark.parametrize(
-    ("source", "old", "new", "reruns"),
-    [
-        ("steps/run.py", "delay=run.delay", "delay=run.delay + 1", True),
-        ("adapters/by_name.py", "\ndef make_learner", "\nEDITED = 1\n\n\ndef make_learner", True),
-        ("streams/prepared.py", "\ndef open_prepared", "\nEDITED = 1\n\n\ndef open_prepared", True),
-        ("learners/neighbours/knn.py", "Rows kept.", "How many rows are kept.", False),
-        ("learners/pasc.py", "\nclass ", "\nEDITED = 1\n\n\nclass ", False),
-    ],
-)
-def test_the_hash_covers_what_can_change_a_run_and_no_more(project, source, old, new, reruns):
+EDITS = [
+    ("steps/run.py", "delay=run.delay", "delay=run.delay + 1", True),
+    ("adapters/by_name.py", "\ndef make_learner", "\nEDITED = 1\n\n\ndef make_learner", True),
+    ("streams/prepared.py", "\ndef open_prepared", "\nEDITED = 1\n\n\ndef open_prepared", True),
+    ("learners/neighbours/knn.py", "Rows kept.", "How many rows are kept.", False),
+    ("learners/pasc.py", "\nclass ", "\nEDITED = 1\n\n\nclass ", False),
+]
+
+
+def test_the_hash_covers_what_can_change_a_run_and_no_more(project):
     def code():
         printed = project.run(KNN, "--dry-run", "--printshellcmds")
         return printed.split("driftlab step run")[1].split("--code")[1].split()[0]
 
-    before = code()
-    project.edit(f"src/driftlab/{source}", old, new)
-    assert (code() != before) == reruns
+    after = code()
+    for source, old, new, reruns in EDITS:
+        project.edit(f"src/driftlab/{source}", old, new)
+        before, after = after, code()
+        assert (after != before) == reruns, source
 
 
 def test_a_changed_parameter_reruns_with_or_without_snakemakes_records(project):

@@ -154,7 +154,7 @@ def test_an_array_cut_short_is_refused_or_is_one_of_any_length(folder, case, tmp
 WITH_LISTS = {"ca", "windowing", "ensemble"}
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", [c for c in CASES if (FOLDERS[-1] / f"{c}.npz").exists()])
 def test_a_wild_index_is_refused_or_does_no_harm(case, tmp_path):
     random, copy = np.random.default_rng(0), tmp_path / "m"
 

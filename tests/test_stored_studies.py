@@ -62,9 +62,9 @@ def test_only_what_is_new_or_changed_is_run(out, tmp_path):
     more = compare("mine:Constant", "--learner", "majority", "--seeds", "2", "--cores", "1")
     assert "kept from before: 1 of 3" in more.stderr
 
-    (tmp_path / "helper.py").write_text("GUESS = 1")
+    (tmp_path / "helper.py").write_text("GUESS = None")
     assert "kept from before: 1 of 2" in compare("mine:Constant", "--learner", "majority").stderr
-    assert pd.read_csv(out / "table.csv").accuracy[0] == pytest.approx(1 - before, abs=0.01)
+    assert pd.read_csv(out / "table.csv").accuracy[0] == 0 < before
 
     assert "no better than guessing" in compare("mine:Constant").stderr  # from the stored run
 
