@@ -25,6 +25,6 @@ def check_writable(path: Path, streams: Iterable[str]) -> None:
 
 @contextmanager
 def progress_bar(learner: Learner, stream: Stream) -> Iterator[Callable[[int], object]]:
-    learner.compile()
+    learner.prepare(len(stream))
     with tqdm(total=len(stream), unit=" rows", unit_scale=True, disable=None, leave=False) as bar:
         yield bar.update

@@ -64,7 +64,7 @@ def run_prequential(
         if response.probabilities is not None:
             odds[tested] = response.probabilities
 
-    learner.compile()
+    learner.prepare(rows)
     if record_events:
         learner.listener = lambda name, table: pieces[name].append(table)
     waiting = min(delay, rows)

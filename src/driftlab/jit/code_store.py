@@ -13,7 +13,7 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from sys import implementation
-from typing import Any, Self
+from typing import Any
 
 import numba
 
@@ -23,17 +23,6 @@ from driftlab.jit.guards import private
 _DIGEST_BYTES = sha256().digest_size
 
 log = logging.getLogger(__name__)
-
-
-class Nowhere(private("numba.core.caching:UserProvidedCacheLocator")):  # type: ignore[misc]
-    """numba's own locators make a folder on import, and refuse to go on if they can write none."""
-
-    @classmethod
-    def from_function(cls, py_func: Any, py_file: str) -> Self:
-        return cls(py_func, py_file)
-
-    def ensure_cache_path(self) -> None:
-        pass
 
 
 @dataclass(frozen=True)
@@ -66,6 +55,24 @@ class CodeStore:
     def _path(self, key: Hashable) -> Path:
         version = repr((key, numba.__version__, implementation.cache_tag))
         return self.folder / f"{self.function}.{sha256(version.encode()).hexdigest()[:16]}"
+
+
+class KernelCache(private("numba.core.caching:NullCache")):  # type: ignore[misc]
+    """numba's own loads the whole compiler before it looks, which is a third of a short job."""
+
+    def __init__(self, store: CodeStore) -> None:
+        self._store = store
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        code = self._store.load((signature, context.codegen().magic_tuple()))
+        if code is None:
+            return None
+        private("numba.core.runtime:rtsys").initialize(context)
+        return private("numba.core.compiler:CompileResult._rebuild")(context, *code)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if not compiled.library.has_dynamic_globals:  # addresses do not outlast the process
+            self._store.save((signature, compiled.codegen.magic_tuple()), compiled._reduce())
 
 
 @cache

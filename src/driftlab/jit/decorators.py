@@ -9,8 +9,9 @@ from numba.core import event
 
 from driftlab import folders
 from driftlab.fingerprint import fingerprint
-from driftlab.jit.code_store import CodeStore, Nowhere
+from driftlab.jit.code_store import CodeStore, KernelCache
 from driftlab.jit.guards import private, require_compilation, unsupported
+from driftlab.jit.linking import HelperCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,6 +30,10 @@ class _Helper(private("numba.core.registry:CPUDispatcher")):  # type: ignore[mis
 
     def __call__(self, *_arguments: Any, **_named: Any) -> None:
         raise TypeError(f"{self.__name__} is a compiled helper, which only compiled code can call")
+
+    def get_call_template(self, arguments: Any, named: Any) -> Any:
+        """numba would compile the helper anew for each constant that it is called with."""
+        return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), named)
 
 
 class _Notice(event.Listener):
@@ -55,16 +60,11 @@ def kernel(function: Function) -> Function:
     file imports. So the cache folder is named for the module together with its imports.
     """
     folder = folders.cache() / "compiled" / fingerprint(function.__module__)
-    users_choice = private("numba.core.config:CACHE_LOCATOR_CLASSES")
-    numba.config.CACHE_LOCATOR_CLASSES = f"{Nowhere.__module__}.{Nowhere.__name__}"
-    try:
-        compiled = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
-    finally:
-        numba.config.CACHE_LOCATOR_CLASSES = users_choice
-    # Were the field renamed, numba would use its own store, and with it stale code.
-    if not hasattr(getattr(compiled, "_cache", None), "_cache_file"):
-        raise unsupported("Dispatcher._cache._cache_file")
-    compiled._cache._cache_file = CodeStore(folder, function.__name__)
+    compiled = numba.njit(function, nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)
+    # Were the field renamed, nothing would be kept.
+    if not hasattr(compiled, "_cache"):
+        raise unsupported("Dispatcher._cache")
+    compiled._cache = KernelCache(CodeStore(folder, function.__name__))
     return cast(Function, compiled)
 
 
@@ -93,6 +93,6 @@ def approximate(function: Function) -> Function:
 
 
 def _helper(function: Function, **options: Any) -> Function:
-    compiled = numba.njit(function, **options, **_HELPER)
+    compiled = numba.njit(function, pipeline_class=HelperCompiler, **options, **_HELPER)
     compiled.__class__ = _Helper
     return cast(Function, compiled)

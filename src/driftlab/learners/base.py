@@ -112,6 +112,10 @@ class Learner(ABC):
         """Compile or load all the code that `run` will need."""
         self.predict(np.zeros((1, len(self.schema.features))))
 
+    def prepare(self, rows: int) -> None:
+        """Like `compile`, but it may leave out what so few further rows cannot reach."""
+        self.compile()
+
     def doubts(self) -> list[str]:
         """What in the stream may have made it fail, each with a remedy."""
         return []

@@ -14,6 +14,7 @@ from driftlab.jit.lanes import (
     SINGLES,
     aligned_zeros,
 )
+from driftlab.jit.references import by_reference
 from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
@@ -22,6 +23,7 @@ INACTIVE = AUTOMATIC = -1
 _BY_SLOT = ("rows", "labels", "arrivals", "suppressed")
 
 
+@by_reference
 class Lattice(NamedTuple):
     bins: int
     radius: int  # or AUTOMATIC

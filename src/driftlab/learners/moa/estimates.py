@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.special import ndtr, xlogy
 
 from driftlab.jit.decorators import helper, inlined
 from driftlab.learners.moa.bayes import deviation
@@ -13,8 +12,9 @@ LEAST_BRANCH_SHARE = 0.01
 
 _STEPS, _REACH = 4096, 8.0  # of the tables, and of z
 _SHARES = np.arange(_STEPS + 2) / _STEPS
-_NORMAL = ndtr((2 * _SHARES - 1) * _REACH)  # interpolated, it is off by under 5e-7
-_BITS = -xlogy(_SHARES, _SHARES) / math.log(2)  # and this by under 1.3e-4
+# Interpolated, the first is off by under 5e-7, and the second by under 1.3e-4.
+_NORMAL = np.array([math.erfc((1 - 2 * share) * _REACH / math.sqrt(2)) / 2 for share in _SHARES])
+_BITS = -_SHARES * np.log2(np.where(_SHARES, _SHARES, 1))
 _TERM_ERROR = 1.5e-4
 # Below this, the exact way loses its own digits to a huge density.
 _LEAST_DEVIATION = 1e-7

@@ -10,6 +10,7 @@ import numpy as np
 
 from driftlab.arrays import Floats, Ints
 from driftlab.jit.decorators import helper, inlined
+from driftlab.jit.references import by_reference
 from driftlab.streams.schema import Schema
 
 NONE = -1
@@ -78,6 +79,7 @@ class Rules(NamedTuple):
     subset_size: int = 0  # the features that a leaf heeds, if not all
 
 
+@by_reference
 class Forest(NamedTuple):
     rules: Rules
     # Each nominal value has a slot, from its feature's start to the next. A number has none.

@@ -8,6 +8,7 @@ import numpy as np
 from driftlab.arrays import LEAST_SPREAD, Floats
 from driftlab.errors import UserError
 from driftlab.jit.decorators import inlined
+from driftlab.jit.references import by_reference
 from driftlab.learners.neighbours.search import Points, new_points, rescale
 from driftlab.streams.schema import Schema
 
@@ -19,6 +20,7 @@ RECENT_ROWS = 1000
 SPAN = math.pi / 2
 
 
+@by_reference
 class Ranges(NamedTuple):
     """Each feature's extremes, in periods of RENEWAL_ROWS rows."""
 

@@ -28,6 +28,7 @@ from driftlab.jit.lanes import (
     store,
     trailing_zeros,
 )
+from driftlab.jit.references import by_reference
 
 # Clipping keeps float32 sums finite, and only shortens distances, so the bound stays one.
 _CLIP = 1e15
@@ -36,6 +37,7 @@ _STRIDE = 4 * SINGLES
 _FAR = 1e38
 
 
+@by_reference
 class Points(NamedTuple):
     size: Ints  # one element
     values: Floats  # points x features, unscaled

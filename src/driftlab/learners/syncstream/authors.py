@@ -134,8 +134,7 @@ def _cluster_list(level: Level, listed: Ints, moved: np.ndarray) -> Results:
             level, batch, slots[:taken], taken // divisor, 0.0, results, made, moved
         )
         if count > size and end - made > count // 2:
-            no_rank = int(np.int64(0))  # for a literal, numba would compile all of it again
-            end, _ = _cluster(level, batch, listed, no_rank, 2 * reach, results, made, moved)
+            end, _ = _cluster(level, batch, listed, 0, 2 * reach, results, made, moved)
         start, made = start + taken, end
     return Results(results.notes[:made], results.labels[:made])
 

@@ -45,10 +45,18 @@ class SyncStream(Learner):
         # The other kernels would first be needed at the end of a chunk.
         values, labels = np.zeros((1, len(self.schema.features))), np.zeros(1, np.int32)
         cluster(values, labels, self._level.scale, 1, 1)
+        empty = type(self._level)(self.schema, self.settings)
+        empty.compile_compaction()
         if self.settings.on_alarm == "clear":
-            type(self._level)(self.schema, self.settings).clear()
+            empty.clear()
         if self._detector:
             self._detector.compile()
+
+    def prepare(self, rows: int) -> None:
+        if self._rows_seen + rows < min(self.settings.chunk_size, self.settings.max_prototypes):
+            super().compile()
+        else:
+            self.compile()
 
     def snapshot(self) -> dict[str, Columns]:
         held = np.array([concept["row"][0] for concept in self._concepts], np.int64)

@@ -51,7 +51,15 @@ class PrototypeLevel:
         return int(self._arrays.counters[ROWS_SEEN])
 
     def run(self, block: Block) -> None:
-        prototypes.test_then_train(self._arrays, block)
+        level = self._arrays
+        while len(block.rows):
+            block = block.part(prototypes.test_then_train(level, block))
+            if level.points.size[0] == level.rules.full_at:
+                prototypes.compact(level)
+
+    def compile_compaction(self) -> None:
+        """It takes a new level."""
+        prototypes.compact(self._arrays)
 
     def clear(self) -> None:
         prototypes.clear(self._arrays.points)
@@ -120,6 +128,9 @@ class AuthorsLevel(PrototypeLevel):
 
     def run(self, block: Block) -> None:
         authors.test_then_train(self._arrays, block)
+
+    def compile_compaction(self) -> None:
+        """That is part of its loop."""
 
     def state(self) -> State:
         return super().state() | {"homes": self._notes[:, HOME]}

@@ -17,6 +17,7 @@ from driftlab.jit.lanes import (
     sum_of_lanes,
     trailing_zeros,
 )
+from driftlab.jit.references import reference_to
 
 PAIRS_AT_ONCE = 64
 STRIDE = 2 * DOUBLES
@@ -98,8 +99,9 @@ def arrange(values: Floats, labels: Labels, scale: Floats) -> Oscillators:
             value = points.rows[point, place] = values[np.uint64(order[point]), feature]
             origin = value if abs(value) < abs(origin) else origin
         points.units[place], points.origin[place] = scale[feature], origin
+    reference = reference_to(points)
     for point in range(count):
-        renew_phases(points, point)
+        renew_phases(reference, point)
     return points
 
 

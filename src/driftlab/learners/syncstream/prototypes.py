@@ -6,6 +6,7 @@ import numpy as np
 
 from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper, kernel
+from driftlab.jit.reductions import copy_into
 from driftlab.learners.base import Block
 from driftlab.learners.neighbours.scaling import Ranges, follow_ranges
 from driftlab.learners.neighbours.search import Points, keep_only, nearest, nearest_by_class, put
@@ -13,9 +14,6 @@ from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
 
 STARTING_SCORE = 1
 BATCH_RANK = 6
-
-# As a tuple these are plain integers to numba, which would compile anew for each literal.
-_BATCH_EFFORT = (BATCH_RANK, MOST_ROUNDS)
 
 # What `Level.notes` holds about each prototype.
 SCORE, MEMBERS, NEWEST_ROW = range(3)
@@ -42,8 +40,8 @@ class Level(NamedTuple):
 
 
 @kernel
-def test_then_train(level: Level, block: Block) -> None:
-    """Algorithm 1, up to the maximum boundary of the prototype level."""
+def test_then_train(level: Level, block: Block) -> int:
+    """Algorithm 1, until the prototype level is full. Returns the number of rows done."""
     points, notes, counters, ranges, rules = level
     rows, labels, queries, delayed, predictions, votes, _ = block
     for i in range(len(rows)):
@@ -65,7 +63,8 @@ def test_then_train(level: Level, block: Block) -> None:
         counters[ROWS_SEEN] += 1
         follow_ranges(ranges, points, rows[i], seen)
         if points.size[0] == rules.full_at:
-            _compact(level)
+            return i + 1
+    return len(rows)
 
 
 @helper
@@ -82,28 +81,20 @@ def clear(points: Points) -> None:
     keep_only(points, np.empty(0, np.int64))
 
 
-@allocating
-def _compact(level: Level) -> None:
+def compact(level: Level) -> None:
     """Remove the lowered, keep the raised, and summarise the unchanged (Section 3.4.2)."""
-    points, notes, counters, _, rules = level
-    kept, unchanged = examine(notes, rules)
+    points, rules = level.points, level.rules
+    kept, unchanged = _examine(level.notes, rules)
     if not rules.clusters_unchanged:
         unchanged = unchanged[:0]
-    values, labels, new_notes = _cluster_batches(points, notes, unchanged, rules.batch_size)
+    values, labels = points.values[unchanged], points.labels[unchanged]
+    leaders = cluster(values, labels, points.scale, BATCH_RANK, MOST_ROUNDS, rules.batch_size)
+    _replace(level, kept, values, labels, level.notes[unchanged], leaders)
 
-    # Algorithm 1 does not promise that the level shrinks. If it has not, the oldest go.
-    excess = max(len(kept) + len(labels) - rules.most_kept, 0)
-    first_new = max(excess - len(kept), 0)
-    kept = kept[excess:]
-    keep_only(points, kept)
-    for to, slot in enumerate(kept):
-        for note in range(notes.shape[1]):
-            notes[to, note] = notes[slot, note]
-    for n in range(first_new, len(labels)):
-        for note in range(notes.shape[1]):
-            notes[points.size[0], note] = new_notes[n, note]
-        put(points, points.size[0], values[n], labels[n], counters[ARRIVALS])
-        counters[ARRIVALS] += 1
+
+@kernel
+def _examine(notes: Ints, rules: LevelRules) -> tuple[Ints, Ints]:
+    return examine(notes, rules)
 
 
 @allocating
@@ -124,30 +115,29 @@ def examine(notes: Ints, rules: LevelRules) -> tuple[Ints, Ints]:
     return kept[:kept_count], unchanged[:unchanged_count]
 
 
-@allocating
-def _cluster_batches(
-    points: Points, notes: Ints, slots: Ints, batch_size: int
-) -> tuple[Floats, Labels, Ints]:
-    """The values, labels and notes of the prototypes that replace those in `slots`."""
-    features = len(points.scale)
-    values, labels = np.empty((len(slots), features)), np.empty(len(slots), np.int32)
-    new_notes, places = np.zeros((len(slots), 3), np.int64), np.empty(len(slots), np.int64)
-    for n, slot in enumerate(slots):
-        labels[n] = points.labels[slot]
-        for j in range(features):
-            values[n, j] = points.values[slot, j]
+@kernel
+def _replace(
+    level: Level, kept: Ints, values: Floats, labels: Labels, new_notes: Ints, leaders: Ints
+) -> None:
+    """The level becomes the kept prototypes, and then the leaders of the clustered ones."""
+    points, notes, counters, _, rules = level
     made = 0
-    for start in range(0, len(slots), batch_size):
-        stop = min(start + batch_size, len(slots))
-        leaders = cluster(values[start:stop], labels[start:stop], points.scale, *_BATCH_EFFORT)
-        for n in range(start, stop):
-            leader = start + leaders[n - start]
-            if leader == n:
-                places[n], labels[made], new_notes[made, SCORE] = made, labels[n], STARTING_SCORE
-                for j in range(features):
-                    values[made, j] = values[n, j]
-                made += 1
-            merged, member = new_notes[places[leader]], notes[slots[n]]
+    for n, leader in enumerate(leaders):
+        made += leader == n
+        if leader != n:
+            merged, member = new_notes[leader], new_notes[n]
             merged[MEMBERS] += member[MEMBERS]
             merged[NEWEST_ROW] = max(merged[NEWEST_ROW], member[NEWEST_ROW])
-    return values[:made], labels[:made], new_notes[:made]
+
+    # Algorithm 1 does not promise that the level shrinks. If it has not, the oldest go.
+    excess = max(len(kept) + made - rules.most_kept, 0)
+    keep_only(points, kept[excess:])
+    for to, slot in enumerate(kept[excess:]):
+        copy_into(notes[to], notes[slot], notes.shape[1])
+    excess -= len(kept)
+    for n, leader in enumerate(leaders):
+        excess -= leader == n
+        if leader == n and excess < 0:
+            copy_into(notes[points.size[0]], new_notes[n], notes.shape[1])
+            put(points, points.size[0], values[n], labels[n], counters[ARRIVALS])
+            counters[ARRIVALS] += 1

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from driftlab.arrays import Floats, Ints, Labels
-from driftlab.jit.decorators import helper, inlined, kernel
+from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.jit.lanes import (
     DOUBLES,
     all_zero,
@@ -23,6 +23,7 @@ from driftlab.jit.lanes import (
     load,
     store,
 )
+from driftlab.jit.references import reference_to
 from driftlab.learners.syncstream.oscillators import (
     PAIRS_AT_ONCE,
     STRIDE,
@@ -41,15 +42,38 @@ SETTLED = 1e-9
 SAME_PHASE = 1e-4  # per feature
 
 
-@kernel
-def cluster(values: Floats, labels: Labels, scale: Floats, rank: int, rounds: int) -> Ints:
+def cluster(
+    values: Floats, labels: Labels, scale: Floats, rank: int, rounds: int, batch_size: int = 0
+) -> Ints:
     """Move `values` into synchrony, in place. Returns for each point its cluster's first point.
 
-    The interaction range is the mean distance to the `rank`-th nearest other point.
+    The interaction range is the mean distance to the `rank`-th nearest other point. With a
+    `batch_size`, so many points at a time are clustered apart from the others.
     """
+    leaders = np.full(len(labels), -1)
+    _cluster_batches(values, labels, scale, rank, rounds, batch_size or len(labels) + 1, leaders)
+    return leaders
+
+
+@kernel
+def _cluster_batches(
+    values: Floats, labels: Labels, scale: Floats, rank: int, rounds: int, size: int, leaders: Ints
+) -> None:
+    for start in range(0, len(labels), size):
+        stop = min(start + size, len(labels))
+        _cluster(values[start:stop], labels[start:stop], scale, rank, rounds, leaders[start:stop])
+        for n in range(start, stop):
+            leaders[n] += start
+
+
+@allocating
+def _cluster(
+    values: Floats, labels: Labels, scale: Floats, rank: int, rounds: int, leaders: Ints
+) -> None:
     count, features = values.shape
-    points = arrange(values, labels, scale)
-    reach = _interaction_range(points, np.zeros((min(rank + 1, count), STRIDE)))
+    arrays = arrange(values, labels, scale)
+    points = reference_to(arrays)
+    reach = _interaction_range(points, np.empty((min(rank + 1, count), STRIDE)))
     previous = 0.0
     for _ in range(rounds):
         order_parameter = _interact(points, reach)
@@ -57,12 +81,10 @@ def cluster(values: Floats, labels: Labels, scale: Floats, rank: int, rounds: in
             break
         previous = order_parameter
 
-    for i in range(count):
-        for at, j in enumerate(points.features):
-            values[points.order[i], j] = points.rows[i, at]
-    leaders = np.full(count, -1)
     _find_leaders(points, SAME_PHASE**2 * features, leaders)
-    return leaders
+    for i in range(count):
+        for at, j in enumerate(arrays.features):
+            values[arrays.order[i], j] = arrays.rows[i, at]
 
 
 @helper

@@ -1,0 +1,98 @@
+"""Named tuples that compiled code passes by address.
+
+numba passes a tuple by value, which for twenty arrays is 150 words at each call. That is slow to
+run, and slower to compile.
+"""
+
+from typing import Any, TypeVar
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    intrinsic,
+    lower_getattr_generic,
+    models,
+    register_model,
+    typeof_impl,
+    unbox,
+)
+
+Class = TypeVar("Class", bound=type)
+
+
+class Reference(types.Type):
+    def __init__(self, whole: types.BaseNamedTuple) -> None:
+        self.whole = whole
+        super().__init__(f"&{whole}")
+
+    @property
+    def mangling_args(self) -> tuple[str, tuple[Any, ...]]:
+        return "Reference", (self.whole,)
+
+
+def by_reference(kind: Class) -> Class:
+    """Mark a named tuple that Python hands to kernels. They can read its fields by name only."""
+    as_tuple = typeof_impl.dispatch(tuple)
+    typeof_impl.register(kind)(lambda value, context: Reference(as_tuple(value, context)))
+    return kind
+
+
+@intrinsic
+def reference_to(_typing: Any, whole: Any) -> Any:
+    """For a tuple made in compiled code. It holds only while `whole` is still going to be used."""
+
+    def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once_value(builder, arguments[0])
+
+    return Reference(whole)(whole), build
+
+
+@register_model(Reference)
+class _ReferenceModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, reference: Reference) -> None:
+        super().__init__(manager, reference, manager[reference.whole].get_value_type().as_pointer())
+
+    def from_argument(self, _builder: Any, value: Any) -> Any:
+        """Nothing writes to the tuple, so its fields may stay in registers through a loop."""
+        if isinstance(value, ir.Argument):
+            value.add_attribute("noalias")
+            whole = self._dmm[self.fe_type.whole].get_value_type()
+            value.attributes.dereferenceable = whole.get_abi_size(
+                cpu_target.target_context.target_data
+            )
+            value.attributes.align = 8
+        return value
+
+
+@unbox(Reference)
+def _unbox(reference: Reference, value: Any, unboxer: Any) -> NativeValue:
+    native, builder = unboxer.unbox(reference.whole, value), unboxer.builder
+    address = cgutils.alloca_once_value(builder, native.value)
+
+    def release() -> None:
+        if native.cleanup:
+            native.cleanup()
+        unboxer.context.nrt.decref(builder, reference.whole, builder.load(address))
+
+    return NativeValue(address, native.is_error, release)
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = Reference
+
+    def generic_resolve(self, reference: Reference, name: str) -> Any:
+        return dict(zip(reference.whole.fields, reference.whole, strict=True)).get(name)
+
+
+@lower_getattr_generic(Reference)
+def _field(context: Any, builder: Any, reference: Reference, address: Any, name: str) -> Any:
+    place = reference.whole.fields.index(name)
+    value = builder.load(cgutils.gep_inbounds(builder, address, 0, place))
+    return impl_ret_borrowed(context, builder, reference.whole[place], value)
