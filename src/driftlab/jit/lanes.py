@@ -2,6 +2,7 @@
 
 numba vectorises long loops by itself, but neither short ones nor sums held in registers.
 Each lane follows IEEE 754 as a scalar would, so results do not depend on the processor.
+Unsigned integers can be compared, added and subtracted too.
 """
 
 import operator
@@ -22,7 +23,7 @@ _INT32 = ir.IntType(32)
 
 
 class Lanes(types.Type):
-    def __init__(self, dtype: types.Float) -> None:
+    def __init__(self, dtype: types.Float | types.Integer) -> None:
         self.dtype, self.count = dtype, 512 // dtype.bitwidth
         super().__init__(f"Lanes({dtype})")
 
@@ -45,6 +46,22 @@ def load(_typing: Any, array: Any, start: Any) -> Any:
 
 
 @intrinsic
+def load_up_to(_typing: Any, array: Any, start: Any, stop: Any, padding: Any) -> Any:
+    """Like `load` for float64, with `padding` in the lanes from `array[stop]` on."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address, left = _address(context, builder, signature, arguments), arguments[2]
+        lengths = _everywhere(builder, builder.sub(left, arguments[1]), DOUBLES)
+        within = builder.icmp_signed("<", lengths.type(list(range(DOUBLES))), lengths)
+        others = _everywhere(builder, arguments[3], DOUBLES)
+        return _call(
+            builder, "llvm.masked.load.v8f64.p0", others.type, [address, _INT32(1), within, others]
+        )
+
+    return Lanes(types.float64)(array, types.intp, types.intp, types.float64), build
+
+
+@intrinsic
 def store(_typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=1)
@@ -54,13 +71,10 @@ def store(_typing: Any, array: Any, start: Any, lanes: Any) -> Any:
 
 @intrinsic
 def broadcast(_typing: Any, value: Any) -> Any:
-    """One float in every lane."""
+    """One number in every lane."""
 
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = context.get_value_type(signature.return_type)
-        first = builder.insert_element(vector(None), arguments[0], _INT32(0))
-        everywhere = ir.VectorType(_INT32, vector.count)(None)
-        return builder.shuffle_vector(first, first, everywhere)
+    def build(_context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _everywhere(builder, arguments[0], signature.return_type.count)
 
     return Lanes(value)(value), build
 
@@ -82,7 +96,7 @@ def at_most(_typing: Any, a: Any, b: Any) -> Any:
     """An integer whose bit n says whether a <= b in lane n."""
 
     def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered("<=", *arguments), ir.IntType(a.count))
+        bits = builder.bitcast(_compare(builder, "<=", *arguments), ir.IntType(a.count))
         return builder.zext(bits, ir.IntType(64))
 
     return types.int64(a, a), build
@@ -124,17 +138,39 @@ def _calling(operation: str, lanes: Lanes) -> Callable[..., Any]:
     """Builds a call of one of LLVM's own functions on vectors."""
 
     def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        vector = arguments[0].type
         name = f"llvm.{operation}.v{lanes.count}f{lanes.dtype.bitwidth}"
-        declared = ir.FunctionType(vector, [vector] * len(arguments))
-        function = builder.module.globals.get(name) or ir.Function(builder.module, declared, name)
-        return builder.call(function, arguments)
+        return _call(builder, name, arguments[0].type, arguments)
 
     return build
 
 
+def _call(builder: Any, name: str, result: Any, arguments: Any) -> Any:
+    declared = ir.FunctionType(result, [argument.type for argument in arguments])
+    function = builder.module.globals.get(name) or ir.Function(builder.module, declared, name)
+    return builder.call(function, arguments)
+
+
+def _everywhere(builder: Any, value: Any, count: int) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, count)(None), value, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, count)(None))
+
+
+def _is_whole(vector: Any) -> bool:
+    return isinstance(vector.type.element, ir.IntType)
+
+
+def _compare(builder: Any, symbol: str, a: Any, b: Any) -> Any:
+    return (builder.icmp_unsigned if _is_whole(a) else builder.fcmp_ordered)(symbol, a, b)
+
+
 def _lesser(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+    return builder.select(_compare(builder, "<", a, b), a, b)
+
+
+def _times_power_of_two(builder: Any, a: Any, b: Any) -> Any:
+    integers = ir.VectorType(ir.IntType(64), DOUBLES)
+    exponents = builder.shl(builder.bitcast(b, integers), integers([52] * DOUBLES))
+    return builder.bitcast(builder.add(builder.bitcast(a, integers), exponents), a.type)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -185,9 +221,11 @@ def _define(symbol: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
 least_lane = _across_lanes(_lesser)  # none may be NaN
 sum_of_lanes = _across_lanes(ir.IRBuilder.fadd)
 lesser = _lanewise(_lesser)
-greater = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+greater = _lanewise(lambda builder, a, b: builder.select(_compare(builder, ">", a, b), a, b))
+# Adds the whole number in the last bits of b to the exponent of a, which must stay in range.
+times_power_of_two = _lanewise(_times_power_of_two)
 
-_define(operator.add, ir.IRBuilder.fadd)
-_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.add, lambda builder, a, b: (builder.add if _is_whole(a) else builder.fadd)(a, b))
+_define(operator.sub, lambda builder, a, b: (builder.sub if _is_whole(a) else builder.fsub)(a, b))
 _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.truediv, ir.IRBuilder.fdiv)

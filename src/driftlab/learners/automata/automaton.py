@@ -78,7 +78,7 @@ class Automaton(Strategy):
         lattice = self._lattice
         slots = selected(lattice, self._seen)
         model = (
-            self._base.fit(lattice.rows[slots], lattice.labels[slots])
+            self._base.fit(lattice.rows.take(slots, axis=0), lattice.labels[slots])
             if len(slots)
             else self._model
         )

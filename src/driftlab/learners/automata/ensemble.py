@@ -59,8 +59,12 @@ class ChunkEnsemble(Strategy):
         self._chunk.size = 0  # chunks never overlap, so no member is weighed on its own rows
         newest, folds = self._base.fit(rows, labels), np.arange(len(rows)) % FOLDS
         newest_error = sum(
-            _squared_error(self._base.fit(rows[~own], labels[~own]), rows[own], labels[own])
-            for own in (folds == fold for fold in range(FOLDS))
+            _squared_error(
+                self._base.fit(rows.compress(others, axis=0), labels[others]),
+                rows[fold::FOLDS],
+                labels[fold::FOLDS],
+            )
+            for fold, others in enumerate(folds != np.arange(FOLDS)[:, None])
         )
         errors = [newest_error, *(_squared_error(member, rows, labels) for member in self._members)]
         shares = np.bincount(labels) / len(labels)

@@ -8,17 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import LARGEST, Flags, Floats, Ints, Labels, Singles
+from driftlab.arrays import LARGEST, Flags, Floats, Ints, Labels
 from driftlab.jit.decorators import helper, kernel
-from driftlab.jit.lanes import (
-    SINGLES,
-    aligned_zeros,
-)
 from driftlab.jit.references import by_reference
 from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
 INACTIVE = AUTOMATIC = -1
+SLOTS_AT_ONCE = 64  # if they take a byte each
 
 _BY_SLOT = ("rows", "labels", "arrivals", "suppressed")
 
@@ -38,11 +35,12 @@ class Lattice(NamedTuple):
     labels: Labels
     arrivals: Ints  # INACTIVE for a cell that was overwritten, or never used
     suppressed: Flags  # its weight is lowered by W / 2
-    coordinates: Singles  # features x slots, padded to whole vectors
-    classes: Singles  # the labels again, for vectors; NaN where a slot is inactive
+    # These and `distances` are padded, and in the narrowest integers, of which most fit a vector.
+    coordinates: np.ndarray  # features x slots
+    classes: np.ndarray  # 1 + the label; 0 where a slot is inactive
     active: Ints  # one element: how many slots are
     # Scratch space.
-    distances: Singles
+    distances: np.ndarray
     found: Ints
 
 
@@ -55,7 +53,9 @@ def new_lattice(
     history: bool = False,
 ) -> Lattice:
     sizes = np.array([len(feature.values or range(bins)) for feature in schema.features])
-    adds_steps, padded = neighbourhood == "von-neumann", lifetime + -lifetime % SINGLES
+    adds_steps, padded = neighbourhood == "von-neumann", lifetime + -lifetime % SLOTS_AT_ONCE
+    farthest = (sizes - 1).sum() if adds_steps else sizes.max()
+    narrow = np.min_scalar_type(max(farthest, len(schema.classes)))
     return Lattice(
         bins=bins,
         radius=0 if neighbourhood == "cell" else radius or AUTOMATIC,
@@ -69,10 +69,10 @@ def new_lattice(
         labels=np.zeros(lifetime, np.int32),
         arrivals=np.full(lifetime, INACTIVE, np.int64),
         suppressed=np.zeros(lifetime, bool),
-        coordinates=aligned_zeros(len(sizes) * padded).reshape(len(sizes), padded),
-        classes=np.full(padded, np.nan, np.float32),
+        coordinates=np.zeros((len(sizes), padded), narrow),
+        classes=np.zeros(padded, narrow),
         active=np.zeros(1, np.int64),
-        distances=aligned_zeros(padded),
+        distances=np.zeros(padded, narrow),
         found=np.zeros(padded, np.int64),
     )
 
@@ -106,7 +106,7 @@ def restore_lattice(lattice: Lattice, saved: Saved, seen: int) -> None:
     lattice.arrivals[:filled] = saved.integers("arrivals", filled, low=INACTIVE, below=seen)
     lattice.suppressed[:filled] = saved.flags("suppressed", filled)
     active = np.flatnonzero(lattice.arrivals != INACTIVE)
-    lattice.active[0], lattice.classes[active] = len(active), lattice.labels[active]
+    lattice.active[0], lattice.classes[active] = len(active), lattice.labels[active] + 1
     _locate_all(lattice, filled)
 
 

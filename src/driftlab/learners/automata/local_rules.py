@@ -1,20 +1,29 @@
 """The neighbourhoods of Eq. 3, and the two local rules that suppress cells."""
 
+from typing import Any
+
 import numpy as np
 
 from driftlab.arrays import Floats, Ints, Labels
 from driftlab.jit.decorators import helper, inlined, kernel
 from driftlab.jit.lanes import (
-    SINGLES,
     at_most,
     broadcast,
     greater,
+    lesser,
     load,
     set_bits,
     store,
     trailing_zeros,
 )
-from driftlab.learners.automata.lattice import AUTOMATIC, INACTIVE, Lattice, coordinate, rebin
+from driftlab.learners.automata.lattice import (
+    AUTOMATIC,
+    INACTIVE,
+    SLOTS_AT_ONCE,
+    Lattice,
+    coordinate,
+    rebin,
+)
 
 HANDFUL = 4  # the neighbours that an automatic radius should hold
 REBINNING_ROWS = 512
@@ -39,25 +48,23 @@ def place(lattice: Lattice, rows: Floats, labels: Labels, seen: int) -> None:
                 _deactivate(lattice, other)
         lattice.active[0] += 1
         lattice.suppressed[slot] = _is_outvoted(lattice, labels[i], current_radius(lattice))
-        arrivals[slot], lattice.labels[slot], lattice.classes[slot] = now, labels[i], labels[i]
+        arrivals[slot], lattice.labels[slot], lattice.classes[slot] = now, labels[i], labels[i] + 1
 
 
 @inlined
 def _deactivate(lattice: Lattice, slot: int) -> None:
     lattice.active[0] -= lattice.arrivals[slot] != INACTIVE
-    lattice.arrivals[slot], lattice.classes[slot] = INACTIVE, np.nan
+    lattice.arrivals[slot], lattice.classes[slot] = INACTIVE, 0
 
 
 @helper
 def _is_outvoted(lattice: Lattice, label: int, radius: int) -> bool:
-    """Whether most of the active cells within a radius have another class. NaN fails every test."""
-    limit, own = broadcast(np.float32(radius)), broadcast(np.float32(label))
-    neighbours = agreeing = 0
-    for start in range(0, len(lattice.distances), SINGLES):
-        near, classes = at_most(load(lattice.distances, start), limit), load(lattice.classes, start)
-        below, above = at_most(classes, own), at_most(own, classes)
-        neighbours += set_bits(near & (below | above))
-        agreeing += set_bits(near & below & above)
+    """Whether most of the active cells within a radius have another class."""
+    own, neighbours, agreeing = _in_lanes(lattice, label + 1), 0, 0
+    for start in _vector_starts(lattice):
+        near, classes = _active_within(lattice, start, radius), load(lattice.classes, start)
+        neighbours += set_bits(near)
+        agreeing += set_bits(near & at_most(classes, own) & at_most(own, classes))
     return 2 * agreeing < neighbours
 
 
@@ -93,26 +100,45 @@ def _measure_from(lattice: Lattice, slot: int) -> None:
 
     Von Neumann's is one in the sum of the steps.
     """
-    distances, zero = lattice.distances, broadcast(np.float32(0))
     for j in range(len(lattice.coordinates)):
         column = lattice.coordinates[j]
         own = broadcast(column[slot])
-        for start in range(0, len(distances), SINGLES):
-            steps = greater(load(column, start) - own, own - load(column, start))
-            before = load(distances, start) if j else zero
-            store(
-                distances, start, before + steps if lattice.adds_steps else greater(before, steps)
-            )
+        for start in _vector_starts(lattice):
+            other = load(column, start)
+            distance = greater(other, own) - lesser(other, own)
+            if j:
+                before = load(lattice.distances, start)
+                distance = before + distance if lattice.adds_steps else greater(before, distance)
+            store(lattice.distances, start, distance)
 
 
 @helper
 def _find_within(lattice: Lattice, radius: int) -> int:
     """List the active slots within a radius of the one last measured from. Returns how many."""
-    limit, count = broadcast(np.float32(radius)), 0
-    for start in range(0, len(lattice.distances), SINGLES):
-        classes = load(lattice.classes, start)
-        near = at_most(load(lattice.distances, start), limit) & at_most(classes, classes)
+    count = 0
+    for start in _vector_starts(lattice):
+        near = _active_within(lattice, start, radius)
         while near:
             lattice.found[count] = start + trailing_zeros(near)
             count, near = count + 1, near & (near - 1)
     return count
+
+
+@inlined
+def _active_within(lattice: Lattice, start: int, radius: int) -> int:
+    """A bit for each slot of the vector from `start` on."""
+    limit = _in_lanes(lattice, min(radius, np.iinfo(lattice.distances.dtype).max))
+    active = at_most(_in_lanes(lattice, 1), load(lattice.classes, start))
+    return at_most(load(lattice.distances, start), limit) & active
+
+
+@inlined
+def _in_lanes(lattice: Lattice, number: int) -> Any:
+    return broadcast(lattice.distances.dtype.type(number))
+
+
+@inlined
+def _vector_starts(lattice: Lattice) -> range:
+    return range(
+        0, len(lattice.distances), SLOTS_AT_ONCE * 8 // np.iinfo(lattice.distances.dtype).bits
+    )

@@ -16,14 +16,16 @@ class RecentRows:
         capacity = len(self._labels)
         self._seen += len(rows)
         self.size = min(self.size + len(rows), capacity)
-        slots = np.arange(self._seen - min(len(rows), capacity), self._seen) % capacity
-        self._rows[slots], self._labels[slots] = rows[-capacity:], labels[-capacity:]
+        for ring, new in ((self._rows, rows[-capacity:]), (self._labels, labels[-capacity:])):
+            first = (self._seen - len(new)) % capacity
+            fitting = min(len(new), capacity - first)
+            ring[first : first + fitting], ring[: len(new) - fitting] = new[:fitting], new[fitting:]
 
     def contents(self) -> tuple[Floats, Labels, Ints]:
         """The rows, their labels and their numbers, oldest first."""
         numbers = np.arange(self._seen - self.size, self._seen)
         slots = numbers % len(self._labels)
-        return self._rows[slots], self._labels[slots], numbers
+        return self._rows.take(slots, axis=0), self._labels[slots], numbers
 
     def state(self) -> State:
         rows, labels, _ = self.contents()

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from driftlab.arrays import NO_LABEL, Columns, Flags, Floats, Ints, Labels
-from driftlab.learners.automata.trigger import LONG_RUN, accuracy_and_threshold
+from driftlab.learners.automata.trigger import LONG_RUN, first_drop
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.batch.base_learner import Base, BaseLearner
 from driftlab.learners.batch.model import Model
@@ -55,6 +55,7 @@ class Strategy(Learner):
     def compile(self) -> None:
         super().compile()
         self._base.load()
+        first_drop(np.ones(1, bool), 0, 1, 0.0, 2, 0.0)
 
     def snapshot(self) -> dict[str, Columns]:
         return {"training": {"used_row": self._training.copy()}}
@@ -100,7 +101,7 @@ class Strategy(Learner):
         while start < len(rows):
             part = slice(start, start + BLOCK_ROWS)
             predictions[part] = self._classify(queries[part], votes[part])
-            known = start + np.flatnonzero(labels[part] != NO_LABEL)
+            known = start + (labels[part] != NO_LABEL).nonzero()[0]
             start = part.stop
             if not len(known):
                 continue
@@ -109,10 +110,9 @@ class Strategy(Learner):
             count = self._rows_until_refit(right)
             known, right = known[:count], right[:count]
             if self._model:
-                self._outcomes = np.append(self._outcomes, right)[
-                    -LONG_RUN * self.settings.horizon :
-                ]
-            self._remember(rows[known], labels[known])
+                outcomes = np.concatenate([self._outcomes, right])
+                self._outcomes = outcomes[-LONG_RUN * self.settings.horizon :]
+            self._remember(rows.take(known, axis=0), labels[known])
             self._seen += len(known)
             if count:
                 alarms[known[-1]] = self._answer_change()
@@ -128,22 +128,20 @@ class Strategy(Learner):
 
     def _rows_until_refit(self, right: Flags) -> int | None:
         """How many of the rows with these outcomes come before the next fit; None if all do."""
-        waited = self._seen - self._last_fit + np.arange(1, len(right) + 1)
+        settings, waited = self.settings, self._seen - self._last_fit
         if period := self._period():
-            due = np.flatnonzero(waited >= period)
-        else:
-            settings, outcomes = self.settings, np.append(self._outcomes, right)
-            rule = (
-                settings.horizon,
-                settings.tolerance,
-                len(self.schema.classes),
-                settings.threshold,
-            )
-            recent, thresholds = accuracy_and_threshold(outcomes, *rule, len(self._outcomes))
-            rested = waited >= max(settings.horizon, settings.gap)
-            due = np.flatnonzero((recent < thresholds) & rested)
-            self._threshold = thresholds[due[0] if len(due) else -1]
-        return int(due[0]) + 1 if len(due) else None
+            due = max(period - waited, 1)
+            return due if due <= len(right) else None
+        known, rest = len(self._outcomes), max(settings.horizon, settings.gap) - waited
+        drop, self._threshold = first_drop(
+            np.concatenate([self._outcomes, right]),
+            known + max(rest - 1, 0),
+            settings.horizon,
+            float(settings.tolerance),
+            len(self.schema.classes),
+            float(settings.threshold),
+        )
+        return drop - known + 1 if drop >= 0 else None
 
     def _fit(self) -> None:
         self._model, self._training = self._refit()

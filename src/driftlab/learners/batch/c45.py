@@ -1,6 +1,7 @@
 """C4.5 (Quinlan, 1993) with the defaults of Weka's J48."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -59,21 +60,28 @@ class C45:
 
 def fit_c45(rows: Floats, labels: Labels, schema: Schema) -> C45:
     values = np.array(schema.value_counts, np.int64)
-    columns, branches = np.ascontiguousarray(rows.T), max(2, values.max())
-    sizes = np.arange(len(rows) + 1, dtype=np.float64)
+    numeric = [j for j, count in enumerate(schema.value_counts) if not count]
+    columns, branches = rows.T[numeric], max(2, *schema.value_counts)
+    orders = columns.argsort(axis=1) if numeric else np.arange(len(rows))[None]
     training = Training(
         rows=read_only(rows, np.float64),
-        labels=read_only(labels, np.int32),
+        labels=labels.astype(np.uint32),
         values=values,
-        orders=columns.argsort(axis=1),
-        sorted_columns=np.sort(columns, axis=1),
-        n_log_n=sizes * np.log2(np.maximum(sizes, 1)),
+        orders=np.ascontiguousarray(orders, np.uint32),
+        sorted_columns=np.sort(np.ascontiguousarray(columns), axis=1),
+        n_log_n=_n_log_n(len(rows).bit_length()),
         table=np.zeros((branches, len(schema.classes)), np.int64),
     )
     most = 1 + branches * (len(rows) // LEAST_CASES)
     room = Tree(np.empty(most, NODE), np.empty((most, len(schema.classes))))
     made = _build(room, training)
     return C45(Tree(room.nodes[:made].copy(), room.counts[:made].copy()))
+
+
+@cache
+def _n_log_n(bits: int) -> Floats:
+    sizes = np.arange(2**bits, dtype=np.float64)
+    return sizes * np.log2(np.maximum(sizes, 1))
 
 
 @kernel
@@ -89,11 +97,11 @@ def _build(room: Tree, training: Training) -> int:
 def _look_up(tree: Tree, rows: Floats, shares: Floats) -> None:
     nodes = tree.nodes
     for i in range(len(rows)):
-        index = 0
+        index = np.uint64(0)
         while nodes[index].branches:
-            child = child_for(tree, index, rows[i])
+            child = np.uint64(child_for(tree, int(index), rows[i]))
             # A value that is newer than the tree, or an empty branch, leaves it to the parent.
-            newer = child >= nodes[index].first_child + nodes[index].branches
+            newer = child >= np.uint64(nodes[index].first_child + nodes[index].branches)
             if newer or nodes[child].start == nodes[child].stop:
                 break
             index = child

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints, Labels
+from driftlab.arrays import Floats, Ints
 from driftlab.jit.decorators import allocating, helper
 from driftlab.jit.reductions import first_largest
-from driftlab.learners.batch.c45_tree import Tree, child_for, count_classes, hand_down
+from driftlab.learners.batch.c45_tree import Places, Tree, count_classes, hand_down, route
 
 LEAST_CASES = 2  # in each of two branches
 SLACK = 1e-6  # differences below this are ties
@@ -16,10 +16,12 @@ SLACK = 1e-6  # differences below this are ties
 
 class Training(NamedTuple):
     rows: Floats
-    labels: Labels
+    labels: Places
     values: Ints  # each feature's number of values; 0 if it is numeric
-    orders: Ints  # features x rows: within each node's part, sorted by that feature
-    sorted_columns: Floats  # of all the rows
+    # For each numeric feature, the rows: within each node's part, sorted by that feature.
+    # Without such a feature there is one order, which is not sorted.
+    orders: Places
+    sorted_columns: Floats  # of the numeric features, in all the rows
     n_log_n: Floats  # n log2 n, for each count
     table: Ints  # scratch space: branches x classes
 
@@ -28,8 +30,8 @@ class Training(NamedTuple):
 def grow(tree: Tree, training: Training) -> int:
     """Returns the number of nodes."""
     rows, orders, nodes = training.rows, training.orders, tree.nodes
-    destinations, spare = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
-    offers = np.empty((len(orders), 3))
+    branches, spare = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
+    offers = np.empty((len(training.values), 3))
     nodes[0].start, nodes[0].stop = 0, len(rows)
     index, made = 0, 1
     while index < made:
@@ -41,10 +43,9 @@ def grow(tree: Tree, training: Training) -> int:
             node.feature, node.threshold = feature, offers[feature, 2]
             node.first_child, node.branches = made, training.values[feature] or 2
             made += node.branches
-            for row in orders[0, node.start : node.stop]:
-                destinations[row] = child_for(tree, index, rows[row])
+            route(tree, index, orders[0], rows, branches)
             for j in range(len(orders)):
-                hand_down(tree, index, orders[j], destinations, spare)
+                hand_down(tree, index, orders[j], branches, spare)
         index += 1
     return made
 
@@ -63,13 +64,15 @@ def _choose(tree: Tree, index: int, training: Training, offers: Floats) -> int:
     many, all_have_many = 0.3 * len(training.rows), True
     for count in values:
         all_have_many &= count >= many
-    total, valid = 0.0, 0
+    total, valid, numeric = 0.0, 0, 0
     for j in range(len(values)):
-        part = training.orders[j, node.start : node.stop]
         if values[j]:
+            part = training.orders[0, node.start : node.stop]
             offer = _nominal_offer(training, j, part, information)
         else:
-            offer = _numeric_offer(training, j, part, counts, information)
+            part = training.orders[numeric, node.start : node.stop]
+            ascending, numeric = training.sorted_columns[numeric], numeric + 1
+            offer = _numeric_offer(training, j, part, ascending, counts, information)
         offers[j, 0], offers[j, 1], offers[j, 2] = offer
         if offer[0] >= 0 and (all_have_many or values[j] < many):
             total, valid = total + offer[0], valid + 1
@@ -82,13 +85,13 @@ def _choose(tree: Tree, index: int, training: Training, offers: Floats) -> int:
 
 @helper
 def _nominal_offer(
-    training: Training, j: int, part: Ints, information: float
+    training: Training, j: int, part: Places, information: float
 ) -> tuple[float, float, float]:
     """A negative gain stands for no offer."""
     table, n_log_n = training.table[: training.values[j]], training.n_log_n
     table[:] = 0
     for row in part:
-        table[int(training.rows[row, j]), training.labels[row]] += 1
+        table[np.uint32(training.rows[row, np.uint64(j)]), training.labels[row]] += 1
     gain, split_information, sizeable = information, n_log_n[len(part)], 0
     for value in range(len(table)):
         size = 0
@@ -106,28 +109,31 @@ def _nominal_offer(
 
 @helper
 def _numeric_offer(
-    training: Training, j: int, part: Ints, counts: Floats, information: float
+    training: Training, j: int, part: Places, ascending: Floats, counts: Floats, information: float
 ) -> tuple[float, float, float]:
     rows, n_log_n, left, size = training.rows, training.n_log_n, training.table[0], len(part)
     least = min(max(0.1 * size / len(counts), LEAST_CASES), 25) - SLACK
     left[:] = 0
     cuts, best, highest = 0, 0, 0.0
-    for at in range(1, size):
-        left[training.labels[part[at - 1]]] += 1
-        if rows[part[at - 1], j] < rows[part[at], j] and min(at, size - at) >= least:
+    before = np.inf
+    for at, row in enumerate(part):
+        value = rows[row, np.uint64(j)]
+        if before < value and min(at, size - at) >= least:
             cuts += 1
             gain = information - n_log_n[at] - n_log_n[size - at]
             for label in range(len(counts)):
                 gain += n_log_n[left[label]] + n_log_n[int(counts[label]) - left[label]]
             if gain / size > highest + SLACK:
                 best, highest = at, gain / size
+        left[training.labels[row]] += 1
+        before = value
     gain = highest - math.log2(max(cuts, 1)) / size  # the price of choosing among the cuts
     if gain <= SLACK:
         return -1.0, 0.0, 0.0
     split_information = (n_log_n[size] - n_log_n[best] - n_log_n[size - best]) / size
     below, above = rows[part[best - 1], j], rows[part[best], j]
     middle = (below + above) / 2
-    threshold = _largest_up_to(training.sorted_columns[j], middle) if middle < above else below
+    threshold = _largest_up_to(ascending, middle) if middle < above else below
     return gain, gain / split_information, threshold
 
 

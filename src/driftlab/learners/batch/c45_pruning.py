@@ -5,10 +5,17 @@ from statistics import NormalDist
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints, Labels
+from driftlab.arrays import Floats
 from driftlab.jit.decorators import allocating, helper
 from driftlab.jit.reductions import first_largest, sum_of
-from driftlab.learners.batch.c45_tree import Tree, child_for, count_classes, hand_down
+from driftlab.learners.batch.c45_tree import (
+    Places,
+    Tree,
+    child_for,
+    count_classes,
+    hand_down,
+    route,
+)
 
 CONFIDENCE = 0.25
 TOLERANCE = 0.1 + 1e-6  # the simpler tree wins unless it is worse by more
@@ -31,10 +38,12 @@ def collapse(tree: Tree) -> None:
 
 
 @allocating
-def prune(tree: Tree, rows: Floats, labels: Labels) -> None:
-    nodes, order = tree.nodes, np.arange(len(rows))
-    destinations, spare = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
-    charges, tallies = np.empty(len(nodes)), np.zeros(tree.counts.shape)
+def prune(tree: Tree, rows: Floats, labels: Places) -> None:
+    nodes, order = tree.nodes, np.empty(len(rows), np.uint32)
+    for row in range(len(rows)):
+        order[row] = row
+    branches, spare = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
+    charges, tallies = np.empty(len(nodes)), np.zeros((len(nodes), tree.counts.shape[1] + 1))
     # Depth first. An index goes on the stack to be entered, and its complement to be judged.
     stack, height = np.zeros(2 * len(nodes), np.int64), 1
     while height:
@@ -46,9 +55,8 @@ def prune(tree: Tree, rows: Floats, labels: Labels) -> None:
             count_classes(tree, index, order, labels)
             charges[index] = _charge(tree.counts[index])
             if node.branches:
-                for row in order[node.start : node.stop]:
-                    destinations[row] = child_for(tree, index, rows[row])
-                hand_down(tree, index, order, destinations, spare)
+                route(tree, index, order, rows, branches)
+                hand_down(tree, index, order, branches, spare)
                 stack[height] = ~index
                 for branch in range(node.branches):
                     stack[height + 1 + branch] = node.first_child + branch
@@ -75,18 +83,31 @@ def prune(tree: Tree, rows: Floats, labels: Labels) -> None:
 
 @helper
 def _charge_if_given(
-    tree: Tree, top: int, rows: Floats, labels: Labels, part: Ints, tallies: Floats, leaves: Ints
+    tree: Tree,
+    top: int,
+    rows: Floats,
+    labels: Places,
+    part: Places,
+    tallies: Floats,
+    leaves: Places,
 ) -> float:
-    """The charge of the subtree at `top` if it had these rows. `tallies` is left as zeros."""
-    for at, row in enumerate(part):
+    """The charge of the subtree at `top` if it had these rows. `tallies` is left as zeros.
+
+    Its last column marks the leaves that are listed.
+    """
+    reached = 0
+    for row in part:
         index = top
-        while tree.nodes[index].branches:
+        while tree.nodes[np.uint64(index)].branches:
             index = child_for(tree, index, rows[row])
-        tallies[index, labels[row]] += 1
-        leaves[at] = index
+        tally = tallies[np.uint64(index)]
+        leaves[np.uint64(reached)] = index
+        reached += tally[-1] == 0
+        tally[labels[row]] += 1
+        tally[-1] = 1
     total = 0.0
-    for index in leaves[: len(part)]:
-        total += _charge(tallies[index])
+    for index in leaves[:reached]:
+        total += _charge(tallies[index, :-1])
         tallies[index, :] = 0
     return total
 

@@ -3,9 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from driftlab.arrays import Floats, Ints, Labels
+from driftlab.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
+from driftlab.jit.reductions import copy_into
+
+# Numbers of rows, branches or classes. Unsigned, they spare numba's test for a negative index.
+Places = NDArray[np.uint32]
 
 NODE = np.dtype(
     [
@@ -27,35 +32,52 @@ class Tree(NamedTuple):
 
 @inlined
 def child_for(tree: Tree, index: int, row: Floats) -> int:
-    node = tree.nodes[index]
-    value = row[node.feature]
+    node = tree.nodes[np.uint64(index)]
+    value = row[np.uint64(node.feature)]
     return node.first_child + (
         int(value) if np.isnan(node.threshold) else int(value > node.threshold)
     )
 
 
 @helper
-def count_classes(tree: Tree, index: int, order: Ints, labels: Labels) -> None:
-    tree.counts[index, :] = 0
+def count_classes(tree: Tree, index: int, order: Places, labels: Places) -> None:
+    counts = tree.counts[index]
+    counts[:] = 0
     for row in order[tree.nodes[index].start : tree.nodes[index].stop]:
-        tree.counts[index, labels[row]] += 1
+        counts[labels[row]] += 1
 
 
 @helper
-def hand_down(tree: Tree, index: int, order: Ints, destinations: Ints, spare: Ints) -> None:
-    """Sort a node's part of `order` stably by each row's child, which gives the children theirs."""
-    node, nodes = tree.nodes[index], tree.nodes
-    children = range(node.first_child, node.first_child + node.branches)
+def route(tree: Tree, index: int, order: Places, rows: Floats, branches: Places) -> None:
+    """Note the branch of each row in a node's part of `order`, and give each child its part."""
+    node = tree.nodes[index]
+    children = tree.nodes[node.first_child : node.first_child + node.branches]
     for child in children:
-        nodes[child].stop = 0
-    for at in range(node.start, node.stop):
-        spare[at] = order[at]
-        nodes[destinations[order[at]]].stop += 1
+        child.stop = 0
+    for row in order[node.start : node.stop]:
+        branches[row] = child_for(tree, index, rows[row]) - node.first_child
+        children[branches[row]].stop += 1
     start = node.start
     for child in children:
-        size = nodes[child].stop
-        nodes[child].start = nodes[child].stop = start
-        start += size
-    for row in spare[node.start : node.stop]:
-        order[nodes[destinations[row]].stop] = row
-        nodes[destinations[row]].stop += 1
+        child.start, child.stop = start, start + child.stop
+        start = child.stop
+
+
+@helper
+def hand_down(tree: Tree, index: int, order: Places, branches: Places, spare: Places) -> None:
+    """After `route`: sort a node's part of `order` stably by each row's branch."""
+    node = tree.nodes[index]
+    part, children = order[node.start : node.stop], tree.nodes[node.first_child :]
+    if node.branches == 2:  # with no jump to mispredict, and no count that waits for memory
+        left = right = np.uint64(0)
+        for row in part:
+            part[left] = spare[right] = row
+            left, right = left + np.uint64(1 - branches[row]), right + branches[row]
+        copy_into(part[left:], spare, int(right))
+        return
+    copy_into(spare, part, len(part))
+    for branch in range(node.branches):
+        children[branch].stop = children[branch].start
+    for row in spare[: len(part)]:
+        order[np.uint64(children[branches[row]].stop)] = row
+        children[branches[row]].stop += 1

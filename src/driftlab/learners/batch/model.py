@@ -5,7 +5,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from driftlab.arrays import Floats, read_only, scale_factors
+from driftlab.arrays import LEAST_SPREAD, Floats, read_only
 from driftlab.jit.decorators import kernel
 from driftlab.jit.reductions import first_largest, sum_of
 from driftlab.state import Saved, State
@@ -53,10 +53,7 @@ class UnitScale:
 
     @classmethod
     def of(cls, rows: Floats) -> Self:
-        columns = rows.T.copy()  # NumPy is slow to reduce across short rows
-        low = columns.min(axis=1)
-        spread = columns.max(axis=1) - low
-        return cls(low, scale_factors(spread))
+        return cls(*_unit_scale(read_only(rows, np.float64)))
 
     @classmethod
     def saved(cls, saved: Saved) -> Self:
@@ -64,6 +61,18 @@ class UnitScale:
 
     def __call__(self, rows: Floats) -> Floats:
         return _scaled(read_only(rows, np.float64), self.low, self.factor)
+
+
+@kernel
+def _unit_scale(rows: Floats) -> tuple[Floats, Floats]:
+    features = rows.shape[1]
+    low, factor = np.empty(features), np.empty(features)
+    for j in range(features):
+        least = most = rows[0, j]
+        for i in range(len(rows)):
+            least, most = min(least, rows[i, j]), max(most, rows[i, j])
+        low[j], factor[j] = least, 1 / (most - least) if most - least > LEAST_SPREAD else 0
+    return low, factor
 
 
 @kernel

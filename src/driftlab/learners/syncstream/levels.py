@@ -51,9 +51,9 @@ class PrototypeLevel:
         return int(self._arrays.counters[ROWS_SEEN])
 
     def run(self, block: Block) -> None:
-        level = self._arrays
-        while len(block.rows):
-            block = block.part(prototypes.test_then_train(level, block))
+        level, start = self._arrays, 0
+        while start < len(block.rows):
+            start = prototypes.test_then_train(level, block, start)
             if level.points.size[0] == level.rules.full_at:
                 prototypes.compact(level)
 

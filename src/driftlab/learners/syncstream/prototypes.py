@@ -40,11 +40,11 @@ class Level(NamedTuple):
 
 
 @kernel
-def test_then_train(level: Level, block: Block) -> int:
-    """Algorithm 1, until the prototype level is full. Returns the number of rows done."""
+def test_then_train(level: Level, block: Block, start: int) -> int:
+    """Algorithm 1 from a row on, until the prototype level is full. Returns the next row."""
     points, notes, counters, ranges, rules = level
     rows, labels, queries, delayed, predictions, votes, _ = block
-    for i in range(len(rows)):
+    for i in range(start, len(rows)):
         slot = nearest(points, queries[i])
         predictions[i] = points.labels[slot] if slot >= 0 else NO_LABEL
         if len(votes) and slot >= 0:
@@ -83,18 +83,25 @@ def clear(points: Points) -> None:
 
 def compact(level: Level) -> None:
     """Remove the lowered, keep the raised, and summarise the unchanged (Section 3.4.2)."""
-    points, rules = level.points, level.rules
-    kept, unchanged = _examine(level.notes, rules)
-    if not rules.clusters_unchanged:
-        unchanged = unchanged[:0]
-    values, labels = points.values[unchanged], points.labels[unchanged]
-    leaders = cluster(values, labels, points.scale, BATCH_RANK, MOST_ROUNDS, rules.batch_size)
-    _replace(level, kept, values, labels, level.notes[unchanged], leaders)
+    kept, values, labels, notes = _sort_out(level)
+    scale, batch_size = level.points.scale, level.rules.batch_size
+    leaders = cluster(values, labels, scale, BATCH_RANK, MOST_ROUNDS, batch_size)
+    _replace(level, kept, values, labels, notes, leaders)
 
 
 @kernel
-def _examine(notes: Ints, rules: LevelRules) -> tuple[Ints, Ints]:
-    return examine(notes, rules)
+def _sort_out(level: Level) -> tuple[Ints, Floats, Labels, Ints]:
+    """The slots that stay, and the values, labels and notes of the prototypes to summarise."""
+    points, notes, _, _, rules = level
+    kept, unchanged = examine(notes, rules)
+    count, features = len(unchanged) * rules.clusters_unchanged, len(points.scale)
+    values, labels = np.empty((count, features)), np.empty(count, np.int32)
+    their_notes = np.empty((count, notes.shape[1]), np.int64)
+    for n, slot in enumerate(unchanged[:count]):
+        labels[n] = points.labels[slot]
+        copy_into(values[n], points.values[slot], features)
+        copy_into(their_notes[n], notes[slot], notes.shape[1])
+    return kept, values, labels, their_notes
 
 
 @allocating
