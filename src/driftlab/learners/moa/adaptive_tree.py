@@ -76,18 +76,18 @@ def _watched(trees: State) -> Ints:
 def _adapt(forest: Forest, errors: np.ndarray, block: Block) -> tuple[int, int, int]:
     rows, labels, queries, delayed, predictions, votes, alarms = block
     for i in range(len(rows)):
-        depth = path_end(forest, 0, rows[i])[1]
+        end, depth = path_end(forest, 0, rows[i])
         # Each node on the path may start an alternate, and one leaf may split.
         nodes = depth + len(forest.branches)
         if not has_room(forest, nodes, depth):
             return i, nodes, depth
-        answer = predict(forest, 0, queries[i])
+        answer = predict(forest, 0 if delayed else end, queries[i])
         predictions[i] = answer.label
         if len(votes):
             copy_votes(forest, answer, votes[i])
         if labels[i] != NO_LABEL:
             if delayed:
-                answer = predict(forest, 0, rows[i])
+                answer = predict(forest, end, rows[i])
             alarms[i] = _train(forest, errors, answer, rows[i], labels[i])
     return len(rows), 0, 0
 

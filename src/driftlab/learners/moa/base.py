@@ -73,8 +73,9 @@ class ForestLearner(Learner):
         start = 0
         while start < len(block.rows):
             done, nodes, observers = self._advance(block.part(start) if start else block)
-            self._forest = grown(self._forest, nodes, observers)
             start += done
+            if start < len(block.rows):
+                self._forest = grown(self._forest, nodes, observers)
 
 
 def forest_doubts(schema: Schema, forests: list[Forest]) -> list[str]:

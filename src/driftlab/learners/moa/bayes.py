@@ -1,29 +1,27 @@
-"""What a leaf observes of each class, and the naive Bayes vote that follows from it."""
+"""The naive Bayes votes that follow from what a leaf has observed."""
 
 import math
 
+import numpy as np
+
 from driftlab.arrays import Floats
-from driftlab.jit.decorators import approximate, helper, inlined
+from driftlab.jit.decay import LARGEST_EXPONENT, exact_decay, rough_decay
+from driftlab.jit.decorators import helper, inlined
+from driftlab.jit.lanes import DOUBLES, broadcast, greater, load_up_to, sum_of_lanes
 from driftlab.jit.reductions import sum_of
 from driftlab.learners.moa.forest import (
     ASKED,
-    CHANGED,
-    FRESH,
     HIGH,
     LOST,
-    LOW,
     MEAN,
-    NEW,
     NONE,
     PEAK,
-    SCATTER,
     WIDTH,
     Forest,
     heeded,
     heeded_feature,
-    take,
 )
-from driftlab.learners.moa.many_values import add_count, count_of
+from driftlab.learners.moa.observers import density, refresh, value_count
 
 TALLY_STEP = 7  # telling why a vote is 0 takes time, so only a sample is asked
 
@@ -31,58 +29,9 @@ TALLY_STEP = 7  # telling why a vote is 0 takes time, so only a sample is asked
 FOR_SUMS = 1e-9  # an estimate's error then lies far below the last bit of a sum
 FOR_LABEL = 1 - 1e-8
 
-# Within these, no part of the largest vote's product can have left the range of floats.
-_PEAK_RANGE, _LEAST_ESTIMATE = 1e150, 1e-130
+# Above this, with the peaks in range, no part of the largest vote's product can have underflowed.
+_LEAST_ESTIMATE = 1e-130
 _LEAST_FACTORS = 24  # fewer are multiplied out sooner than they are estimated
-
-_ROOT_TWO_PI = math.sqrt(2 * math.pi)
-
-
-@helper
-def observe(forest: Forest, leaf: int, row: Floats, label: int, weight: float) -> None:
-    forest.nodes[leaf].observed = 1
-    first = forest.observer_of[leaf, label] == NONE
-    if first:
-        forest.observer_of[leaf, label] = take(forest.free_observers)
-    index = forest.observer_of[leaf, label]
-    observer, moments, counts = (
-        forest.observers[index],
-        forest.moments[index],
-        forest.value_counts[index],
-    )
-    means, scatters, lows, highs = moments[MEAN], moments[SCATTER], moments[LOW], moments[HIGH]
-    observer.stale = NEW if first else observer.stale or CHANGED
-    if first:
-        observer.weight, observer.first_entry = weight, NONE
-        counts[:] = 0
-        for j in range(len(row)):
-            means[j], scatters[j], lows[j], highs[j] = row[j], 0, row[j], row[j]
-    else:
-        total = observer.weight = observer.weight + weight
-        pull = weight if forest.rules.weighted_moments else 1.0
-        for j in range(len(row)):
-            step = pull * (row[j] - means[j])
-            means[j] += step / total
-            scatters[j] += step * (row[j] - means[j])
-        for j in range(len(row)):
-            lows[j], highs[j] = min(lows[j], row[j]), max(highs[j], row[j])
-    if forest.value_starts[-1]:
-        starts, slots = forest.count_starts, forest.value_starts
-        for n in range(heeded(forest)):
-            j = heeded_feature(forest, leaf, n)
-            if starts[j] < starts[j + 1]:
-                counts[starts[j] + int(row[j])] += weight
-            elif slots[j] < slots[j + 1]:
-                add_count(forest, index, slots[j] + int(row[j]), weight)
-
-
-@inlined
-def value_count(forest: Forest, observer: int, j: int, value: int) -> float:
-    start = forest.count_starts[j]
-    if start < forest.count_starts[j + 1]:
-        return forest.value_counts[observer, start + value]
-    first = forest.observers[observer].first_entry
-    return count_of(forest.entries, first, forest.value_starts[j] + value)
 
 
 @helper
@@ -101,15 +50,19 @@ def bayes_votes(forest: Forest, leaf: int, row: Floats, exact_from: float) -> No
             floor = largest * exact_from
             if exact_from == FOR_LABEL and second < floor:
                 return
+    all_numeric, at = not forest.value_starts[-1], np.uint64(0)
+    if all_numeric and node.observed:
+        _fill_decays(forest, leaf, row, floor)
     for label in range(node.length):
         if forest.votes[label] < floor:
             continue
-        vote = counts[label] / total
-        if node.observed:
-            observer = forest.observer_of[leaf, label]
-            vote = (
-                0.0 if observer == NONE else _times_likelihoods(forest, leaf, observer, row, vote)
-            )
+        vote, index = counts[label] / total, forest.observer_of[leaf, label]
+        if index == NONE:
+            vote = 0.0 if node.observed else vote
+        elif all_numeric:
+            vote, at = _times_densities(forest, leaf, index, row, vote, at)
+        else:
+            vote = _times_likelihoods(forest, leaf, index, row, vote)
         forest.votes[label] = vote
         all_votes += vote
     if not 0 < all_votes < math.inf and node.observed and tally[ASKED] % TALLY_STEP == 0:
@@ -123,44 +76,40 @@ def bayes_votes(forest: Forest, leaf: int, row: Floats, exact_from: float) -> No
 @helper
 def _estimate_votes(forest: Forest, leaf: int, row: Floats, total: float) -> tuple[float, float]:
     """With one exponential for each class, to about 12 digits. Returns the two largest, or 0."""
-    largest, second, starts = 0.0, 0.0, forest.value_starts
-    for label in range(forest.nodes[leaf].length):
-        index, vote = forest.observer_of[leaf, label], 0.0
+    votes, exponents, starts = forest.votes, forest.exponents, forest.value_starts
+    length = forest.nodes[leaf].length
+    for label in range(length):
+        index, vote, exponent = forest.observer_of[leaf, label], 0.0, math.inf
         if index != NONE:
-            _refresh(forest, leaf, index)
+            refresh(forest, leaf, index)
             observer, moments = forest.observers[index], forest.moments[index]
             if not observer.peak:
                 return 0.0, 0.0
             exponent = _exponent(row, moments[MEAN], moments[WIDTH])
-            vote = forest.counts[leaf, label] / total * observer.peak * math.exp(-exponent)
+            vote = forest.counts[leaf, label] / total * observer.peak
             for n in range(heeded(forest) if starts[-1] else 0):
                 j = heeded_feature(forest, leaf, n)
                 if starts[j] < starts[j + 1]:
                     count = value_count(forest, index, j, int(row[j]))
                     vote *= _smoothed(count, observer.weight, moments[HIGH, j])
-        forest.votes[label] = vote
+        votes[label] = vote if exponent < LARGEST_EXPONENT else 0.0
+        exponents[label] = exponent if exponent < LARGEST_EXPONENT else 0.0
+    rough_decay(exponents, length)
+    largest = second = 0.0
+    for label in range(length):
+        vote = votes[label] = votes[label] * exponents[label]
         largest, second = max(largest, vote), max(second, min(largest, vote))
     return largest, second
 
 
-@approximate
+@inlined
 def _exponent(row: Floats, means: Floats, widths: Floats) -> float:
-    total = 0.0
-    for j in range(len(row)):
-        gap = row[j] - means[j]
-        term = gap * gap / widths[j]
-        total += term if widths[j] > 0 else (math.inf if gap else 0.0)
-    return total
-
-
-@approximate
-def _joint_peak(peaks: Floats, widths: Floats) -> float:
-    rises = falls = 1.0
-    for j in range(len(peaks)):
-        peak = peaks[j] if 0 < widths[j] < math.inf else 1.0
-        rises *= peak if peak > 1 else 1.0
-        falls *= peak if peak < 1 else 1.0
-    return rises * falls if rises < _PEAK_RANGE and falls > 1 / _PEAK_RANGE else 0.0
+    total = zero = broadcast(0.0)
+    for start in range(0, len(row), DOUBLES):
+        gaps = load_up_to(row, start, len(row), 0.0) - load_up_to(means, start, len(row), 0.0)
+        terms = gaps * (gaps / load_up_to(widths, start, len(row), 1.0))
+        total = total + greater(terms, zero)  # NaN, from no gap and no width, counts as 0
+    return sum_of_lanes(total)
 
 
 @helper
@@ -179,7 +128,7 @@ def _log_vote(forest: Forest, leaf: int, label: int, row: Floats) -> float:
     index, starts = forest.observer_of[leaf, label], forest.value_starts
     if index == NONE:
         return -math.inf
-    _refresh(forest, leaf, index)
+    refresh(forest, leaf, index)
     moments = forest.moments[index]
     vote = math.log(forest.counts[leaf, label])
     for n in range(heeded(forest)):
@@ -199,26 +148,40 @@ def _log_vote(forest: Forest, leaf: int, label: int, row: Floats) -> float:
 
 
 @inlined
-def deviation(scatter: float, weight: float) -> float:
-    return math.sqrt(scatter / (weight - 1)) if weight > 1 else 0.0
+def _fill_decays(forest: Forest, leaf: int, row: Floats, floor: float) -> None:
+    """The exponentials of all the densities that `_times_densities` will need, in its order."""
+    at = np.uint64(0)
+    for label in range(forest.nodes[leaf].length):
+        index = forest.observer_of[leaf, label]
+        if index != NONE and not forest.votes[label] < floor:
+            refresh(forest, leaf, index)
+            means, widths = forest.moments[index, MEAN], forest.moments[index, WIDTH]
+            for n in range(heeded(forest)):
+                j = np.uint64(heeded_feature(forest, leaf, n))
+                gap = row[j] - means[j]
+                forest.exponents[at] = gap * gap / widths[j]
+                at += np.uint64(widths[j] > 0)
+    exact_decay(forest.exponents, forest.decays, int(np.int64(at)))
 
 
 @inlined
-def peak_and_width(sigma: float) -> tuple[float, float]:
-    """The two factors of a Gaussian density. There is no floor on the variance."""
-    return 1 / (_ROOT_TWO_PI * sigma), 2 * sigma * sigma
-
-
-@inlined
-def density(gap: float, peak: float, width: float) -> float:
-    if width > 0:
-        return peak * math.exp(-(gap * gap / width))
-    return 1.0 if gap == 0 else 0.0
+def _times_densities(
+    forest: Forest, leaf: int, index: int, row: Floats, vote: float, at: np.uint64
+) -> tuple[float, np.uint64]:
+    """`at` is where this observer's decays start. The next one's start is returned too."""
+    moments = forest.moments[index]
+    for n in range(heeded(forest)):
+        j = np.uint64(heeded_feature(forest, leaf, n))
+        if moments[WIDTH, j] > 0:
+            vote, at = vote * (moments[PEAK, j] * forest.decays[at]), at + np.uint64(1)
+        elif row[j] != moments[MEAN, j]:
+            vote *= 0.0
+    return vote, at
 
 
 @inlined
 def _times_likelihoods(forest: Forest, leaf: int, index: int, row: Floats, vote: float) -> float:
-    _refresh(forest, leaf, index)
+    refresh(forest, leaf, index)
     moments, starts = forest.moments[index], forest.value_starts
     peaks, widths, weight = moments[PEAK], moments[WIDTH], forest.observers[index].weight
     counts, count_starts = forest.value_counts[index], forest.count_starts
@@ -239,26 +202,3 @@ def _times_likelihoods(forest: Forest, leaf: int, index: int, row: Floats, vote:
 def _smoothed(count: float, weight: float, highest: float) -> float:
     """Smoothing counts the values up to the highest that this class has shown."""
     return (count + 1) / (weight + (highest + 1))
-
-
-@inlined
-def _refresh(forest: Forest, leaf: int, index: int) -> None:
-    if forest.observers[index].stale:
-        _derive(forest, leaf, index)
-
-
-@helper
-def _derive(forest: Forest, leaf: int, index: int) -> None:
-    """A feature that has no density here, being nominal or unheeded, is infinitely wide."""
-    observer, moments, starts = forest.observers[index], forest.moments[index], forest.value_starts
-    scatters, peaks, widths = moments[SCATTER], moments[PEAK], moments[WIDTH]
-    if observer.stale == NEW:
-        widths[:] = math.inf
-        for n in range(heeded(forest)):
-            j = heeded_feature(forest, leaf, n)
-            widths[j] = math.inf if starts[j] < starts[j + 1] else 0.0
-    observer.stale, weight = FRESH, observer.weight
-    for j in range(len(peaks)):
-        peaks[j], width = peak_and_width(deviation(scatters[j], weight))
-        widths[j] = widths[j] if widths[j] == math.inf else width
-    observer.peak = _joint_peak(peaks, widths) if forest.mostly_numeric else 0.0

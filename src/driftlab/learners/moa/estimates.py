@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from driftlab.jit.decorators import helper, inlined
-from driftlab.learners.moa.bayes import deviation
 from driftlab.learners.moa.forest import HIGH, LOW, MEAN, NONE, SCATTER, THRESHOLDS, Forest
+from driftlab.learners.moa.observers import deviation
 
 LEAST_BRANCH_SHARE = 0.01
 

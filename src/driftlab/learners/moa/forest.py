@@ -10,6 +10,7 @@ import numpy as np
 
 from driftlab.arrays import Floats, Ints
 from driftlab.jit.decorators import helper, inlined
+from driftlab.jit.lanes import DOUBLES
 from driftlab.jit.references import by_reference
 from driftlab.streams.schema import Schema
 
@@ -105,6 +106,8 @@ class Forest(NamedTuple):
     branches: Floats
     branch_lengths: Ints
     gains: Floats  # of each heeded feature, and then two sums for each threshold
+    exponents: Floats  # of the votes' densities
+    decays: Floats  # exp(-exponents)
 
 
 def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
@@ -112,6 +115,7 @@ def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
     classes = len(schema.classes)
     values = schema.value_counts
     few = [count * (count <= FEW_VALUES) for count in values]
+    densities = classes * (1 if any(values) else rules.subset_size or len(values))
     heads = np.zeros(trees, NODE)
     heads["kind"], heads["first_child"] = HEAD, NONE
     forest = Forest(
@@ -136,6 +140,8 @@ def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
         branches=np.zeros((max(2, *values), classes)),
         branch_lengths=np.zeros(max(2, *values), np.int64),
         gains=np.zeros(len(values) + 2 * THRESHOLDS),
+        exponents=np.zeros(densities + DOUBLES),
+        decays=np.zeros(densities + DOUBLES),
     )
     return grown(forest, trees, 1)
 

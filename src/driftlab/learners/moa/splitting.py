@@ -8,7 +8,6 @@ from driftlab.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.normal import normal_cdf
 from driftlab.jit.reductions import sum_of
-from driftlab.learners.moa.bayes import density, deviation, peak_and_width, value_count
 from driftlab.learners.moa.estimates import (
     LEAST_BRANCH_SHARE,
     estimate_error,
@@ -32,6 +31,7 @@ from driftlab.learners.moa.forest import (
     heeded,
     heeded_feature,
 )
+from driftlab.learners.moa.observers import density, deviation, peak_and_width, value_count
 
 _LN_2 = math.log(2)
 

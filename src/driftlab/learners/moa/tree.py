@@ -5,7 +5,7 @@ from typing import NamedTuple
 from driftlab.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.reductions import copy_into, first_largest, sum_of
-from driftlab.learners.moa.bayes import FOR_LABEL, FOR_SUMS, bayes_votes, observe
+from driftlab.learners.moa.bayes import FOR_LABEL, FOR_SUMS, bayes_votes
 from driftlab.learners.moa.forest import (
     AT_MOST,
     EQUALS,
@@ -16,6 +16,7 @@ from driftlab.learners.moa.forest import (
     add_child,
     discard,
 )
+from driftlab.learners.moa.observers import observe
 from driftlab.learners.moa.splitting import attempt_split
 
 

@@ -6,9 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
-from driftlab.jit.decorators import allocating, helper, kernel
+from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.jit.java_random import seeded, shuffle
 from driftlab.jit.reductions import copy_into, first_largest, sum_of
+from driftlab.jit.references import by_reference
 from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, MoaSettings, TreeSettings
 from driftlab.learners.moa.forest import Forest, Rules, has_room
@@ -41,6 +42,7 @@ class EnsembleSettings(MoaSettings):
     """Trees kept, and weighed again on each chunk."""
 
 
+@by_reference
 class Store(NamedTuple):
     members: int
     # The stored trees, lightest first. The next head is free for the candidate.
@@ -49,6 +51,9 @@ class Store(NamedTuple):
     chunk: Floats
     labels: Labels
     counters: Ints
+    # A voter's squared error on the chunk's first rows comes with its votes, and how many they are.
+    errors: Floats
+    counted: Ints
 
 
 class WeightedEnsemble(ForestLearner):
@@ -68,6 +73,8 @@ class WeightedEnsemble(ForestLearner):
             chunk=np.zeros((size, len(schema.features))),
             labels=np.zeros(size, np.int32),
             counters=np.zeros(2, np.int64),
+            errors=np.zeros(trees),
+            counted=np.zeros(trees, np.int64),
         )
 
     def state(self) -> State:
@@ -98,7 +105,7 @@ class WeightedEnsemble(ForestLearner):
 
 @kernel
 def _ensemble(forest: Forest, store: Store, block: Block) -> tuple[int, int, int]:
-    rows, labels, queries, _, predictions, votes, _ = block
+    rows, labels, queries, delayed, predictions, votes, _ = block
     counters, size, totals = store.counters, len(store.labels), np.empty(len(forest.votes))
     # Room for one tree on one chunk.
     nodes = (int(size / forest.rules.grace_period) + 1) * len(forest.branches) + 1
@@ -106,7 +113,7 @@ def _ensemble(forest: Forest, store: Store, block: Block) -> tuple[int, int, int
     for i in range(len(rows)):
         if not has_room(forest, nodes, observers):
             return i, nodes, observers
-        stored = counters[_STORED]
+        stored, filled = counters[_STORED], counters[_CHUNK_ROWS]
         voters = min(stored, store.members)
         totals[:] = 0
         for at in range(stored - 1, stored - voters - 1, -1):
@@ -114,11 +121,14 @@ def _ensemble(forest: Forest, store: Store, block: Block) -> tuple[int, int, int
                 weight = store.weights[at] / (voters + 1)
                 answer = predict(forest, store.heads[at], queries[i])
                 add_normalised_votes(forest, answer, weight, totals)
+                if labels[i] != NO_LABEL and not delayed and store.counted[at] == filled:
+                    length = forest.nodes[answer.end].length
+                    store.errors[at] += _squared_error(forest.votes, length, labels[i])
+                    store.counted[at] += 1
         predictions[i] = first_largest(totals, len(totals))
         if len(votes):
             copy_into(votes[i], totals, len(totals))
         if labels[i] != NO_LABEL:
-            filled = counters[_CHUNK_ROWS]
             store.labels[filled] = labels[i]
             for j in range(rows.shape[1]):
                 store.chunk[filled, j] = rows[i, j]
@@ -136,7 +146,9 @@ def _end_chunk(forest: Forest, store: Store) -> None:
     weights[stored] = _cross_validate(forest, store, heads[stored], random_error)
     _fit(forest, store, heads[stored], everything)
     for at in range(stored):
-        weights[at] = _weigh(forest, store, heads[at], everything, random_error)
+        rest = everything[store.counted[at] :]
+        weights[at] = _weigh(forest, store, heads[at], rest, store.errors[at], random_error)
+        store.errors[at] = store.counted[at] = 0
     if stored < len(heads) - 1:
         store.counters[_STORED] += 1
     else:
@@ -187,7 +199,7 @@ def _cross_validate(forest: Forest, store: Store, head: int, random_error: float
                     trained += 1
         random = shuffle(random, training[:trained])
         _fit(forest, store, head, training[:trained])
-        total += _weigh(forest, store, head, testing[:tested], random_error)
+        total += _weigh(forest, store, head, testing[:tested], 0.0, random_error)
     return total / FOLDS
 
 
@@ -200,16 +212,25 @@ def _fit(forest: Forest, store: Store, head: int, rows: Ints) -> None:
 
 
 @helper
-def _weigh(forest: Forest, store: Store, head: int, rows: Ints, random_error: float) -> float:
-    """MSE_r - MSE_i. The divisor is the whole chunk even for a fold, which favours a new tree."""
-    error = 0.0
+def _weigh(
+    forest: Forest, store: Store, head: int, rows: Ints, error: float, random_error: float
+) -> float:
+    """MSE_r - MSE_i. The divisor is the whole chunk even for a fold, which favours a new tree.
+
+    `error` is the sum over the rows before these.
+    """
     for row in rows:
         values, label = store.chunk[row], store.labels[row]
         length = vote(forest, descend(forest, head, values), values)
-        total = sum_of(forest.votes, length)
-        share = forest.votes[label] / total if total > 0 and label < length else 0.0
-        error += (1 - share) * (1 - share)
+        error += _squared_error(forest.votes, length, label)
     return max(random_error - error / len(store.labels), 0.0)
+
+
+@inlined
+def _squared_error(votes: Floats, length: int, label: int) -> float:
+    total = sum_of(votes, length)
+    share = votes[label] / total if total > 0 and label < length else 0.0
+    return (1 - share) * (1 - share)
 
 
 @helper

@@ -1,0 +1,124 @@
+"""What a leaf observes of each class: a Gaussian for each number, and a count of each value."""
+
+import math
+
+from driftlab.arrays import Floats
+from driftlab.jit.decorators import approximate, helper, inlined
+from driftlab.learners.moa.forest import (
+    CHANGED,
+    FRESH,
+    HIGH,
+    LOW,
+    MEAN,
+    NEW,
+    NONE,
+    PEAK,
+    SCATTER,
+    WIDTH,
+    Forest,
+    heeded,
+    heeded_feature,
+    take,
+)
+from driftlab.learners.moa.many_values import add_count, count_of
+
+_PEAK_RANGE = 1e150  # of a product of peaks, or any part of it
+_ROOT_TWO_PI = math.sqrt(2 * math.pi)
+
+
+@helper
+def observe(forest: Forest, leaf: int, row: Floats, label: int, weight: float) -> None:
+    forest.nodes[leaf].observed = 1
+    first = forest.observer_of[leaf, label] == NONE
+    if first:
+        forest.observer_of[leaf, label] = take(forest.free_observers)
+    index = forest.observer_of[leaf, label]
+    observer, moments, counts = (
+        forest.observers[index],
+        forest.moments[index],
+        forest.value_counts[index],
+    )
+    means, scatters, lows, highs = moments[MEAN], moments[SCATTER], moments[LOW], moments[HIGH]
+    observer.stale = NEW if first else observer.stale or CHANGED
+    if first:
+        observer.weight, observer.first_entry = weight, NONE
+        counts[:] = 0
+        for j in range(len(row)):
+            means[j], scatters[j], lows[j], highs[j] = row[j], 0, row[j], row[j]
+    else:
+        total = observer.weight = observer.weight + weight
+        pull = weight if forest.rules.weighted_moments else 1.0
+        for j in range(len(row)):
+            step = pull * (row[j] - means[j])
+            means[j] += step / total
+            scatters[j] += step * (row[j] - means[j])
+        for j in range(len(row)):
+            lows[j], highs[j] = min(lows[j], row[j]), max(highs[j], row[j])
+    if forest.value_starts[-1]:
+        starts, slots = forest.count_starts, forest.value_starts
+        for n in range(heeded(forest)):
+            j = heeded_feature(forest, leaf, n)
+            if starts[j] < starts[j + 1]:
+                counts[starts[j] + int(row[j])] += weight
+            elif slots[j] < slots[j + 1]:
+                add_count(forest, index, slots[j] + int(row[j]), weight)
+
+
+@inlined
+def value_count(forest: Forest, observer: int, j: int, value: int) -> float:
+    start = forest.count_starts[j]
+    if start < forest.count_starts[j + 1]:
+        return forest.value_counts[observer, start + value]
+    first = forest.observers[observer].first_entry
+    return count_of(forest.entries, first, forest.value_starts[j] + value)
+
+
+@inlined
+def deviation(scatter: float, weight: float) -> float:
+    return math.sqrt(scatter / (weight - 1)) if weight > 1 else 0.0
+
+
+@inlined
+def peak_and_width(sigma: float) -> tuple[float, float]:
+    """The two factors of a Gaussian density. There is no floor on the variance."""
+    return 1 / (_ROOT_TWO_PI * sigma), 2 * sigma * sigma
+
+
+@inlined
+def density(gap: float, peak: float, width: float) -> float:
+    if width > 0:
+        return peak * math.exp(-(gap * gap / width))
+    return 1.0 if gap == 0 else 0.0
+
+
+@inlined
+def refresh(forest: Forest, leaf: int, index: int) -> None:
+    if forest.observers[index].stale:
+        _derive(forest, leaf, index)
+
+
+@helper
+def _derive(forest: Forest, leaf: int, index: int) -> None:
+    """A feature that has no density here, being nominal or unheeded, is infinitely wide."""
+    observer, moments, starts = forest.observers[index], forest.moments[index], forest.value_starts
+    scatters, peaks, widths = moments[SCATTER], moments[PEAK], moments[WIDTH]
+    if observer.stale == NEW:
+        widths[:] = math.inf
+        for n in range(heeded(forest)):
+            j = heeded_feature(forest, leaf, n)
+            widths[j] = math.inf if starts[j] < starts[j + 1] else 0.0
+    observer.stale, weight = FRESH, observer.weight
+    for j in range(len(peaks)):
+        peaks[j], width = peak_and_width(deviation(scatters[j], weight))
+        widths[j] = widths[j] if widths[j] == math.inf else width
+    observer.peak = _joint_peak(peaks, widths) if forest.mostly_numeric else 0.0
+
+
+@approximate
+def _joint_peak(peaks: Floats, widths: Floats) -> float:
+    rises = falls = 1.0
+    for j in range(len(peaks)):
+        peak = peaks[j] if 0 < widths[j] < math.inf else 1.0
+        rises *= peak if peak > 1 else 1.0
+        falls *= peak if peak < 1 else 1.0
+    return rises * falls if rises < _PEAK_RANGE and falls > 1 / _PEAK_RANGE else 0.0

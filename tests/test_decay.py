@@ -1,0 +1,40 @@
+"""The exponentials on vectors, against the C library's."""
+
+import math
+
+import numba
+import numpy as np
+import pytest
+
+from driftlab.jit.decay import LARGEST_EXPONENT, exact_decay, rough_decay
+from driftlab.jit.lanes import DOUBLES
+from driftlab.jit.linking import KernelCompiler
+
+
+@numba.njit(pipeline_class=KernelCompiler)
+def both_ways(exponents, exact, length):
+    exact_decay(exponents, exact, length)
+    rough_decay(exponents, length)
+
+
+def decays(values):
+    """Exact and rough. What lies beyond the values must not matter."""
+    exponents = np.append(values, np.full(DOUBLES, np.nan))
+    exact = np.zeros(len(exponents))
+    both_ways(exponents, exact, len(values))
+    return exact[: len(values)], exponents[: len(values)]
+
+
+@pytest.mark.parametrize("highest", [1e-12, 1e-3, 1, 40, LARGEST_EXPONENT])
+def test_one_has_the_same_bits_and_the_other_twelve_digits(highest):
+    values = np.random.default_rng(1).uniform(0, highest, 200_003)
+    expected = np.array([math.exp(-value) for value in values])
+    exact, rough = decays(values)
+    np.testing.assert_array_equal(exact, expected)
+    np.testing.assert_allclose(rough, expected, rtol=1e-12)
+
+
+def test_the_edges_have_the_same_bits():
+    halves = np.arange(2100) * math.log(2) / 2  # where the rest is 0, or as large as it gets
+    values = [0, 5e-324, 1e-17, 700, 708.4, 745, 746, 1e300, math.inf, *halves]
+    assert decays(values)[0].tolist() == [math.exp(-value) for value in values]
