@@ -9,6 +9,7 @@ import pytest
 
 from driftlab.errors import UserError
 from driftlab.jit.code_store import CodeStore
+from driftlab.jit.eviction import MOST_BYTES, evict
 from driftlab.streams import kept
 from driftlab.streams.generators.drifting import mixed
 from driftlab.streams.prepared import open_prepared
@@ -103,3 +104,31 @@ def test_a_catalogue_stream_is_parsed_once_and_again_if_damaged(tmp_path, monkey
     assert kept.kept_stream("sensor", file, edition).features.tolist() == rows
     monkeypatch.setenv("DRIFTLAB_CACHE", str(file))  # in which no folder can be made
     assert kept.kept_stream("sensor", file, edition) is None
+
+
+def test_the_cache_loses_what_was_used_longest_ago_and_nothing_foreign(tmp_path):
+    stores = [CodeStore(tmp_path / "compiled" / (f"{n}" * 16), "kernel") for n in range(4)]
+    for age, store in enumerate(stores):
+        store.save("key", bytes(10_000))
+        os.utime(next(store.folder.iterdir()), (0, 1000 - age))
+    foreign = tmp_path / "compiled" / "thesis" / "chapter.pdf"
+    foreign.parent.mkdir()
+    foreign.write_bytes(bytes(50_000))
+    os.utime(foreign, (0, 0))
+    stores[3].load("key")
+
+    evict(tmp_path, most_bytes=25_000)
+    assert [store.folder.exists() for store in stores] == [True, False, False, True]
+    assert stores[3].load("key") == bytes(10_000)
+    assert foreign.exists()
+
+
+def test_compiling_evicts_old_code(tmp_path):
+    old = tmp_path / "compiled" / ("a" * 16) / "kernel"
+    old.parent.mkdir(parents=True)
+    with old.open("wb") as sparse:
+        sparse.truncate(MOST_BYTES)
+    os.utime(old, (0, 0))
+    run_together(tmp_path, LAYOUTS[:1])
+    assert not old.parent.exists()
+    assert run_together(tmp_path, LAYOUTS[:1])[0] == [True]

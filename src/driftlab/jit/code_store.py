@@ -6,8 +6,10 @@ a file is named for what it holds, written atomically, and checked when it is re
 """
 
 import logging
+import os
 import pickle
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
@@ -17,7 +19,8 @@ from typing import Any
 
 import numba
 
-from driftlab import atomic
+from driftlab import atomic, folders
+from driftlab.jit.eviction import evict
 from driftlab.jit.guards import private
 
 _DIGEST_BYTES = sha256().digest_size
@@ -42,6 +45,8 @@ class CodeStore:
         if sha256(content).digest() != digest:
             log.warning("the compiled code in %s is damaged, and is made again", path)
             return None
+        with suppress(OSError):
+            os.utime(path)  # what is in use is evicted last
         return pickle.loads(content)
 
     def save(self, key: Hashable, code: Any) -> None:
@@ -73,6 +78,10 @@ class KernelCache(private("numba.core.caching:NullCache")):  # type: ignore[misc
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if not compiled.library.has_dynamic_globals:  # addresses do not outlast the process
             self._store.save((signature, compiled.codegen.magic_tuple()), compiled._reduce())
+            _evict_once(folders.cache())
+
+
+_evict_once = cache(evict)
 
 
 @cache

@@ -1,0 +1,25 @@
+"""Keeping the cache within a size. Each edit or upgrade leaves code there that nothing loads."""
+
+from contextlib import suppress
+from pathlib import Path
+
+MOST_BYTES = 200 * 2**20  # several times what all the learners of one release take
+
+_HASH = "[0-9a-f]" * 16  # nothing else is touched, as the cache may be any folder of the user's
+_BLOCK_BYTES = 4096
+
+
+def evict(cache: Path, most_bytes: int = MOST_BYTES) -> None:
+    """Remove the files that were used longest ago. Other processes may be doing the same."""
+    files = []
+    for path in (*cache.glob(f"compiled/{_HASH}/*"), *cache.glob(f"parsed/{_HASH}")):
+        with suppress(OSError):
+            status = path.stat()
+            files.append((status.st_mtime, max(status.st_size, _BLOCK_BYTES), path))
+    total = 0
+    for _, size, path in sorted(files, reverse=True):
+        total += size
+        if total > most_bytes:
+            with suppress(OSError):
+                path.unlink()
+                path.parent.rmdir()  # if that was its last
