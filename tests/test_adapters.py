@@ -167,6 +167,18 @@ def test_numbers_as_text_and_lists_are_named():
         model.predict_one([0.1])
 
 
+@pytest.mark.parametrize("sparse_features", [None, 3])
+@pytest.mark.parametrize("value", [np.inf, -1e101, np.float32("inf")])
+def test_an_endless_value_in_a_dict_is_named_and_leaves_no_trace(value, sparse_features):
+    pytest.importorskip("river")
+    model = driftlab.RiverClassifier("hat", sparse_features=sparse_features)
+    model.learn_one({"x": 1}, "a")
+    for call in (model.predict_one, lambda row: model.learn_one(row, "b")):
+        with pytest.raises(ValueError, match="'x' holds infinity or a value beyond"):
+            call({"x": value})
+    assert model.predict_proba_one({"x": 1.0}) == {"a": 1}
+
+
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_the_clusterer_passes_scikit_learns_checks():
     results = check_estimator(driftlab.SyncClustering(), on_fail=None)

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from driftlab.arrays import Floats
+from driftlab.arrays import LARGEST, Floats
 from driftlab.errors import UserError, warn
 from driftlab.state import Saved, State, require
 from driftlab.streams.readers.notation import parse_number
 from driftlab.streams.schema import Feature, Schema
 
+_NUMBERS = (float, int)
 _SPARSE = "if rows omit zeros or gain keys, set sparse_features"
 
 
@@ -43,33 +44,24 @@ class DictRows:
         return tuple(Feature(str(key), None if numeric[key] else room) for key in numeric)
 
     def row(self, x: Mapping[Any, Any], learning: bool = False) -> Floats:
+        """A new array, with nothing in it that a learner would refuse."""
         _check_is_dict(x)
         if self._room:
             return self._sparse_row(x, learning)
         if learning and x.keys() != self._codes.keys():
             self._remark_on_keys(x)
-        row = self.latest.copy()
+        row = self.latest.tolist()
         for j, (key, codes) in enumerate(self._codes.items()):
             value = x.get(key)
-            if value is None or value != value:
-                continue
-            if codes is None:
-                if not isinstance(value, Real):
-                    raise UserError(f"the feature {key!r} was a number, and is now {value!r}")
-                row[j] = value
-            elif value in codes or len(codes) < self._capacity:
+            if codes is None and isinstance(value, _NUMBERS) and abs(value) <= LARGEST:
+                row[j] = value  # the usual case, spared a call
+            elif value is not None and value == value:
                 row[j] = (
-                    codes.setdefault(value, len(codes))
-                    if learning
-                    else codes.get(value, len(codes))
+                    _number(key, value)
+                    if codes is None
+                    else self._code(key, codes, value, learning)
                 )
-            elif _is_number_as_text(value):
-                raise UserError(f"the feature {key!r} holds numbers as text; convert them to float")
-            else:
-                raise UserError(
-                    f"the feature {key!r} has more than capacity={self._capacity} values"
-                )
-        return row
+        return np.array(row, np.float64)
 
     def state(self) -> State:
         return {"codes": self._codes, "places": list(self._places), "latest": self.latest}
@@ -80,6 +72,15 @@ class DictRows:
         (self.latest,) = Saved({"row": state["latest"][None]}, schema).rows("row", 1)
         require((self._room or len(self._codes)) == len(self.latest) >= len(self._places), "codes")
 
+    def _code(self, key: Hashable, codes: dict[Hashable, int], value: Any, learning: bool) -> int:
+        if value in codes:
+            return codes[value]
+        if len(codes) < self._capacity:
+            return codes.setdefault(value, len(codes)) if learning else len(codes)
+        if _is_number_as_text(value):
+            raise UserError(f"the feature {key!r} holds numbers as text; convert them to float")
+        raise UserError(f"the feature {key!r} has more than capacity={self._capacity} values")
+
     def _sparse_row(self, x: Mapping[Any, Any], learning: bool) -> Floats:
         row = np.zeros(len(self.latest))
         present: dict[Hashable, Any] = {}
@@ -88,7 +89,7 @@ class DictRows:
                 self._check_is_no_number(key, value)
                 present[key, value] = 1
             elif value and value == value:
-                present[key] = value
+                present[key] = _number(key, value)
         for key in sorted(present.keys() - self._places.keys(), key=repr) if learning else ():
             if len(self._places) < len(row):
                 self._places[key] = len(self._places)
@@ -123,6 +124,14 @@ class DictRows:
 def _check_is_dict(x: object) -> None:
     if not isinstance(x, dict | Mapping):
         raise UserError(f"a row is a dict, not a {type(x).__name__}; try dict(enumerate(row))")
+
+
+def _number(key: Hashable, value: Any) -> float:
+    if not isinstance(value, Real):
+        raise UserError(f"the feature {key!r} was a number, and is now {value!r}")
+    if abs(number := float(value)) > LARGEST:
+        raise UserError(f"the feature {key!r} holds infinity or a value beyond {LARGEST:g}")
+    return number
 
 
 def _is_number_as_text(value: object) -> bool:

@@ -75,11 +75,13 @@ class RiverClassifier(base.Classifier):
             raise UserError(f"there is no room for the class {y!r}; set classes or capacity")
         row = self._rows.row(x, learning=True)
         index = self._labels.index(y) if y in self._labels else len(self._labels)
-        self._alarm = bool(learner.respond(row[None], [index]).alarms[0])
+        self._alarm = learner.respond_to_sound_row(row, index)[1]
         self._rows.latest, self._labels[index : index + 1] = row, [y]
 
     def predict_one(self, x: dict[Any, Any], **_options: Any) -> Any:
-        index = self._learner.predict(self._rows.row(x)[None])[0] if self._learner else NO_LABEL
+        if not self._learner:
+            return None
+        index = self._learner.respond_to_sound_row(self._rows.row(x), NO_LABEL)[0]
         return self._labels[index] if 0 <= index < len(self._labels) else None
 
     def predict_proba_one(self, x: dict[Any, Any], **_options: Any) -> dict[Any, float]:

@@ -108,6 +108,19 @@ class Learner(ABC):
         )
         return Response(predictions, _normalised(votes, predictions) if voting else None, alarms)
 
+    def respond_to_sound_row(self, row: Floats, label: int) -> tuple[int, bool]:
+        """One row's prediction and alarm, without the checks, which cost more than most learners.
+
+        The caller vouches for the label, the row's length, `LARGEST` and the nominal indices.
+        """
+        rows, labels = row[None], np.array((label,), np.int32)
+        rows.setflags(write=False)
+        labels.setflags(write=False)
+        predictions, alarms = np.empty(1, np.int32), np.zeros(1, bool)
+        votes = np.empty((0, len(self.schema.classes)))
+        self._run(Block(rows, labels, rows, False, predictions, votes, alarms))
+        return predictions.item(), alarms.item()
+
     def compile(self) -> None:
         """Compile or load all the code that `run` will need."""
         self.predict(np.zeros((1, len(self.schema.features))))
