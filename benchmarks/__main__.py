@@ -23,6 +23,7 @@ PARTS = {
     "product": rivals.product,
     "moa": rivals.moa,
     "river": rivals.river,
+    "one_row": rivals.one_row,
     "modern": modern.moa,
     "threads": modern.threads,
     "forest": modern.river,

@@ -11,6 +11,7 @@ from driftlab.adapters.by_name import make_learner
 from driftlab.experiments.layout import Layout
 from driftlab.reporting.tables import Table
 from driftlab.streams.generators.drifting import mixed
+from driftlab.streams.stream import Stream
 
 TABLE_1: dict[str, tuple[str, dict[str, Any]]] = {
     "syncstream, PCA": ("syncstream", {"preset": "released"}),
@@ -41,6 +42,18 @@ class Bench:
         if not folder.exists():
             mixed(rows, 1, features, nominal=0, classes=classes, concepts=concepts).save(folder)
         return folder
+
+    def dense(self) -> dict[str, Path]:
+        """Covtype's shape, without its columns of zeros and ones."""
+        return {"Dense (synthetic)": self.synthetic(self.settings["dense_rows"], 54, 7)}
+
+    def first_rows(self, folder: Path, rows: int) -> Path:
+        stream, start = Stream.open(folder), self.scratch / f"{folder.name}-first-{rows}"
+        if len(stream) <= rows:
+            return folder
+        if not start.exists():
+            Stream(stream.schema, stream.features[:rows], stream.labels[:rows]).save(start)
+        return start
 
     def compile(self, *learners: tuple[str, dict[str, Any]]) -> None:
         """Fill the cache first, so that no turn's peak memory is the compiler's."""

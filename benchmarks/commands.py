@@ -33,14 +33,14 @@ def start(bench: Bench) -> Table:
         rows.append(
             {
                 "Learner": label,
-                "Compiling": str(cold),
-                "Its MB": cold.megabytes,
-                "Compiled": str(warm),
-                "MB": warm.megabytes,
+                "First call": str(cold),
+                "First call's MB": cold.megabytes,
+                "Later calls": str(warm),
+                "Later calls' MB": warm.megabytes,
             }
         )
     caption = f"Wall seconds of driftlab evaluate on {SHORT_ROWS} rows: the first time, and later."
-    return table(caption, rows, {"Its MB": ".0f", "MB": ".0f"})
+    return table(caption, rows, {"First call's MB": ".0f", "Later calls' MB": ".0f"})
 
 
 def files(bench: Bench) -> Table:

@@ -49,6 +49,32 @@ def learner(folder: Path, name: str, parameters: dict[str, Any], rows: int | Non
     return _sample(outcome.seconds, Usage.so_far(), outcome.predictions, stream.labels)
 
 
+def row_by_row(folder: Path, count: int, ours: bool) -> Sample:
+    """The adaptive tree in a loop of River's kind, on dicts that are made beforehand."""
+    from river.tree import HoeffdingAdaptiveTreeClassifier
+
+    from driftlab import RiverClassifier
+
+    stream = Stream.open(folder)
+    features, labels = stream.schema.features, stream.labels[:count].tolist()
+    rows = [
+        {f.name: f"value {v:.0f}" if f.values else v for f, v in zip(features, row, strict=True)}
+        for row in stream.features[:count].tolist()
+    ]
+    nominal = [feature.name for feature in features if feature.values]
+    model = (
+        RiverClassifier("hat")
+        if ours
+        else HoeffdingAdaptiveTreeClassifier(nominal_attributes=nominal, seed=1)
+    )
+    model.clone().learn_one(rows[0], labels[0])  # loads the compiled code
+    right, began = 0, thread_time()
+    for row, label in zip(rows, labels, strict=True):
+        right += model.predict_one(row) == label
+        model.learn_one(row, label)
+    return Sample(thread_time() - began, Usage.so_far().megabytes, right / count)
+
+
 def moa(folder: Path, arff: Path, name: str, warming_rows: int) -> Sample:
     from benchmarks import peer
 

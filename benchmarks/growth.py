@@ -1,14 +1,13 @@
 """How the learners fare as a synthetic stream grows."""
 
 from functools import partial
-from typing import Any
 
 from benchmarks import contestants
 from benchmarks.bench import TABLE_1, Bench, table
 from driftlab.reporting.tables import Table
 
 SENSOR_FEATURES, SENSOR_CLASSES = 5, 55
-SENSOR_CONCEPTS = 20
+CONCEPT_ROWS = 110_990  # a twentieth of Sensor
 FEATURES, CLASSES, PROTOTYPES = 16, 8, 1000  # of the base case
 FACTOR = 4  # by which each is lowered and raised
 
@@ -16,7 +15,7 @@ FACTOR = 4  # by which each is lowered and raised
 def sensor(bench: Bench) -> Table:
     bench.compile(*TABLE_1.values())
     count = bench.settings["sensor_rows"]
-    folder = bench.synthetic(count, SENSOR_FEATURES, SENSOR_CLASSES, SENSOR_CONCEPTS)
+    folder = bench.synthetic(count, SENSOR_FEATURES, SENSOR_CLASSES, max(count // CONCEPT_ROWS, 1))
     entrants = {name: partial(contestants.learner, folder, *how) for name, how in TABLE_1.items()}
     timings = bench.referee.compare("sensor", "synthetic", entrants, most_turns=3)
     rows = [
@@ -44,7 +43,8 @@ def growth(bench: Bench) -> Table:
     }
     cases = {"base": base}
     for key, size in base.items():
-        cases |= {f"{key} {n}": base | {key: n} for n in (size // FACTOR, size * FACTOR)}
+        cases[f"{key} ÷ {FACTOR}"] = base | {key: size // FACTOR}
+        cases[f"{key} × {FACTOR}"] = base | {key: size * FACTOR}
     rows = []
     for label, (name, parameters) in TABLE_1.items():
         entrants = {}
@@ -55,14 +55,12 @@ def growth(bench: Bench) -> Table:
                 entrants[case] = partial(contestants.learner, folder, name, parameters | own)
         timings = bench.referee.compare("growth", label, entrants, most_turns=3, fresh=False)
         usual = timings["base"].median
-        row: dict[str, Any] = {"Learner": label, "µs a row": 1e6 * usual / base["rows"]}
-        for key in base:
-            varied = (timing for case, timing in timings.items() if case.startswith(key))
-            row[key] = ", ".join(f"{timing.median / usual:.2f}" for timing in varied)
-        rows.append(row)
+        factors = {c: f"{timings[c].median / usual:.2f}" if c in timings else "" for c in cases}
+        del factors["base"]
+        rows.append({"Learner": label, "µs a row": 1e6 * usual / base["rows"], **factors})
     caption = (
         f"A synthetic stream of {base['rows']:,} rows, {FEATURES} features and {CLASSES} classes, "
-        f"with maxP {PROTOTYPES:,}. Each pair is the factor on the time when that size is divided "
-        f"and multiplied by {FACTOR}."
+        f"with maxP {PROTOTYPES:,}. The other columns give the time after one change, "
+        "as a multiple of that stream's."
     )
     return table(caption, rows, {"µs a row": ".1f"})

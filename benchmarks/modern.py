@@ -52,5 +52,4 @@ def river(bench: Bench) -> Table:
 
 def _streams(bench: Bench) -> dict[str, Path]:
     short = {t: path for t, path in bench.streams.items() if len(Stream.open(path)) <= _MOST_ROWS}
-    dense = bench.synthetic(bench.settings["dense_rows"], features=54, classes=7)
-    return short | {"Dense (synthetic)": dense}
+    return short | bench.dense()

@@ -47,13 +47,38 @@ def product(bench: Bench) -> Table:
 
 def moa(bench: Bench) -> Table:
     names = ["hat", "ozabag-adwin", "awe"]
-    cases = [(title, folder, names) for title, folder in bench.real_streams().items()]
+    cases = [(title, folder, names) for title, folder in (bench.streams | bench.dense()).items()]
     return against_moa(bench, "moa", cases, WARMING_ROWS)
 
 
 def river(bench: Bench) -> Table:
     pair: tuple[Named, Named] = ("hat", {}), (RIVER_TREE, {})
     return against_river(bench, "river", bench.real_streams(), *pair, "the adaptive tree")
+
+
+def one_row(bench: Bench) -> Table:
+    release = _require_river()
+    bench.compile(("hat", {}))
+    rows = []
+    for title, folder in bench.real_streams().items():
+        count = min(bench.settings["river_rows"], len(Stream.open(folder)))
+        entrants = {
+            label: partial(contestants.row_by_row, folder, count, ours=label == "ours")
+            for label in ("ours", "River")
+        }
+        ours, theirs = bench.referee.compare("one_row", title, entrants, most_turns=3).values()
+        rows.append(
+            {
+                "Stream": title,
+                "First rows": count,
+                "Ours": str(ours),
+                "River": str(theirs),
+                "Our µs a row": 1e6 * ours.median / count,
+                "Ratio": theirs.median / ours.median,
+            }
+        )
+    caption = f"Seconds of predict_one and learn_one of the adaptive tree, with River {release}."
+    return table(caption, rows, {"First rows": ",d", "Our µs a row": ".0f", "Ratio": ".1f"})
 
 
 def agreement(*timings: Timing) -> str:
@@ -67,8 +92,10 @@ def against_moa(
     """Each case is a stream's title and folder, and the learners to time on it."""
     _require_moa()
     rows = []
-    for title, folder, names in cases:
-        arff = peer.write_arff(Stream.open(folder), bench.scratch / "stream.arff")
+    for title, whole, names in cases:
+        folder = bench.first_rows(whole, bench.settings["moa_rows"])
+        stream = Stream.open(folder)
+        arff = peer.write_arff(stream, bench.scratch / "stream.arff")
         for name in names:
             bench.compile((name, {}))
             entrants = {
@@ -79,6 +106,7 @@ def against_moa(
             rows.append(
                 {
                     "Stream": title,
+                    "First rows": len(stream),
                     "Learner": name,
                     "Ours": str(ours),
                     "MOA": str(theirs),
@@ -88,17 +116,14 @@ def against_moa(
                     "Predictions": agreement(ours, theirs),
                 }
             )
-    formats = {"Ratio": ".1f", "Our MB": ".0f", "JVM's MB": ".0f"}
+    formats = {"First rows": ",d", "Ratio": ".1f", "Our MB": ".0f", "JVM's MB": ".0f"}
     return table("Seconds against MOA's own loop.", rows, formats)
 
 
 def against_river(
     bench: Bench, part: str, streams: dict[str, Path], own: Named, rivers: Named, subject: str
 ) -> Table:
-    try:
-        release = version("river")
-    except PackageNotFoundError:
-        raise SkippedError("River is not installed") from None
+    release = _require_river()
     bench.compile(own)
     rows = []
     for title, folder in streams.items():
@@ -121,6 +146,13 @@ def against_river(
         )
     formats = {"First rows": ",d", "Ratio": ".0f", "Our accuracy": ".3f", "River's": ".3f"}
     return table(f"Seconds of {subject}, against that of River {release}.", rows, formats)
+
+
+def _require_river() -> str:
+    try:
+        return version("river")
+    except PackageNotFoundError:
+        raise SkippedError("River is not installed") from None
 
 
 def _require_moa() -> None:

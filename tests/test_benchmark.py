@@ -35,7 +35,7 @@ def test_the_target_measures_what_it_can_and_skips_a_missing_peer(project, tmp_p
     (tmp_path / "javac").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     sizes = dict.fromkeys(("river_rows", "sensor_rows", "growth_rows"), 200) | {"file_rows": [200]}
-    parts = ["product", "moa", "workflow"]
+    parts = ["product", "moa", "one_row", "workflow"]
     project.configure(benchmark={"turns": 1, "patience": 60, "parts": parts, **sizes})
     project.run(f"results/full/metrics/{TABLE}.csv")
 
@@ -45,5 +45,6 @@ def test_the_target_measures_what_it_can_and_skips_a_missing_peer(project, tmp_p
     assert "| run\\_learner | 2 |" in page
     assert "The part moa was skipped" in page
     turns = pd.read_csv(project.results / "benchmark.csv").set_index("contestant")
-    assert list(turns.part) == ["product"] * 5
+    assert list(turns.part) == ["product"] * 5 + ["one_row"] * 2
+    assert turns.accuracy[["ours", "River"]].min() > 0.5
     assert turns.checksum["released, PCA"] == turns.checksum["released, Stat."]

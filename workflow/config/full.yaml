@@ -129,15 +129,17 @@ revisited:
   peers: [arf, srp, leveraging-bag, sam-knn]
   ablated: [neighbours, forest, linear]
 
+# long-benchmark.yaml has whole streams, and the other parts.
 benchmark:
   turns: 5
-  patience: 60
-  river_rows: 20000
-  sensor_rows: 2219803
+  patience: 10
+  moa_rows: 20000
+  river_rows: 4000
+  sensor_rows: 110990
   growth_rows: 40000
   dense_rows: 10000
   file_rows: [200000, 2000000]
-  parts: [product, moa, river, modern, threads, forest, sensor, growth, start, files, reading, workflow]
+  parts: [product, moa, river, one_row, sensor, start, workflow]
 
 # The rows of Table 1, and the lines of Figs. 9 to 12.
 methods:

@@ -240,6 +240,7 @@ properties:
         description: Seconds of wall time after which a contestant gets no further turn.
         type: number
         minimum: 0
+      moa_rows: {$ref: "#/$defs/rows"}
       river_rows: {$ref: "#/$defs/rows"}
       sensor_rows: {$ref: "#/$defs/rows"}
       growth_rows: {$ref: "#/$defs/rows"}
@@ -247,7 +248,7 @@ properties:
       file_rows: {$ref: "#/$defs/list", items: {$ref: "#/$defs/rows"}}
       parts:
         $ref: "#/$defs/list"
-        items: {enum: [product, moa, river, modern, threads, forest, sensor, growth, start, files, reading, workflow]}
+        items: {enum: [product, moa, river, one_row, modern, threads, forest, sensor, growth, start, files, reading, workflow]}
 $defs:
   texts: {type: [array, string, number], items: {type: [string, number]}}
   methods:

@@ -47,4 +47,4 @@ benchmark:
   growth_rows: 2000
   dense_rows: 500
   file_rows: [1000, 10000]
-  parts: [product, moa, river, sensor, growth, files, reading, workflow]
+  parts: [product, moa, river, one_row, sensor, growth, files, reading, workflow]

@@ -1,0 +1,7 @@
+# Laid over full.yaml: every part of the benchmark, on whole streams. It takes hours.
+benchmark:
+  patience: 60
+  moa_rows: 10000000
+  river_rows: 20000
+  sensor_rows: 2219803
+  parts: [product, moa, river, one_row, modern, threads, forest, sensor, growth, start, files, reading, workflow]
