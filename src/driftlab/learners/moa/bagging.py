@@ -5,15 +5,23 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Ints
+from driftlab.arrays import NO_LABEL, Floats, Ints
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.java_random import poisson, seeded
 from driftlab.jit.reductions import copy_into, first_largest
 from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, TreeSettings
+from driftlab.learners.moa.bayes import FOR_LABEL, FOR_SUMS
 from driftlab.learners.moa.forest import Forest, Rules, has_room
-from driftlab.learners.moa.tree import add_normalised_votes, label_for, predict, replant, train
+from driftlab.learners.moa.tree import (
+    Answer,
+    add_normalised_votes,
+    answer_to,
+    label_for,
+    replant,
+    train,
+)
 from driftlab.state import Saved, State
 from driftlab.streams.schema import Schema
 
@@ -65,32 +73,49 @@ def _bag(
 ) -> tuple[int, int, int]:
     rows, labels, queries, delayed, predictions, votes, alarms = block
     members, totals = len(errors), np.empty(len(forest.votes))
+    answers = np.empty((members, 3), np.int64)
     nodes = members * (len(forest.branches) + 1)
     for i in range(len(rows)):
         if not has_room(forest, nodes, members):
             return i, nodes, members
-        totals[:] = 0
-        risen = False
-        for member in range(members):
-            answer = predict(forest, member, queries[i])
-            add_normalised_votes(forest, answer, 1.0, totals)
-            if labels[i] != NO_LABEL:
-                if delayed:
-                    answer = predict(forest, member, rows[i])
-                random[0], count = poisson(random[0], mean)
-                guess = answer.label
-                if count:
-                    train(forest, answer, rows[i], labels[i], float(count))
-                    # The error is taken after training on the row.
-                    guess = label_for(forest, answer.end, rows[i])
-                risen |= adwin.rises(errors[member], guess != labels[i], adwin.DELTA)
+        # Estimates settle the prediction, unless two classes come close or the votes are wanted.
+        if len(votes) or not _poll(forest, queries[i], FOR_LABEL, answers, totals):
+            _poll(forest, queries[i], FOR_SUMS, answers, totals)
         predictions[i] = first_largest(totals, len(totals))
         if len(votes):
             copy_into(votes[i], totals, len(totals))
+        if labels[i] == NO_LABEL:
+            continue
+        risen = False
+        for member in range(members):
+            answer = Answer(answers[member, 0], answers[member, 1], answers[member, 2])
+            if delayed:
+                answer = answer_to(forest, member, rows[i], FOR_LABEL)
+            random[0], count = poisson(random[0], mean)
+            guess = answer.label
+            if count:
+                train(forest, answer, rows[i], labels[i], float(count))
+                # The error is taken after training on the row.
+                guess = label_for(forest, answer.end, rows[i])
+            risen |= adwin.rises(errors[member], guess != labels[i], adwin.DELTA)
         if risen:
             alarms[i] = True
             _replace_worst(forest, errors)
     return len(rows), 0, 0
+
+
+@helper
+def _poll(forest: Forest, row: Floats, exact_from: float, answers: Ints, totals: Floats) -> bool:
+    """Note each member's answer, and sum their votes. Returns whether one class clearly leads."""
+    totals[:] = 0
+    for member in range(len(answers)):
+        answer = answer_to(forest, member, row, exact_from)
+        add_normalised_votes(forest, answer, 1.0, totals)
+        answers[member, 0], answers[member, 1], answers[member, 2] = answer
+    floor, behind = totals[first_largest(totals, len(totals))] * FOR_LABEL, 0
+    for total in totals:
+        behind += total < floor
+    return behind == len(totals) - 1
 
 
 @helper

@@ -64,33 +64,34 @@ def descend(forest: Forest, index: int, row: Floats) -> int:
 
 
 @inlined
-def vote(forest: Forest, index: int, row: Floats) -> int:
+def vote(forest: Forest, index: int, row: Floats, exact_from: float) -> int:
     """Fill `forest.votes` for a row whose path ends at this node. Returns how many there are."""
     node = forest.nodes[index]
     if _trusts_bayes(forest, index):
-        bayes_votes(forest, index, row, FOR_SUMS)
+        bayes_votes(forest, index, row, exact_from)
     else:
         for label in range(node.length):
             forest.votes[label] = forest.counts[index, label]
     return node.length
 
 
-@helper
+@inlined
 def predict(forest: Forest, index: int, row: Floats) -> Answer:
     """What the tree from this node down makes of a row. Its votes stay in `forest.votes`."""
+    return answer_to(forest, index, row, FOR_SUMS)
+
+
+@helper
+def answer_to(forest: Forest, index: int, row: Floats, exact_from: float) -> Answer:
+    """Like `predict`. With FOR_LABEL the label is as sure, and the votes may be estimates."""
     end = descend(forest, index, row)
-    label = first_largest(forest.votes, vote(forest, end, row))
+    label = first_largest(forest.votes, vote(forest, end, row, exact_from))
     return Answer(end, label, label if _trusts_bayes(forest, end) else NONE)
 
 
-@helper
+@inlined
 def label_for(forest: Forest, index: int, row: Floats) -> int:
-    """The label of `predict`, without its votes."""
-    end = descend(forest, index, row)
-    if not _trusts_bayes(forest, end):
-        return first_largest(forest.counts[end], forest.nodes[end].length)
-    bayes_votes(forest, end, row, FOR_LABEL)
-    return first_largest(forest.votes, forest.nodes[end].length)
+    return answer_to(forest, index, row, FOR_LABEL).label
 
 
 @helper

@@ -12,6 +12,7 @@ from driftlab.jit.reductions import copy_into, first_largest, sum_of
 from driftlab.jit.references import by_reference
 from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, MoaSettings, TreeSettings
+from driftlab.learners.moa.bayes import FOR_SUMS
 from driftlab.learners.moa.forest import Forest, Rules, has_room
 from driftlab.learners.moa.stored import forest_state
 from driftlab.learners.moa.tree import (
@@ -221,7 +222,7 @@ def _weigh(
     """
     for row in rows:
         values, label = store.chunk[row], store.labels[row]
-        length = vote(forest, descend(forest, head, values), values)
+        length = vote(forest, descend(forest, head, values), values, FOR_SUMS)
         error += _squared_error(forest.votes, length, label)
     return max(random_error - error / len(store.labels), 0.0)
 
