@@ -163,6 +163,8 @@ STREAMS = {
         ("ca", twins.Automaton, {"lifetime": 101, "radius": 2, "bins": 5, "base": "svm"}),
         ("ca", twins.Automaton, {"lifetime": 120, "threshold": 0.7, "gap": 70} | VON_NEUMANN),
         ("ca", twins.Automaton, {"lifetime": 120, "bins": 3} | OWN_CELL),
+        # Too many bins for the lattice's bytes.
+        ("ca", twins.Automaton, {"lifetime": 120, "bins": 300, "radius": 70}),
         ("ca", twins.Automaton, {"lifetime": 120, "bins": 4, "history": True}),
         ("windowing", twins.Windowing, {"window": 200, "shrinks": False, "threshold": 0.75}),
         (

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
@@ -66,6 +67,22 @@ def kernel(function: Function) -> Function:
         raise unsupported("Dispatcher._cache")
     compiled._cache = KernelCache(CodeStore(folder, function.__name__))
     return cast(Function, compiled)
+
+
+def single_typed(function: Function) -> Function:
+    """Like `kernel`, where every call has the same types. Only the first call's are looked at.
+
+    Working out the type of a large tuple takes numba longer than a tree takes for a row.
+    """
+    dispatcher: Any = kernel(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        for compiled in dispatcher.overloads.values():
+            return compiled.entry_point(*arguments)
+        return dispatcher(*arguments)
+
+    return cast(Function, call)
 
 
 def allocating(function: Function) -> Function:

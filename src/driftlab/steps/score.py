@@ -10,7 +10,6 @@ import numpy as np
 
 from driftlab import atomic
 from driftlab.errors import UserError
-from driftlab.evaluation.convergence import convergence_time
 from driftlab.evaluation.metrics import score, scores_from
 from driftlab.evaluation.references import previous_labels
 from driftlab.evaluation.runs import Run
@@ -104,6 +103,9 @@ def _strategy_metrics(run: Run) -> Iterator[tuple[str, int, int, str, float]]:
         right = run.predictions == run.tables["truth"]["label"]
         yield "total", first, rows, "clean_accuracy", float(right[first - 1 :].mean())
     if "fits" in run.tables:
+        # Not above: the other paper's jobs should not wait for numba.
+        from driftlab.evaluation.convergence import convergence_time
+
         rule = (run.parameters["horizon"], run.parameters["tolerance"], len(run.classes))
         yield "total", 1, rows, "fits", len(run.tables["fits"]["row"])
         fixed = run.parameters["threshold"]

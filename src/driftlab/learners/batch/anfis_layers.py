@@ -3,21 +3,22 @@
 The forward pass works row by row, so a row's output does not depend on its block.
 """
 
-import math
-
 import numpy as np
 
 from driftlab.arrays import Floats
+from driftlab.jit.decay import exact_decay
 from driftlab.jit.decorators import approximate, inlined, kernel
+from driftlab.jit.lanes import DOUBLES
 
 
 @kernel
 def firing(inputs: Floats, premises: Floats) -> Floats:
     """Each rule's share of each row. In logarithms, since a product of memberships underflows."""
     rules, count = premises.shape[1], inputs.shape[1]
-    strengths, least, totals = np.zeros((rules, count)), np.full(count, np.inf), np.zeros(count)
+    exponents, decays = np.zeros(rules * count + DOUBLES), np.empty(rules * count + DOUBLES)
+    strengths, least, totals = np.empty((rules, count)), np.full(count, np.inf), np.zeros(count)
     for rule in range(rules):
-        own = strengths[rule]
+        own = exponents[rule * count :]
         for j in range(premises.shape[2]):
             centre, precision = premises[0, rule, j], 0.5 / premises[1, rule, j] ** 2
             for i in range(count):
@@ -25,12 +26,14 @@ def firing(inputs: Floats, premises: Floats) -> Floats:
         for i in range(count):
             least[i] = min(least[i], own[i])
     for rule in range(rules):
-        for i in range(count):
-            strengths[rule, i] = math.exp(least[i] - strengths[rule, i])
-            totals[i] += strengths[rule, i]
+        _add_multiple(exponents[rule * count : (rule + 1) * count], -1.0, least)
+    exact_decay(exponents, decays, rules * count)
     for rule in range(rules):
+        _add_multiple(totals, 1.0, decays[rule * count :])
+    for rule in range(rules):
+        own = decays[rule * count :]
         for i in range(count):
-            strengths[rule, i] /= totals[i]
+            strengths[rule, i] = own[i] / totals[i]
     return strengths
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from driftlab.arrays import NO_LABEL, Floats, Ints
 from driftlab.detectors import adwin
-from driftlab.jit.decorators import helper, kernel
+from driftlab.jit.decorators import helper, single_typed
 from driftlab.jit.java_random import poisson, seeded
 from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, TreeSettings
@@ -72,7 +72,7 @@ def _watched(trees: State) -> Ints:
     return np.flatnonzero((trees["kind"] != LEAF) | (trees["branch"] == ALTERNATE))
 
 
-@kernel
+@single_typed
 def _adapt(forest: Forest, errors: np.ndarray, block: Block) -> tuple[int, int, int]:
     rows, labels, queries, delayed, predictions, votes, alarms = block
     for i in range(len(rows)):

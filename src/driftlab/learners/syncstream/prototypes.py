@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
-from driftlab.jit.decorators import allocating, helper, kernel
+from driftlab.jit.decorators import allocating, helper, kernel, single_typed
 from driftlab.jit.reductions import copy_into
 from driftlab.learners.base import Block
 from driftlab.learners.neighbours.scaling import Ranges, follow_ranges
@@ -39,7 +39,7 @@ class Level(NamedTuple):
     rules: LevelRules
 
 
-@kernel
+@single_typed
 def test_then_train(level: Level, block: Block, start: int) -> int:
     """Algorithm 1 from a row on, until the prototype level is full. Returns the next row."""
     points, notes, counters, ranges, rules = level
@@ -89,7 +89,7 @@ def compact(level: Level) -> None:
     _replace(level, kept, values, labels, notes, leaders)
 
 
-@kernel
+@single_typed
 def _sort_out(level: Level) -> tuple[Ints, Floats, Labels, Ints]:
     """The slots that stay, and the values, labels and notes of the prototypes to summarise."""
     points, notes, _, _, rules = level
@@ -122,7 +122,7 @@ def examine(notes: Ints, rules: LevelRules) -> tuple[Ints, Ints]:
     return kept[:kept_count], unchanged[:unchanged_count]
 
 
-@kernel
+@single_typed
 def _replace(
     level: Level, kept: Ints, values: Floats, labels: Labels, new_notes: Ints, leaders: Ints
 ) -> None:
