@@ -3,9 +3,11 @@ import io
 import zipfile
 from pathlib import Path
 
+import numba
 import numpy as np
 import pandas as pd
 
+from driftlab.jit.linking import KernelCompiler
 from driftlab.learners.registry import learner_class
 from driftlab.streams.schema import Feature, Schema
 from driftlab.streams.stream import Stream
@@ -78,3 +80,8 @@ def small(name):
     """Parameters that make the large ensembles quick, and that fill SAM-kNN's memory."""
     sizes = {"arf": {"members": 3}, "srp": {"members": 3}, "sam-knn": {"capacity": 300}}
     return sizes.get(name, {})
+
+
+def compiled(function):
+    """A test's own kernel, through which it can call helpers."""
+    return numba.njit(function, pipeline_class=KernelCompiler)

@@ -2,14 +2,13 @@
 
 import math
 
-import numba
 import numpy as np
 import pytest
 
 from driftlab import ScikitClassifier
 from driftlab.learners.syncstream.series import rounded_sines
 from driftlab.streams.generators import drifting
-from support import SAMPLES, make, numeric_stream, predictions_of
+from support import SAMPLES, compiled, make, numeric_stream, predictions_of
 from twins.authors import authors
 
 AUTHORS = {"preset": "authors", "max_prototypes": 200, "chunk_size": 150}
@@ -79,7 +78,7 @@ def test_the_sines_are_the_c_librarys_to_the_last_digit_nearly_always():
     gaps = np.random.default_rng(0).normal(0, 0.3, 8000)
     found = np.r_[gaps, np.zeros(8)]
 
-    @numba.njit
+    @compiled
     def replace_all(values):
         for at in range(0, len(values) - 8, 8):
             rounded_sines(values, at)

@@ -84,6 +84,16 @@ def test_the_other_neighbourhoods(shape, others, chosen):
     assert selected_rows(lattice_with(*others, (3, 3, 1), **shape), len(others) + 1) == chosen
 
 
+@pytest.mark.parametrize("neighbourhood", ["moore", "von-neumann"])
+@pytest.mark.parametrize(("values", "far"), [(200, (128, 128)), (300, (256, 0)), (300, (257, 1))])
+def test_a_distance_beyond_a_byte_does_not_wrap_round(neighbourhood, values, far):
+    feature = Feature("a", tuple(map(str, range(values))))
+    for other, chosen in ((far, [0, 1]), ((1, 0), [0])):
+        lattice = new_lattice(Schema((feature, feature), ("-", "+")), 20, 10, 1, neighbourhood)
+        rules.place(lattice, np.array([other, (0, 0)], float), np.array([0, 1], np.int32), 0)
+        assert selected_rows(lattice, 2) == chosen
+
+
 @pytest.mark.parametrize(
     ("parameters", "fits", "sizes"),
     [
@@ -163,8 +173,6 @@ STREAMS = {
         ("ca", twins.Automaton, {"lifetime": 101, "radius": 2, "bins": 5, "base": "svm"}),
         ("ca", twins.Automaton, {"lifetime": 120, "threshold": 0.7, "gap": 70} | VON_NEUMANN),
         ("ca", twins.Automaton, {"lifetime": 120, "bins": 3} | OWN_CELL),
-        # Too many bins for the lattice's bytes.
-        ("ca", twins.Automaton, {"lifetime": 120, "bins": 300, "radius": 70}),
         ("ca", twins.Automaton, {"lifetime": 120, "bins": 4, "history": True}),
         ("windowing", twins.Windowing, {"window": 200, "shrinks": False, "threshold": 0.75}),
         (

@@ -7,6 +7,7 @@ import pandas as pd
 
 from benchmarks.contestants import Sample
 from benchmarks.turns import Referee, Timing
+from driftlab.experiments.config import default_config
 from driftlab.steps.usage import Usage
 from project import TABLE
 
@@ -34,9 +35,9 @@ def test_the_target_measures_what_it_can_and_skips_a_missing_peer(project, tmp_p
     (tmp_path / "javac").write_text("#!/bin/sh\nexit 1\n")
     (tmp_path / "javac").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    sizes = dict.fromkeys(("river_rows", "sensor_rows", "growth_rows"), 200) | {"file_rows": [200]}
+    sizes = default_config()["benchmark"] | {"river_rows": 200, "dense_rows": 200}
     parts = ["product", "moa", "one_row", "workflow"]
-    project.configure(benchmark={"turns": 1, "patience": 60, "parts": parts, **sizes})
+    project.configure(benchmark=sizes | {"turns": 1, "parts": parts})
     project.run(f"results/full/metrics/{TABLE}.csv")
 
     assert "the part moa is skipped: no Java development kit" in project.run("benchmark")

@@ -2,16 +2,15 @@
 
 import math
 
-import numba
 import numpy as np
 import pytest
 
 from driftlab.jit.decay import LARGEST_EXPONENT, exact_decay, rough_decay
 from driftlab.jit.lanes import DOUBLES
-from driftlab.jit.linking import KernelCompiler
+from support import compiled
 
 
-@numba.njit(pipeline_class=KernelCompiler)
+@compiled
 def both_ways(exponents, exact, length):
     exact_decay(exponents, exact, length)
     rough_decay(exponents, length)

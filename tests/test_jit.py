@@ -12,6 +12,7 @@ import pytest
 import driftlab
 from driftlab.detectors import adwin
 from driftlab.errors import UserError
+from driftlab.jit import java_random
 from driftlab.jit.guards import private
 from driftlab.jit.references import by_reference
 from driftlab.learners import base
@@ -33,6 +34,11 @@ def test_without_compilation_there_is_one_clear_line(driftlab, tmp_path):
 def test_a_helper_called_from_python_is_an_error_and_no_crash():
     with pytest.raises(TypeError, match="only compiled code can call"):
         adwin.estimate(np.zeros(1, adwin.ADWIN)[0])
+
+
+def test_a_helper_called_from_outside_a_kernel_is_an_error_and_no_crash():
+    with pytest.raises(TypeError, match="poisson is a helper"):
+        numba.njit(lambda state: java_random.poisson(state, 1.0))(1)
 
 
 def test_a_private_part_that_numba_lacks_is_named():

@@ -1,4 +1,3 @@
-import numba
 import numpy as np
 import pytest
 
@@ -7,7 +6,7 @@ from driftlab.detectors import adwin
 from driftlab.jit import java_random
 from driftlab.streams.generators import drifting
 from moa import recordings
-from support import make, numeric_stream, predictions_of
+from support import compiled, make, numeric_stream, predictions_of
 
 
 @pytest.mark.parametrize("stream_name", recordings.STREAMS)
@@ -73,7 +72,7 @@ def test_probabilities_are_moas_normalised_votes(tmp_path, name):
 
 
 def test_adwin_cuts_where_moas_does(recorded):
-    @numba.njit
+    @compiled
     def watch(windows, values):
         return [
             (int(adwin.update(windows[0], value, adwin.DELTA)), windows[0].width)
@@ -86,11 +85,8 @@ def test_adwin_cuts_where_moas_does(recorded):
 
 
 def test_the_poisson_draws_are_javas():
-    draw, state, counts = (
-        numba.njit(lambda s: java_random.poisson(s, 1.0)),
-        java_random.seeded(1),
-        "",
-    )
+    draw = compiled(lambda state: java_random.poisson(state, 1.0))
+    state, counts = java_random.seeded(1), ""
     for _ in range(16):
         state, count = draw(state)
         counts += str(count)
