@@ -53,13 +53,16 @@ class DictRows:
         row = self.latest.tolist()
         for j, (key, codes) in enumerate(self._codes.items()):
             value = x.get(key)
+            # The two usual cases are spared a call.
             if codes is None and isinstance(value, _NUMBERS) and abs(value) <= LARGEST:
-                row[j] = value  # the usual case, spared a call
+                row[j] = value
+            elif codes and value in codes:
+                row[j] = codes[value]
             elif value is not None and value == value:
                 row[j] = (
                     _number(key, value)
                     if codes is None
-                    else self._code(key, codes, value, learning)
+                    else self._new_code(key, codes, value, learning)
                 )
         return np.array(row, np.float64)
 
@@ -72,9 +75,9 @@ class DictRows:
         (self.latest,) = Saved({"row": state["latest"][None]}, schema).rows("row", 1)
         require((self._room or len(self._codes)) == len(self.latest) >= len(self._places), "codes")
 
-    def _code(self, key: Hashable, codes: dict[Hashable, int], value: Any, learning: bool) -> int:
-        if value in codes:
-            return codes[value]
+    def _new_code(
+        self, key: Hashable, codes: dict[Hashable, int], value: Any, learning: bool
+    ) -> int:
         if len(codes) < self._capacity:
             return codes.setdefault(value, len(codes)) if learning else len(codes)
         if _is_number_as_text(value):
