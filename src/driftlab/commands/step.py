@@ -1,12 +1,13 @@
 """driftlab step"""
 
 import logging
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup, TyperOption
+from typer.core import TyperGroup
 
 from driftlab.errors import UserError
 from driftlab.steps.usage import Usage
@@ -28,18 +29,9 @@ class Steps(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in STEPS:
             return None
-        app = typer.Typer(add_completion=False, rich_markup_mode=None)
-        app.command(cmd_name)(import_module(f"driftlab.steps.{cmd_name}").main)
-        command = typer.main.get_command(app)
-        command.params.append(
-            TyperOption(
-                param_decls=["--log"],
-                metavar="FILE",
-                help="Write the messages here too.",
-                expose_value=False,
-                callback=_log_to,
-            )
-        )
+        command = _command(cmd_name, import_module(f"driftlab.steps.{cmd_name}").main)
+        # Typer builds the option, because its classes' constructors change between releases.
+        command.params.extend(_command(cmd_name, _shared_options).params)
         return command
 
     def invoke(self, ctx: Any) -> None:
@@ -53,8 +45,27 @@ class Steps(TyperGroup):
         log.info("%s", Usage.so_far())
 
 
-def _log_to(_context: Any, _option: Any, file: str | None) -> None:
+def _command(name: str, function: Callable[..., None]) -> Any:
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(name)(function)
+    return typer.main.get_command(app)
+
+
+def _log_to(file: str | None) -> None:
     if file:
         Path(file).parent.mkdir(parents=True, exist_ok=True)
         logging.raiseExceptions = False  # on a full disk the step's own error says so
         log.addHandler(logging.FileHandler(file, "w", encoding="utf-8"))
+
+
+_LOG = typer.Option(
+    "--log",
+    metavar="FILE",
+    help="Write the messages here too.",
+    expose_value=False,
+    callback=_log_to,
+)
+
+
+def _shared_options(file: Annotated[str | None, _LOG] = None) -> None:
+    """Declares what every step accepts."""
