@@ -67,5 +67,5 @@ _LOG = typer.Option(
 )
 
 
-def _shared_options(file: Annotated[str | None, _LOG] = None) -> None:
+def _shared_options(log_file: Annotated[str | None, _LOG] = None) -> None:
     """Declares what every step accepts."""
