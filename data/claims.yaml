@@ -3,8 +3,12 @@
 # A claim is judged on some `rows` of one `table` of the results, or of several. `judged_on` fixes
 # the parameters of the configured methods that its rows name or that it `needs`; the other tables'
 # presets are fixed by their rows or targets. The tolerance for a published score is 0.01. Where a
-# paper's words name no number, the bound is ours. A claim with a `headline` opens the report.
-# `readings` selects the rows of ca_readings on which the same test is made under each reading.
+# paper's words name no number, the bound is ours. A claim with a `headline` opens the report,
+# and `short` is its name in a figure.
+#
+# Each statement has a `control`, which lacks what the statement is about, and has `published` if
+# the paper prints numbers for it. Both name the `table`, `rows`, `column` or `method` that take the
+# place of ours. The verdict is "no test" if those numbers fail the test, or the control passes it.
 
 judged_on:
   syncstream-pca: {preset: authors, detector: pca}
@@ -14,13 +18,6 @@ judged_on:
   awe: {variant: "2012"}
   iblstreams: {bulk_deletion: spread}
   pasc: {indicators: nominal}
-
-# The primary reading of the automaton's paper was chosen to fit these, so they are no evidence.
-calibrated:
-  - ca-accuracy-dt-k1-windowing
-  - ca-accuracy-dt-k2-windowing
-  - ca-accuracy-dt-k3-windowing
-  - ca-accuracy-dt-k4-windowing
 
 claims:
   # SyncStream
@@ -62,6 +59,8 @@ claims:
     rows: &baselines {stream: "{title}", method: [iblstreams, hat, awe, ozabag-adwin, pasc]}
     needs: [syncstream-pca]
     test: {kind: positive, column: behind_syncstream}
+    published: {column: behind_syncstream_published}
+    control: {name: the majority class in SyncStream's place, column: behind_majority}
 
   - id: syncstream-stable-{stream}
     section: "4.3"
@@ -77,6 +76,7 @@ claims:
     rows: *baselines
     needs: [syncstream-pca]
     test: {kind: positive, column: less_steady, share: 0.51}
+    control: &unsteady {name: the majority class in SyncStream's place, column: less_steady_than_majority}
 
   - id: syncstream-iblstreams-fluctuates-{stream}
     section: "4.3"
@@ -86,6 +86,7 @@ claims:
     rows: {stream: "{title}", method: iblstreams}
     needs: [syncstream-pca]
     test: {kind: positive, column: less_steady}
+    control: *unsteady
 
   - id: syncstream-tree-worst
     section: "4.3"
@@ -94,6 +95,8 @@ claims:
     rows: {stream: [Spam, Electricity, Covtype, Sensor], method: hat}
     needs: &papers [syncstream-pca, iblstreams, hat, awe, ozabag-adwin, pasc]
     test: {kind: negative, column: above_worst, share: 0.51}
+    published: {column: above_worst_published}
+    control: {name: SyncStream in the tree's place, rows: {method: syncstream-pca}}
 
   - id: syncstream-faster-{stream}
     kind: time
@@ -103,6 +106,22 @@ claims:
     table: syncstream_table1
     rows: {stream: "{title}", method: [syncstream-pca, iblstreams]}
     test: {kind: fastest, column: seconds_measured, method: syncstream-pca}
+    published: &printed_times {column: seconds_published}
+    control: {name: the two methods in each other's place, method: iblstreams}
+
+  - id: syncstream-comparable-{stream}
+    kind: time
+    section: "4.3"
+    claim: SyncStream's time on {title} is comparable to the three ensembles' (within their range, widened twofold).
+    each: *all
+    table: syncstream_table1
+    rows: {stream: "{title}", method: [syncstream-pca, awe, ozabag-adwin, pasc]}
+    test: {kind: among, column: seconds_measured, method: syncstream-pca, value: 2}
+    published: *printed_times
+    control:
+      name: the previous label in SyncStream's place
+      rows: {method: [no-change, awe, ozabag-adwin, pasc]}
+      method: no-change
 
   - id: syncstream-tree-fastest-{stream}
     kind: time
@@ -112,26 +131,32 @@ claims:
     table: syncstream_table1
     rows: {stream: "{title}", method: *papers}
     test: {kind: fastest, column: seconds_measured, method: hat}
+    published: *printed_times
+    control: {name: OzaBagAdwin's ten trees in the one tree's place, method: ozabag-adwin}
 
   - id: syncstream-gradual-prototypes
     section: "4.2"
     claim: Under gradual drift the prototypes and stored concepts capture the concept (90% right).
     table: syncstream_fig5
     test: {kind: at_least, column: right, value: 0.9}
+    control: &frozen {name: prototypes that are never updated, column: right_if_frozen}
 
   - id: syncstream-sudden-prototypes
     section: "4.2"
     claim: Under sudden drift the prototypes and periodic concepts capture the concept (90% right).
     table: syncstream_fig6
-    rows: {part: [prototypes, periodic concept]}
+    rows: {part: [prototypes, periodic concept], alarm_sample: earlier}
     test: {kind: at_least, column: right, value: 0.9}
+    control: *frozen
 
   - id: syncstream-alarm-stores-previous
     section: 3.4.2
     claim: A concept stored on an alarm is the previous one (90% right).
     table: syncstream_fig6
-    rows: {part: concept on an alarm}
+    rows: {part: concept on an alarm, alarm_sample: earlier}
     test: {kind: at_least, column: right, value: 0.9}
+    control: {name: storing the newest prototypes, rows: {alarm_sample: newest}}
+    note: This needs alarm_sample=earlier, which is not the default.
 
   - id: syncstream-gradual-angles
     section: "4.2"
@@ -139,6 +164,7 @@ claims:
     table: syncstream_fig7
     rows: {drift: gradual, detector: PCA}
     test: {kind: at_most, column: largest_angle, value: 10}
+    control: &sudden {name: the sudden stream, rows: {drift: sudden, chunk_size: 1000}}
 
   - id: syncstream-gradual-quiet-{key}
     section: "4.2"
@@ -151,24 +177,36 @@ claims:
       - {key: stat-released, name: the program's rank test, row: Rank test, preset: released}
     table: syncstream_fig7
     rows: {drift: gradual, detector: "{row}", preset: "{preset}"}
-    test: {kind: at_most, column: false_alarms, value: 0}
+    test: {kind: at_most, column: alarms, value: 0}
+    control: *sudden
 
-  - id: syncstream-sudden-found-{key}
+  - &found
+    id: syncstream-sudden-found-{key}
     section: "4.2"
-    claim: No sudden change is missed with {name} (chunks of 1,000).
-    headline: Sudden drift is detected
+    claim: No sudden change between two chunks is missed with {name}.
+    headline: Sudden drift is detected where it falls between two chunks
     case: "{name}"
     each: *detectors
     table: syncstream_fig7
     rows: {drift: sudden, detector: "{row}", preset: "{preset}", chunk_size: 1000}
     test: {kind: at_most, column: misses, value: 0}
+    control:
+      name: the same rows of the gradual stream
+      rows: {drift: gradual, chunk_size: 1000}
+      column: quiet_at_sudden_rows
+
+  - <<: *found
+    id: syncstream-sudden-inside-{key}
+    claim: No sudden change inside a chunk is missed with {name}.
+    headline: Sudden drift is detected where it falls inside a chunk
+    rows: {drift: sudden, detector: "{row}", preset: "{preset}", chunk_size: 1100}
 
   - id: syncstream-noise{key}
     section: "4.2"
     claim: The prototypes are less noisy than the stream (preset {preset}).
     headline: Prototypes are less noisy than the stream
     case: preset {preset}
-    each:
+    each: &presets
       - {key: -authors, preset: authors}
       - {key: -released, preset: released}
       - {key: "", preset: printed}
@@ -176,6 +214,30 @@ claims:
     rows: {preset: "{preset}"}
     noisy: true
     test: {kind: negative, column: excess}
+    control: &window {name: a plain window of 1-NN, rows: {preset: knn}}
+
+  - id: syncstream-noise-predictions{key}
+    section: "4.2"
+    claim: The predictions are wrong less often than the noisy labels (preset {preset}).
+    headline: Predictions are robust to noise
+    case: preset {preset}
+    each: *presets
+    table: syncstream_fig8
+    rows: {preset: "{preset}"}
+    noisy: true
+    test: {kind: negative, column: excess_error}
+    control: *window
+
+  - id: syncstream-class-shares{key}
+    section: "4.2"
+    claim: A small class has its share of the prototypes, within 0.05 (preset {preset}).
+    headline: Prototypes keep the class distribution
+    case: preset {preset}
+    each: *presets
+    table: syncstream_fig8
+    rows: {preset: "{preset}", classes: unequal}
+    test: {kind: at_most, column: share_gap, value: 0.05}
+    control: {name: keeping the misclassified rows, column: share_gap_of_errors}
 
   - id: syncstream-maxp{key}
     section: "4.4"
@@ -187,24 +249,30 @@ claims:
       - {key: -released, preset: released}
       - {key: -printed, preset: printed}
     table: syncstream_fig13
-    rows: &preset {stream: Covtype, preset: "{preset}"}
+    rows: &preset {stream: Covtype, preset: "{preset}", control: false}
     test: &stable {kind: at_most, column: below_best, value: 0.01}
+    control: {name: a maxP of 100, rows: {control: true}}
 
   - id: syncstream-maxp-time
     kind: time
     section: "4.4"
     claim: Time on Covtype grows with maxP.
     table: syncstream_fig13
-    rows: &authors {stream: Covtype, preset: authors}
+    rows: &authors {stream: Covtype, preset: authors, control: false}
     test: {kind: slows, column: seconds}
+    control: {name: a growing chunk size, table: syncstream_fig14}
 
   - id: syncstream-chunk{key}
     section: "4.4"
     claim: Accuracy on Covtype varies by at most 0.01 with the chunk size (preset {preset}).
-    each: [{key: "", preset: authors}, {key: -printed, preset: printed}]
+    each:
+      - {key: "", preset: authors, why: "It cannot fail: under this preset an alarm changes no prototype."}
+      - {key: -printed, preset: printed, why: ""}
+    no_test: "{why}"
     table: syncstream_fig14
     rows: *preset
     test: *stable
+    control: {name: chunks of 100 rows, rows: {control: true}}
 
   - id: syncstream-chunk-concepts
     section: "4.4"
@@ -212,90 +280,142 @@ claims:
     table: syncstream_fig14
     rows: *authors
     test: {kind: falls, column: alarms}
+    control: {name: a growing maxP, table: syncstream_fig13}
 
-  # Cellular automata
+  # Cellular automata. Its statements are also judged under the sampled and the named readings.
   - id: ca-accuracy-{base}-k{k}-{strategy}
-    kind: accuracy
+    kind: "{cell_kind}" # calibrated, for the C4.5 rows that the primary reading was fitted to
     section: Table 1
     claim: "{strategy_name} with {base_name} has the published accuracy for k = {k}."
     each: ca_table1
     table: ca_table1
     rows: {base: "{base_name}", k: "{k}", strategy: "{strategy_name}"}
-    test: {kind: near, column: acc_measured, value: "{acc}", tolerance: 1} # in per cent
+    test: {kind: near, column: acc_measured, value: "{acc}"} # in per cent
+    no_test: The paper does not give this cell's parameters.
 
   - id: ca-keeps-valid
     section: "3.3"
-    claim: After a change the automaton keeps more of the old rows that are still valid than a window.
+    claim: After a change the automaton keeps more valid old rows than a window, and keeps them more often than outdated ones.
+    short: Keeps valid rows, not outdated ones
+    headline: After a change it keeps the valid old rows in preference to the outdated ones
+    case: in Fig. 1
     table: ca_fig1
-    rows: {scene: change, strategy: Automaton, region: [R1, R3]}
-    readings: {measure: valid, rival: windowing}
-    test: {kind: positive, column: minus_windowing}
+    rows:
+      scene: change
+      strategy: Automaton
+      region: ["valid, minus windowing's", "valid, minus outdated"]
+    test: {kind: positive, column: kept}
+    control: &off {name: the automaton with its rules off, rows: {strategy: Rules off}}
 
   - id: ca-removes-outdated
     section: "3.3"
     claim: After a change the automaton removes the outdated rows (at least half).
+    short: Removes half of the outdated rows
+    headline: It removes at least half of the outdated rows
+    case: in Fig. 1
     table: ca_fig1
     rows: {scene: change, strategy: Automaton, region: [R2, R4]}
-    readings: {measure: outdated, rival: windowing}
     test: {kind: at_most, column: kept, value: 0.5}
+    control: *off
 
-  # "Almost in every case" is taken as three cases in four, here and for Fig. 2.
-  - id: ca-robust-{key}-{rival}
-    section: "4.2"
-    claim: With noise the automaton is more accurate than {against} on {name}.
-    headline: With noise the automaton is the most accurate
-    case: against {against} on {name}
-    each:
-      - {key: hyperplane, streams: hyperplane, name: the hyperplane, row: Hyperplane, rival: windowing, against: windowing}
-      - {key: hyperplane, streams: hyperplane, name: the hyperplane, row: Hyperplane, rival: ensemble, against: the ensemble}
-      - {key: car, streams: chain, name: Car, row: "Car Evaluation chain, state visible", rival: windowing, against: windowing}
-      - {key: car, streams: chain, name: Car, row: "Car Evaluation chain, state visible", rival: ensemble, against: the ensemble}
+  - id: ca-sign-test
+    section: "3.3"
+    claim: The sign test calls a drop in accuracy a change more often under drift than under noise alone.
+    short: The sign test tells change from noise
+    headline: Its sign test tells change from noise
+    case: on the hyperplane
     table: ca_fig2
-    rows: {stream: "{row}"}
-    readings: {streams: "{streams}", measure: noisy, rival: "{rival}"}
+    rows: {stream: Sign test on the hyperplane}
+    test: {kind: positive, column: called_difference}
+    control: {name: calling every drop a change, column: called_difference_control}
+
+  # "Almost in every case" is taken as three cases in four, here and for Table 1.
+  - &robust
+    id: ca-robust-hyperplane-{rival}
+    section: "4.2"
+    claim: With noise the automaton is more accurate than {against} on the hyperplane.
+    short: "Noisy hyperplane: beats {against}"
+    headline: With noise it is more accurate on the hyperplane
+    case: against {against}
+    each: &rivals
+      - {rival: windowing, row: Windowing, against: windowing}
+      - {rival: ensemble, row: Ensemble, against: the ensemble}
+    table: ca_fig2
+    rows: {stream: Hyperplane, strategy: "{row}"}
     noisy: true
-    test: {kind: positive, column: "ca_minus_{rival}", share: 0.75}
+    test: {kind: positive, column: acc_ca_minus_this, share: 0.75}
+    control: &short {name: "the automaton with its rules off and the window's memory", column: acc_control_minus_this}
 
-  - id: ca-ensemble-first-{key}
+  - <<: *robust
+    id: ca-robust-car-{rival}
+    claim: With noise the automaton is more accurate than {against} on Car.
+    short: "Noisy Car: beats {against}"
+    headline: With noise it is more accurate on Car
+    rows:
+      stream: &car ["Car Evaluation chain, state visible", "Car Evaluation chain, state hidden"]
+      strategy: "{row}"
+
+  - &first
+    id: ca-ensemble-first-hyperplane
     section: "4.2"
-    claim: Without noise the ensemble is more accurate than the automaton on {name}.
-    each:
-      - {key: hyperplane, streams: hyperplane, name: the hyperplane, row: Hyperplane}
-      - {key: car, streams: chain, name: Car, row: "Car Evaluation chain, state visible"}
+    claim: Without noise the ensemble is more accurate than the automaton on the hyperplane.
+    short: "Clean hyperplane: the ensemble leads"
     table: ca_fig2
-    rows: {stream: "{row}", noise: 0}
-    readings: {streams: "{streams}", measure: clean, rival: ensemble}
-    test: {kind: negative, column: ca_minus_ensemble, share: 0.75}
+    rows: {stream: Hyperplane, noise: 0, strategy: Ensemble}
+    test: {kind: negative, column: acc_ca_minus_this, share: 0.75}
+    control: {name: windowing's one model in the ensemble's place, rows: {strategy: Windowing}}
 
-  - id: ca-accurate-{strategy}
+  - <<: *first
+    id: ca-ensemble-first-car
+    claim: Without noise the ensemble is more accurate than the automaton on Car.
+    short: "Clean Car: the ensemble leads"
+    rows: {stream: *car, noise: 0, strategy: Ensemble}
+
+  # The C4.5 rows were fitted, so these are judged on the SVM and ANFIS rows. Against the ensemble,
+  # the paper's own table has the automaton ahead in only 5 of those 8 cases, in acc and in ct.
+  - id: ca-accurate-{rival}
     section: "4.3"
     claim: Under drift the automaton is more accurate than {against}.
+    short: "Drift: more accurate than {against}"
     headline: Under drift it is more accurate
     case: against {against}
-    each: &rivals [{strategy: windowing, against: windowing}, {strategy: ensemble, against: the ensemble}]
+    each: &papers_share
+      - {rival: windowing, row: Windowing, against: windowing, share: 0.75, note: ""}
+      - rival: ensemble
+        row: Ensemble
+        against: the ensemble
+        share: 0.625
+        note: The paper says "almost in every case", which outruns its table. We ask only for its own share of cases.
+    note: "{note}"
     table: ca_table1
-    rows: &rival {strategy: "{strategy_name}", k: [1, 2, 3, 4]}
-    readings: {measure: acc, rival: "{strategy}"}
-    test: {kind: positive, column: acc_ca_minus_this, share: 0.75}
+    rows: &unfitted {strategy: "{row}", k: [1, 2, 3, 4], fitted: false}
+    test: {kind: positive, column: acc_ca_minus_this, share: "{share}"}
+    published: {column: acc_ca_minus_this_published}
+    control: *short
 
-  - id: ca-converges-{strategy}
+  - id: ca-converges-{rival}
     section: "4.3"
     claim: The automaton converges sooner than {against}.
+    short: "Drift: converges sooner than {against}"
     headline: It converges sooner
     case: against {against}
-    each: *rivals
+    each: *papers_share
+    note: "{note}"
     table: ca_table1
-    rows: *rival
-    readings: {measure: ct, rival: "{strategy}"}
-    test: {kind: negative, column: ct_ca_minus_this, share: 0.75}
+    rows: *unfitted
+    test: {kind: negative, column: ct_ca_minus_this, share: "{share}"}
+    published: {column: ct_ca_minus_this_published}
+    control: {<<: *short, column: ct_control_minus_this}
 
-  - id: ca-relearns-{strategy}
+  - id: ca-relearns-{rival}
     section: "4.3"
     claim: The automaton relearns less often than {against}.
+    short: "Drift: relearns less than {against}"
     headline: It relearns less often
     case: against {against}
     each: *rivals
     table: ca_table1
-    rows: *rival
-    readings: {measure: fits, rival: "{strategy}"}
+    rows: *unfitted
     test: {kind: negative, column: fits_ca_minus_this, share: 0.75}
+    published: {column: fits_ca_minus_this_published}
+    control: {<<: *short, column: fits_control_minus_this}

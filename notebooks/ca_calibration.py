@@ -1,16 +1,20 @@
 # %% [markdown]
-# # Cellular automata: choosing what the paper leaves out
+# # Cellular automata: fitting what the paper leaves out
 #
-# **The paper gives** no parameters. This notebook chooses them, on seeds that no reported result
-# uses. Its choices are frozen by hand in the config, and `all` does not run it.
+# **The paper gives** almost no parameters. This notebook fits a reading to the C4.5 rows of its
+# Table 1, on seeds that no reported result uses. The result is frozen by hand in the config, and
+# `all` does not run the search. The SVM and ANFIS rows play no part, so they can test the fit.
 #
-# The primary reading keeps to the paper's explicit words: gradual drift, a predefined threshold,
-# Eq. 3, and noise below 16%, since it prints an accuracy of 84%. Among such readings it is the one
-# at which *windowing with C4.5* lies nearest the paper's column for it. The automaton plays no
-# part.
+# Every point of the grid keeps to the paper's words: gradual drift, a predefined threshold, Eq. 3,
+# and noise below 16%, since the paper prints an accuracy of 84%. Each strategy gets a memory of its
+# own. The window must be able to shrink, and the automaton must be able to train on rows that are
+# older than the shrunken window's.
 #
-# We try the frozen reading, and every point of the grid that differs from it in one setting or in
-# two. If one is nearer, it is to be frozen in its place, and the target run again.
+# The *primary* reading is the nearest one on which windowing beats a model that is fitted once. On
+# any other stream there would be no reason to adapt. The *nearest* of all is kept beside it.
+#
+# We try the two frozen readings with each one setting changed to every value of its grid, and with
+# each two moved by one step. If another is nearer, freeze that one, and run the target again.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
@@ -21,97 +25,105 @@ overrides = {}  # learner -> its changed parameters
 import numpy as np
 import pandas as pd
 
-from driftlab.experiments.automata import GRIDS
+from driftlab.experiments.calibration import GRIDS
+from driftlab.experiments.readings import HORIZON, MEMORY, NEAREST, PRIMARY, shrunken
 from driftlab.reporting.automata import STRATEGIES
+from driftlab.reporting.automata_tables import MEASURES, measured
 from driftlab.reporting.results import Results, published, say
 from driftlab.reporting.tables import Table
 
 results = Results(folder, target, overrides)
-cases = results.cases.assign(acc=100 * results.cases.accuracy)
-cases.head()
+runs = measured(results.cases)
+runs.head()
 
 # %% [markdown]
-# The distance is a root mean square over k and the three measures. Its units are 3 points of
-# accuracy, 0.25 in the logarithm of N_l (the fits from scratch), and 0.5 in that of ct (the mean
-# length of a spell below the threshold).
+# The distance is a root mean square over the three strategies, k and the three measures. Its units
+# are 3 points of accuracy, 0.5 in the logarithm of ct (the mean length of a spell below the
+# threshold), and 0.25 in that of N_l (the fits from scratch).
 
 # %%
-SETTINGS = list(GRIDS)
-paper = published("ca_table1").query("base == 'dt' and strategy == 'windowing'").set_index("k")
-runs = cases.query("experiment == 'stream'")
-by_k = runs.groupby([*SETTINGS, "k"])[["acc", "fits", "ct"]].mean()
+POINT = list(GRIDS)
+OPTION = [*POINT, "strategy", "memory"]
+
+ours = runs.groupby([*OPTION, "k"])[list(MEASURES)].mean()
+paper = published("ca_table1").query("base == 'dt'").set_index(["strategy", "k"])
+paper = paper.reindex(ours.index.droplevel([*POINT, "memory"])).set_axis(ours.index)
 gaps = {
-    "acc": by_k.acc.sub(paper.acc, level="k") / 3,
-    "fits": np.log(by_k.fits.div(paper.fits, level="k")) / 0.25,
-    "ct": np.log(by_k.ct.fillna(1).div(paper.ct, level="k")) / 0.5,
+    "acc": (ours.acc - paper.acc) / 3,
+    "ct": np.log(ours.ct.clip(lower=1) / paper.ct) / 0.5,
+    "fits": np.log(ours.fits / paper.fits) / 0.25,
 }
-distance = ((pd.DataFrame(gaps) ** 2).mean(axis=1).groupby(SETTINGS).mean() ** 0.5).sort_values()
-nearest, frozen = distance.index[0], tuple(runs[runs.frozen.eq(True)][SETTINGS].iloc[0])
+options = ours.assign(square=(pd.DataFrame(gaps) ** 2).mean(axis=1)).groupby(OPTION).mean()
+options = options[["acc", "square"]].join(runs.groupby(OPTION)[[PRIMARY, NEAREST]].first())
 
 # %% [markdown]
-# All strategies of the primary reading train on at most the same number of rows. As a check on
-# that, each also gets a memory of its own, from equally many on offer: the shortest that comes
-# within half a point of its best accuracy. Longer ones gain little, and cost much time.
+# A reading is a point of the grid with one memory for each strategy.
 
 # %%
-tuning = (
-    cases.query("experiment == 'memory'")
-    .groupby(["family", "strategy", "memory"])
-    .acc.mean()
-    .dropna()
-)
-enough = tuning >= tuning.groupby(["family", "strategy"]).transform("max") - 0.5
-best = enough.groupby(["family", "strategy"]).idxmax()
+readings = options.xs("once", level="strategy").acc.rename("once_acc").reset_index(POINT)
+for strategy in MEMORY:
+    own = options.xs(strategy, level="strategy").reset_index("memory")
+    readings = readings.merge(own.add_prefix(f"{strategy}_").reset_index(), on=POINT)
+for name in (PRIMARY, NEAREST):
+    readings[name] = readings.filter(like=f"_{name}").all(axis=1)
+readings["distance"] = readings.filter(like="_square").mean(axis=1) ** 0.5
+readings["refitting_pays"] = readings.windowing_acc > readings.once_acc
 
-WORDS = "{}, d = {:g}, speed {:g}, noise {:.0%}, window {:g}, threshold {:g}, gap {:g}"
-streams = pd.DataFrame(
-    {
-        "step": "The stream",
-        "setting": WORDS.format(*point),
-        "accuracy": by_k.acc[point].mean(),
-        "distance": apart,
-        "chosen": "yes" * (point == nearest),
-    }
-    for point, apart in distance.items()
-)
-memories = pd.DataFrame(
-    {
-        "step": f"Memory, {family}",
-        "setting": f"{STRATEGIES[strategy]}, {memory:g} rows",
-        "accuracy": accuracy,
-        "chosen": "yes" * (best[family, strategy][-1] == memory),
-    }
-    for (family, strategy, memory), accuracy in tuning.items()
-)
-columns = {
-    "setting": ("Setting", ""),
-    "accuracy": ("Accuracy (%)", ".2f"),
-    "distance": ("Distance from the paper", ".3f"),
-    "chosen": ("Chosen", ""),
+window = readings.windowing_memory
+readings["keeps_to_text"] = (window > HORIZON) & (readings.ca_memory / 2 > window.map(shrunken))
+readings = readings.sort_values("distance", kind="stable")
+allowed = readings[readings.keeps_to_text]
+chosen = {PRIMARY: allowed[allowed.refitting_pays].head(1), NEAREST: allowed.head(1)}
+
+# %%
+SETTINGS = {
+    "drift": ("Drift", ""),
+    "dimensions": ("d", "d"),
+    "speed": ("Speed", "g"),
+    "table_noise": ("Noise", ".0%"),
+    "clean_threshold": ("Threshold", "g"),
+    "refit_gap": ("Gap", "d"),
+    **{f"{strategy}_memory": (name, "d") for strategy, name in MEMORY.items()},
 }
-results.save_table(Table(pd.concat([streams, memories]), columns, "Calibration.", ("step",)))
+columns = SETTINGS | {"distance": ("Distance", ".3f")}
+columns |= {f"{name}_acc": (f"Accuracy, {STRATEGIES[name]}", ".1f") for name in (*MEMORY, "once")}
+groups = {
+    "Refitting pays": allowed[allowed.refitting_pays],
+    "A model fitted once is better than windowing": allowed[~allowed.refitting_pays],
+    "Left out: the automaton's memory is no longer than the window's": readings.drop(allowed.index),
+}
+best = pd.concat(own.drop_duplicates(POINT).assign(group=name) for name, own in groups.items())
+best = best[["group", *columns]]
+shown = best.groupby("group", sort=False).head(8)
+caption = "The nearest readings of each kind, with the best memories of each point of the grid."
+results.save_table(Table(shown, columns, caption, ("group",), stored=best))
 
 # %% [markdown]
 # ## What we found
 
 # %%
 NATURAL_ENDS = {"table_noise": 0, "dimensions": 4}
-edges = [
-    name
-    for name, value in zip(SETTINGS, nearest, strict=True)
-    if name != "drift"
-    and value in (runs[name].min(), runs[name].max())
-    and value != NATURAL_ENDS.get(name)
-]
-edges += [f"the memory of {key[1]}" for key in best if key[2] in tuning[key[:2]].index[[0, -1]]]
-accuracies = ", ".join(f"{accuracy:.1f}" for accuracy in by_k.acc[nearest])
-tuned = (f"{memory:g} for {strategy} ({family})" for family, strategy, memory in best)
+for name, found in chosen.items():
+    if found.empty:
+        say(f"No point of the grid can be the {name} reading.")
+        continue
+    reading = found.iloc[0]
+    words = ", ".join(f"{key} {reading[key]}" for key in SETTINGS).replace("_", " ")
+    edges = [
+        key.replace("_", " ")
+        for key in list(SETTINGS)[1:]
+        if reading[key] in (readings[key].min(), readings[key].max())
+        and reading[key] != NATURAL_ENDS.get(key)
+    ]
+    say(
+        f"**The {name} reading,** of {len(allowed):,}, has the distance {reading.distance:.2f}: "
+        f"{words}. "
+        + ("The config holds it. " if reading[name] else "**The config holds another one.** ")
+        + (f"It lies on the grid's edge in: {', '.join(edges)}." if edges else "")
+    )
+close = allowed[allowed.distance <= allowed.distance.min() + 0.1]
 say(
-    f"The nearest of {len(distance)} readings is: {WORDS.format(*nearest)}. There windowing scores "
-    f"{accuracies} for k = 1 to 4, against the paper's {', '.join(f'{a:g}' for a in paper.acc)}.",
-    "The config holds this reading." if nearest == frozen else "**The config holds another one.**",
-    f"**Extend the grid of {', '.join(edges)}.**"
-    if edges
-    else "No choice lies on an edge that could be moved.",
-    f"The tuned memories are {', '.join(tuned)}.",
+    f"**The fit does not settle the order.** {len(close)} readings lie within 0.1 of the least "
+    f"distance. The automaton is more accurate than windowing, as in the paper, under "
+    f"{(close.ca_acc > close.windowing_acc).sum()} of them."
 )

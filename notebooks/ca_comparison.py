@@ -1,9 +1,10 @@
 # %% [markdown]
 # # The two papers' methods on each other's streams
 #
-# **Neither paper shows** this. SyncStream, the Hoeffding adaptive tree and the ensemble in its
-# usual form meet the automaton's primary reading on its noisy streams. Then the three strategies
-# run with their defaults on real streams of the SyncStream paper.
+# **Neither paper shows** this. SyncStream, as its authors' program runs it and as our variant,
+# meets the automaton's primary reading on that paper's noisy streams. So do the Hoeffding adaptive
+# tree and the ensemble in its usual form, whose chunks have as many rows as the automaton can
+# select. Then the three strategies run with their defaults on real streams of the SyncStream paper.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
@@ -18,10 +19,10 @@ from driftlab.reporting.automata import (
     STRATEGIES,
     draw_against_noise,
     family_title,
-    over_seeds,
 )
 from driftlab.reporting.escaping import for_figure
 from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
+from driftlab.reporting.seeds import over_seeds
 from driftlab.reporting.style import letter, line_style, new_figure, seaborn_style
 from driftlab.reporting.tables import NOT_RUN, Table
 from driftlab.streams.sources.catalogue import title_of

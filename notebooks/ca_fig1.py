@@ -5,13 +5,13 @@
 # wrong class, and those in R1 and R3 are still right. It says that the automaton removes the first
 # and keeps the second, while a window removes old rows everywhere alike.
 #
-# We look at the rows behind each strategy's latest fit of C4.5, shortly after such a change. The
-# controls are a plain window, and the same stream without the change, with one fit forced at the
-# same moment.
+# We look at the rows behind each strategy's latest fit of C4.5, shortly after such a change. One
+# control is the automaton with its rules off. The other is the same stream without the change,
+# with one fit forced at the same moment.
 #
-# The old rows are those that the window held at the change, and that the automaton was still free
-# to select. The scene has the automatic radius. It keeps the relative threshold, since under a low
-# fixed one no strategy need refit at all.
+# The old rows are the last 1,000 before the change, which both strategies were free to use. The
+# scene has the automatic radius. It keeps the relative threshold, since under a low fixed one no
+# strategy need refit at all. The table adds each rule alone, and a plain window.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
@@ -20,63 +20,63 @@ overrides = {}  # learner -> its changed parameters
 
 # %%
 import numpy as np
-import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
-from driftlab.reporting.automata import STRATEGIES, VALID, over_seeds, scene_rows
+from driftlab.reporting.automata import STRATEGIES, VALID, scene_rows
+from driftlab.reporting.automata_tables import kept_shares, scene_table
 from driftlab.reporting.plane import class_legend, draw_points, draw_square
 from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import BLACK, letter, new_figure, seaborn_style
+from driftlab.reporting.style import BLACK, GREY, letter, new_figure, seaborn_style
 from driftlab.reporting.tables import Table
 from driftlab.streams.generators.noisy import TURN
 
 results = Results(folder, target, overrides)
-rows = pd.concat(
-    scene_rows(results.run(case.file), case).assign(
-        strategy=case.strategy, seed=case.seed, scene="change" if case.k else "no change"
-    )
-    for case in results.cases.itertuples()
-)
-rows.head()
-
-# %%
-CASE = ["scene", "strategy", "region"]
-shares = rows[rows.old].groupby([*CASE, "seed"]).used.mean().to_frame("kept")
-shares["minus_windowing"] = (
-    shares.kept
-    - shares.kept.xs("windowing", level="strategy")
-    .reindex(shares.index.droplevel("strategy"))
-    .to_numpy()
-)
-frame = over_seeds(shares, CASE).reset_index()
+shares = kept_shares(results, results.cases)
+frame = scene_table(shares).drop(columns="reading")
+shares.head()
 
 # %%
 PLACES = {"R1": (0.5, 0.9), "R2": (0.1, 0.5), "R3": (0.5, 0.1), "R4": (0.9, 0.5)}
+SHOWN = ("ca", "no-rules", "windowing")
 
-figure = new_figure(5.6)
+figure = new_figure(5.3)
 upper, lower = figure.subfigures(2, height_ratios=(1.35, 1))
-squares, bars = upper.subplots(1, 2), lower.subplots(1, 2, sharey=True)
-shown = rows.query("used and scene == 'change' and seed == seed.min()")
-for panel, strategy in zip(squares, ("ca", "windowing"), strict=True):
-    own = shown[shown.strategy == strategy]
-    draw_points(panel, own[own.old], 7, alpha=0.45)
-    draw_square(panel, own[own.new], TURN[1], 18)
+squares, bars = upper.subplots(1, 3), lower.subplots(1, 2, sharey=True)
+first = results.cases.query("k > 0 and seed == seed.min()").set_index("strategy")
+for panel, strategy in zip(squares, SHOWN, strict=True):
+    case = first.loc[strategy]
+    old = scene_rows(results.run(case.file), case).query("old")
+    draw_points(panel, old[old.used], 6, alpha=0.5)
+    removed, oldest = old[~old.used], old.index[old.used].min()
+    aged, picked = removed[removed.index < oldest], removed[removed.index > oldest]
+    crosses = [
+        panel.scatter(aged.x1, aged.x2, 7, GREY, marker="x", lw=0.5, label="removed for its age"),
+        panel.scatter(
+            picked.x1, picked.x2, 9, BLACK, marker="s", lw=0, label="suppressed or overwritten"
+        ),
+    ]
+    draw_square(panel, old[:0], TURN[1])
     panel.axline((0.5, 0.5), slope=-1 / np.tan(np.radians(TURN[0])), color=BLACK, linewidth=0.9)
     for region, place in PLACES.items():
         box = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
         panel.text(*place, region, ha="center", va="center", weight="bold", bbox=box)
-    panel.set_title(f"{STRATEGIES[strategy]}: training rows")
-note = "Solid line and faint markers: before the change. Dashed line and strong markers: after it."
-upper.legend(handles=class_legend(False), loc="outside lower center", ncols=2, title=note)
+    panel.set_title(STRATEGIES[strategy])
+note = "The old rows of one seed. The boundary turns from the solid line to the dashed one."
+kept = class_legend(False)
+for handle in kept:
+    handle.set_label(f"kept, {handle.get_label()}")
+upper.legend(handles=[*kept, *crosses], loc="outside lower center", ncols=4, title=note)
 
-for panel, (scene, own) in zip(bars, (100 * shares).reset_index().groupby("scene"), strict=True):
+long = (100 * shares).stack().rename("kept").reset_index().query("strategy in @SHOWN")
+for panel, (scene, own) in zip(bars, long.groupby("scene"), strict=True):
     sns.barplot(
         own,
         x="region",
         y="kept",
         hue="strategy",
-        palette=seaborn_style(STRATEGIES)["palette"],
+        hue_order=SHOWN,
+        palette=seaborn_style(SHOWN)["palette"] | {"no-rules": GREY},
         errorbar=lambda values: values.mean() + np.array([-1, 1]) * margin_of(values),
         err_kws={"linewidth": 0.8},
         ax=panel,
@@ -99,17 +99,18 @@ columns = {
     "kept_margin": ("±", ".1%"),
 }
 caption = "Old rows in the latest fit: means over seeds, with 95% margins."
-results.save_table(Table(frame.replace({"strategy": STRATEGIES}), columns, caption, ("scene",)))
+results.save_table(Table(frame, columns, caption, ("scene",)))
 
 # %% [markdown]
 # ## What we found
 
 # %%
-kept = frame.query("scene == 'change'").assign(valid=frame.region.isin(VALID))
-kept = kept.groupby(["strategy", "valid"]).kept.mean()
+means = shares.xs("change", level="scene").groupby("strategy").mean()
+valid, outdated = means[list(VALID)].mean(axis=1), means.drop(columns=list(VALID)).mean(axis=1)
 say(
-    f"The automaton keeps {kept['ca', True]:.0%} of the old rows that are still valid, and "
-    f"{kept['ca', False]:.0%} of the outdated ones. Windowing keeps {kept['windowing', True]:.0%} "
-    f"and {kept['windowing', False]:.0%}. A misclassified row removes only its neighbours, so the "
-    "radius decides how many go."
+    f"The automaton keeps {valid['ca']:.0%} of the old rows that are still valid, and "
+    f"{outdated['ca']:.0%} of the outdated ones. With its rules off it keeps "
+    f"{valid['no-rules']:.0%} and {outdated['no-rules']:.0%}, and windowing keeps "
+    f"{valid['windowing']:.0%} and {outdated['windowing']:.0%}. A misclassified row removes only "
+    "its neighbours, so the radius decides how many go."
 )

@@ -5,11 +5,13 @@
 # decision tree, an SVM and ANFIS, at 0 to 40% noise on the hyperplane and Car streams. It says
 # that the ensemble leads at first, and that the automaton is the best once there is noise.
 #
-# This is the primary reading, in which the threshold falls with the noise. The controls are the
-# plain window, and a hyperplane without drift, which has fewer seeds.
+# This is the primary reading, in which the threshold falls with the noise. Below each row of
+# accuracies are the paired differences on which the claims are judged. The paper defines its
+# neighbourhood as a box (Eq. 3) and calls it a hyper-sphere. On Car that matters, so we show both:
+# the automaton has the box, and its von Neumann form is the sphere of radius 1.
 #
-# Accuracy against noisy labels must fall with the noise. The table also has it against the true
-# ones.
+# The table adds a hyperplane without drift, and the accuracy against the labels before the noise.
+# That stream and Car have fewer seeds.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
@@ -17,80 +19,94 @@ target = "ca_fig2"
 overrides = {}  # learner -> its changed parameters
 
 # %%
-import pandas as pd
-
-from driftlab.reporting.automata import (
-    BASES,
-    STRATEGIES,
-    draw_against_noise,
-    family_title,
-    over_seeds,
-)
+from driftlab.reporting.automata import BASES, STRATEGIES, draw_against_noise
+from driftlab.reporting.automata_tables import SIGN_TEST, noise_runs, noise_table
 from driftlab.reporting.escaping import for_figure, for_markdown
 from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import letter, new_figure
-from driftlab.reporting.tables import NOT_RUN, Table
+from driftlab.reporting.seeds import ahead_or_behind, over_seeds
+from driftlab.reporting.style import letter, line_style, new_figure
+from driftlab.reporting.tables import NOT_RUN, Table, Views
 
 results = Results(folder, target, overrides)
-runs = results.cases.assign(base=results.cases.base.map(BASES))
-runs["stream"] = runs.apply(family_title, axis=1).mask(
-    runs.experiment == "no drift", "Hyperplane without drift"
-)
+runs = noise_runs(results.cases).dropna(subset="acc")
 runs.head()
-
-# %%
-present = runs.dropna(subset="accuracy")
-figure = new_figure(0.5 + 2.1 * present.stream.nunique())
-blocks, panels = figure.subfigures(present.stream.nunique(), squeeze=False).flat, []
-for block, (stream, part) in zip(blocks, present.groupby("stream", sort=False), strict=True):
-    block.suptitle(for_figure(stream), x=0.01, ha="left")
-    line = block.subplots(1, runs.base.nunique(), sharey=True, squeeze=False)[0]
-    for panel, (base, own) in zip(line, part.groupby("base", sort=False), strict=True):
-        draw_against_noise(panel, own, "accuracy", "strategy")
-        panel.set(title=base, ylabel="Accuracy, with 95% interval")
-    panels += list(line)
-letter(panels)
-handles, names = panels[0].get_legend_handles_labels()
-figure.legend(handles, map(STRATEGIES.get, names), loc="outside lower center", ncols=4)
-results.save_figure(figure)
 
 # %% [markdown]
 # All strategies see the same streams, so their differences are paired by seed.
 
 # %%
-CASE = ["stream", "base", "noise"]
-noisy, clean = (
-    runs.pivot(index=[*CASE, "seed"], columns="strategy", values=score).reindex(
-        index=pd.MultiIndex.from_frame(runs[[*CASE, "seed"]].drop_duplicates()), columns=STRATEGIES
-    )
-    for score in ("accuracy", "clean_accuracy")
-)
-leads = noisy.rsub(noisy.ca, axis=0).drop(columns="ca").add_prefix("ca_minus_")
-frame = over_seeds(
-    pd.concat([noisy, clean.add_suffix("_clean"), leads], axis=1), CASE
-).reset_index()
+STREAM = ["stream", "base", "noise", "seed"]
+automaton = runs[runs.strategy == "ca"].set_index(STREAM).acc.rename("automaton")
+runs = runs.join(automaton, on=STREAM).eval("above = acc - automaton")
 
-columns = {"noise": ("Noise", ".0%")} | {name: (title, ".4f") for name, title in STRATEGIES.items()}
-for name in leads:
-    rival = STRATEGIES[name.removeprefix("ca_minus_")].lower()
-    columns |= {name: (f"Automaton, less {rival}", "+.4f"), f"{name}_margin": ("±", ".4f")}
-caption = (
-    "Accuracy against the stream's labels: means over seeds, with the "
-    "margins of paired 95% intervals."
-)
-cells = frame.astype(object).fillna(dict.fromkeys(STRATEGIES, NOT_RUN))
-results.save_table(Table(cells, columns, caption, ("stream", "base")))
+drawn = runs.query("experiment == 'noise' and strategy != 'short'")
+figure = new_figure(0.6 + 3.6 * drawn.stream.nunique())
+blocks, panels, handles = figure.subfigures(drawn.stream.nunique(), squeeze=False).flat, [], {}
+for block, (stream, part) in zip(blocks, drawn.groupby("stream", sort=False), strict=True):
+    block.suptitle(for_figure(stream), x=0.01, ha="left", weight="bold")
+    grid = block.subplots(2, runs.base.nunique(), sharex=True, sharey="row", squeeze=False)
+    for (upper, lower), (base, own) in zip(grid.T, part.groupby("base", sort=False), strict=True):
+        draw_against_noise(upper, own, "acc", "strategy")
+        draw_against_noise(lower, own[own.strategy != "ca"], "above", "strategy")
+        lower.axhline(0, **line_style("ca"))
+        upper.set(title=BASES[base], ylabel="Accuracy (%)")
+        lower.set(title=f"{BASES[base]}, paired", ylabel="Points above the automaton")
+        handles |= dict(zip(*upper.get_legend_handles_labels()[::-1], strict=True))
+    panels += list(grid.flat)
+letter(panels)
+names, note = map(STRATEGIES.get, handles), "Means over seeds. The bands are 95% intervals."
+figure.legend(handles.values(), names, loc="outside lower center", ncols=3, title=note)
+results.save_figure(figure)
+
+# %%
+frame = noise_table(results.cases).drop(columns="reading")
+signs = frame[frame.stream == SIGN_TEST]
+frame = frame.astype(object)
+frame.loc[frame.acc_measured.isna() & (frame.stream != SIGN_TEST), "acc_measured"] = NOT_RUN
+
+columns = {
+    "noise": ("Noise", ".0%"),
+    "strategy": ("Strategy", ""),
+    "acc_measured": ("Accuracy", ".2f"),
+    "clean_acc": ("Against the true class", ".2f"),
+    "acc_ca_minus_this": ("The automaton's lead", "+.2f"),
+    "acc_ca_minus_this_margin": ("±", ".2f"),
+}
+caption = "Accuracy in per cent: means over seeds, with the margins of paired 95% intervals."
+tables = [Table(frame.drop(signs.index), columns, caption, ("stream", "base"))]
+columns = {
+    "base": ("Base learner", ""),
+    "called_with_drift": ("Drift and noise", ".1%"),
+    "called_without_drift": ("Noise alone", ".1%"),
+    "called_difference": ("Difference", "+.1%"),
+    "called_difference_margin": ("±", ".1%"),
+}
+caption = "The share of the drops in accuracy that the sign test calls a change, with noise."
+results.save_table(Views(frame, [*tables, Table(signs, columns, caption)]))
 
 # %% [markdown]
 # ## What we found
 
 # %%
-means = 100 * frame.query("noise > 0").groupby("stream", sort=False)[list(leads)].mean()
-sentences = [
-    "On “{}” it is {:+.1f}, {:+.1f} and {:+.1f}.".format(for_markdown(stream), *lead)
-    for stream, lead in means.dropna().iterrows()
-]
-say(
-    "How many points does the automaton lead windowing, the ensemble and the plain window by, "
-    "with noise? " + " ".join(sentences)
-)
+by_seed = runs.query("noise > 0").groupby(["stream", "strategy", "seed"], sort=False)[["above"]]
+leads = over_seeds(-by_seed.mean(), ["stream", "strategy"])
+RIVALS = {
+    "windowing": "windowing",
+    "ensemble": "the ensemble",
+    "no-rules": "the same memory with the rules off",
+    "sphere": "its von Neumann form",
+}
+for stream, own in leads.groupby("stream", sort=False):
+    parts = (
+        f"{ahead_or_behind(row.above, row.above_margin)} {RIVALS[name]}"
+        for (_, name), row in own.iterrows()
+        if name in RIVALS
+    )
+    title = for_markdown(stream)
+    say(f"**{title}.** With noise the automaton is {'; '.join(parts)}.")
+if len(signs):
+    say(
+        f"**The sign test** calls {signs.called_with_drift.mean():.0%} of the drops in accuracy a "
+        f"change where there is drift, and {signs.called_without_drift.mean():.0%} where there is "
+        "only noise. Its nominal level is 5%, but it is run only after a drop has been seen."
+    )

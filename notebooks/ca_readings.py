@@ -1,209 +1,221 @@
 # %% [markdown]
-# # Cellular automata: every claim under every reading
+# # Cellular automata: do the claims hold whatever the reading?
 #
-# **The paper** leaves so much unsaid that one failed reading proves little. Here each claim is put
-# to the other readings too, with fewer seeds, and on Fig. 2's claims with C4.5 alone. A star marks
-# an exploratory reading: one that was chosen after the automaton's losses were known.
+# **The paper** leaves so much unsaid that no single reading can carry a verdict. So we draw
+# readings at random, from ranges that the config fixes under `automata.sample`, and count those
+# under which each statement holds. Each has C4.5, one seed, and streams of half the paper's length.
+# A statement on most cases holds if the automaton is on the claimed side in the mean over its
+# cases, by however little. So an effect that is not there holds in about half of the readings.
 #
-# Each point is the automaton's mean lead over a rival, on the side that the paper claims if it lies
-# in the shaded half. The lines are paired 95% intervals over seeds.
+# A share describes these ranges. It is not the chance that the paper is right: many of the readings
+# are far from its Table 1, and in half of them the automaton has a shorter memory than the window,
+# which its authors would not have chosen. So the figure also shows the setting that decides each
+# share, and the share that the automaton gets with its rules off.
 #
-# The relative threshold lies 1.5 standard errors below a strategy's own long-run accuracy. The
-# config has each reading's settings, under `automata.readings`.
+# `tables/ca_sample.csv` has a row for each reading. The readings that the config names under
+# `automata.readings` get a verdict of their own, on fewer seeds, and in Fig. 2 with C4.5 alone.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
 target = "ca_readings"
+# As under `automata` in the config; None for the default.
+sample = None
+noise_levels = None
 overrides = {}  # learner -> its changed parameters
 
 # %%
 import pandas as pd
+from scipy.stats import binomtest, fisher_exact
 
-from driftlab.reporting.automata import BASES, VALID, over_seeds, scene_rows
-from driftlab.reporting.claims import by_reading
-from driftlab.reporting.escaping import for_figure
+from driftlab.experiments.config import default_config
+from driftlab.experiments.sample import SAMPLED, sample_of
+from driftlab.reporting.automata import BASES
+from driftlab.reporting.automata_tables import claim_tables, measured, without_rules
+from driftlab.reporting.claims import judge_automaton, judge_sample
 from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import BLACK, GREEN, PALETTE, letter, new_figure
-from driftlab.reporting.tables import NOT_RUN, Table, Views
+from driftlab.reporting.style import BLACK, BLUE, GREY, SKY, new_figure
+from driftlab.reporting.tables import Table, Views
 
 results = Results(folder, target, overrides)
-runs = results.cases.assign(acc=100 * results.cases.accuracy, base=results.cases.base.map(BASES))
-runs["label"] += runs.exploratory.map({True: " *", False: ""})
-runs["streams"] = runs.family.replace({"visible": "chain", "hidden": "chain"})
-runs.head()
+ranges = (
+    {"sample": sample, "noise_levels": noise_levels} if sample else default_config()["automata"]
+)
+drawn = pd.DataFrame.from_dict(sample_of(ranges), orient="index").rename_axis("seed").reset_index()
+drawn.index = SAMPLED + drawn.seed.astype(str)
+runs = measured(results.cases)
+sampled, named = runs[runs.reading.isin(drawn.index)], runs[~runs.reading.isin(drawn.index)]
+drawn.head()
 
 # %% [markdown]
-# We bring all three experiments into one long table, with a value for each seed. A claim's
-# `case` is a number of drifting weights, a noise level or a region.
+# Every reading goes through the tables and tests of the primary one. We then do the same with the
+# automaton's rules off, for the statements that credit them.
 
 # %%
-READING = ["streams", "reading", "label", "exploratory", "base"]
-RUN = [*READING, "seed", "strategy"]
+found = judge_sample(claim_tables(results, sampled))
+found_off = judge_sample(claim_tables(results, without_rules(sampled)))
+holds, leads = (found.pivot(index="reading", columns="id", values=v) for v in ("holds", "lead"))
 
-drift = runs.query("experiment == 'drift' and k > 0").rename(columns={"k": "case"})
-drift = drift.melt([*RUN, "case"], ["acc", "ct", "fits"], "measure")
-noise = runs.query("experiment == 'noise'").rename(columns={"noise": "case", "acc": "value"})
-noise["measure"] = noise.case.gt(0).map({True: "noisy", False: "clean"})
-scenes = pd.DataFrame(
-    {name: getattr(case, name) for name in RUN}
-    | {"case": region, "measure": "valid" if region in VALID else "outdated", "value": 100 * kept}
-    for case in runs.query("experiment == 'scene' and k > 0").itertuples()
-    for region, kept in scene_rows(results.run(case.file), case)
-    .query("old")
-    .groupby("region")
-    .used.mean()
-    .items()
-)
-values = pd.concat([drift, noise[drift.columns], scenes]).astype({"case": str})
+# What the rules add to the same memory without them, in points of accuracy.
+PARTS = {
+    "drift": "experiment == 'drift'",
+    "noisy_hyperplane": "experiment == 'noise' and noise > 0 and family == 'hyperplane'",
+    "noisy_chain": "experiment == 'noise' and noise > 0 and family != 'hyperplane'",
+}
+for name, selection in PARTS.items():
+    means = sampled.query(selection).groupby(["reading", "strategy"]).acc.mean().unstack()
+    drawn[f"rules_gain_{name}"] = means.get("ca", float("nan")) - means.get("no-rules", 0)
+results.save_sample(drawn.join(holds).join(leads.add_suffix("_lead")))
 
-KEYS = [*READING, "measure", "case", "seed"]
-rivals = values.query("strategy != 'ca'").rename(columns={"strategy": "rival"})
-leads = rivals.merge(values.query("strategy == 'ca'"), on=KEYS, suffixes=("_rival", ""))
-# The claim on outdated rows has no rival: it is that the automaton keeps at most half.
-leads["difference"] = leads.value - leads.value_rival.mask(leads.measure == "outdated", 50)
-
-CLAIM = [*READING, "measure", "rival"]
-frame = over_seeds(
-    leads.set_index([*CLAIM, "case"])[["difference"]], [*CLAIM, "case"]
-).reset_index()
-by_seed = leads.groupby([*CLAIM, "seed"], sort=False)[["difference"]].mean()
-pooled = over_seeds(by_seed, CLAIM).reset_index().dropna(subset="difference")
+# %% [markdown]
+# Which setting decides a statement? We split the sample in two by each setting, and take the split
+# with the least p-value in Fisher's exact test. None decides if that, times the number of splits,
+# is above 0.05.
 
 # %%
-# A panel's measure, its rival, its title, and the sign that the paper claims.
-NOISE = [
-    ("noisy", "windowing", "With noise,\nless windowing", 1),
-    ("noisy", "ensemble", "With noise,\nless ensemble", 1),
-    ("clean", "ensemble", "Without noise,\nless ensemble", -1),
-    (
-        "noisy",
-        "plain",
-        "With noise, less\nplain window",
-        0,
-    ),  # a control, of which it claims nothing
-]
-DRIFT = {"acc": ("acc (points)", 1), "ct": ("ct (rows)", -1), "fits": ("N_l (fits)", -1)}
-SCENE = [
-    ("valid", "windowing", "Valid rows kept (%),\nagainst windowing", 1),
-    ("outdated", "windowing", "Outdated rows kept (%),\nagainst one half", -1),
-]
-BLOCKS = [
-    *(
-        ("hyperplane", f"Table 1, against {words}", [(m, rival, *DRIFT[m]) for m in DRIFT])
-        for rival, words in {"windowing": "windowing", "ensemble": "the ensemble"}.items()
-    ),
-    ("hyperplane", "Fig. 2: points of accuracy on the hyperplane", NOISE),
-    ("chain", "Fig. 2: points of accuracy on the Markov chain", NOISE),
-    ("scene", "Fig. 1", SCENE),
-]
-blocks = [block for block in BLOCKS if block[0] in set(pooled.streams)]
-heights = [0.8 + 0.19 * pooled[pooled.streams == on].reading.nunique() for on, *_ in blocks]
-bases = dict(
-    zip(runs.base.unique(), zip(PALETTE, "os^", (-0.24, 0, 0.24), strict=False), strict=False)
+NUMBERS = {
+    "dimensions": "d",
+    "speed": "speed",
+    "table_noise": "Table 1's noise",
+    "figure_noise": "noise",
+    "clean_threshold": "threshold",
+    "chain_threshold": "threshold on Car",
+    "refit_gap": "gap",
+    "window": "window",
+    "chunk_size": "chunk size",
+    "lifetime": "lifetime",
+    "scene_radius": "radius",
+}
+splits = {  # by the words for each side
+    ("more memory than the window", "less memory than the window"): drawn.lifetime / 2
+    > drawn.window,
+    ("more memory than a chunk", "less memory than a chunk"): drawn.lifetime / 2 > drawn.chunk_size,
+    ("the von Neumann neighbourhood", "Eq. 3's box"): drawn.neighbourhood == "von-neumann",
+    **{
+        (f"{kind} drift", f"drift other than {kind}"): drawn.drift == kind
+        for kind in drawn.drift.unique()
+    },
+}
+for name, words in NUMBERS.items():
+    cut = float(f"{drawn[name].quantile(0.5, interpolation='lower'):.2g}")
+    splits[f"{words} above {cut:g}", f"{words} up to {cut:g}"] = drawn[name] > cut
+
+
+def decided(own):
+    """`own` says for each reading whether a statement holds."""
+    p_values = {
+        words: fisher_exact(counts).pvalue
+        for words, side in splits.items()
+        if (counts := pd.crosstab(side, own)).shape == (2, 2)
+    }
+    words = min(p_values, key=p_values.get, default=None)
+    if words is None or p_values[words] * len(splits) > 0.05:
+        return {"better_with": "", "worse_with": ""}
+    sides = own.groupby(splits[words]).mean().reindex([True, False])
+    (low, worse), (high, better) = sorted(zip(sides, words, strict=True))
+    return {"better_with": better, "share_better": high, "worse_with": worse, "share_worse": low}
+
+
+statements = []
+for (name, claim, short), own in found.groupby(["id", "claim", "short"], sort=False):
+    interval = binomtest(own.holds.sum(), len(own)).proportion_ci(method="wilson")
+    statements.append(
+        {"id": name, "claim": claim, "short": short, "holding": own.holds.sum(), "judged": len(own)}
+        | {"share": own.holds.mean(), "share_low": interval.low, "share_high": interval.high}
+        | {"share_rules_off": found_off[found_off.id == name].holds.mean()}
+        | {"share_better": None, "share_worse": None}
+        | decided(own.set_index("reading").holds)
+    )
+statements = pd.DataFrame(statements).astype(
+    {"share_rules_off": float, "share_better": float, "share_worse": float}
 )
 
-figure, panels = new_figure(sum(heights) + 0.3), []
-for block, (on, title, claims) in zip(
-    figure.subfigures(len(blocks), height_ratios=heights), blocks, strict=True
-):
-    block.suptitle(title, x=0.01, ha="left", weight="bold", size=8)
-    readings = pooled[pooled.streams == on].drop_duplicates("reading")
-    places = pd.Series(range(len(readings)), readings.reading)
-    line = block.subplots(1, len(claims), sharey=True)
-    line[0].set_yticks(places, map(for_figure, readings.label))
-    for panel, (measure, rival, heading, sign) in zip(line, claims, strict=True):
-        own = pooled[(pooled.streams == on) & (pooled.measure == measure) & (pooled.rival == rival)]
-        for base, part in own.groupby("base", sort=False):
-            colour, marker, shift = bases[base]
-            y, margins = part.reading.map(places) + shift, part.difference_margin.fillna(0)
-            panel.errorbar(
-                part.difference,
-                y,
-                xerr=margins,
-                fmt=marker,
-                color=colour,
-                ms=2.5,
-                lw=0.7,
-                label=base,
-            )
-        panel.axvline(0, color=BLACK, linewidth=0.7)
-        low, high = panel.get_xlim()
-        low, high = min(low, -0.1 * high), max(high, -0.1 * low)
-        panel.axvspan(0, {1: high, -1: low, 0: 0}[sign], color=GREEN, alpha=0.1, linewidth=0)
-        panel.set(title=heading, xlim=(low, high), ylim=(len(places) - 0.5, -0.5))
-        panel.grid(axis="y")
-    panels += list(line)
-letter(panels)
-figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+# %%
+figure = new_figure(1.1 + 0.34 * len(statements))
+panel, margin = figure.subplots(1, 2, sharey=True, width_ratios=(1.15, 1))
+share, places = 100 * statements.filter(like="share"), statements.index
+sides = panel.barh(
+    places, share.share_better - share.share_worse, 0.6, share.share_worse, color=SKY, alpha=0.35
+)
+ends = (share.share - share.share_low).abs(), (share.share_high - share.share).abs()
+dots = panel.errorbar(share.share, places, xerr=ends, fmt="o", color=BLUE, ms=5, clip_on=False)
+off = panel.scatter(share.share_rules_off, places, 70, BLACK, marker="|", zorder=3, clip_on=False)
+panel.set(xlim=(0, 100), ylim=(len(places) - 0.5, -0.5), xlabel="Share of the readings (%)")
+panel.set_title(f"Where each statement holds, of {len(drawn)} readings")
+panel.set_yticks(places, statements.short)
+panel.grid(axis="x")
+
+margin.set_axis_off()
+margin.set_title("The setting that decides it")
+for place, row in enumerate(statements.itertuples()):
+    text = f"{row.share_better:.0%} with {row.better_with}\n"
+    text += f"{row.share_worse:.0%} with {row.worse_with}"
+    look = {"color": BLACK if row.better_with else GREY, "va": "center", "size": 7}
+    margin.text(0, place, text if row.better_with else "no single setting", **look)
+names = (
+    "The automaton, with 95% interval",
+    "With its rules off",
+    "From one side of the deciding setting to the other",
+)
+figure.legend((dots, off, sides), names, loc="outside lower center", ncols=3, handlelength=1.6)
 results.save_figure(figure)
 
-# %% [markdown]
-# The CSV has every case. A reader gets each claim's verdict under each reading, by the report's
-# rule.
-
 # %%
-verdicts = by_reading(frame)
-columns = {"label": ("Reading", ""), "measured": ("Measured", ""), "verdict": ("Verdict", "")}
-caption = "Each statement under each reading. A star marks an exploratory reading."
-cells = frame.astype(object).fillna({"difference": NOT_RUN})
-results.save_table(Views(cells, [Table(verdicts, columns, caption, ("claim",))]))
+columns = {
+    "claim": ("Statement", ""),
+    "judged": ("Readings", "d"),
+    "share": ("Holds in", ".0%"),
+    "share_rules_off": ("With the rules off", ".0%"),
+    "better_with": ("More often with", ""),
+    "share_better": ("Holds in", ".0%"),
+    "worse_with": ("Less often with", ""),
+    "share_worse": ("Holds in", ".0%"),
+}
+tables = [Table(statements, columns, "The share of the sampled readings under which each holds.")]
 
-# %% [markdown]
-# On a stream without drift every change that the sign test reports is a false alarm. The test is
-# run at each fit but the first.
-
-# %%
-still = runs.query("experiment == 'drift' and k == 0 and strategy == 'ca'").eval("tests = fits - 1")
-alarms = still.groupby(["reading", "label"], sort=False)[["changes", "tests"]].sum()
-alarms.eval("rate = changes / tests")
+verdicts = [
+    judge_automaton(claim_tables(results, own)).assign(
+        reading=label + " (exploratory)" * exploratory, base=", ".join(own.base.map(BASES).unique())
+    )
+    for (_, label, exploratory), own in named.groupby(
+        ["reading", "label", "exploratory"], sort=False
+    )
+]
+if verdicts:
+    columns = {"claim": ("Statement", ""), "measured": ("Measured", ""), "verdict": ("Verdict", "")}
+    caption = "The named readings. An exploratory one was chosen after its result was known."
+    tables.append(Table(pd.concat(verdicts), columns, caption, ("reading",)))
+results.save_table(Views(pd.concat([statements.drop(columns="short"), *verdicts]), tables))
 
 # %% [markdown]
 # ## What we found
 
-
 # %%
-def span(selection):
-    """Of the automaton's lead with the first base learner, over some readings."""
-    own = pooled[pooled.base == runs.base.iloc[0]].query(selection).difference
-    return f"{own.min():+.1f} to {own.max():+.1f} points" if len(own) else "unknown"
+longer = drawn.lifetime / 2 > drawn.window
+on_drift = holds.filter(regex="accurate|converges|relearns").astype(bool)
+by_rival = {name: on_drift.filter(like=name) for name in ("windowing", "ensemble")}
 
 
-PLANE, CHAIN = (
-    "streams == 'hyperplane' and measure == ",
-    "streams == 'chain' and measure == 'noisy'",
-)
-against = {name: f" and rival == '{name}'" for name in ("windowing", "ensemble", "plain")}
-BOX = " and not exploratory"
-spans = {
-    "noisy": span(PLANE + "'noisy'" + against["windowing"]),
-    "box": span(CHAIN + BOX + against["windowing"]),
-    "clean": span(PLANE + "'clean'" + against["ensemble"]),
-    "plain": span("measure == 'noisy'" + against["plain"]),
-}
+def span(table):
+    return f"{table.mean().min():.0%} to {table.mean().max():.0%}"
+
+
+def medians(gain, by):
+    levels = drawn.groupby(by)[f"rules_gain_{gain}"].median().dropna()
+    return ", ".join(f"{value:+.1f} {words(level)}" for level, value in levels.items()) or "unknown"
+
+
+def words(level):
+    return f"with `{level}`" if isinstance(level, str) else f"at {level:.0%} noise"
+
+
 say(
-    "**What the automaton is good for.** It filters noisy labels where the lattice is fine. On "
-    f"noisy hyperplanes with {runs.base.iloc[0]} it gains {spans['noisy']} on windowing, "
-    "depending on the reading. After a change it also keeps more of the valid old rows.",
-    "**Where it fails.** On a coarse lattice such as Car's, the box of Eq. 3 outvotes the small "
-    f"classes, and it scores {spans['box']} against windowing. Without noise the filter only "
-    f"removes good rows, and on hyperplanes it scores {spans['clean']} against the ensemble. "
-    f"Against the plain window, which filters nothing, it scores {spans['plain']} on the noisy "
-    "streams.",
+    f"**On drift,** each of the three statements against windowing holds in "
+    f"{span(by_rival['windowing'])} of the {len(drawn)} readings. Where the automaton has the "
+    f"longer memory, as the paper intends, they hold in {span(by_rival['windowing'].loc[longer])}. "
+    f"Those against the ensemble hold in {span(by_rival['ensemble'])} of all readings, and all six "
+    f"at once in {on_drift.all(axis=1).mean():.0%}.",
+    "**What the local rules are worth.** These are their median gains in accuracy, in points, over "
+    f"the same memory without them. On Table 1's streams: {medians('drift', 'table_noise')}. On "
+    f"Fig. 2's hyperplane: {medians('noisy_hyperplane', 'figure_noise')}. On its noisy Markov "
+    f"chain: {medians('noisy_chain', 'neighbourhood')}.",
 )
-
-by_name = alarms.droplevel("label")
-rates = [
-    f"{by_name.changes[name]:,.0f} of {by_name.tests[name]:,.0f} refits "
-    f"({by_name.changes[name] / by_name.tests[name]:.0%}) under {words}"
-    for name, words in {
-        "primary": "the primary reading",
-        "relative": "the relative threshold",
-    }.items()
-    if by_name.tests.get(name)
-]
-if rates:
-    say(
-        "**The sign test raises false alarms.** Without any drift it reports a change at "
-        f"{', and at '.join(rates)}. Its nominal level is 5%, but it is run only after a drop has "
-        "been seen."
-    )

@@ -5,12 +5,15 @@
 # (acc), the number of fits from scratch (N_l), and the convergence time (ct), which we take as the
 # mean length of a spell below the threshold. It says that the automaton almost always wins on all.
 #
-# The paper gives almost no parameters. Our *primary reading* keeps to its explicit words, and is
-# the one at which windowing with C4.5 came nearest the paper, on other seeds. Nothing was chosen by
-# how the automaton does. Two controls are ours: a plain window of 2,000 rows, and k = 0.
+# The paper gives almost no parameters, so we first ask whether its table can be had at all. A
+# *reading* is one choice of all that it leaves out. We fitted the *primary reading* to the paper's
+# C4.5 rows, and test it here on the SVM and ANFIS rows, with new seeds. A fitted reading leans
+# toward the paper, and is only one of many: read its verdicts beside the shares of `ca_readings`.
 #
-# All strategies refit on the same trigger. An ensemble that refits on every chunk would have a
-# constant N_l, which the paper's has not.
+# The primary reading is the nearest one on which windowing beats a model that is fitted once. Other
+# readings fit the C4.5 rows about as well, and are shown beside it, on fewer seeds. All strategies
+# refit on the same trigger: an ensemble that refits on every chunk would have a constant N_l, which
+# the paper's has not.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
@@ -20,12 +23,18 @@ overrides = {}  # learner -> its changed parameters
 # %%
 import pandas as pd
 
-from driftlab.reporting.automata import BASES, STRATEGIES, over_seeds
+from driftlab.evaluation.statistics import jackknife_margin
+from driftlab.experiments.readings import NEAREST, PRIMARY
+from driftlab.reporting.automata import BASES, STRATEGIES
+from driftlab.reporting.automata_tables import CELL, drift_table, measured, without_rules
+from driftlab.reporting.claims import judge_automaton
+from driftlab.reporting.escaping import for_markdown
 from driftlab.reporting.results import Results, published, say
+from driftlab.reporting.seeds import ahead_or_behind, over_seeds, with_margin
 from driftlab.reporting.tables import Table, Views
 
 results = Results(folder, target, overrides)
-runs = results.cases.assign(acc=100 * results.cases.accuracy)
+runs = measured(results.cases)
 runs.head()
 
 # %% [markdown]
@@ -33,84 +42,122 @@ runs.head()
 
 # %%
 MEASURES = {"acc": ("acc", ".1f"), "ct": ("ct", ".0f"), "fits": ("N_l", ".0f")}
-CELL = ["base", "k", "strategy"]
+RIVALS = [STRATEGIES[name] for name in ("windowing", "ensemble", "ca")]
 
-values = runs.set_index([*CELL, "seed"])[list(MEASURES)]
-automaton = values.xs("ca", level="strategy").reindex(values.index.droplevel("strategy"))
-measured = over_seeds(values.add_suffix("_measured"), CELL)
-leads = over_seeds((automaton.to_numpy() - values).add_suffix("_ca_minus_this"), CELL)
-paper = published("ca_table1").set_index(CELL).add_suffix("_published")
-frame = measured.join(leads.drop("ca", level="strategy")).join(paper)
-
-parts = ("published", "measured", "measured_margin", "ca_minus_this", "ca_minus_this_margin")
-frame = frame[[f"{measure}_{part}" for measure in MEASURES for part in parts]].reset_index()
-frame = frame.sort_values("base", key=lambda bases: pd.factorize(bases)[0], kind="stable")
+cells = drift_table(runs).sort_values("k", kind="stable")
+cells = cells.sort_values("base", key=lambda bases: pd.factorize(bases)[0], kind="stable")
+frame, nearest = (cells[cells.reading == name] for name in (PRIMARY, NEAREST))
+beside = nearest.set_index(CELL)[[f"{measure}_measured" for measure in MEASURES]]
+frame = frame.join(beside.rename(columns=lambda name: name.replace("measured", NEAREST)), on=CELL)
 
 # %% [markdown]
-# The CSV has all of that, with margins. A reader gets the paper's shape, and then the controls.
+# How far is each reading from the paper? We take the mean distance of the cells' means, and its
+# interval from a jackknife over the seeds. We also count the statements that it reproduces.
 
 
 # %%
-def side_by_side(rows, strategies, caption):
-    columns, cells = {"k": ("k", "d")}, {}
-    for strategy in strategies:
-        own = rows[rows.strategy == strategy].set_index(["base", "k"])
-        for measure, (heading, number) in MEASURES.items():
-            ours = own[f"{measure}_measured"].map(f"{{:{number}}}".format, na_action="ignore")
-            theirs = own[f"{measure}_published"].map(" ({:g})".format, na_action="ignore")
-            cells[strategy + measure] = ours.astype(object).fillna("–") + theirs.astype(
-                object
-            ).fillna("")
-            first = measure == "acc"
-            columns[strategy + measure] = (f"{STRATEGIES[strategy]}, " * first + heading, "s")
-    table = pd.DataFrame(cells).reset_index().replace({"base": BASES})
-    return Table(table, columns, caption, ("base",))
+def reproduced(cases):
+    return (judge_automaton({"ca_table1": drift_table(cases)}).verdict == "reproduced").sum()
 
 
-first = runs.iloc[0]
+SHOWN = ("windowing", "ensemble", "ca", "no-rules", "once")
+drifting = runs[runs.k > 0]
+drifting = drifting.join(published("ca_table1").set_index(CELL).acc.rename("printed"), on=CELL)
+summaries = []
+for (reading, fitted), own in drifting.groupby(["reading", drifting.base == "dt"], sort=False):
+    gaps = own.eval("gap = acc - printed").dropna(subset="gap")
+    gaps = gaps.pivot(index="seed", columns=CELL, values="gap")
+    apart, gaps = gaps.mean().abs().groupby("strategy").mean(), gaps.to_numpy()
+    summary = {"reading": reading, "label": own.label.iloc[0], "fitted": fitted}
+    summary |= {"base": ", ".join(own.base.map(BASES).unique()), "cells": gaps.shape[1]}
+    summary["acc_distance"] = abs(gaps.mean(axis=0)).mean()
+    summary["acc_distance_margin"] = jackknife_margin(lambda x: abs(x.mean(axis=0)).mean(), gaps)
+    summary |= apart.add_suffix("_distance").to_dict()
+    summary |= {f"mean_acc_{name}": own.acc[own.strategy == name].mean() for name in SHOWN}
+    summary["reproduced"] = None if fitted else reproduced(own)
+    summary["reproduced_rules_off"] = None if fitted else reproduced(without_rules(own))
+    summaries.append(summary)
+summaries = pd.DataFrame(summaries).sort_values("fitted", kind="stable")
+
+# %% [markdown]
+# What do the local rules add? Each control runs on the same streams as the automaton.
+
+# %%
+primary = runs[runs.reading == PRIMARY]
+by_seed = primary[primary.k > 0].pivot_table("acc", "seed", "strategy")
+leads = by_seed.rsub(by_seed.ca, axis=0).drop(columns="ca").stack().to_frame("lead")
+controls = primary[primary.k > 0].pivot_table("acc", "strategy", "base")
+controls = controls.join(over_seeds(leads, ["strategy"]))
+controls["still"] = primary[primary.k == 0].groupby("strategy").acc.mean()
+controls = controls.loc[[name for name in STRATEGIES if name in controls.index]]
+
+# %% [markdown]
+# The CSV has every cell, with margins. A reader gets the paper's shape, and then the summaries.
+
+# %%
+settings = runs.groupby(["reading", "label"], sort=False).settings.first().droplevel("reading")
+
+columns, texts = {"k": ("k", "d")}, {}
+for strategy in RIVALS:
+    own = frame[(frame.strategy == strategy) & (frame.k > 0)].set_index(["base", "k"])
+    for measure, (heading, number) in MEASURES.items():
+        ours = own[f"{measure}_measured"].map(f"{{:{number}}}".format)
+        texts[strategy + measure] = ours + own[f"{measure}_published"].map(" ({:g})".format)
+        columns[strategy + measure] = (f"{strategy}, " * (measure == "acc") + heading, "s")
 caption = (
     "Measured, and in brackets as published; acc is in per cent. Ours are means over "
-    f"{runs.seed.nunique()} seeds, with {first.drift} drift, d = {first.dimensions}, speed "
-    f"{first.speed:g}, {first.noise:.0%} noise and a window of {first.window} rows."
+    f"{runs.seed.nunique()} seeds under the primary reading, which was fitted to the C4.5 rows. It "
+    f"has {settings.iloc[0]}."
 )
-tables = [side_by_side(frame.query("k > 0"), ("windowing", "ensemble", "ca"), caption)]
+tables = [Table(pd.DataFrame(texts).reset_index(), columns, caption, ("base",))]
 
-controls = frame.query("k == 0 or strategy == 'plain'").assign(
-    control=lambda rows: rows.strategy.map(STRATEGIES) + ", k = " + rows.k.astype(str)
+columns = {"label": ("Reading", ""), "acc_distance": ("Distance", ".1f")}
+columns |= {"acc_distance_margin": ("±", ".1f")}
+columns |= {f"mean_acc_{name}": (STRATEGIES[name], ".1f") for name in SHOWN}
+columns |= {"reproduced": ("Reproduced", ".0f")}
+caption = (
+    "Readings that fit about equally well: the mean distance from the paper's accuracies in "
+    "points, with its 95% margin, the mean accuracies, and how many of the six statements on drift "
+    "are reproduced. "
+) + " ".join(f"{label}: {words}." for label, words in settings[1:].items())
+tables.append(Table(summaries, columns, caption, ("base",)))
+
+columns = {"strategy": ("Strategy", "")} | {
+    base: (BASES[base], ".1f") for base in runs.base.unique()
+}
+columns |= {"lead": ("The automaton's lead", "+.1f"), "lead_margin": ("±", ".1f")}
+columns |= {"still": ("Without drift", ".1f")}
+caption = (
+    "Added here: the controls under the primary reading. Accuracies are means over k = 1 to 4, and "
+    "the last three columns also over the base learners. The plain window has 2,000 rows, and the "
+    "model that is fitted once has the first 500."
 )
-by_base = controls.pivot(index=["k", "control"], columns="base", values="acc_measured")[
-    runs.base.unique()
-]
-columns = {"control": ("Control", "")} | {base: (BASES[base], ".1f") for base in by_base}
-tables.append(Table(by_base.reset_index(), columns, "Added here: the controls' accuracy."))
-results.save_table(Views(frame.replace({"base": BASES, "strategy": STRATEGIES}), tables))
+tables.append(Table(controls.rename(STRATEGIES).reset_index(), columns, caption))
+results.save_table(Views(pd.concat([frame, summaries]), tables))
 
 # %% [markdown]
 # ## What we found
 
 # %%
-printed = frame.dropna(subset="acc_published").set_index(CELL)
-calibrated = printed.query("base == 'dt' and strategy == 'windowing'")
-if len(calibrated):
-    first, last = calibrated.iloc[0], calibrated.iloc[-1]
+tested = summaries[~summaries.fitted].set_index("reading")
+if len(tested):
+    own, best = tested.loc[PRIMARY], tested.loc[tested.reproduced.idxmax()]
+    ahead = tested[tested.mean_acc_ca > tested.mean_acc_windowing]
     say(
-        "From k = 1 to 4, windowing with C4.5 falls by "
-        f"{first.acc_measured - last.acc_measured:.1f} points, and the paper's by "
-        f"{first.acc_published - last.acc_published:g}. That column was calibrated on, and is no "
-        "evidence."
+        f"**The level.** The primary reading brings the {own.cells} accuracies that were not "
+        f"fitted within {with_margin(own.acc_distance, own.acc_distance_margin)} points of the "
+        f"paper's, on average. Its windowing is {own.windowing_distance:.1f} points away, its "
+        f"ensemble {own.ensemble_distance:.1f} and its automaton {own.ca_distance:.1f}.",
+        "**The order.** The paper has the automaton ahead of windowing. In mean accuracy it is "
+        f"ahead under {len(ahead)} of these {len(tested)} readings. The primary one reproduces "
+        f"{own.reproduced:.0f} of the six statements on drift. The most that any reproduces is "
+        f"{best.reproduced:.0f} (“{for_markdown(best.label)}”), and with the rules off that one "
+        f"reproduces {best.reproduced_rules_off:.0f}.",
     )
-others = printed.drop(calibrated.index)
-level = others.acc_measured - others.acc_published
-falls = (others.xs(1, level="k") - others.xs(4, level="k"))[["acc_measured", "acc_published"]]
+
+lead = {name: ahead_or_behind(row.lead, row.lead_margin) for name, row in controls.iterrows()}
 say(
-    f"**In level,** the other {len(level)} accuracies lie {level.abs().mean():.1f} points from the "
-    f"paper's on average, and {(level < 0).sum()} are below it. **In trend,** "
-    f"{(falls.acc_measured > 0).sum()} of those {len(falls)} columns fall with k, by "
-    f"{falls.acc_measured.mean():.1f} points on average, where the paper's fall by "
-    f"{falls.acc_published.mean():.1f}."
-)
-best = frame.query("k > 0").sort_values("acc_measured").groupby(["base", "k"]).strategy.last()
-say(
-    f"The plain window is more accurate than all three strategies in {(best == 'plain').sum()} of "
-    f"{len(best)} rows."
+    f"**What the local rules add.** Under the primary reading the automaton is {lead['no-rules']} "
+    f"the same memory without its rules. It is {lead['noise-rule']} the noise rule alone, "
+    f"{lead['change-rule']} the change rule alone, and {lead['once']} a model that is fitted once."
 )

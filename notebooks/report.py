@@ -24,7 +24,6 @@ from driftlab.reporting.claims import judge
 from driftlab.reporting.report import read_tables, write_report
 from driftlab.reporting.results import Results, say
 from driftlab.reporting.style import (
-    BLACK,
     GREY,
     PALETTE,
     letter,
@@ -46,7 +45,6 @@ claims.head()
 
 # %%
 first, second = tables["syncstream_table1"], tables["ca_table1"]
-calibrated = (second.base == "C4.5") & (second.strategy == "Windowing")
 accuracies = {
     "SyncStream paper, Table 1": pd.DataFrame(
         {
@@ -56,17 +54,18 @@ accuracies = {
             "name": first.label.str.replace(r" \(.*", "", regex=True),
         }
     ).dropna(),
-    "Automaton paper, Table 1": pd.DataFrame(
+    "Automaton paper, Table 1, with 95% intervals": pd.DataFrame(
         {
             "published": second.acc_published / 100,
             "measured": second.acc_measured / 100,
-            "group": second.strategy.mask(calibrated, "calibrated on"),
+            "margin": second.acc_measured_margin / 100,
+            "group": second.strategy,
+            "fitted": second.fitted,
         }
-    ).dropna(),
+    ).dropna(subset="published"),
 }
 
 COLOURS = {title: line_style(name)["color"] for name, title in STRATEGIES.items()}
-COLOURS["calibrated on"] = BLACK
 
 figure = new_figure(2.7)
 panels = figure.subplots(1, 2)
@@ -76,10 +75,20 @@ for panel, (title, points) in zip(panels, accuracies.items(), strict=True):
         mark_not_run(panel)
         continue
     both = points[["published", "measured"]].to_numpy()
-    ends = pd.Series([both.min() - 0.02, both.max() + 0.02])
-    panel.fill_between(
-        ends, ends - 0.01, ends + 0.01, color=GREY, alpha=0.3, lw=0, label="within 0.01"
-    )
+    room = max(points.get("margin", pd.Series(0)).fillna(0).max(), 0.02)
+    ends = pd.Series([both.min() - room, both.max() + room])
+    panel.plot(ends, ends, color=GREY, linewidth=0.6, zorder=0)
+    if "fitted" in points:
+        fitted, points = points[points.fitted], points[~points.fitted]
+        look = {"facecolors": "none", "edgecolors": GREY, "linewidths": 0.6}
+        panel.scatter(fitted.published, fitted.measured, 12, label="C4.5 rows (fitted)", **look)
+        low, high = points.measured - points.margin, points.measured + points.margin
+        panel.vlines(
+            points.published, low, high, points.group.map(COLOURS), linewidth=0.7, zorder=1
+        )
+    else:
+        look = {"color": GREY, "alpha": 0.3, "lw": 0}
+        panel.fill_between(ends, ends - 0.01, ends + 0.01, label="within 0.01", **look)
     groups = points.group.unique()
     look = {
         "hue": "group",

@@ -192,14 +192,17 @@ def against_the_best(scores, name):
 
 
 lead = (prompt[RANKED].sub(best_peer, axis=0)).loc[counted]
+ranks, means = pd.Series(ranking.mean_ranks, RANKED), prompt.loc[real].mean()
 say(
-    "**Do the two papers' methods hold up?** "
+    "**Do the two papers' methods hold up?** They run with our defaults, so `syncstream` is our "
+    "variant `adaptive`, and not the paper's method. "
     + " ".join(
-        f"`{name}` does{' not' * int(lead[name].mean() < 0)}. It is "
-        f"{'behind' if lead[name].mean() < 0 else 'ahead of'} each stream's best "
-        f"baseline by {100 * abs(lead[name].mean()):.1f} points on average, and ahead of it on "
-        f"{(lead[name] > 0).sum()} of the {len(counted)} streams that count. Its mean on the real "
-        f"ones is {against_the_best(prompt, name)}."
+        f"On the real streams `{name}` beats {(means[peers] < means[name]).sum()} of the "
+        f"{len(peers)} baselines on average, with {against_the_best(prompt, name)}, the best. Its "
+        "mean rank lies within the critical difference of "
+        f"{((ranks[peers] - ranks[name]).abs() < ranking.critical_difference).sum()} of them, and "
+        f"it is ahead of them all on {(lead[name] > 0).sum()} of the {len(counted)} streams that "
+        "count."
         for name in papers
     )
 )
@@ -211,7 +214,6 @@ say(
     f"rows of: {listed(repeating)}. Read those with the table of late labels."
 )
 
-ranks = pd.Series(ranking.mean_ranks, RANKED)
 first, second = ranks.sort_values(kind="stable").index[:2]
 tests = pairwise_tests(prompt.loc[counted, [first, second]].to_numpy())
 share = (seconds.mixture / seconds[peers[0]]).loc[real]

@@ -22,7 +22,7 @@ import seaborn as sns
 from driftlab.evaluation.statistics import margin_of
 from driftlab.experiments.config import default_config
 from driftlab.reporting.escaping import for_figure, for_markdown
-from driftlab.reporting.results import COMMON_FIRST_ROW, Results, papers_methods, say
+from driftlab.reporting.results import COMMON_FIRST_ROW, Results, papers_methods, published, say
 from driftlab.reporting.style import letter, mark_not_run, new_figure, seaborn_style
 from driftlab.reporting.tables import NOT_RUN, Table
 from driftlab.streams.sources.catalogue import title_of
@@ -120,6 +120,9 @@ if "syncstream-pca" in papers and len(papers) > 1 and len(accuracies):
         "less_steady": deviations.sub(deviations["syncstream-pca"], axis=0),
         "above_worst": accuracies - accuracies[list(worst_other.values())].to_numpy(),
     }
+    if "majority" in methods:  # the claims' control: it takes SyncStream's place
+        differences["behind_majority"] = accuracies.rsub(accuracies.majority, axis=0)
+        differences["less_steady_than_majority"] = deviations.sub(deviations.majority, axis=0)
 columns = {
     "label": ("Method", ""),
     "accuracy": ("Accuracy", ".4f"),
@@ -128,13 +131,20 @@ columns = {
 frame = pd.DataFrame({"label": labels, "accuracy": overall, "fluctuation": deviations.mean()})
 for name, heading in {
     "behind_syncstream": "Behind SyncStream",
-    "less_steady": "Fluctuation, less SyncStream's",
+    "less_steady": "Fluctuation minus SyncStream's",
     "above_worst": "Above the paper's worst other",
+    "behind_majority": None,
+    "less_steady_than_majority": None,
 }.items():
     paired = differences.get(name)
     frame[name] = None if paired is None else paired.mean()
     frame[f"{name}_margin"] = None if paired is None else paired.apply(margin_of)
-    columns |= {name: (heading, "+.4f"), f"{name}_margin": ("±", ".4f")}
+    columns |= {name: (heading, "+.4f"), f"{name}_margin": ("±", ".4f")} if heading else {}
+
+# The same differences in the paper's Table 1.
+printed = published("syncstream_table1").query("stream == @stream").set_index("method").accuracy
+frame["behind_syncstream_published"] = printed.get("syncstream-pca", float("nan")) - printed
+frame["above_worst_published"] = printed - [printed.drop(name).min() for name in printed.index]
 frame = frame.loc[list(methods)].rename_axis("method").reset_index()
 frame.insert(0, "stream", title)
 caption = f"{title}, from row {COMMON_FIRST_ROW} on. Differences have paired 95% margins."

@@ -18,6 +18,7 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
+from driftlab.experiments.syncstream import CONTROL_SIZE, sizes_of
 from driftlab.reporting.escaping import for_figure
 from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
 from driftlab.reporting.style import (
@@ -54,23 +55,27 @@ totals = (
 runs = pd.DataFrame(
     {"stream": title, "preset": preset, "size": size, "method": f"{preset}.max_prototypes{size}"}
     for preset in PRESET_COLOURS
-    for size in sizes
+    for size in sizes_of("max_prototypes", preset, sizes)
 )
-runs = runs.join(totals, on="method")
+runs = runs.join(totals, on="method").assign(
+    control=runs.groupby("preset").cumcount() == len(sizes)
+)
 
 # %% [markdown]
 # How far is each size below its preset's best? The margin comes from pairing the stream's windows.
+# The last size is a control far below the paper's range, where the test of stability should fail.
 
 # %%
 windows = results.metrics.query("scope == 'window' and metric == 'accuracy'")
 windows = windows.pivot(index="last_row", columns="method", values="value")
-best = runs.sort_values("accuracy").groupby("preset").last()
+best = runs[~runs.control].sort_values("accuracy").groupby("preset").last()
 runs["below_best"] = runs.preset.map(best.accuracy) - runs.accuracy
 runs["below_best_margin"] = [
     margin_of(windows[best.method[run.preset]] - windows[run.method]) if len(windows) else None
     for run in runs.itertuples()
 ]
 runs = runs.drop(columns="method")
+sweep = runs[~runs.control]
 
 # %%
 TITLES = {"accuracy": "Accuracy", "seconds": "Time"}
@@ -83,7 +88,7 @@ for panel, measure in zip(panels, TITLES, strict=True):
         mark_not_run(panel)
         continue
     sns.lineplot(
-        runs.rename(columns={"preset": "Preset"}),
+        sweep.rename(columns={"preset": "Preset"}),
         x="size",
         y=measure,
         hue="Preset",
@@ -105,6 +110,7 @@ results.save_figure(figure)
 # %%
 columns = {"preset": ("Preset", ""), "size": ("maxP", "d"), **MEASURES}
 caption = f"SyncStream with the PCA detector on {title}, from row {COMMON_FIRST_ROW} on."
+caption += f" The size {CONTROL_SIZE} is a control."
 results.save_table(Table(runs.astype(object).fillna(NOT_RUN), columns, caption))
 
 # %% [markdown]
@@ -114,8 +120,8 @@ results.save_table(Table(runs.astype(object).fillna(NOT_RUN), columns, caption))
 if not results.was_run(sensitivity_stream):
     say("Not run: the stream's file could not be had.")
 else:
-    own = runs.query("preset == 'authors'").sort_values("size")
-    worst = runs.loc[runs.groupby("preset", sort=False).below_best.idxmax()]
+    own = sweep.query("preset == 'authors'").sort_values("size")
+    worst = sweep.loc[sweep.groupby("preset", sort=False).below_best.idxmax()]
     losses = (
         f"{r.below_best:.4f} under `{r.preset}` (maxP = {r.size:,})" for r in worst.itertuples()
     )

@@ -20,6 +20,7 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
+from driftlab.experiments.syncstream import CONTROL_SIZE, sizes_of
 from driftlab.reporting.escaping import for_figure
 from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
 from driftlab.reporting.style import (
@@ -56,17 +57,20 @@ totals = (
 runs = pd.DataFrame(
     {"stream": title, "preset": preset, "size": size, "method": f"{preset}.chunk_size{size}"}
     for preset in PRESET_COLOURS
-    for size in sizes
+    for size in sizes_of("chunk_size", preset, sizes)
 )
-runs = runs.join(totals, on="method")
+runs = runs.join(totals, on="method").assign(
+    control=runs.groupby("preset").cumcount() == len(sizes)
+)
 
 # %% [markdown]
 # How far is each size below its preset's best? The margin comes from pairing the stream's windows.
+# The last size is a control far below the paper's range, where the test of stability should fail.
 
 # %%
 windows = results.metrics.query("scope == 'window' and metric == 'accuracy'")
 windows = windows.pivot(index="last_row", columns="method", values="value")
-best = runs.sort_values("accuracy").groupby("preset").last()
+best = runs[~runs.control].sort_values("accuracy").groupby("preset").last()
 runs["below_best"] = runs.preset.map(best.accuracy) - runs.accuracy
 runs["below_best_margin"] = [
     margin_of(windows[best.method[run.preset]] - windows[run.method]) if len(windows) else None
@@ -74,6 +78,7 @@ runs["below_best_margin"] = [
 ]
 runs["alarms_margin"] = 1.96 * runs.alarms**0.5  # as for any count of rare events
 runs = runs.drop(columns="method")
+sweep = runs[~runs.control]
 
 # %%
 TITLES = {"accuracy": "Accuracy", "alarms": "Concepts, the same for all presets,"}
@@ -86,7 +91,7 @@ for panel, measure in zip(panels, TITLES, strict=True):
         mark_not_run(panel)
         continue
     sns.lineplot(
-        runs.rename(columns={"preset": "Preset"}),
+        sweep.rename(columns={"preset": "Preset"}),
         x="size",
         y=measure,
         hue="Preset",
@@ -109,6 +114,7 @@ results.save_figure(figure)
 # %%
 columns = {"preset": ("Preset", ""), "size": ("Chunk size", "d"), **MEASURES}
 caption = f"SyncStream with the PCA detector on {title}, from row {COMMON_FIRST_ROW} on."
+caption += f" The size {CONTROL_SIZE} is a control."
 results.save_table(Table(runs.astype(object).fillna(NOT_RUN), columns, caption))
 
 # %% [markdown]
@@ -118,7 +124,7 @@ results.save_table(Table(runs.astype(object).fillna(NOT_RUN), columns, caption))
 if not results.was_run(sensitivity_stream):
     say("Not run: the stream's file could not be had.")
 else:
-    printed = runs.query("preset == 'printed'").sort_values("size")
+    printed = sweep.query("preset == 'printed'").sort_values("size")
     first, last = printed.iloc[0], printed.iloc[-1]
     say(
         f"Under `printed` the accuracy lies between {printed.accuracy.min():.4f} and "

@@ -15,8 +15,7 @@ seeds = [1, 2, 3, 4, 5]
 overrides = {}  # learner -> its changed parameters
 
 # %%
-from driftlab.evaluation.statistics import margin_of
-from driftlab.reporting.concept_figure import concept_figure, tree_parts
+from driftlab.reporting.concept_figure import agreement, concept_figure, tree_parts
 from driftlab.reporting.results import Results, say
 from driftlab.reporting.tables import Table
 from driftlab.streams.generators.drifting import gradual_angles
@@ -31,12 +30,7 @@ results.save_figure(concept_figure(results.rows(first), parts[parts.stream == fi
 # The figure is of the first seed, and the table of all.
 
 # %%
-by_seed = parts.groupby(["part", "row", "stream"], sort=False).right.agg(size="size", right="mean")
-agreement = (
-    by_seed.groupby(["part", "row"], sort=False)
-    .agg(size=("size", "mean"), right=("right", "mean"), right_margin=("right", margin_of))
-    .reset_index()
-)
+frame = agreement(parts)
 columns = {
     "part": ("Part of the P-Tree", ""),
     "row": ("After row", ",d"),
@@ -45,13 +39,13 @@ columns = {
     "right_margin": ("±", ".1%"),
 }
 caption = "Agreement with the concept of the time, or for an alarm with the one before, over seeds."
-results.save_table(Table(agreement, columns, caption))
+results.save_table(Table(frame, columns, caption))
 
 # %% [markdown]
 # ## What we found
 
 # %%
-least = by_seed.groupby("part").right.min()
+least = parts.groupby(["part", "row", "stream"]).right.mean().groupby("part").min()
 say(
     f"Over all seeds and moments, the least share of prototypes on their class's side of the "
     f"boundary is {least['prototypes']:.1%}. In the stored concepts it is "

@@ -17,8 +17,9 @@ seeds = [1, 2, 3, 4, 5]
 overrides = {}  # learner -> its changed parameters
 
 # %%
-from driftlab.evaluation.statistics import margin_of
-from driftlab.reporting.concept_figure import ON_ALARM, concept_figure, tree_parts
+import pandas as pd
+
+from driftlab.reporting.concept_figure import ON_ALARM, agreement, concept_figure, tree_parts
 from driftlab.reporting.results import Results, say
 from driftlab.reporting.tables import Table
 from driftlab.streams.generators.drifting import sudden_angles
@@ -26,36 +27,41 @@ from driftlab.streams.generators.drifting import sudden_angles
 results = Results(folder, target, overrides)
 first = f"sudden-rows{synthetic_rows}-seed{seeds[0]}"
 parts = tree_parts(results, sudden_angles(synthetic_rows))
+parts, control = parts[parts.method != "newest"], parts[parts.method == "newest"]
 results.save_figure(concept_figure(results.rows(first), parts[parts.stream == first]))
 
 # %% [markdown]
 # A prototype is right if it lies on its class's side of the boundary that is drawn with it.
-# The figure is of the first seed, and the table of all.
+# The figure is of the first seed, and the table of all. The control, in which an alarm stores the
+# newest prototypes, has two seeds.
 
 # %%
-by_seed = parts.groupby(["part", "row", "stream"], sort=False).right.agg(size="size", right="mean")
-agreement = (
-    by_seed.groupby(["part", "row"], sort=False)
-    .agg(size=("size", "mean"), right=("right", "mean"), right_margin=("right", margin_of))
-    .reset_index()
+frame = pd.concat(
+    [
+        agreement(parts).assign(alarm_sample="earlier"),
+        agreement(control).query("part == @ON_ALARM").assign(alarm_sample="newest"),
+    ]
 )
 columns = {
     "part": ("Part of the P-Tree", ""),
+    "alarm_sample": ("alarm_sample", ""),
     "row": ("After row", ",d"),
     "size": ("Prototypes", ".0f"),
     "right": ("On the right side", ".1%"),
     "right_margin": ("±", ".1%"),
 }
 caption = "Agreement with the concept of the time, or for an alarm with the one before, over seeds."
-results.save_table(Table(agreement, columns, caption))
+results.save_table(Table(frame, columns, caption))
 
 # %% [markdown]
 # ## What we found
 
 # %%
-least = by_seed.groupby("part").right.min()
+least = parts.groupby(["part", "row", "stream"]).right.mean().groupby("part").min()
+newest = frame.query("alarm_sample == 'newest'").right
 say(
     f"Over all seeds and moments, the least share of prototypes on their class's side of the "
     f"boundary is {least['prototypes']:.1%}. In the concepts that alarms stored, the least share "
-    f"that shows the concept before the change is {least.get(ON_ALARM, float('nan')):.1%}."
+    f"that shows the concept before the change is {least.get(ON_ALARM, float('nan')):.1%}. "
+    f"With the default, `alarm_sample=newest`, it is {newest.min():.0%} to {newest.max():.0%}."
 )

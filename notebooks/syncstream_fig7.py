@@ -85,6 +85,9 @@ for (*case, _), run in chunks.groupby([*CASE, "seed"]):
     found = judge_alarms(run.row[run.alarm], CHANGES[drift], chunk_size)
     largest = run.measure.max() if detector == "PCA" else None
     counts = {"changes": len(CHANGES[drift]), "comparisons": len(run), "largest_angle": largest}
+    # The control for a miss: the gradual stream should be quiet where the sudden one changes.
+    quiet = judge_alarms(run.row[run.alarm], CHANGES["sudden"], chunk_size).misses
+    counts |= {"alarms": run.alarm.sum(), "quiet_at_sudden_rows": quiet}
     by_seed.append(dict(zip(CASE, case, strict=True)) | counts | vars(found))
 cases = pd.DataFrame(by_seed).astype({"largest_angle": float}).groupby(CASE)
 
@@ -94,12 +97,14 @@ frame = cases.agg(
     largest_angle=("largest_angle", "max"),
     misses=("misses", "sum"),
     false_alarms=("false_alarms", "sum"),
+    alarms=("alarms", "sum"),
+    quiet_at_sudden_rows=("quiet_at_sudden_rows", "sum"),
 )
 frame["false_alarm_rate"] = frame.false_alarms / cases.comparisons.sum()
 delays = cases.delays.sum().explode().astype(float).groupby(CASE)
 frame["mean_delay"], frame["longest_delay"] = delays.mean(), delays.max()
 frame["largest_angle_margin"] = cases.largest_angle.agg(margin_of)
-for total in ("misses", "false_alarms"):
+for total in ("misses", "false_alarms", "alarms", "quiet_at_sudden_rows"):
     frame[f"{total}_margin"] = frame.seeds * cases[total].agg(margin_of)
 frame = frame.reset_index()
 

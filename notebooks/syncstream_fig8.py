@@ -6,7 +6,8 @@
 #
 # We flip a share of the sudden stream's labels, and count the prototypes whose label is not the
 # true class at their position. A learner that kept rows blindly would hold as many as there is
-# noise.
+# noise. The paper also says that the prototypes keep the class distribution. We test that on a
+# stream without noise, in which one class has a fifth of the rows.
 #
 # Prototypes are counted well after a change. The errors are counted over the whole stream, so they
 # include those that follow each change.
@@ -21,18 +22,20 @@ overrides = {}  # learner -> its changed parameters
 
 # %%
 import numpy as np
+import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
 from driftlab.reporting.plane import as_points, class_legend, draw_square, true_class
 from driftlab.reporting.results import Results, say
+from driftlab.reporting.seeds import over_seeds
 from driftlab.reporting.style import GREY, PRESET_COLOURS, PRESET_MARKERS, letter, new_figure
-from driftlab.reporting.tables import Table
+from driftlab.reporting.tables import Table, Views
 from driftlab.streams.generators.drifting import sudden, sudden_angles
 
 results = Results(folder, target, overrides)
 degrees = sudden_angles(noise_rows)
-held = results.events("prototypes")
+held = results.events("prototypes").dropna(subset="row").astype({"row": int, "label": int})
 held["wrong"] = true_class(held, degrees[held.row - 1]) != held.label
 held.head()
 
@@ -50,14 +53,28 @@ RUN = ["stream", "method"]
 runs = results.cases.set_index(RUN).eval("error = 1 - clean_accuracy")
 runs["mislabelled"] = held.groupby(RUN).wrong.mean()
 runs["mislabelled_raised"] = held.query("score > 1").groupby(RUN).wrong.mean()
+runs["share_of_prototypes"] = held.groupby(RUN).label.mean()
+for key, run in results.runs.items():
+    runs.loc[key, "share_of_rows"] = run.labels.mean()
+    runs.loc[key, "share_of_errors"] = run.labels[run.labels != run.predictions].mean()
+    if run.learner == "knn":  # the control, which holds the latest rows as they came
+        flipped = run.labels != run.tables["truth"]["label"]
+        runs.loc[key, "mislabelled"] = flipped[-run.parameters["window"] :].mean()
 runs = runs.reset_index().rename(columns={"method": "preset"})
+runs, unequal = runs[runs.offset.isna()], runs[runs.offset.notna()]
 
-cases = runs.groupby(["preset", "noise"])
-frame = cases.size().to_frame("seeds")
-for name in MEASURES:
-    frame[name], frame[f"{name}_margin"] = cases[name].mean(), cases[name].agg(margin_of)
-frame = frame.reset_index()
-frame["excess"], frame["excess_margin"] = frame.mislabelled - frame.noise, frame.mislabelled_margin
+noisy = runs.eval("excess = mislabelled - noise").eval("excess_error = error - noise")
+noisy = noisy.set_index(["preset", "noise"])[[*MEASURES, "excess", "excess_error"]]
+noisy = over_seeds(noisy.sort_index(), ["preset", "noise"]).reset_index()
+noisy.insert(2, "seeds", len(seeds))
+
+# The control for the class shares is a learner that would keep the rows that it gets wrong.
+SHARES = {"share_of_rows": "Rows", "share_of_prototypes": "Prototypes", "share_of_errors": "Errors"}
+shares = unequal.eval("share_gap = abs(share_of_prototypes - share_of_rows)")
+shares = shares.eval("share_gap_of_errors = abs(share_of_errors - share_of_rows)")
+shares = shares.set_index("preset").filter(like="share_")
+shares = over_seeds(shares, ["preset"]).reset_index()
+runs = runs[runs.preset != "knn"]
 
 # %%
 noise = min(noise_levels, key=lambda level: abs(level - 0.2))
@@ -102,15 +119,26 @@ columns = {"preset": ("Preset", ""), "noise": ("Noise", ".0%"), "seeds": ("Seeds
 for name, title in MEASURES.items():
     columns |= {name: (title, ".1%"), f"{name}_margin": ("±", ".1%")}
 caption = "Label noise on the sudden synthetic stream: means over seeds, with 95% margins."
-results.save_table(Table(frame, columns, caption))
+caption += " knn is a control: 1-NN in a plain window."
+tables = [Table(noisy, columns, caption)]
+columns = {"preset": ("Preset", "")} | {name: (title, ".1%") for name, title in SHARES.items()}
+tables.append(Table(shares, columns, "The smaller class's share, where the classes are unequal."))
+both = pd.concat([noisy.assign(classes="equal"), shares.assign(classes="unequal")])
+results.save_table(Views(both, tables))
 
 # %% [markdown]
 # ## What we found
 
 # %%
-shares = frame[frame.noise == noise].set_index("preset").mislabelled
+own, shares = noisy[noisy.noise == noise].set_index("preset"), shares.set_index("preset")
+wrong, error, kept = own.mislabelled, own.error, shares.share_of_prototypes
 say(
-    f"With {noise:.0%} noise the share of mislabelled prototypes is {shares['printed']:.1%} under "
-    f"`printed`, but {shares['authors']:.1%} under `authors` and {shares['released']:.1%} under "
-    "`released`. Those two examine only the oldest prototypes, so a noisy row stays much longer."
+    f"With {noise:.0%} noise the share of mislabelled prototypes is {wrong['printed']:.1%} under "
+    f"`printed`, but {wrong['authors']:.1%} under `authors` and {wrong['released']:.1%} under "
+    "`released`. Those two examine only the oldest prototypes, so a noisy row stays much longer. "
+    f"The predictions miss the true class {error['printed']:.1%} of the time under `printed` and "
+    f"{error['authors']:.1%} under `authors`, where plain 1-NN misses it {error['knn']:.1%} of the "
+    "time.",
+    f"A class with {shares.share_of_rows.mean():.0%} of the rows has {kept.min():.0%} to "
+    f"{kept.max():.0%} of the prototypes, depending on the preset.",
 )

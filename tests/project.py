@@ -28,6 +28,8 @@ class Project:
         smoke = yaml.safe_load((PROJECT / "workflow/config/smoke.yaml").read_text())
         figures = smoke["syncstream"] | {"curve_streams": ["toy"], "sensitivity_stream": "toy"}
         automata = yaml.safe_load((PROJECT / "workflow/config/full.yaml").read_text())["automata"]
+        for part in ("sample", "calibration"):  # fewer runs to list at each start
+            automata[part] |= smoke["automata"][part]
         self.configure(automata=automata | {"chain_source": "toy", "real_streams": ["toy"]})
         revisited = yaml.safe_load((PROJECT / "workflow/config/full.yaml").read_text())["revisited"]
         self.configure(revisited=revisited | {"real_streams": ["toy"]})

@@ -1,4 +1,5 @@
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from driftlab.errors import UserError
 from driftlab.evaluation.convergence import convergence_time
 from driftlab.evaluation.prequential import run_prequential
+from driftlab.experiments.readings import Reading, shrunken
 from driftlab.learners.automata import local_rules as rules
 from driftlab.learners.automata import strategy
 from driftlab.learners.automata.lattice import new_lattice, selected, timetags, weights
@@ -114,6 +116,19 @@ def test_a_fixed_threshold_a_gap_and_a_plain_window_by_hand(parameters, fits, si
     assert list(outcome.tables["fits"]["size"]) == sizes
 
 
+@pytest.mark.parametrize("window", [50, 110, 400])
+def test_the_controls_know_the_size_of_the_shrunken_window_and_one_is_fitted_once(window):
+    stream = noisy.hyperplane(6000, 1, dimensions=4, drifting=4, speed=4, drift="reflecting")
+    reading = Reading("hyperplane", 6000, {"windowing": window}, clean_threshold=0.9, refit_gap=500)
+    shrinking, once = (
+        run_prequential(make(name, stream, **parameters), stream).tables["fits"]
+        for name, parameters in (reading.method(s, "dt", 0) for s in ("windowing", "once"))
+    )
+    assert shrinking["size"].max() == shrunken(window)
+    assert reading.method("short", "dt", 0)[1]["lifetime"] == 2 * shrunken(window)
+    assert (list(once["row"]), list(once["size"])) == ([500], [500])
+
+
 def test_the_change_rule():
     old = [(4, 4, 1), (2, 2, 0), (2, 3, 0), (0, 6, 0)]
     lattice = lattice_with(*old, (3, 3, 1), (2, 4, 0))
@@ -174,6 +189,8 @@ STREAMS = {
         ("ca", twins.Automaton, {"lifetime": 120, "threshold": 0.7, "gap": 70} | VON_NEUMANN),
         ("ca", twins.Automaton, {"lifetime": 120, "bins": 3} | OWN_CELL),
         ("ca", twins.Automaton, {"lifetime": 120, "bins": 4, "history": True}),
+        ("ca", twins.Automaton, {"lifetime": 240, "noise_rule": False}),
+        ("ca", twins.Automaton, {"lifetime": 240, "change_rule": False}),
         ("windowing", twins.Windowing, {"window": 200, "shrinks": False, "threshold": 0.75}),
         (
             "ensemble",
@@ -202,6 +219,15 @@ def test_the_block_size_changes_no_prediction(name, monkeypatch):
     expected = predictions_of(name, STREAMS["binned"], base="svm")
     monkeypatch.setattr(strategy, "BLOCK_ROWS", 7)
     np.testing.assert_array_equal(predictions_of(name, STREAMS["binned"], base="svm"), expected)
+
+
+def test_without_its_rules_the_automaton_is_a_plain_window_of_half_its_lifetime():
+    stream, off = STREAMS["continuous"], {"noise_rule": False, "change_rule": False}
+    window = predictions_of("windowing", stream, window=150, shrinks=False)
+    automaton = partial(predictions_of, "ca", stream, lifetime=300, history=True)
+    np.testing.assert_array_equal(automaton(**off), window)
+    for rule in off:
+        assert (automaton(**off | {rule: True}) != window).any()
 
 
 def test_fifty_dimensions_need_only_the_active_cells():

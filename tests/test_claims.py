@@ -4,11 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
-from driftlab.evaluation.statistics import implied_accuracies
-from driftlab.reporting.claims import by_reading, judge
+from driftlab.evaluation.statistics import implied_accuracies, jackknife_margin
+from driftlab.experiments.config import default_config
+from driftlab.experiments.readings import Reading, shrunken
+from driftlab.reporting.automata_tables import drift_table
+from driftlab.reporting.claims import judge, judge_automaton
 from driftlab.reporting.results import published
+from driftlab.reporting.seeds import over_seeds
 from driftlab.reporting.verdicts import ClaimTest
 from support import PROJECT
 
@@ -45,6 +50,7 @@ def verdict_on(kind, values, margins=None, **test):
 
 FOR, OPEN, AGAINST = "reproduced", "inconclusive", "differs"
 NEAR, MOST = {"value": 0.9071, "tolerance": 0.01}, {"share": 0.75}
+AMONG = {"method": "a", "value": 2}
 
 
 @pytest.mark.parametrize(
@@ -73,6 +79,11 @@ NEAR, MOST = {"value": 0.9071, "tolerance": 0.01}, {"share": 0.75}
         ("fastest", [1, 1.4, 9], None, {"method": "a"}, OPEN),
         ("fastest", [1.4, 1, 9], None, {"method": "a"}, OPEN),
         ("fastest", [1.6, 1, 9], None, {"method": "a"}, AGAINST),
+        ("among", [5, 1, 9], None, AMONG, FOR),
+        ("among", [11, 1, 9], None, AMONG, FOR),
+        ("among", [18, 1, 9], None, AMONG, OPEN),
+        ("among", [28, 1, 9], None, AMONG, AGAINST),
+        ("among", [0.3, 1, 9], None, AMONG, AGAINST),
         ("slows", [1, 1.2, 1.6], None, {}, FOR),
         ("slows", [1, 1.2, 0.9], None, {}, OPEN),
         ("falls", [200, 150, 100], 20, {}, FOR),
@@ -85,6 +96,7 @@ def test_the_rule_by_hand(kind, values, margins, test, expected):
 
 
 SPAM = "stream == 'Spam' and method == "
+TREE = "stream == 'Covtype' and method == 'hat'"
 GRADUAL = "drift == 'gradual' and preset == "
 
 
@@ -96,10 +108,10 @@ GRADUAL = "drift == 'gradual' and preset == "
         ("leads-spam", "fig9", SPAM + "'pasc'", "behind_syncstream", 0.5, -0.5),
         ("iblstreams-fluctuates-spam", "fig9", SPAM + "'iblstreams'", "less_steady", 1, -1),
         ("faster-spam", "table1", SPAM + "'iblstreams'", "seconds_measured", 1e3, 1e-3),
-        ("tree-fastest-spam", "table1", SPAM + "'hat'", "seconds_measured", 1e-3, 1e3),
+        ("tree-fastest-covtype", "table1", TREE, "seconds_measured", 1e-3, 1e3),
         ("gradual-angles", "fig7", GRADUAL + "'printed'", "largest_angle", 5, 15),
-        ("gradual-quiet-stat-released", "fig7", GRADUAL + "'released'", "false_alarms", 0, 9),
-        ("maxp", "fig13", "preset == 'authors'", "below_best", 0, 0.05),
+        ("gradual-quiet-stat-released", "fig7", GRADUAL + "'released'", "alarms", 0, 9),
+        ("maxp", "fig13", "preset == 'authors' and control == False", "below_best", 0, 0.05),
     ],
 )
 def test_a_changed_result_flips_its_verdict(
@@ -122,27 +134,110 @@ def test_macro_precision_and_recall_imply_the_accuracy(seed):
     assert pytest.approx((labels == predictions).mean()) in possible
 
 
-def test_the_primary_reading_has_one_verdict_in_both_of_its_tables(tables, methods):
-    readings = by_reading(tables["ca_readings"]).query("label == 'Primary'").set_index("id").verdict
-    assert len(readings) == 14
-    assert readings.to_dict() == verdicts(tables, methods)[readings.index].to_dict()
+@pytest.fixture
+def statements(tables, methods):
+    claims = judge(tables, methods).set_index("id")
+    return claims[claims.kind.isin(["statement", "time"])]
 
 
-def test_a_statement_holds_under_all_some_or_none_of_the_readings(tables, methods):
-    table = tables["ca_readings"]
-    own = (table.streams == "chain") & (table.measure == "noisy")
-    found = []
-    for holding in (own, own & table.exploratory, own & False):
-        table.loc[own, "difference"], table.loc[holding, "difference"] = -50, 50
-        found.append(judge(tables, methods).set_index("id").readings["ca-robust-car-windowing"])
-    assert found == ["all 11", "some: 7 of 11, exploratory only", "none of 11"]
+def test_every_statement_with_a_verdict_has_a_control_that_fails_its_test(statements):
+    assert (statements.control != "").all()
+    judged = statements[statements.verdict.isin([FOR, OPEN, AGAINST])]
+    assert len(judged) > 50
+    assert judged.control_verdict.isin([OPEN, AGAINST]).all()
+    assert statements.note[statements.verdict == "no test"].str.len().gt(20).all()
 
 
-def test_windowing_follows_the_papers_column_under_the_primary_reading(tables):
-    column = tables["ca_table1"].query("base == 'C4.5' and strategy == 'Windowing' and k > 0")
-    assert column.acc_measured.iloc[0] - column.acc_measured.iloc[-1] >= 15
-    assert column.fits_measured.is_monotonic_increasing
-    assert column.ct_measured.is_monotonic_increasing
+def test_the_papers_own_numbers_pass_every_test_that_gives_a_verdict(statements):
+    printed = statements[statements.published_verdict != ""]
+    for family in (
+        "leads",
+        "tree-",
+        "faster",
+        "comparable",
+        "ca-accurate",
+        "converges",
+        "relearns",
+    ):
+        assert set(statements.filter(like=family, axis=0).index) <= set(printed.index), family
+    outrun = printed[printed.published_verdict != FOR]
+    assert set(outrun.verdict) <= {"no test", "not run"}
+    assert set(outrun.index.str.removeprefix("syncstream-")) == {
+        "tree-worst",
+        "tree-fastest-spam",  # PASC is faster there
+        "comparable-spam",
+        "tree-fastest-sensor",  # these two lie within the factor of 1.5
+        "faster-sensor",
+    }
+    assert "fails in 4" in statements.note["syncstream-tree-worst"]
+
+
+@pytest.mark.parametrize("rival", ["windowing", "ensemble"])
+@pytest.mark.parametrize(
+    ("claim", "measure", "sign"),
+    [("accurate", "acc", 1), ("converges", "ct", -1), ("relearns", "fits", -1)],
+)
+def test_a_run_that_equalled_the_automatons_table_would_reproduce_it(claim, measure, sign, rival):
+    """And one with the automaton and its rival in each other's place would differ."""
+    paper = published("ca_table1")
+    runs = pd.concat(paper.assign(seed=seed) for seed in (1, 2))
+    runs = runs.assign(accuracy=runs.acc / 100, reading="primary", experiment="drift")
+    swapped = runs.replace({"strategy": {"ca": rival, rival: "ca"}})
+    found, reverse = (
+        judge_automaton({"ca_table1": drift_table(own)}).set_index("id").loc[f"ca-{claim}-{rival}"]
+        for own in (runs, swapped)
+    )
+    assert (found.verdict, reverse.verdict) == (FOR, AGAINST)
+    cells = paper.query("base != 'dt'").pivot(index=["base", "k"], columns="strategy")[measure]
+    assert f"holds in {(sign * (cells.ca - cells[rival]) > 0).sum()} of 8" in found.measured
+
+
+def test_a_control_that_passes_takes_the_verdict_away_but_never_hides_a_failure(tables, methods):
+    table, claim = tables["syncstream_fig5"], "syncstream-gradual-prototypes"
+    assert verdicts(tables, methods)[claim] == FOR
+    table["right_if_frozen"], table["right_if_frozen_margin"] = 1, 0
+    assert verdicts(tables, methods)[claim] == "no test"
+    table["right"] = 0.5
+    assert verdicts(tables, methods)[claim] == AGAINST
+
+
+def test_what_cannot_fail_or_cannot_pass_has_no_verdict(tables, methods):
+    found = verdicts(tables, methods)
+    assert found["syncstream-chunk"] == "no test"
+    assert set(found.filter(like="ca-accuracy-")) == {"no test"}
+
+
+def test_each_share_is_that_of_the_sampled_readings(statements):
+    sample = pd.read_csv(SNAPSHOT / "tables" / "ca_sample.csv")
+    own = statements.filter(regex="^ca-", axis=0)
+    assert len(sample) >= 200
+    assert len(own) == 15
+    assert own.share.astype(float).to_dict() == pytest.approx(sample[own.index].mean().to_dict())
+
+
+def test_a_sampled_reading_is_judged_on_the_mean_of_most_cases_or_the_worst_of_all():
+    rows = pd.DataFrame({"reading": list("aabbccd"), "x": [3, -1, 1, 2, 1, -1, np.nan]})
+    most, every = (ClaimTest("positive", "x", share=s).by_reading(rows).holds for s in (0.75, 1))
+    assert most.to_dict() == {"a": True, "b": True, "c": False}
+    assert every.to_dict() == {"a": False, "b": True, "c": False}
+
+
+def test_the_jackknife_of_a_mean_is_the_t_interval():
+    sample = np.random.default_rng(0).normal(size=9)
+    low, high = stats.ttest_1samp(sample, 0).confidence_interval()
+    assert jackknife_margin(np.mean, sample) == pytest.approx((high - low) / 2)
+    frame = pd.DataFrame({"x": [*sample, np.nan], "case": 1}).set_index("case")
+    assert over_seeds(frame, ["case"]).x_margin[1] == pytest.approx((high - low) / 2)
+
+
+def test_the_primary_reading_can_test_adaptation_and_keeps_to_the_papers_words(tables):
+    own = tables["ca_table1"].query("base == 'C4.5' and k > 0")
+    accuracy = own.groupby("strategy").acc_measured.mean()
+    assert accuracy["Windowing"] > accuracy["Fitted once"]
+    for name in ("primary", "nearest"):
+        reading = Reading.fitted(default_config()["automata"])[name]
+        window = reading.memory["windowing"]
+        assert shrunken(window) < min(window, reading.memory["ca"] / 2)
 
 
 def test_a_claim_is_not_judged_on_another_preset(tables, methods):

@@ -40,6 +40,18 @@ def test_a_reflecting_weight_bounces_between_the_walls():
     assert np.ptp(folded[:, 0]) > 1.98
 
 
+@pytest.mark.parametrize("first", [1, 2101])
+def test_five_seeds_in_a_row_give_each_starting_weight_one_value_in_each_fifth(first):
+    seeds = range(first, first + 10)
+    starts = [noisy.hyperplane_weights(1, seed, 6, 0, 0, strata=5)[0] for seed in seeds]
+    one, other = (5 * np.array(starts)).astype(int).reshape(2, 5, 6)
+    for block in (one, other):
+        assert (np.sort(block, axis=0) == np.arange(5)[:, None]).all()
+    assert (one != other).any()
+    plain = np.random.default_rng([first, 0]).random(6)
+    np.testing.assert_array_equal(noisy.hyperplane_weights(1, first, 6, 0, 0)[0], plain)
+
+
 def test_abrupt_weights_are_drawn_anew_every_250_rows():
     weights = noisy.hyperplane_weights(100_000, 1, 4, 3, 4, "abrupt")
     changed = np.diff(weights, axis=0) != 0

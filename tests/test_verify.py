@@ -68,7 +68,7 @@ def test_another_processor_agrees_with_the_committed_hashes(project, monkeypatch
         monkeypatch.setenv(name, value)
     batch = "drift-primary.windowing"
     paths = f"results/full/batches/{batch}", "results/full/batches/sudden.noisy"
-    project.run(*paths, "--config", "automata={seeds: [201]}", "syncstream={seeds: [1]}")
+    project.run(*paths, "--config", "automata={seeds: [2101]}", "syncstream={seeds: [1]}")
 
     made = {(d.stream, d.method): d for d in map(_digest, project.results.rglob("*.npz"))}
     every = (d for path in SNAPSHOT.glob("hashes/*.csv") for d in load_digests(path))
@@ -150,6 +150,12 @@ def test_rounding_leaves_the_trial_fits_far_within_their_tolerance(base):
         ]
         gap = np.abs(trial_fits.probabilities(base, shaken) - exact).max()
         assert 0 < gap < trial_fits.TOLERANCE / 100
+
+
+def test_the_sampled_readings_are_verified_too(fresh):
+    edit_table(fresh.root / "tables" / "ca_sample.csv", "seed == '3001'", "window", "7")
+    (fault,) = found(fresh).faults
+    assert fault.startswith("tables/ca_sample.csv")
 
 
 def test_verify_names_what_moved_or_was_not_run_and_ignores_times(fresh):

@@ -136,7 +136,7 @@ class Automaton(Strategy):
         self.cells = [cell for cell in self.cells if cell.timetag > 0 and cell not in overwritten]
         neighbours = self.within(self.radius(len(self.cells) + 1), row)
         noisy = sum(self.y[cell.row] != self.y[row] for cell in neighbours) > len(neighbours) / 2
-        self.cells.append(Cell(row, full, 0 if noisy else full))
+        self.cells.append(Cell(row, full, 0 if noisy and self.settings.noise_rule else full))
 
     def has_changed(self):
         m, outcomes = self.m, np.array(self.outcomes)
@@ -150,7 +150,7 @@ class Automaton(Strategy):
     def refit(self, row):
         if self.has_changed():
             self.changes += 1
-            for cell in self.cells:
+            for cell in self.cells if self.settings.change_rule else ():
                 if cell.row > row - self.m and self.predictions[cell.row] != self.y[cell.row]:
                     cell.weight = cell.timetag
                     for other in self.within(self.radius(len(self.cells)), cell.row):

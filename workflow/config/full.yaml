@@ -23,7 +23,8 @@ syncstream:
 
 automata:
   rows: 50000
-  seeds: [201, 202, 203, 204, 205, 206, 207, 208, 209, 210]
+  # Each five seeds, from a multiple of 5 plus 1, spread the starting weights evenly.
+  seeds: [2101, 2102, 2103, 2104, 2105, 2106, 2107, 2108, 2109, 2110]
   fewer_seeds: 5
   bases: [dt, svm, anfis]
   noise_levels: [0, 0.1, 0.2, 0.3, 0.4]
@@ -32,92 +33,69 @@ automata:
   real_streams: [electricity, spam]
   # The primary reading. Its hyperplane was chosen by the target ca_calibration, and is frozen here.
   drift: reflecting
-  dimensions: 6
-  speed: 8
-  table_noise: 0
-  refit_gap: 400
-  clean_threshold: {hyperplane: 0.6667, chain: 0.75}
+  dimensions: 5
+  speed: 2
+  table_noise: 0.05
+  refit_gap: 500
+  clean_threshold: {hyperplane: 0.7333, chain: 0.75}
   memory:
-    hyperplane: {windowing: 50, ensemble: 50, ca: 100}
+    hyperplane: {windowing: 400, ensemble: 100, ca: 700}
     visible: {windowing: 2000, ensemble: 2000, ca: 4000}
     hidden: {windowing: 2000, ensemble: 2000, ca: 4000}
-  # ca_readings: each is the primary reading with these changes.
+  # Changes to it that fit the paper's C4.5 rows about as well. ca_table1 shows them beside it.
+  close_fits:
+    nearest: &nearest
+      label: The nearest of all
+      dimensions: 5
+      speed: 3
+      table_noise: 0
+      refit_gap: 500
+      clean_threshold: 0.7
+      memory: {windowing: 125, ensemble: 50, ca: 300}
+    second: {<<: *nearest, label: The second nearest, speed: 8}
+    # The nearest on which refitting pays, if the automaton may have less memory than the window.
+    shorter:
+      label: A shorter memory
+      memory: {windowing: 600, ensemble: 100, ca: 450}
+  # ca_readings draws so many readings, each with a seed of its own.
+  sample:
+    size: 200
+    first_seed: 3001
+    rows: 25000 # half the paper's, to save time
+    # One value from each list.
+    drifts: [reflecting, abrupt, unbounded]
+    dimensions: [4, 6, 8, 10]
+    noises: [0, 0.05, 0.1]
+    neighbourhoods: [moore, von-neumann]
+    # Evenly between two ends.
+    clean_threshold: [0.6, 0.8]
+    chain_threshold: [0.7, 0.9] # Car's commonest class has 70% of its rows
+    # Evenly in the logarithm. Each strategy draws its own memory, and the lifetime is twice that.
+    speed: [0.25, 16]
+    refit_gap: [100, 800]
+    memory: [50, 2000]
+    scene_radius: [1, 20]
+  # ca_readings also judges these. Each is the primary reading with some changes.
   readings:
-    relative: {family: hyperplane, label: Relative threshold, clean_threshold: 0}
-    noisier:
-      family: hyperplane
-      label: 5% noise, memory of 100
-      table_noise: 0.05
-      memory: {windowing: 100, ensemble: 100, ca: 200}
-    tuned:
-      family: hyperplane
-      label: Tuned memories
-      memory: {windowing: 2000, ensemble: 500, ca: 4000}
-    abrupt: &abrupt
-      family: hyperplane
-      label: Abrupt drift
-      drift: abrupt
-      dimensions: 4
-      speed: 4
-      table_noise: 0.05
-      memory: {windowing: 250, ensemble: 250, ca: 500}
-    abrupt-relative: {<<: *abrupt, label: "Abrupt, relative threshold", clean_threshold: 0}
-    unbounded: &unbounded
-      family: hyperplane
-      label: Unbounded drift
-      drift: unbounded
-      dimensions: 10
-      speed: 0.5
-      table_noise: 0.05
-      memory: {windowing: 2000, ensemble: 1000, ca: 4000}
-    unbounded-relative:
-      <<: *unbounded
-      label: Unbounded, relative, 20% noise
-      table_noise: 0.2
-      clean_threshold: 0
-      refit_gap: 0
-    moore-relative: {family: visible, label: "Moore, relative threshold", clean_threshold: 0}
-    moore-strict:
+    sphere: {family: visible, label: "Car, von Neumann", automaton: {neighbourhood: von-neumann}}
+    cell:
       family: visible
-      label: Moore, 0.85 and no gap
-      clean_threshold: 0.85
-      refit_gap: 0
-      exploratory: true
-    sphere: &sphere
-      family: visible
-      label: Von Neumann
-      automaton: {neighbourhood: von-neumann}
-      exploratory: true
-    sphere-strict: {<<: *sphere, label: "Von Neumann, 0.85 and no gap", clean_threshold: 0.85, refit_gap: 0}
-    sphere-relative: {<<: *sphere, label: "Von Neumann, relative", clean_threshold: 0}
-    cell: &cell
-      family: visible
-      label: Own history
+      label: Car, a cell's own history
       automaton: {neighbourhood: cell, history: true}
       exploratory: true
-    cell-strict: {<<: *cell, label: "Own history, 0.85 and no gap", clean_threshold: 0.85, refit_gap: 0}
-    cell-relative: {<<: *cell, label: "Own history, relative", clean_threshold: 0}
-    chain-tuned:
-      family: visible
-      label: Tuned memories
-      memory: {windowing: 8000, ensemble: 2000, ca: 4000}
-    hidden: {family: hidden, label: State attribute hidden}
-    radius5: {family: scene, label: Radius 5, automaton: {radius: 5}, exploratory: true}
-    radius10: {family: scene, label: Radius 10, automaton: {radius: 10}, exploratory: true}
+    hidden: {family: hidden, label: "Car, state attribute hidden"}
   calibration:
-    seeds: [101, 102, 103, 104, 105, 106]
+    seeds: [2001, 2002, 2003, 2004, 2005]
     drifts: [reflecting, unbounded]
-    dimensions: [5, 6, 8]
-    speeds: [4, 8, 16]
+    dimensions: [4, 5, 6, 8, 10]
+    speeds: [1, 2, 3, 4, 6, 8]
     noises: [0, 0.05, 0.1]
-    windows: [25, 50, 100, 200]
-    clean_thresholds: [0.6333, 0.6667, 0.7]
-    refit_gaps: [200, 400, 800]
-    tuning_noises: [0.1, 0.3]
+    clean_thresholds: [0.6333, 0.6667, 0.7, 0.7333, 0.7667]
+    refit_gaps: [300, 400, 500, 600]
     memory:
-      windowing: [25, 100, 500, 2000, 8000, 24000]
-      ensemble: [25, 100, 500, 2000, 8000, 24000]
-      ca: [50, 200, 1000, 4000, 16000, 48000]
+      windowing: [125, 175, 250, 400, 600]
+      ensemble: [25, 50, 100, 200]
+      ca: [220, 300, 450, 700, 1000]
 
 revisited:
   real_streams: [electricity, spam, covtype, weather, insects, keystroke, outdoor, powersupply, usenet1, car, sensor]
@@ -256,6 +234,10 @@ delayed:
 
 # ca_comparison: who meets the automaton on its own streams and on automata.real_streams.
 outsiders:
+  syncstream-pca:
+    label: SyncStream (PCA)
+    learner: syncstream
+    parameters: {preset: authors, detector: pca}
   syncstream-adaptive:
     label: SyncStream adaptive (our variant)
     learner: syncstream

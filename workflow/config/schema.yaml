@@ -122,12 +122,12 @@ properties:
     description: The figures and tables of the cellular-automata paper.
     type: object
     additionalProperties: false
-    minProperties: 17
+    minProperties: 19
     properties:
       rows: {type: integer, minimum: 2000}
       seeds: {$ref: "#/$defs/seeds"}
       fewer_seeds:
-        description: How many of the seeds the other readings, Fig. 2 without drift and ca_comparison use.
+        description: How many of the seeds the close fits, the named readings, Fig. 2 on Car and without drift, and ca_comparison use.
         type: integer
         minimum: 1
       bases:
@@ -165,8 +165,46 @@ properties:
         additionalProperties:
           $ref: "#/$defs/by_strategy"
           additionalProperties: {type: integer, minimum: 10}
+      close_fits:
+        description: Changes to the primary reading that ca_table1 shows beside it. Null removes one.
+        type: object
+        required: [nearest]
+        properties: {nearest: {type: object}}
+        propertyNames: {$ref: "#/$defs/name", not: {const: primary}}
+        patternProperties:
+          ".":
+            type: [object, "null"]
+            additionalProperties: false
+            properties:
+              label: {type: string}
+              drift: {$ref: "#/$defs/drift"}
+              dimensions: {$ref: "#/$defs/dimensions"}
+              speed: {$ref: "#/$defs/speed"}
+              table_noise: {$ref: "#/$defs/noise"}
+              refit_gap: {$ref: "#/$defs/gap"}
+              clean_threshold: {$ref: "#/$defs/threshold"}
+              memory: {$ref: "#/$defs/memories"}
+      sample:
+        description: The readings that ca_readings draws at random.
+        type: object
+        additionalProperties: false
+        minProperties: 13
+        properties:
+          size: {type: integer, minimum: 1}
+          first_seed: {type: integer, minimum: 0, description: "Each reading has the next seed."}
+          rows: {type: integer, minimum: 2000}
+          drifts: {$ref: "#/$defs/list", items: {$ref: "#/$defs/drift"}}
+          dimensions: {$ref: "#/$defs/list", items: {$ref: "#/$defs/dimensions"}}
+          noises: {$ref: "#/$defs/noises", description: "Of Table 1. Fig. 2 draws from noise_levels."}
+          neighbourhoods: {$ref: "#/$defs/list", items: {enum: [moore, von-neumann]}}
+          clean_threshold: {$ref: "#/$defs/range", items: {$ref: "#/$defs/threshold"}}
+          chain_threshold: {$ref: "#/$defs/range", items: {$ref: "#/$defs/threshold"}}
+          speed: {$ref: "#/$defs/range", items: {type: number, exclusiveMinimum: 0}}
+          refit_gap: {$ref: "#/$defs/range", items: {type: integer, minimum: 1, maximum: 1000000}}
+          memory: {$ref: "#/$defs/range", items: {type: integer, minimum: 10, maximum: 500000}}
+          scene_radius: {$ref: "#/$defs/range", items: {type: integer, minimum: 1, maximum: 10000}}
       readings:
-        description: The changes to the primary reading that ca_readings tries. Null removes one.
+        description: Named changes to the primary reading, for ca_readings. Null removes one.
         type: object
         propertyNames: {$ref: "#/$defs/name", not: {const: primary}}
         additionalProperties:
@@ -183,26 +221,21 @@ properties:
             table_noise: {$ref: "#/$defs/noise"}
             refit_gap: {$ref: "#/$defs/gap"}
             clean_threshold: {$ref: "#/$defs/threshold"}
-            memory:
-              type: object
-              propertyNames: {enum: [windowing, ensemble, ca]}
-              additionalProperties: {type: integer, minimum: 10}
+            memory: {$ref: "#/$defs/memories"}
             automaton: {type: object, description: "Further parameters of the learner ca."}
       calibration:
         description: The grids of the target ca_calibration.
         type: object
         additionalProperties: false
-        minProperties: 10
+        minProperties: 8
         properties:
           seeds: {$ref: "#/$defs/seeds"}
           drifts: {$ref: "#/$defs/list", items: {$ref: "#/$defs/drift"}}
           dimensions: {$ref: "#/$defs/list", items: {$ref: "#/$defs/dimensions"}}
           speeds: {$ref: "#/$defs/list", items: {$ref: "#/$defs/speed"}}
-          windows: {$ref: "#/$defs/list", items: {type: integer, minimum: 10}}
           clean_thresholds: {$ref: "#/$defs/list", items: {$ref: "#/$defs/threshold"}}
           refit_gaps: {$ref: "#/$defs/list", items: {$ref: "#/$defs/gap"}}
           noises: {$ref: "#/$defs/noises"}
-          tuning_noises: {$ref: "#/$defs/noises"}
           memory:
             $ref: "#/$defs/by_strategy"
             additionalProperties: {$ref: "#/$defs/list", items: {type: integer, minimum: 10}}
@@ -270,6 +303,15 @@ $defs:
     type: object
     minProperties: 3
     propertyNames: {enum: [windowing, ensemble, ca]}
+  memories:
+    type: object
+    propertyNames: {enum: [windowing, ensemble, ca]}
+    additionalProperties: {type: integer, minimum: 10}
+  range:
+    description: The least and the greatest value.
+    type: array
+    minItems: 2
+    maxItems: 2
   seeds:
     $ref: "#/$defs/list"
     items: {type: integer, minimum: 0}

@@ -28,12 +28,12 @@ automata:
   noise_levels: [0.1]
   chain_source: synthetic-table
   real_streams: [synthetic-mixed]
+  sample: {size: 6, rows: 3000}
   calibration:
     seeds: [101]
-    dimensions: [6]
-    speeds: [8]
-    noises: [0]
-    tuning_noises: [0.1]
+    dimensions: [5]
+    speeds: [2]
+    noises: [0.05]
 
 revisited:
   real_streams: [synthetic-mixed]

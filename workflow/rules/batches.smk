@@ -13,7 +13,6 @@ rule run_batch:
         learner=lambda w: batch_of(w).learner,
         methods=lambda w: json.dumps(batch_of(w).methods, sort_keys=True),
         recipes=lambda w: json.dumps(batch_of(w).recipes),
-        seeds=lambda w: json.dumps(batch_of(w).seeds),
         snapshots=lambda w: json.dumps(batch_of(w).snapshots),
         code=lambda w: hashes.of_runs(batch_of(w).runs),
     threads: lambda wildcards: max(threads_of(run.parameters) for run in batch_of(wildcards).runs)
@@ -23,5 +22,5 @@ rule run_batch:
         ENVIRONMENT
     shell:
         "driftlab step batch {input.source:q} --learner {params.learner:q}"
-        " --methods {params.methods:q} --recipes {params.recipes:q} --seeds {params.seeds:q}"
+        " --methods {params.methods:q} --recipes {params.recipes:q}"
         " --snapshots {params.snapshots:q} --code {params.code} --out {output:q} --log {log:q}"

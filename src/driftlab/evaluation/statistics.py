@@ -1,7 +1,7 @@
 """Intervals, the consistency of published scores, and the scoring of drift alarms."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +21,14 @@ def mean_and_margin(values: ArrayLike) -> tuple[float, float]:
 
 def margin_of(values: ArrayLike) -> float:
     return mean_and_margin(values)[1] if np.size(values) else math.nan
+
+
+def jackknife_margin(statistic: Callable[[np.ndarray], float], sample: np.ndarray) -> float:
+    """The half-width of a 95% interval for any statistic of the sample's rows (Tukey, 1958)."""
+    if len(sample) < 2:
+        return math.nan
+    left_out = [statistic(np.delete(sample, row, axis=0)) for row in range(len(sample))]
+    return (len(sample) - 1) * margin_of(left_out)
 
 
 def implied_accuracies(precision: float, recall: float, counts: Sequence[int]) -> list[float]:

@@ -1,5 +1,6 @@
 """Many short runs of one learner as one job: each of its methods on each of its streams."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -29,25 +30,23 @@ class Batch:
         return {run.stored_as: run.parameters for run in self.runs}
 
     @property
-    def seeds(self) -> list[int]:
-        return sorted({run.seed for run in self.runs if run.seed is not None})
-
-    @property
     def recipes(self) -> dict[str, Recipe]:
-        """Each names its `methods`, as a threshold may suit only one level of noise."""
-        recipes: dict[str, Recipe] = {}
+        """Each names its `seeds`, and its `methods`, as a threshold suits one level of noise."""
+        members: dict[str, list[RunSpec]] = defaultdict(list)
         for run in self.runs:
-            if run.recipe:
-                name = run.stream.removesuffix(f"-seed{run.seed}")
-                empty: Recipe = pick(run.recipe, "generator", "parameters") | {"methods": []}
-                methods = recipes.setdefault(name, empty)["methods"]
-                methods += [run.stored_as] * (run.stored_as not in methods)
-        return {name: r | {"methods": sorted(r["methods"])} for name, r in sorted(recipes.items())}
+            members[run.stream.removesuffix(f"-seed{run.seed}")].append(run)
+        return {
+            name: pick(recipe, "generator", "parameters")
+            | {"seeds": sorted({run.seed or 0 for run in runs})}
+            | {"methods": sorted({run.stored_as for run in runs})}
+            for name, runs in sorted(members.items())
+            if (recipe := runs[0].recipe)
+        }
 
 
 def batches_of(runs: Iterable[RunSpec]) -> dict[str, Batch]:
-    batches: dict[str, Batch] = {}
+    members: dict[str, list[RunSpec]] = defaultdict(list)
     for run in runs:
         if run.batch:
-            batches.setdefault(run.batch, Batch([])).runs.append(run)
-    return batches
+            members[run.batch].append(run)
+    return {name: Batch(runs) for name, runs in members.items()}

@@ -59,7 +59,9 @@ def checked(config: dict[str, Any]) -> dict[str, Any]:
             raise UserError(f"the file of the stream {name!r}, {entry['path']}, does not exist")
         Reading.of(**reading_options(entry))
     figures, automata = config["syncstream"], config["automata"]
-    if shared := set(automata["seeds"]) & set(automata["calibration"]["seeds"]):
+    first, size = automata["sample"]["first_seed"], automata["sample"]["size"]
+    reported = {*automata["seeds"], *range(first, first + size)}
+    if shared := reported.intersection(automata["calibration"]["seeds"]):
         raise UserError(f"the seed {min(shared)} may not serve both calibration and results")
     used = [*config["streams"], *figures["curve_streams"], figures["sensitivity_stream"]]
     used += config["revisited"]["real_streams"]

@@ -27,8 +27,9 @@ def design_of(target: str, settings: Settings, overrides: dict[str, dict[str, An
     def changed(run: RunSpec) -> RunSpec:
         if run.learner not in overrides:
             return run
-        parameters, batch = overrides[run.learner], run.batch and run.batch + OWNED_BY + target
-        owner = target if parameters else None
+        parameters = {k: v for k, v in overrides[run.learner].items() if k not in run.pinned}
+        batch = run.batch and run.batch + OWNED_BY + target
+        owner = target if overrides[run.learner] else None
         return replace(run, parameters=run.parameters | parameters, batch=batch, owner=owner)
 
     design = _DESIGNS[notebook_of(target)](settings)

@@ -6,6 +6,7 @@ from pathlib import Path
 MISSING_NOTE = "missing.txt"  # in the folder of a stream that could not be had
 ORIGIN_NOTE = "origin.json"  # in every stream's folder: what it was made from
 REPORT_FILES = ("claims.csv", "REPORT.md", "report.html")
+SAMPLE_TABLE = "tables/ca_sample.csv"  # the second table of ca_readings
 
 # The runs that an override changes are kept apart, as METHOD@TARGET. No configured name has an @.
 OWNED_BY = "@"
@@ -62,3 +63,6 @@ class Layout:
 
     def tables(self, target: str) -> list[Path]:
         return [self.root / "tables" / f"{target}.{suffix}" for suffix in ("csv", "md", "tex")]
+
+    def csv_files(self, target: str) -> list[Path]:
+        return [self.tables(target)[0], *[self.root / SAMPLE_TABLE] * (target == "ca_readings")]

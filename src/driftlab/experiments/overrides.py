@@ -55,7 +55,8 @@ def _refuse_merged_runs(before: Design, after: Design, parameters: Collection[st
     """A figure that compares values of a parameter would show one value under several names."""
 
     def distinct(design: Design) -> int:
-        facts = ((r.stream, r.learner, r.delay, r.parameters.items()) for r in design.runs)
+        runs = (run for run in design.runs if not run.pinned)
+        facts = ((r.stream, r.learner, r.delay, r.parameters.items()) for r in runs)
         return len({(*rest, frozenset((k, str(v)) for k, v in items)) for *rest, items in facts})
 
     if distinct(after) < distinct(before):

@@ -38,7 +38,8 @@ class Plan:
         for target in self.targets.values():
             self.generated |= target.design.generated
             for run in target.design.runs:
-                if self._runs.setdefault((run.stream, run.stored_as, run.batch), run) != run:
+                known = self._runs.setdefault((run.stream, run.stored_as, run.batch), run)
+                if known is not run and known != run:
                     raise UserError(f"two different runs are named {run.stream}/{run.method}")
         self.runs = list(self._runs.values())
         self.batches = batches_of(self.runs)
@@ -56,7 +57,8 @@ class Plan:
     def run_files(self, target: str) -> list[str]:
         """The target's runs, with a batch's folder in place of its members."""
         layout, runs = self.layout, self.targets[target].design.runs
-        return _texts(layout.batch(run.batch) if run.batch else run.path(layout) for run in runs)
+        jobs = {run.batch or (run.stream, run.stored_as): run for run in runs}.values()
+        return _texts(layout.batch(run.batch) if run.batch else run.path(layout) for run in jobs)
 
     def with_runs(self, targets: Iterable[str]) -> list[str]:
         return [name for name in targets if self.targets[name].design.runs]
@@ -84,8 +86,8 @@ class Plan:
 
     def outputs(self, name: str) -> list[str]:
         design = self.targets[name].design
-        paths = [self.layout.root / document for document in design.documents]
-        paths += self.layout.figures(name) if design.figure else []
+        paths = self.layout.figures(name) if design.figure else []
+        paths += [self.layout.root / document for document in design.documents]
         paths += self.layout.tables(name) if design.table else []
         return _texts([*paths, self.layout.findings(name)])
 

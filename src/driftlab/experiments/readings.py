@@ -5,12 +5,38 @@ from typing import Any, Self
 
 from driftlab.experiments.targets import Recipe, Settings
 
-# How much of the past each strategy keeps. A cell can be selected for half its lifetime.
+# The parameter that sets each strategy's memory. A cell is trained on for half its lifetime.
 MEMORY = {"windowing": "window", "ensemble": "chunk_size", "ca": "lifetime"}
-PLAIN, PLAIN_WINDOW = "plain", {"window": 2000, "shrinks": False}  # a control
+HORIZON = 100  # the strategies' default: their first fit, and the least size of a shrunken window
 
-PRIMARY = "primary"
+# Controls that are a sliding window. `once` is fitted on the rows that are not scored, and then
+# has neither a threshold that it could fall below nor a gap that ends.
+WINDOWS: dict[str, dict[str, Any]] = {
+    "plain": {"window": 2000, "shrinks": False},
+    "once": {"window": 500, "shrinks": False, "horizon": 500, "threshold": 0.01, "gap": 10**6},
+}
+# Changes to the automaton. `short` also loses its longer memory, and so all that sets it apart.
+VARIANTS: dict[str, dict[str, Any]] = {
+    "noise-rule": {"change_rule": False},
+    "change-rule": {"noise_rule": False},
+    "no-rules": {"noise_rule": False, "change_rule": False},
+    "short": {"noise_rule": False, "change_rule": False},
+    "sphere": {"neighbourhood": "von-neumann"},
+}
+
+# The parameters that make each control what it is.
+DEFINING: dict[str, tuple[str, ...]] = dict.fromkeys(VARIANTS, ("noise_rule", "change_rule"))
+DEFINING |= {"short": ("noise_rule", "change_rule", "lifetime"), "sphere": ("neighbourhood",)}
+DEFINING |= {name: tuple(parameters) for name, parameters in WINDOWS.items()}
+
+PRIMARY, NEAREST = "primary", "nearest"
 SCENE_ROWS, SCENE_MEMORY = 4000, 1000  # of Fig. 1
+STRATA = 5  # so many seeds in a row spread the hyperplane's starting weights evenly
+
+
+def shrunken(window: int) -> int:
+    """The most rows that windowing trains on: it drops a fifth before each fit."""
+    return max(window - window // 5, min(window, HORIZON))
 
 
 @dataclass(frozen=True)
@@ -49,16 +75,31 @@ class Reading:
         )
 
     @classmethod
-    def others(cls, settings: Settings) -> list[Self]:
-        readings = []
-        for name, entry in settings["readings"].items():
-            if entry:
-                primary = cls.primary(settings, entry["family"])
-                own = {"name": name, "label": name} | entry
-                for key in ("memory", "automaton"):
-                    own[key] = getattr(primary, key) | entry.get(key, {})
-                readings.append(replace(primary, **own))
-        return readings
+    def named(cls, settings: Settings, name: str, entry: Settings) -> Self:
+        """The primary reading with some changes, written as under `readings` in the config."""
+        primary = cls.primary(settings, entry["family"])
+        own: Settings = {"name": name, "label": name} | entry
+        for key in ("memory", "automaton"):
+            own[key] = getattr(primary, key) | entry.get(key, {})
+        return replace(primary, **own)
+
+    @classmethod
+    def fitted(cls, settings: Settings) -> dict[str, Self]:
+        """By name, those of the hyperplane that come near Table 1: the primary one comes first."""
+        return {PRIMARY: cls.primary(settings, "hyperplane")} | {
+            name: cls.named(settings, name, entry | {"family": "hyperplane"})
+            for name, entry in settings["close_fits"].items()
+            if entry is not None
+        }
+
+    def described(self) -> str:
+        """A reading of the hyperplane, for a caption."""
+        return (
+            f"{self.drift} drift, d = {self.dimensions}, speed {self.speed:g}, "
+            f"{self.table_noise:.0%} noise, a threshold of {self.clean_threshold:g}, a gap of "
+            f"{self.refit_gap}, a window of {self.memory['windowing']}, chunks of "
+            f"{self.memory['ensemble']} and a lifetime of {self.memory['ca']}"
+        )
 
     def recipe(self, noise: float, drifting: int) -> Recipe:
         """Of a stream, but for its seed. With `drifting` 0 its concept never changes."""
@@ -70,7 +111,8 @@ class Reading:
         common = {"rows": self.rows, "noise": float(noise)}
         if self.family == "hyperplane":
             shape = {"dimensions": self.dimensions, "drifting": drifting, "speed": self.speed}
-            return {"generator": "hyperplane", "parameters": common | shape | {"drift": self.drift}}
+            parameters = common | shape | {"drift": self.drift, "strata": STRATA}
+            return {"generator": "hyperplane", "parameters": parameters}
         parameters = common | {"hidden": self.family == "hidden"}
         return {"generator": "markov_chain", "source": self.chain_source, "parameters": parameters}
 
@@ -80,9 +122,12 @@ class Reading:
         return round(clean * (1 - noise) + (1 - clean) * noise, 4) if clean else 0
 
     def method(self, strategy: str, base: str, noise: float) -> tuple[str, dict[str, Any]]:
-        """The learner and its parameters. All strategies have one threshold and one gap."""
+        """The learner and parameters of a strategy or control. They share a threshold and a gap."""
         shared = {"base": base, "threshold": self.threshold(noise), "gap": self.refit_gap}
-        if strategy == PLAIN:
-            return "windowing", shared | PLAIN_WINDOW
-        own = self.automaton if strategy == "ca" else {}
-        return strategy, shared | {MEMORY[strategy]: self.memory[strategy]} | own
+        if strategy in WINDOWS:
+            return "windowing", shared | WINDOWS[strategy]
+        if strategy in ("windowing", "ensemble"):
+            return strategy, shared | {MEMORY[strategy]: self.memory[strategy]}
+        short = strategy == "short"
+        lifetime = 2 * shrunken(self.memory["windowing"]) if short else self.memory["ca"]
+        return "ca", shared | {"lifetime": lifetime} | self.automaton | VARIANTS.get(strategy, {})

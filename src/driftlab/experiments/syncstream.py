@@ -1,7 +1,6 @@
 """The figures and tables of the SyncStream paper, and the runs behind each."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -13,6 +12,11 @@ RELEASED, PRINTED = PRESETS["released"], PRESETS["printed"]
 
 # The sudden stream changes exactly between chunks of 1,000 rows, and inside chunks of 1,100.
 CHUNK_SIZES = (1000, 1100)
+
+# Figs. 13 and 14: a size far below the paper's range, at which the accuracy should not be stable.
+CONTROL_SIZE = 100
+# Fig. 8: equal classes stay equal by symmetry. A line this far from the centre leaves one with 21%.
+UNEVEN_OFFSET = 0.25
 
 # What syncstream_misses varies.
 SCALINGS = ("none", "z", "first500", "first100")
@@ -81,12 +85,7 @@ def _small_tree(_settings: Settings) -> Design:
 
 
 def _on_seeds(run: RunSpec, seeds: list[int], generator: str, **parameters: Any) -> list[RunSpec]:
-    """The run's batch makes the streams."""
-    recipe, name = (
-        {"generator": generator, "parameters": parameters},
-        spelt_out(generator, parameters),
-    )
-    return [replace(run, stream=f"{name}-seed{seed}", recipe=recipe, seed=seed) for seed in seeds]
+    return run.on_seeds({"generator": generator, "parameters": parameters}, seeds)
 
 
 def _batched(runs: list[RunSpec], **traits: Any) -> Design:
@@ -99,7 +98,7 @@ def _proof_runs(settings: Settings, generator: str, method: str, own: Settings) 
     # 40 concepts for the gradual stream, as in the paper. The sudden one gets few enough for
     # the P-Tree to hold them all, at an interval that is not that of its changes.
     interval = rows // (40 if generator == "gradual" else 5)
-    parameters = own | {"concept_interval": interval, "alarm_sample": "earlier"}
+    parameters = {"concept_interval": interval, "alarm_sample": "earlier"} | own
     snapshots = (*(rows * eighth // 8 for eighth in (1, 3, 5, 7)), rows)
     run = RunSpec("", method, "syncstream", parameters, 0, snapshots, f"{generator}.{method}")
     return _on_seeds(run, settings["seeds"], generator, rows=rows)
@@ -109,6 +108,8 @@ def _concepts(generator: str, settings: Settings) -> Design:
     shown = _synthetic(generator, rows=settings["synthetic_rows"], seed=settings["seeds"][0])
     chunk = CHUNK_SIZES[0]
     runs = _proof_runs(settings, generator, f"pca-{chunk}", PRINTED | {"chunk_size": chunk})
+    if generator == "sudden":  # the control for what an alarm stores
+        runs += _proof_runs(settings, generator, "newest", PRINTED | {"alarm_sample": "newest"})[:2]
     return _batched(runs, streams=tuple(shown), generated=shown)
 
 
@@ -127,10 +128,21 @@ def _noise(settings: Settings) -> Design:
     rows, runs = settings["noise_rows"], []
     # Five moments in the second half of each concept, when the one before is forgotten.
     snapshots = tuple(rows * step // 40 for step in range(1, 41) if (step - 1) % 10 >= 5)
-    for noise, (preset, parameters) in product(settings["noise_levels"], PRESETS.items()):
-        run = RunSpec("", preset, "syncstream", parameters, 0, snapshots, "sudden.noisy")
+    presets = [
+        RunSpec("", preset, "syncstream", parameters, 0, snapshots, "sudden.noisy")
+        for preset, parameters in PRESETS.items()
+    ]
+    control = RunSpec("", "knn", "knn", {"scaling": "whole"}, batch="sudden.knn")
+    for noise, run in product(settings["noise_levels"], (*presets, control)):
         runs += _on_seeds(run, settings["seeds"], "sudden", rows=rows, noise=noise)
+    for run in presets:
+        runs += _on_seeds(run, settings["seeds"], "sudden", rows=rows, offset=UNEVEN_OFFSET)
     return _batched(runs)
+
+
+def sizes_of(parameter: str, preset: str, sizes: list[int]) -> list[int]:
+    """With the control at the end, where the parameter can change a prediction."""
+    return sizes + [CONTROL_SIZE] * (parameter == "max_prototypes" or preset == "printed")
 
 
 def _sensitivity(parameter: str, settings: Settings) -> Design:
@@ -138,7 +150,7 @@ def _sensitivity(parameter: str, settings: Settings) -> Design:
     runs = (
         RunSpec(stream, f"{preset}.{parameter}{size}", "syncstream", fixed | {parameter: size})
         for preset, fixed in PRESETS.items()
-        for size in settings["sizes"]
+        for size in dict.fromkeys(sizes_of(parameter, preset, settings["sizes"]))
     )
     return Design(tuple(runs), table=True)
 

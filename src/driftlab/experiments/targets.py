@@ -1,6 +1,6 @@
 """What a figure or table is made from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -26,6 +26,7 @@ class RunSpec:
     # A batch makes its synthetic streams on the spot, since they are many and small.
     recipe: Recipe | None = None
     seed: int | None = None
+    pinned: tuple[str, ...] = ()  # what makes it a control: no override changes these parameters
     owner: str | None = None  # the target whose override changed it
     conditions: dict[str, Any] | None = None  # see `steps.in_study.performed_under`
 
@@ -50,6 +51,11 @@ class RunSpec:
         """This run under the name of a configured method that does the same, if there is one."""
         twins = (self.of(self.stream, method, entry) for method, entry in methods.items())
         return next((twin for twin in twins if replace(self, method=twin.method) == twin), self)
+
+    def on_seeds(self, recipe: Recipe, seeds: Iterable[int]) -> list[Self]:
+        """The run's batch makes the streams."""
+        name = spelt_out(recipe["generator"], recipe["parameters"])
+        return [replace(self, stream=f"{name}-seed{n}", recipe=recipe, seed=n) for n in seeds]
 
     def case(self, **facts: Any) -> dict[str, Any]:
         """How a notebook finds this run."""

@@ -1,6 +1,5 @@
 """What the notebooks of the cellular-automata paper share."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,13 @@ STRATEGIES = {
     "windowing": "Windowing",
     "ensemble": "Ensemble",
     "ca": "Automaton",
+    "sphere": "Automaton, von Neumann",
+    "noise-rule": "Noise rule alone",
+    "change-rule": "Change rule alone",
+    "no-rules": "Rules off",
+    "short": "Rules off, window's memory",
     "plain": "Plain window",
+    "once": "Fitted once",
 }
 BASES = {"dt": "C4.5", "svm": "SVM", "anfis": "ANFIS"}
 
@@ -29,22 +34,13 @@ REGIONS = {(1, 1): "R1", (0, 1): "R2", (0, 0): "R3", (1, 0): "R4"}
 VALID = ("R1", "R3")
 
 _MARKERS = {"windowing": "s", "ensemble": "^", "ca": "o", "plain": "X", "hat": "v"}
+_MARKERS |= {"sphere": "P", "no-rules": "."}
 
 
 def family_title(case: Any) -> str:
     if case.family == "hyperplane":
         return "Hyperplane"
     return f"{title_of(case.source)} chain, state {case.family}"
-
-
-def over_seeds(values: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """Each column's mean in each group, and the margin of its 95% interval as COLUMN_margin."""
-    groups = values.groupby(list(by), sort=False)
-    summary = {}
-    for column in values:
-        summary[column] = groups[column].mean()
-        summary[f"{column}_margin"] = groups[column].agg(lambda own: margin_of(own.dropna()))
-    return pd.DataFrame(summary)
 
 
 def scene_rows(run: Run, case: Any) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """From data/claims.yaml and the tables of a run to a verdict on each claim."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -12,7 +12,7 @@ from driftlab import folders
 from driftlab.reporting.automata import BASES, STRATEGIES
 from driftlab.reporting.results import published
 from driftlab.reporting.tables import NOT_RUN
-from driftlab.reporting.verdicts import REPRODUCED, UNJUDGED, ClaimTest
+from driftlab.reporting.verdicts import DIFFERS, NO_TEST, REPRODUCED, UNJUDGED, ClaimTest, Finding
 from driftlab.streams.sources.catalogue import catalogue
 
 PAPERS = {"syncstream": "SyncStream", "ca": "Cellular automata"}
@@ -24,50 +24,39 @@ KINDS = {
     "time": "Statements on time, about our implementations",
 }
 
-READINGS = "ca_readings"
-_READING = ["reading", "label", "exploratory"]
+_TEST = TypeAdapter(ClaimTest)
 
 Claim = dict[str, Any]
+Tables = Mapping[str, pd.DataFrame]  # by target
 
 
-def judge(tables: Mapping[str, pd.DataFrame], methods: Mapping[str, Any]) -> pd.DataFrame:
-    """`tables` are the results by target, and `methods` is that part of the config."""
-    stated = _stated()
-    readings = by_reading(tables[READINGS]) if READINGS in tables else None
+def judge(tables: Tables, methods: Mapping[str, Any]) -> pd.DataFrame:
+    """A row for each claim. `methods` is that part of the config."""
     eligible = {
         method
-        for method, fixed in stated["judged_on"].items()
+        for method, fixed in _stated()["judged_on"].items()
         if method in methods
         and methods[method]["learner"] == method.removesuffix("-pca").removesuffix("-stat")
         and {key: str(v) for key, v in methods[method].get("parameters", {}).items()} == fixed
     }
+    sampled = tables.get("ca_readings", pd.DataFrame(columns=["id", "share"])).dropna(
+        subset="share"
+    )
+    shares = sampled.set_index("id").to_dict("index")
     verdicts = []
-    for claim in (each for family in stated["claims"] for each in _expand(family, methods)):
-        test = TypeAdapter(ClaimTest).validate_python(claim["test"])
+    for claim in _claims(methods):
         needed = {*_listed(claim.get("rows", {}).get("method", [])), *claim.get("needs", ())}
-        names, finding = _listed(claim["table"]), UNJUDGED
-        if tables.keys() >= set(names) and needed <= eligible:
-            rows = pd.concat([_rows(tables[name], claim) for name in names], ignore_index=True)
-            finding = test.apply(rows)
-        kind = (
-            "calibrated" if claim["id"] in stated["calibrated"] else claim.get("kind", "statement")
-        )
-        spread = ""
-        if readings is not None and finding != UNJUDGED:
-            spread = _spread(readings[readings.id == claim["id"]])
+        kind, sample = claim.get("kind", "statement"), shares.get(claim["id"])
         verdicts.append(
-            {
-                "id": claim["id"],
-                "paper": PAPERS[claim["id"].split("-")[0]],
-                "claim": claim["claim"],
-                "published": f"{test.value:g}" if test.kind == "near" else "stated in words",
-                "measured": finding.measured,
-                "verdict": finding.verdict,
+            {"id": claim["id"], "paper": PAPERS[claim["id"].split("-")[0]], "claim": claim["claim"]}
+            | _verdict(claim, tables if needed <= eligible else {})
+            | {
                 "section": claim["section"],
-                "target": names[-1],
+                "target": _listed(claim["table"])[-1],
                 "timed": kind == "time",
                 "kind": kind,
-                "readings": spread,
+                "readings": f"{sample['holding']:.0f} of {sample['judged']:.0f}" if sample else "",
+                "share": sample["share"] if sample else None,
                 "headline": claim.get("headline"),
                 "case": claim.get("case"),
             }
@@ -75,32 +64,82 @@ def judge(tables: Mapping[str, pd.DataFrame], methods: Mapping[str, Any]) -> pd.
     return pd.DataFrame(verdicts)
 
 
-def by_reading(table: pd.DataFrame) -> pd.DataFrame:
-    """The verdict on each statement under each reading, from the table of ca_readings."""
-    verdicts = []
-    for claim in (each for family in _stated()["claims"] for each in _expand(family, {})):
-        if "readings" in claim:
-            test = TypeAdapter(ClaimTest).validate_python(claim["test"])
-            test = replace(test, column="difference", value=0)
-            rows = _rows(table, {"rows": claim["readings"]})
-            verdicts += [
-                {"id": claim["id"], "claim": claim["claim"], "label": label}
-                | {"exploratory": exploratory, **vars(test.apply(own))}
-                for (_, label, exploratory), own in rows.groupby(_READING, sort=False)
-            ]
-    return pd.DataFrame(verdicts, columns=["id", "claim", *_READING[1:], "verdict", "measured"])
+def judge_automaton(tables: Tables) -> pd.DataFrame:
+    """The verdicts on those of the automaton's statements that these tables of one reading have."""
+    rows = (
+        {"id": claim["id"], "claim": claim["claim"]} | _verdict(claim, tables)
+        for claim in _automaton_statements()
+    )
+    found = pd.DataFrame(rows)
+    return found.loc[found.verdict != NOT_RUN, ["id", "claim", "measured", "verdict"]]
 
 
-def _spread(verdicts: pd.DataFrame) -> str:
-    """Whether a statement holds under all, some or none of the readings that were run."""
-    verdicts = verdicts[verdicts.verdict != NOT_RUN]
-    holding = verdicts[verdicts.verdict == REPRODUCED]
-    if len(holding) in (0, len(verdicts)):
-        return f"{'all' if len(holding) else 'none of'} {len(verdicts)}" if len(verdicts) else ""
-    only = ", exploratory only" if holding.exploratory.all() else ""
-    return f"some: {len(holding)} of {len(verdicts)}{only}"
+def judge_sample(tables: Tables) -> pd.DataFrame:
+    """For each statement on the automaton and each reading, the `lead` and whether it `holds`."""
+    return pd.concat(
+        _test(claim)
+        .by_reading(_rows(claim, tables))
+        .reset_index()
+        .assign(id=claim["id"], claim=claim["claim"], short=claim["short"])
+        for claim in _automaton_statements()
+    )
 
 
+def _verdict(claim: Claim, tables: Tables) -> dict[str, str]:
+    """A test counts only if the paper's own numbers pass it, and a control does not."""
+    test, finding = _test(claim), _finding(claim, tables)
+    paper, control = (
+        _finding(_changed(claim, claim[key]), tables) if key in claim else UNJUDGED
+        for key in ("published", "control")
+    )
+    verdict, note = finding.verdict, claim.get("note", "")
+    if finding == UNJUDGED:
+        note = ""
+    elif claim.get("no_test"):
+        verdict, note = NO_TEST, claim["no_test"]
+    elif paper.verdict not in (REPRODUCED, NOT_RUN):
+        verdict, note = NO_TEST, f"The paper's own Table 1 does not pass it: {paper.measured}."
+    elif control.verdict == REPRODUCED and verdict != DIFFERS:
+        verdict, note = NO_TEST, f"The control passes it too: {claim['control']['name']}."
+    in_words = f"{test.value:g}" if test.kind == "near" else "stated in words"
+    return {
+        "published": in_words if paper == UNJUDGED else paper.measured,
+        "measured": finding.measured,
+        "verdict": verdict,
+        "note": note,
+        "published_verdict": paper.verdict if "published" in claim else "",
+        "control": claim.get("control", {}).get("name", ""),
+        "control_verdict": control.verdict if "control" in claim else "",
+    }
+
+
+def _finding(claim: Claim, tables: Tables) -> Finding:
+    if not tables.keys() >= set(_listed(claim["table"])):
+        return UNJUDGED
+    return _test(claim).apply(_rows(claim, tables))
+
+
+def _test(claim: Claim) -> ClaimTest:
+    return _TEST.validate_python(claim["test"])
+
+
+def _changed(claim: Claim, changes: Claim) -> Claim:
+    """The same test on other numbers: of another `table`, `rows`, `column` or `method`."""
+    test = claim["test"] | {key: changes[key] for key in ("column", "method") if key in changes}
+    rows = claim.get("rows", {}) | changes.get("rows", {})
+    return claim | {"table": changes.get("table", claim["table"]), "rows": rows, "test": test}
+
+
+def _claims(methods: Mapping[str, Any]) -> list[Claim]:
+    return [claim for family in _stated()["claims"] for claim in _expand(family, methods)]
+
+
+@cache
+def _automaton_statements() -> list[Claim]:
+    return [claim for claim in _claims({}) if claim["id"].startswith("ca-") and "kind" not in claim]
+
+
+@cache
 def _stated() -> dict[str, Any]:
     return yaml.safe_load((folders.PROJECT / "data" / "claims.yaml").read_bytes())
 
@@ -113,6 +152,7 @@ def _expand(family: Claim, methods: Mapping[str, Any]) -> Iterator[Claim]:
             "title": data_set and data_set.title,
             "label": methods.get(method, {}).get("label", method),
             "base_name": BASES.get(case.get("base", "")),
+            "cell_kind": "calibrated" if case.get("base") == "dt" else "accuracy",
             "strategy_name": STRATEGIES.get(case.get("strategy", "")),
         }
         if pd.notna(case.get("recall_meant")):
@@ -132,7 +172,8 @@ def _listed(value: Any) -> list[str]:
     return list(map(str, value if isinstance(value, list) else [value]))
 
 
-def _rows(table: pd.DataFrame, claim: Claim) -> pd.DataFrame:
+def _rows(claim: Claim, tables: Tables) -> pd.DataFrame:
+    table = pd.concat([tables[name] for name in _listed(claim["table"])], ignore_index=True)
     for column, wanted in claim.get("rows", {}).items():
         table = table[table[column].astype(str).str.removesuffix(".0").isin(_listed(wanted))]
     return table[table.noise > 0] if claim.get("noisy") else table

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from driftlab.arrays import Floats
 from driftlab.reporting.plane import COLOURS, class_legend, draw_square, true_class
 from driftlab.reporting.results import Results
+from driftlab.reporting.seeds import over_seeds
 from driftlab.reporting.style import GREY, letter, new_figure
 
 TIME_UNIT = 1000  # rows
@@ -22,7 +23,7 @@ def tree_parts(results: Results, degrees: Floats) -> pd.DataFrame:
     """
     run = next(iter(results.runs.values()))
     held = results.events("held_concepts").query("row == row.max()")
-    stored = held[["stream", "stored_at"]].rename(columns={"stored_at": "row"})
+    stored = held[["stream", "method", "stored_at"]].rename(columns={"stored_at": "row"})
     concepts = results.events("concepts").merge(stored)
     concepts = concepts.assign(part=np.where(concepts.alarm, ON_ALARM, "periodic concept"))
     levels = results.events("prototypes")
@@ -33,6 +34,23 @@ def tree_parts(results: Results, degrees: Floats) -> pd.DataFrame:
     back = (parts.part == ON_ALARM) * (2 * run.parameters["chunk_size"] - 1)
     parts["degrees"] = degrees[parts.row - back - 1]
     return parts.assign(right=true_class(parts, parts.degrees) == parts.label)
+
+
+def agreement(parts: pd.DataFrame) -> pd.DataFrame:
+    """For each part and moment, the share of its prototypes that is `right`, over the seeds.
+
+    The control, `right_if_frozen`, judges the prototypes of the first moment in their place.
+    """
+    levels = parts[parts.part == "prototypes"]
+    first = levels[levels.row == levels.row.min()]
+    by_seed = parts.groupby(["part", "row", "stream"], sort=False).agg(
+        size=("right", "size"), right=("right", "mean"), degrees=("degrees", "first")
+    )
+    by_seed["right_if_frozen"] = [
+        (true_class(own := first[first.stream == stream], degrees) == own.label).mean()
+        for (*_, stream), degrees in by_seed.pop("degrees").items()
+    ]
+    return over_seeds(by_seed, ["part", "row"]).drop(columns="size_margin").reset_index()
 
 
 def concept_figure(rows: pd.DataFrame, parts: pd.DataFrame) -> Figure:

@@ -16,6 +16,7 @@ from driftlab.reporting.escaping import for_markdown
 from driftlab.reporting.page import html_page
 from driftlab.reporting.provenance import provenance
 from driftlab.reporting.results import Results
+from driftlab.reporting.seeds import with_margin
 from driftlab.reporting.tables import NOT_RUN, Table
 from driftlab.reporting.verdicts import TIE_IN_TIME, VERDICTS
 from driftlab.steps.findings import Findings
@@ -64,7 +65,8 @@ def write_report(
     environment = jinja2.Environment(
         loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters["text"] = for_markdown
+    environment.filters |= {"text": for_markdown, "percent": "{:.0%}".format}
+    environment.filters["with_margin"] = with_margin
     text = environment.get_template("report.md.jinja").render(
         sections=by_title,
         claims=claims,
@@ -73,7 +75,8 @@ def write_report(
         verdicts=VERDICTS,
         tie_in_time=TIE_IN_TIME,
         previous_label_wins=_where_the_previous_label_wins(tables["syncstream_table1"]),
-        automaton_gap=_mean_gap(tables["ca_table1"]),
+        distances=tables["ca_table1"].query("acc_distance.notna() and not fitted"),
+        newest=tables["syncstream_fig6"].query("alarm_sample == 'newest'").right,
         provenance=provenance(),
         overrides=settings["config"]["overrides"],
         data_sets={
@@ -97,9 +100,3 @@ def _where_the_previous_label_wins(table: pd.DataFrame) -> list[str]:
     own = table[table.method == "no-change"].set_index("stream").accuracy_common_rows
     own = pd.to_numeric(own, errors="coerce")
     return [str(stream) for stream, accuracy in own.items() if accuracy > best[stream]]
-
-
-def _mean_gap(table: pd.DataFrame) -> float:
-    """Between our accuracies and the paper's, without the column that was calibrated on."""
-    others = table.query("base != 'C4.5' or strategy != 'Windowing'")
-    return float((others.acc_measured - others.acc_published).abs().mean())

@@ -10,11 +10,11 @@ import pandas as pd
 from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 
-from driftlab import folders
+from driftlab import atomic, folders
 from driftlab.arrays import Floats
 from driftlab.errors import UserError
 from driftlab.evaluation.runs import Run
-from driftlab.experiments.layout import OWNED_BY, Layout
+from driftlab.experiments.layout import OWNED_BY, SAMPLE_TABLE, Layout
 from driftlab.reporting.escaping import for_markdown
 from driftlab.reporting.png import figure_png
 from driftlab.reporting.style import save_figure
@@ -120,6 +120,12 @@ class Results:
         if self.is_official:
             table.save(self.layout.tables(self.target))
         return table
+
+    def save_sample(self, readings: pd.DataFrame) -> pd.DataFrame:
+        """Write the table of sampled readings, which is for programs, and return its first rows."""
+        if self.is_official:
+            atomic.write_text(self.layout.root / SAMPLE_TABLE, Table(readings, {}, "").csv())
+        return readings.head()
 
 
 def _by_feature(values: Floats) -> dict[str, Any]:

@@ -40,6 +40,8 @@ _METHODS = {
     "majority": (GREY, "-"),
     "ca": ("#117733", "-"),
     "windowing": ("#AA4499", ":"),
+    "sphere": (BLUE, "-"),
+    "no-rules": (BLACK, "--"),
     "plain": (GREY, "-."),
     "ensemble": ("#DDAA33", "--"),
 }

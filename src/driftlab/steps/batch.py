@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -31,17 +30,16 @@ def main(
     code: Text,
     source: Annotated[Path | None, Argument()] = None,
     recipes: Json = None,
-    seeds: Json = None,
     snapshots: Json = None,
 ) -> None:
-    """Run a learner with each of the methods' settings, on each recipe with each seed.
+    """Run a learner with each of the methods' settings, on each recipe with each of its seeds.
 
     SOURCE is the prepared stream that the recipes draw from. Without recipes it is run itself.
     A recipe may name the only `methods` that are run on it.
     """
     count, seconds = 0, 0.0
     with atomic.replacing(out) as draft:
-        for name, stream, truth in _streams(source, recipes, seeds):
+        for name, stream, truth in _streams(source, recipes):
             recipe = (recipes or {}).get(name.rpartition("-seed")[0], {})
             for method in recipe.get("methods", methods):
                 run = Run(name, method, learner, methods[method], 0, code)
@@ -54,22 +52,24 @@ def main(
 
 
 def _streams(
-    source: Path | None, recipes: Mapping[str, Any] | None, seeds: list[int] | None
+    source: Path | None, recipes: Mapping[str, Any] | None
 ) -> Iterator[tuple[str, Stream | None, dict[str, Columns]]]:
     """Each stream's name, its rows if they can be had, and its labels before the noise."""
     given = [open_if_present(source)] if source else []
-    if not (recipes and seeds):
+    if not recipes:
         if not source:
-            raise UserError("a batch needs a prepared stream, or recipes and seeds")
+            raise UserError("a batch needs a prepared stream, or recipes")
         yield source.name, given[0], {}
         return
-    for (scene, recipe), seed in product(recipes.items(), seeds):
-        name, generate = f"{scene}-seed{seed}", GENERATORS[recipe["generator"]]
-        parameters = recipe["parameters"] | {"seed": seed}
-        if not all(given):
-            yield name, None, {}
-        elif "noise" in parameters:
-            clean = generate(*given, **parameters | {"noise": 0})
-            yield name, generate(*given, **parameters), {"truth": {"label": clean.labels}}
-        else:
-            yield name, generate(*given, **parameters), {}
+    for scene, recipe in recipes.items():
+        generate = GENERATORS[recipe["generator"]]
+        for seed in recipe["seeds"]:
+            name, parameters = f"{scene}-seed{seed}", recipe["parameters"] | {"seed": seed}
+            if not all(given):
+                yield name, None, {}
+                continue
+            stream = generate(*given, **parameters)
+            clean = (
+                generate(*given, **parameters | {"noise": 0}) if parameters.get("noise") else stream
+            )
+            yield name, stream, {"truth": {"label": clean.labels}} if "noise" in parameters else {}

@@ -25,7 +25,7 @@ def compare_table(kept: Path, made: Path, rounded: Collection[str]) -> Changes:
         if added := {row.get(column) for row in new} - {row.get(column) for row in old}:
             changes.notes.append(f"not in the snapshot: {', '.join(sorted(map(str, added)))}")
             new = [row for row in new if row.get(column) not in added]
-    old, new = ([row for row in rows if _base(row) not in rounded] for rows in (old, new))
+    old, new = ([row for row in rows if _bases(row).isdisjoint(rounded)] for rows in (old, new))
     return changes + _compare_rows(old, new)
 
 
@@ -52,9 +52,10 @@ def _rows(path: Path) -> list[Row]:
     return [{name: cell for name, cell in row.items() if "seconds" not in name} for row in untimed]
 
 
-def _base(row: Row) -> str:
-    """A table has it in a column, or in a method's name such as "Automaton with SVM"."""
-    return (row.get("base") or row.get("method", "").rpartition(" with ")[2]).lower()
+def _bases(row: Row) -> set[str]:
+    """A table lists them in a column, or has one in a name such as "Automaton with SVM"."""
+    text = row.get("base") or row.get("method", "").rpartition(" with ")[2]
+    return set(text.lower().split(", "))
 
 
 def _compare_rows(old: list[Row], new: list[Row]) -> Changes:

@@ -15,7 +15,7 @@ from driftlab.steps.findings import Findings
 from driftlab.steps.options import Location
 from driftlab.steps.trial_fits import save_trial_fits
 
-LARGEST_SNAPSHOT = 15_000_000  # bytes
+LARGEST_SNAPSHOT = 20_000_000  # bytes
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +27,8 @@ def main(targets: list[str], results: Location, snapshot: Location) -> None:
     layout = Layout(results)
     paths = layout.report()
     for target in targets:
-        products = (*layout.figures(target), *layout.tables(target), layout.hashes(target))
-        paths += filter(Path.exists, products)
+        tables = (*layout.tables(target), *layout.csv_files(target))
+        paths += filter(Path.exists, (*layout.figures(target), *tables, layout.hashes(target)))
     files = {path: path.read_bytes() for path in paths}
     for target in targets:
         files[layout.notebook(target)] = _notebook(layout, target, Layout(snapshot))

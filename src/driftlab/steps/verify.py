@@ -39,10 +39,11 @@ def compare(targets: list[str], results: Path, snapshot: Path) -> Changes:
     else:
         changes, rounded = Changes(notes=["the snapshot has no hashes: only tables count"]), {}
     for target in targets:
-        old, new = (side.tables(target)[0] for side in (kept, made))
-        if old.is_file():
+        pairs = zip(kept.csv_files(target), made.csv_files(target), strict=True)
+        tables = [(old, new) for old, new in pairs if old.is_file()]
+        for old, new in tables:
             changes += compare_table(old, new, rounded.get(target, set())).of(f"tables/{old.name}")
-        elif not before[target] and not after[target] and target != REPORT:
+        if not (tables or before[target] or after[target] or target == REPORT):
             changes.notes.append(f"{target}: has neither runs nor a table to compare")
     if REPORT in targets:
         changes += compare_claims(kept.report()[0], made.report()[0], rounded).of("claims.csv")

@@ -31,6 +31,11 @@ class AutomatonSettings(StrategySettings):
     """A box (Eq. 3), the cells within so many steps along the axes, or only the cell itself."""
     history: bool = False
     """Whether a cell keeps its earlier rows, which then vote as neighbours, or is overwritten."""
+    noise_rule: bool = True
+    """Whether a new row is suppressed if most of its neighbours have another class."""
+    change_rule: bool = True
+    """Whether a change suppresses the neighbours that contradict the misclassified rows. The sign
+    test raises its alarms either way."""
 
 
 class Automaton(Strategy):
@@ -46,13 +51,20 @@ class Automaton(Strategy):
         super().__init__(schema, **parameters)
         own = self.settings
         self._lattice = new_lattice(
-            schema, own.lifetime, own.bins, own.radius, own.neighbourhood, own.history
+            schema,
+            own.lifetime,
+            own.bins,
+            own.radius,
+            own.neighbourhood,
+            own.history,
+            own.noise_rule,
         )
 
     def compile(self) -> None:
         super().compile()
         self._remember(np.zeros((0, len(self.schema.features))), np.zeros(0, np.int32))
         answer_change(self._lattice, np.zeros(0, np.int64))
+        concept_changed(np.ones(1, bool), 1, 0)
 
     def state(self) -> State:
         return super().state() | {"lattice": lattice_state(self._lattice, self._seen)}
@@ -68,8 +80,9 @@ class Automaton(Strategy):
         horizon = self.settings.horizon
         if not concept_changed(self._outcomes, horizon, self._threshold):
             return False
-        misclassified = self._seen - horizon + np.flatnonzero(~self._outcomes[-horizon:])
-        answer_change(self._lattice, misclassified)
+        if self.settings.change_rule:
+            misclassified = self._seen - horizon + np.flatnonzero(~self._outcomes[-horizon:])
+            answer_change(self._lattice, misclassified)
         if self.listener:
             self.listener("changes", {"row": np.array([self._seen])})
         return True

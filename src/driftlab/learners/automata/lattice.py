@@ -26,6 +26,7 @@ class Lattice(NamedTuple):
     radius: int  # or AUTOMATIC
     adds_steps: bool  # von Neumann's neighbourhood, and not Moore's
     keeps_history: bool
+    noise_rule: bool
     cell_shares: Floats  # by radius: the chance that two random cells are neighbours
     numeric: Flags
     lows: Floats
@@ -51,6 +52,7 @@ def new_lattice(
     radius: int,
     neighbourhood: str = "moore",
     history: bool = False,
+    noise_rule: bool = True,
 ) -> Lattice:
     sizes = np.array([len(feature.values or range(bins)) for feature in schema.features])
     adds_steps, padded = neighbourhood == "von-neumann", lifetime + -lifetime % SLOTS_AT_ONCE
@@ -61,6 +63,7 @@ def new_lattice(
         radius=0 if neighbourhood == "cell" else radius or AUTOMATIC,
         adds_steps=adds_steps,
         keeps_history=history,
+        noise_rule=noise_rule,
         cell_shares=_shares_by_steps(sizes) if adds_steps else _shares_by_box(sizes),
         numeric=np.array([feature.values is None for feature in schema.features]),
         lows=np.zeros(len(sizes)),

@@ -47,7 +47,9 @@ def place(lattice: Lattice, rows: Floats, labels: Labels, seen: int) -> None:
             for other in lattice.found[: _find_within(lattice, 0)]:
                 _deactivate(lattice, other)
         lattice.active[0] += 1
-        lattice.suppressed[slot] = _is_outvoted(lattice, labels[i], current_radius(lattice))
+        lattice.suppressed[slot] = lattice.noise_rule and _is_outvoted(
+            lattice, labels[i], current_radius(lattice)
+        )
         arrivals[slot], lattice.labels[slot], lattice.classes[slot] = now, labels[i], labels[i] + 1
 
 

@@ -69,13 +69,23 @@ def _count(flags: Flags) -> int:
 
 def concept_changed(outcomes: Flags, horizon: int, threshold: float) -> bool:
     """Section 3.3: the sign test of the latest outcomes against the last stable stretch."""
-    totals = np.concatenate([[0], np.cumsum(outcomes[:-horizon])])
-    stable = np.flatnonzero((totals[horizon:] - totals[:-horizon]) / horizon >= threshold)
-    if not len(stable):
-        return False
-    before, now = outcomes[stable[-1] :][:horizon], outcomes[-horizon:]
-    worse, better = int((before & ~now).sum()), int((~before & now).sum())
+    worse, better = _discordant_pairs(outcomes, horizon, float(threshold))
     return worse > better and sign_test(worse, better) < SIGNIFICANCE
+
+
+@kernel
+def _discordant_pairs(outcomes: Flags, horizon: int, threshold: float) -> tuple[int, int]:
+    """How many of the latest outcomes are worse than their partners, and how many are better."""
+    latest, worse, better = len(outcomes) - horizon, 0, 0
+    right = _count(outcomes[latest:])
+    for start in range(latest - 1, -1, -1):
+        right += outcomes[start] - outcomes[start + horizon]
+        if start + horizon <= latest and right / horizon >= threshold:
+            for at in range(horizon):
+                worse += outcomes[start + at] > outcomes[latest + at]
+                better += outcomes[start + at] < outcomes[latest + at]
+            break
+    return worse, better
 
 
 def sign_test(plus: int, minus: int) -> float:

@@ -32,11 +32,11 @@ def wave_thresholds(rows: int) -> Floats:
     return 0.5 + 0.25 * np.sin(2.25 * np.pi * np.arange(rows) / rows)
 
 
-def side_of_line(points: Floats, degrees: Floats | float) -> Labels:
-    """The true class of points in the unit square, split by a line through its centre."""
+def side_of_line(points: Floats, degrees: Floats | float, offset: float = 0) -> Labels:
+    """The true class of points in the unit square, split by a line `offset` from its centre."""
     radians = np.radians(degrees)
-    offset = (points[:, 0] - 0.5) * np.cos(radians) + (points[:, 1] - 0.5) * np.sin(radians)
-    return (offset > 0).astype(np.int32)
+    along = (points[:, 0] - 0.5) * np.cos(radians) + (points[:, 1] - 0.5) * np.sin(radians)
+    return (along > offset).astype(np.int32)
 
 
 def gradual(rows: int, seed: int, noise: float = 0.0) -> Stream:
@@ -44,9 +44,9 @@ def gradual(rows: int, seed: int, noise: float = 0.0) -> Stream:
     return _turning_line(gradual_angles(rows), seed, noise)
 
 
-def sudden(rows: int, seed: int, noise: float = 0.0) -> Stream:
-    """The stream of SyncStream's Fig. 6."""
-    return _turning_line(sudden_angles(rows), seed, noise)
+def sudden(rows: int, seed: int, noise: float = 0.0, offset: float = 0) -> Stream:
+    """The stream of SyncStream's Fig. 6. An `offset` makes class B the smaller."""
+    return _turning_line(sudden_angles(rows), seed, noise, offset)
 
 
 def wave(rows: int, seed: int) -> Stream:
@@ -98,8 +98,8 @@ GENERATORS: dict[str, Callable[..., Stream]] = {
 }
 
 
-def _turning_line(degrees: Floats, seed: int, noise: float) -> Stream:
+def _turning_line(degrees: Floats, seed: int, noise: float, offset: float = 0) -> Stream:
     random = np.random.default_rng(seed)
     points = random.random((len(degrees), 2))
     flipped = random.random(len(degrees)) < noise
-    return Stream.of(PLANE, points, side_of_line(points, degrees) ^ flipped)
+    return Stream.of(PLANE, points, side_of_line(points, degrees, offset) ^ flipped)

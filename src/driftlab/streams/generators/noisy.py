@@ -25,15 +25,24 @@ TURN = (60.0, 120.0)  # the direction of class B before and after the one change
 
 
 def hyperplane_weights(
-    rows: int, seed: int, dimensions: int, drifting: int, speed: float, drift: Drift = "unbounded"
+    rows: int,
+    seed: int,
+    dimensions: int,
+    drifting: int,
+    speed: float,
+    drift: Drift = "unbounded",
+    strata: int = 1,
 ) -> Floats:
     """The first `drifting` weights move by `speed` in each period (Wang and others, 2003).
 
     `reflecting` folds that walk back into [-1, 1]. `abrupt` draws them anew from [-1, 1], `speed`
-    times in each period.
+    times in each period. The starting weights of the seeds 1 to `strata` form a Latin hypercube,
+    and so do those of each further block of as many seeds.
     """
     random = np.random.default_rng([seed, 0])
-    starts = random.random(dimensions)
+    block, place = divmod(seed + strata - 1, strata)
+    orders = np.random.default_rng([block, 2]).random((strata, dimensions)).argsort(axis=0)
+    starts = (orders[place] + random.random(dimensions)) / strata
     if drift == "abrupt":
         concepts = (np.arange(rows) * speed // DRIFT_PERIOD).astype(int)
         weights = np.tile(starts, (concepts[-1] + 1, 1))
@@ -42,9 +51,9 @@ def hyperplane_weights(
     chances = np.full((-(-rows // DRIFT_PERIOD), dimensions), REVERSAL_CHANCE)
     chances[0] = 0.5
     directions = np.where(random.random(chances.shape) < chances, -1, 1).cumprod(axis=0)
-    directions[:, drifting:] = 0
-    steps = np.repeat(directions, DRIFT_PERIOD, axis=0)[:rows]
-    walk = starts + steps.cumsum(axis=0) * speed / DRIFT_PERIOD
+    steps = np.repeat(directions[:, :drifting], DRIFT_PERIOD, axis=0)[:rows]
+    walk = np.tile(starts, (rows, 1))
+    walk[:, :drifting] += steps.cumsum(axis=0) * speed / DRIFT_PERIOD
     if drift == "reflecting":
         walk[:, :drifting] = 1 - np.abs((walk[:, :drifting] + 1) % 4 - 2)
     return walk
@@ -58,9 +67,10 @@ def hyperplane(
     speed: float,
     noise: float = 0.0,
     drift: Drift = "unbounded",
+    strata: int = 1,
 ) -> Stream:
     """Labelled from the continuous point, then binned. `noise` is the share of flipped labels."""
-    weights = hyperplane_weights(rows, seed, dimensions, drifting, speed, drift)
+    weights = hyperplane_weights(rows, seed, dimensions, drifting, speed, drift, strata)
     random = np.random.default_rng([seed, 1])
     points = random.random((rows, dimensions))
     positive = (weights * points).sum(axis=1) >= weights.sum(axis=1) / 2
