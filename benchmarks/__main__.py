@@ -10,13 +10,13 @@ import typer
 from benchmarks import commands, growth, modern, rivals
 from benchmarks.bench import Bench, SkippedError
 from benchmarks.turns import Referee
-from driftlab import atomic
-from driftlab.cli import run_with_plain_errors
-from driftlab.experiments.layout import Layout
-from driftlab.reporting.escaping import for_markdown
-from driftlab.reporting.provenance import provenance
-from driftlab.steps.options import Json, Location
-from driftlab.steps.run import open_if_present
+from driftlab._utils import atomic
+from driftlab._utils.options import Json, Location
+from driftlab.cli.main import run_with_plain_errors
+from driftlab.plotting.escaping import for_markdown
+from driftlab.replication.experiments.layout import Layout
+from driftlab.replication.reporting.provenance import provenance
+from driftlab.replication.steps.run import open_if_present
 from driftlab.streams.sources.catalogue import title_of
 
 PARTS = {

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.turns import Referee
-from driftlab.adapters.by_name import make_learner
-from driftlab.experiments.layout import Layout
-from driftlab.reporting.tables import Table
+from driftlab.model.spec import make_learner
+from driftlab.plotting.tables import Table
+from driftlab.replication.experiments.layout import Layout
 from driftlab.streams.generators.drifting import mixed
 from driftlab.streams.stream import Stream
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from benchmarks import contestants
 from benchmarks.bench import TABLE_1, Bench, SkippedError, table
-from driftlab.reporting.tables import Table
-from driftlab.steps.usage import Usage
+from driftlab.plotting.tables import Table
+from driftlab.replication.steps.usage import Usage
 from driftlab.streams.stream import Stream
 
 SHORT_ROWS, FEATURES, CLASSES = 100, 5, 3

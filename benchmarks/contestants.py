@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from driftlab.arrays import Labels
-from driftlab.steps.usage import Usage
+from driftlab._utils.arrays import Labels
+from driftlab.replication.steps.usage import Usage
 from driftlab.streams.stream import Stream
 
 PROTOTYPES, BLOCK_ROWS = 1000, 128  # of the bare product
@@ -40,8 +40,8 @@ def bare_product(folder: Path) -> Sample:
 
 def learner(folder: Path, name: str, parameters: dict[str, Any], rows: int | None = None) -> Sample:
     """One of ours, or River's, in the loop that the replication uses."""
-    from driftlab.adapters.by_name import make_learner
     from driftlab.evaluation.prequential import run_prequential
+    from driftlab.model.spec import make_learner
 
     whole = Stream.open(folder)
     stream = Stream(whole.schema, whole.features[:rows], whole.labels[:rows], whole.maps)

@@ -4,7 +4,7 @@ from functools import partial
 
 from benchmarks import contestants
 from benchmarks.bench import TABLE_1, Bench, table
-from driftlab.reporting.tables import Table
+from driftlab.plotting.tables import Table
 
 SENSOR_FEATURES, SENSOR_CLASSES = 5, 55
 CONCEPT_ROWS = 110_990  # a twentieth of Sensor

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks import contestants, peer, rivals
 from benchmarks.bench import Bench, table
-from driftlab.reporting.tables import Table
+from driftlab.plotting.tables import Table
 from driftlab.streams.stream import Stream
 
 RIVER_FOREST = "river.forest.ARFClassifier"

@@ -8,9 +8,9 @@ from typing import Any
 from benchmarks import contestants, peer
 from benchmarks.bench import Bench, SkippedError, table
 from benchmarks.turns import Timing
-from driftlab.errors import UserError
-from driftlab.reporting.tables import Table
-from driftlab.streams.sources.retrieval import Search
+from driftlab._utils.errors import UserError
+from driftlab.plotting.tables import Table
+from driftlab.streams.sources.retrieval import DataSources
 from driftlab.streams.stream import Stream
 
 Named = tuple[str, dict[str, Any]]  # a learner and its parameters
@@ -156,7 +156,11 @@ def _require_river() -> str:
 
 
 def _require_moa() -> None:
-    if peer.has_java() and not peer.JAR.is_file() and "pip" in Search.from_environment().sources:
+    if (
+        peer.has_java()
+        and not peer.JAR.is_file()
+        and "pip" in DataSources.from_environment().sources
+    ):
         try:
             peer.fetch()
         except UserError as error:

@@ -25,12 +25,12 @@ overrides = {}  # learner -> its changed parameters
 import numpy as np
 import pandas as pd
 
-from driftlab.experiments.calibration import GRIDS
-from driftlab.experiments.readings import HORIZON, MEMORY, NEAREST, PRIMARY, shrunken
-from driftlab.reporting.automata import STRATEGIES
-from driftlab.reporting.automata_tables import MEASURES, measured
-from driftlab.reporting.results import Results, published, say
-from driftlab.reporting.tables import Table
+from driftlab.plotting.tables import Table
+from driftlab.replication.experiments.calibration import GRIDS
+from driftlab.replication.experiments.readings import HORIZON, MEMORY, NEAREST, PRIMARY, shrunken
+from driftlab.replication.reporting.automata import STRATEGIES
+from driftlab.replication.reporting.automata_tables import MEASURES, measured
+from driftlab.replication.reporting.results import Results, published, say
 
 results = Results(folder, target, overrides)
 runs = measured(results.cases)

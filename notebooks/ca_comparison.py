@@ -14,17 +14,17 @@ overrides = {}  # learner -> its changed parameters
 # %%
 import seaborn as sns
 
-from driftlab.reporting.automata import (
+from driftlab.plotting.escaping import for_figure
+from driftlab.plotting.style import letter, line_style, new_figure, seaborn_style
+from driftlab.plotting.tables import NOT_RUN, Table
+from driftlab.replication.reporting.automata import (
     BASES,
     STRATEGIES,
     draw_against_noise,
     family_title,
 )
-from driftlab.reporting.escaping import for_figure
-from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
-from driftlab.reporting.seeds import over_seeds
-from driftlab.reporting.style import letter, line_style, new_figure, seaborn_style
-from driftlab.reporting.tables import NOT_RUN, Table
+from driftlab.replication.reporting.results import COMMON_FIRST_ROW, Results, say
+from driftlab.replication.reporting.seeds import over_seeds
 from driftlab.streams.sources.catalogue import title_of
 
 results = Results(folder, target, overrides)

@@ -23,12 +23,12 @@ import numpy as np
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
-from driftlab.reporting.automata import STRATEGIES, VALID, scene_rows
-from driftlab.reporting.automata_tables import kept_shares, scene_table
-from driftlab.reporting.plane import class_legend, draw_points, draw_square
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import BLACK, GREY, letter, new_figure, seaborn_style
-from driftlab.reporting.tables import Table
+from driftlab.plotting.style import BLACK, GREY, letter, new_figure, seaborn_style
+from driftlab.plotting.tables import Table
+from driftlab.replication.reporting.automata import STRATEGIES, VALID, scene_rows
+from driftlab.replication.reporting.automata_tables import kept_shares, scene_table
+from driftlab.replication.reporting.plane import class_legend, draw_points, draw_square
+from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.generators.noisy import TURN
 
 results = Results(folder, target, overrides)

@@ -19,13 +19,13 @@ target = "ca_fig2"
 overrides = {}  # learner -> its changed parameters
 
 # %%
-from driftlab.reporting.automata import BASES, STRATEGIES, draw_against_noise
-from driftlab.reporting.automata_tables import SIGN_TEST, noise_runs, noise_table
-from driftlab.reporting.escaping import for_figure, for_markdown
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.seeds import ahead_or_behind, over_seeds
-from driftlab.reporting.style import letter, line_style, new_figure
-from driftlab.reporting.tables import NOT_RUN, Table, Views
+from driftlab.plotting.escaping import for_figure, for_markdown
+from driftlab.plotting.style import letter, line_style, new_figure
+from driftlab.plotting.tables import NOT_RUN, Table, Views
+from driftlab.replication.reporting.automata import BASES, STRATEGIES, draw_against_noise
+from driftlab.replication.reporting.automata_tables import SIGN_TEST, noise_runs, noise_table
+from driftlab.replication.reporting.results import Results, say
+from driftlab.replication.reporting.seeds import ahead_or_behind, over_seeds
 
 results = Results(folder, target, overrides)
 runs = noise_runs(results.cases).dropna(subset="acc")

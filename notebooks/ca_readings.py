@@ -27,14 +27,14 @@ overrides = {}  # learner -> its changed parameters
 import pandas as pd
 from scipy.stats import binomtest, fisher_exact
 
-from driftlab.experiments.config import default_config
-from driftlab.experiments.sample import SAMPLED, sample_of
-from driftlab.reporting.automata import BASES
-from driftlab.reporting.automata_tables import claim_tables, measured, without_rules
-from driftlab.reporting.claims import judge_automaton, judge_sample
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import BLACK, BLUE, GREY, SKY, new_figure
-from driftlab.reporting.tables import Table, Views
+from driftlab.plotting.style import BLACK, BLUE, GREY, SKY, new_figure
+from driftlab.plotting.tables import Table, Views
+from driftlab.replication.experiments.config import default_config
+from driftlab.replication.experiments.sample import SAMPLED, sample_of
+from driftlab.replication.reporting.automata import BASES
+from driftlab.replication.reporting.automata_tables import claim_tables, measured, without_rules
+from driftlab.replication.reporting.claims import judge_automaton, judge_sample
+from driftlab.replication.reporting.results import Results, say
 
 results = Results(folder, target, overrides)
 ranges = (

@@ -24,14 +24,19 @@ overrides = {}  # learner -> its changed parameters
 import pandas as pd
 
 from driftlab.evaluation.statistics import jackknife_margin
-from driftlab.experiments.readings import NEAREST, PRIMARY
-from driftlab.reporting.automata import BASES, STRATEGIES
-from driftlab.reporting.automata_tables import CELL, drift_table, measured, without_rules
-from driftlab.reporting.claims import judge_automaton
-from driftlab.reporting.escaping import for_markdown
-from driftlab.reporting.results import Results, published, say
-from driftlab.reporting.seeds import ahead_or_behind, over_seeds, with_margin
-from driftlab.reporting.tables import Table, Views
+from driftlab.plotting.escaping import for_markdown
+from driftlab.plotting.tables import Table, Views
+from driftlab.replication.experiments.readings import NEAREST, PRIMARY
+from driftlab.replication.reporting.automata import BASES, STRATEGIES
+from driftlab.replication.reporting.automata_tables import (
+    CELL,
+    drift_table,
+    measured,
+    without_rules,
+)
+from driftlab.replication.reporting.claims import judge_automaton
+from driftlab.replication.reporting.results import Results, published, say
+from driftlab.replication.reporting.seeds import ahead_or_behind, over_seeds, with_margin
 
 results = Results(folder, target, overrides)
 runs = measured(results.cases)

@@ -17,13 +17,7 @@ overrides = {}  # learner -> its changed parameters
 import pandas as pd
 import seaborn as sns
 
-from driftlab.experiments.config import default_config
-from driftlab.experiments.plan import Plan
-from driftlab.reporting.automata import STRATEGIES
-from driftlab.reporting.claims import judge
-from driftlab.reporting.report import read_tables, write_report
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import (
+from driftlab.plotting.style import (
     GREY,
     PALETTE,
     letter,
@@ -31,6 +25,12 @@ from driftlab.reporting.style import (
     mark_not_run,
     new_figure,
 )
+from driftlab.replication.experiments.config import default_config
+from driftlab.replication.experiments.plan import Plan
+from driftlab.replication.reporting.automata import STRATEGIES
+from driftlab.replication.reporting.claims import judge
+from driftlab.replication.reporting.report import read_tables, write_report
+from driftlab.replication.reporting.results import Results, say
 
 results = Results(folder, target, overrides)
 settings = {"targets": targets, "data_sets": data_sets, "config": config}

@@ -27,13 +27,13 @@ overrides = {}  # learner -> its changed parameters
 import pandas as pd
 import seaborn as sns
 
+from driftlab.comparison.report.figures import draw_ranks, looks_of
 from driftlab.evaluation.ranking import Ranking, pairwise_tests
-from driftlab.experiments.revisited import recipe
-from driftlab.reporting.comparison_figures import draw_ranks, looks_of
-from driftlab.reporting.escaping import for_figure, for_markdown
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import GREY, letter, new_figure
-from driftlab.reporting.tables import Bold, Table, Views
+from driftlab.plotting.escaping import for_figure, for_markdown
+from driftlab.plotting.style import GREY, letter, new_figure
+from driftlab.plotting.tables import Bold, Table, Views
+from driftlab.replication.experiments.revisited import recipe
+from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.sources.catalogue import catalogue, title_of
 
 results = Results(folder, target, overrides)

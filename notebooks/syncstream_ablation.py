@@ -29,12 +29,12 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
-from driftlab.experiments.config import default_config
-from driftlab.experiments.syncstream import ablation_runs
-from driftlab.reporting.escaping import for_figure, for_markdown
-from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
-from driftlab.reporting.style import BLACK, BLUE, letter, mark_not_run, new_figure, seaborn_style
-from driftlab.reporting.tables import NOT_RUN, Table
+from driftlab.plotting.escaping import for_figure, for_markdown
+from driftlab.plotting.style import BLACK, BLUE, letter, mark_not_run, new_figure, seaborn_style
+from driftlab.plotting.tables import NOT_RUN, Table
+from driftlab.replication.experiments.config import default_config
+from driftlab.replication.experiments.syncstream import ablation_runs
+from driftlab.replication.reporting.results import COMMON_FIRST_ROW, Results, say
 from driftlab.streams.sources.catalogue import title_of
 
 results = Results(folder, target, overrides)

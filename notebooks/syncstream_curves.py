@@ -20,11 +20,17 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
-from driftlab.experiments.config import default_config
-from driftlab.reporting.escaping import for_figure, for_markdown
-from driftlab.reporting.results import COMMON_FIRST_ROW, Results, papers_methods, published, say
-from driftlab.reporting.style import letter, mark_not_run, new_figure, seaborn_style
-from driftlab.reporting.tables import NOT_RUN, Table
+from driftlab.plotting.escaping import for_figure, for_markdown
+from driftlab.plotting.style import letter, mark_not_run, new_figure, seaborn_style
+from driftlab.plotting.tables import NOT_RUN, Table
+from driftlab.replication.experiments.config import default_config
+from driftlab.replication.reporting.results import (
+    COMMON_FIRST_ROW,
+    Results,
+    papers_methods,
+    published,
+    say,
+)
 from driftlab.streams.sources.catalogue import title_of
 
 results, title = Results(folder, target, overrides), title_of(stream)

@@ -15,9 +15,9 @@ target = "syncstream_fig1"
 overrides = {}  # learner -> its changed parameters
 
 # %%
-from driftlab.reporting.plane import class_legend, draw_points
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import BLACK, letter, new_figure
+from driftlab.plotting.style import BLACK, letter, new_figure
+from driftlab.replication.reporting.plane import class_legend, draw_points
+from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.generators.drifting import wave_thresholds
 
 results = Results(folder, target, overrides)

@@ -18,17 +18,17 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
-from driftlab.experiments.syncstream import CONTROL_SIZE, sizes_of
-from driftlab.reporting.escaping import for_figure
-from driftlab.reporting.results import COMMON_FIRST_ROW, Results, say
-from driftlab.reporting.style import (
+from driftlab.plotting.escaping import for_figure
+from driftlab.plotting.style import (
     PRESET_COLOURS,
     PRESET_MARKERS,
     letter,
     mark_not_run,
     new_figure,
 )
-from driftlab.reporting.tables import NOT_RUN, Table
+from driftlab.plotting.tables import NOT_RUN, Table
+from driftlab.replication.experiments.syncstream import CONTROL_SIZE, sizes_of
+from driftlab.replication.reporting.results import COMMON_FIRST_ROW, Results, say
 from driftlab.streams.sources.catalogue import title_of
 
 results, title = Results(folder, target, overrides), title_of(sensitivity_stream)

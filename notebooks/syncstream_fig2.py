@@ -18,9 +18,9 @@ import numpy as np
 
 from driftlab.learners.syncstream.prototypes import BATCH_RANK
 from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
-from driftlab.reporting.plane import as_points, class_legend, draw_square
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import GREY, letter, new_figure
+from driftlab.plotting.style import GREY, letter, new_figure
+from driftlab.replication.reporting.plane import as_points, class_legend, draw_square
+from driftlab.replication.reporting.results import Results, say
 
 results = Results(folder, target, overrides)
 random = np.random.default_rng(1)

@@ -18,9 +18,9 @@ import numpy as np
 
 from driftlab.detectors.angle import AngleDetector, Scatter
 from driftlab.learners.syncstream.settings import SyncStreamSettings
-from driftlab.reporting.plane import as_points, class_legend, draw_square
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import BLACK, letter, new_figure
+from driftlab.plotting.style import BLACK, letter, new_figure
+from driftlab.replication.reporting.plane import as_points, class_legend, draw_square
+from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.generators.drifting import side_of_line
 
 results = Results(folder, target, overrides)

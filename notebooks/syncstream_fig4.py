@@ -16,10 +16,10 @@ overrides = {}  # learner -> its changed parameters
 import numpy as np
 from matplotlib.patches import ConnectionPatch
 
-from driftlab.reporting.concept_figure import ON_ALARM, tree_parts
-from driftlab.reporting.plane import class_legend, draw_square
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import GREY, new_figure
+from driftlab.plotting.style import GREY, new_figure
+from driftlab.replication.reporting.concept_figure import ON_ALARM, tree_parts
+from driftlab.replication.reporting.plane import class_legend, draw_square
+from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.generators.drifting import sudden_angles
 
 results = Results(folder, target, overrides)

@@ -15,9 +15,9 @@ seeds = [1, 2, 3, 4, 5]
 overrides = {}  # learner -> its changed parameters
 
 # %%
-from driftlab.reporting.concept_figure import agreement, concept_figure, tree_parts
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.tables import Table
+from driftlab.plotting.tables import Table
+from driftlab.replication.reporting.concept_figure import agreement, concept_figure, tree_parts
+from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.generators.drifting import gradual_angles
 
 results = Results(folder, target, overrides)

@@ -19,9 +19,14 @@ overrides = {}  # learner -> its changed parameters
 # %%
 import pandas as pd
 
-from driftlab.reporting.concept_figure import ON_ALARM, agreement, concept_figure, tree_parts
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.tables import Table
+from driftlab.plotting.tables import Table
+from driftlab.replication.reporting.concept_figure import (
+    ON_ALARM,
+    agreement,
+    concept_figure,
+    tree_parts,
+)
+from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.generators.drifting import sudden_angles
 
 results = Results(folder, target, overrides)

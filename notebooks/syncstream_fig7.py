@@ -24,9 +24,9 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import judge_alarms, margin_of
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.style import BLACK, BLUE, GREY, VERMILION, letter, new_figure
-from driftlab.reporting.tables import Table
+from driftlab.plotting.style import BLACK, BLUE, GREY, VERMILION, letter, new_figure
+from driftlab.plotting.tables import Table
+from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.generators.drifting import sudden_changes
 
 results = Results(folder, target, overrides)

@@ -26,11 +26,11 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
-from driftlab.reporting.plane import as_points, class_legend, draw_square, true_class
-from driftlab.reporting.results import Results, say
-from driftlab.reporting.seeds import over_seeds
-from driftlab.reporting.style import GREY, PRESET_COLOURS, PRESET_MARKERS, letter, new_figure
-from driftlab.reporting.tables import Table, Views
+from driftlab.plotting.style import GREY, PRESET_COLOURS, PRESET_MARKERS, letter, new_figure
+from driftlab.plotting.tables import Table, Views
+from driftlab.replication.reporting.plane import as_points, class_legend, draw_square, true_class
+from driftlab.replication.reporting.results import Results, say
+from driftlab.replication.reporting.seeds import over_seeds
 from driftlab.streams.generators.drifting import sudden, sudden_angles
 
 results = Results(folder, target, overrides)

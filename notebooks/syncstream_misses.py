@@ -16,11 +16,11 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import implied_accuracies
-from driftlab.experiments.config import default_config
-from driftlab.experiments.syncstream import PASC_BATCHES
-from driftlab.reporting.results import Results, papers_methods, published, say
-from driftlab.reporting.style import BLUE, VERMILION, letter, mark_not_run, new_figure
-from driftlab.reporting.tables import NOT_RUN, Table
+from driftlab.plotting.style import BLUE, VERMILION, letter, mark_not_run, new_figure
+from driftlab.plotting.tables import NOT_RUN, Table
+from driftlab.replication.experiments.config import default_config
+from driftlab.replication.experiments.syncstream import PASC_BATCHES
+from driftlab.replication.reporting.results import Results, papers_methods, published, say
 
 results = Results(folder, target, overrides)
 paper = published("syncstream_table1").set_index(["stream", "method"])

@@ -19,9 +19,11 @@ overrides = {}  # learner -> its changed parameters
 import pandas as pd
 import seaborn as sns
 
-from driftlab.experiments.config import default_config
-from driftlab.reporting.escaping import for_figure
-from driftlab.reporting.results import (
+from driftlab.plotting.escaping import for_figure
+from driftlab.plotting.style import BLUE, ORANGE, new_figure
+from driftlab.plotting.tables import NOT_RUN, Table, Views
+from driftlab.replication.experiments.config import default_config
+from driftlab.replication.reporting.results import (
     COMMON_FIRST_ROW,
     Results,
     papers_methods,
@@ -29,8 +31,6 @@ from driftlab.reporting.results import (
     say,
     shown,
 )
-from driftlab.reporting.style import BLUE, ORANGE, new_figure
-from driftlab.reporting.tables import NOT_RUN, Table, Views
 from driftlab.streams.sources.catalogue import title_of
 
 results = Results(folder, target, overrides)

@@ -10,7 +10,7 @@ import pytest
 from benchmarks import peer
 from driftlab.streams.loading import prepare_data_set
 from driftlab.streams.sources.catalogue import catalogue
-from driftlab.streams.sources.retrieval import Search, UnavailableError
+from driftlab.streams.sources.retrieval import DataSources, UnavailableError
 from moa import recordings
 from project import Project
 from reading import Reader
@@ -29,8 +29,8 @@ def no_outside_sources(monkeypatch, tmp_path):
 def real_stream(tmp_path_factory):
     """Opens a real stream from a mirror or from the workflow's downloads, or skips the test."""
     folder, opened = tmp_path_factory.mktemp("real"), {}
-    users = Search.from_environment()
-    search = Search(("mirror",), (*users.mirrors, users.downloads), folder / "downloads")
+    users = DataSources.from_environment()
+    search = DataSources(("mirror",), (*users.mirrors, users.downloads), folder / "downloads")
 
     def open_stream(name):
         if name not in opened:

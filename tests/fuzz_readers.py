@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import dialects
-from driftlab.errors import UserError
+from driftlab._utils.errors import UserError
 from driftlab.streams.readers import body
 from reading import Reader
 

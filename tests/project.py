@@ -8,7 +8,7 @@ import sys
 import pandas as pd
 import yaml
 
-from driftlab.evaluation.runs import Run
+from driftlab.evaluation.result import Result
 from support import PROJECT, git_blob_sha1, sensor_like
 
 TABLE = "syncstream_table1"
@@ -87,4 +87,4 @@ class Project:
         return pd.read_csv(self.results / "tables" / f"{TABLE}.csv").set_index(["stream", "method"])
 
     def predictions(self, method):
-        return Run.load(self.results / "runs" / "toy" / f"{method}.npz").predictions
+        return Result.load(self.results / "runs" / "toy" / f"{method}.npz").predictions

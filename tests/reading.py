@@ -4,7 +4,7 @@ import warnings
 from itertools import count
 
 from driftlab.streams.readers.files import read_file
-from driftlab.streams.readers.options import Reading
+from driftlab.streams.readers.options import ReadOptions
 
 
 class Reader:
@@ -19,7 +19,7 @@ class Reader:
         with warnings.catch_warnings(record=True) as met:
             warnings.simplefilter("always")
             stream = read_file(
-                self.path, next(self._folders), target, reading=Reading.of(**options)
+                self.path, next(self._folders), target, options=ReadOptions.of(**options)
             )
         self.stream, self.notices = stream, "\n".join(str(each.message) for each in met)
         names = [*stream.schema.classes, None]

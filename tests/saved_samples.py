@@ -6,8 +6,8 @@ A sample is never rewritten. A new format adds a folder: PYTHONPATH=tests python
 import numpy as np
 
 from driftlab import ScikitClassifier
-from driftlab.adapters.saving import FORMAT_VERSION
 from driftlab.learners.registry import LEARNERS
+from driftlab.model.saving import FORMAT_VERSION
 from driftlab.streams.generators import drifting
 from support import SAMPLES
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from benchmarks.contestants import Sample
 from benchmarks.turns import Referee, Timing
-from driftlab.experiments.config import default_config
-from driftlab.steps.usage import Usage
+from driftlab.replication.experiments.config import default_config
+from driftlab.replication.steps.usage import Usage
 from project import TABLE
 
 

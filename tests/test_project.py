@@ -8,7 +8,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from driftlab.fingerprint import imports_of
+from driftlab._utils.fingerprint import imports_of
 from support import PROJECT
 
 PACKAGE = PROJECT / "src" / "driftlab"

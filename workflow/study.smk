@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
-from driftlab.experiments.launching import lift_rate_limit
-from driftlab.experiments.layout import Layout
+from driftlab.comparison.launching import lift_rate_limit
+from driftlab.replication.experiments.layout import Layout
 
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "steps.yaml"))
 layout = Layout(Path())

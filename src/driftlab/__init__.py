@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from driftlab.adapters.clustering import SyncClustering
-    from driftlab.adapters.detector import Detector
-    from driftlab.adapters.river import RiverClassifier as RiverClassifier
-    from driftlab.adapters.scikit import ScikitClassifier
     from driftlab.api import evaluate
-    from driftlab.comparison import Comparison, compare
+    from driftlab.comparison.api import Comparison, compare
+    from driftlab.compat.clustering import SyncClustering
+    from driftlab.compat.detector import Detector
+    from driftlab.compat.river import RiverClassifier as RiverClassifier
+    from driftlab.compat.scikit import ScikitClassifier
     from driftlab.result import Evaluation
 
 # RiverClassifier is public too. It is left out here because River is optional.
@@ -30,12 +30,12 @@ __all__ = [
 _HOMES = {
     "evaluate": "driftlab.api",
     "Evaluation": "driftlab.result",
-    "compare": "driftlab.comparison",
-    "Comparison": "driftlab.comparison",
-    "Detector": "driftlab.adapters.detector",
-    "SyncClustering": "driftlab.adapters.clustering",
-    "ScikitClassifier": "driftlab.adapters.scikit",
-    "RiverClassifier": "driftlab.adapters.river",
+    "compare": "driftlab.comparison.api",
+    "Comparison": "driftlab.comparison.api",
+    "Detector": "driftlab.compat.detector",
+    "SyncClustering": "driftlab.compat.clustering",
+    "ScikitClassifier": "driftlab.compat.scikit",
+    "RiverClassifier": "driftlab.compat.river",
 }
 
 

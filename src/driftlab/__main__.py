@@ -1,3 +1,3 @@
-from driftlab.cli import main
+from driftlab.cli.main import main
 
 main()

@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from driftlab.adapters.by_name import full_parameters, make_learner
-from driftlab.adapters.foreign import Foreign
-from driftlab.adapters.scikit import ScikitClassifier
-from driftlab.adapters.terms import wrap
-from driftlab.adapters.trained import Trained
-from driftlab.errors import UserError
+from driftlab._utils.errors import UserError
+from driftlab._utils.importing import is_import_path
+from driftlab.compat.scikit import ScikitClassifier
 from driftlab.evaluation.failures import report_failures
-from driftlab.evaluation.trial import Conditions, Trial
-from driftlab.importing import is_import_path
+from driftlab.evaluation.protocol import Protocol, Trial
+from driftlab.model.external import Foreign
+from driftlab.model.model import Trained
+from driftlab.model.spec import full_parameters, make_learner
+from driftlab.model.terms import wrap
 from driftlab.result import Evaluation
 from driftlab.streams.loading import opened_data
-from driftlab.streams.readers.options import Reading
+from driftlab.streams.readers.options import ReadOptions
 
 # Rows times classes. Beyond this, probabilities take over 160 MB and are kept only on request.
 MOST_PROBABILITIES = 20_000_000
@@ -55,8 +55,8 @@ def evaluate(
     >>> result.scores["accuracy"]
     1.0
     """
-    conditions = Conditions(warmup, delay, label_rate)
-    reading = Reading.of(separator, encoding, header, nominal, numeric, drop, missing)
+    conditions = Protocol(warmup, delay, label_rate)
+    reading = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
     if isinstance(learner, str):
         full_parameters(learner, parameters or {})
         if not is_import_path(learner):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from driftlab.evaluation.curve import accuracy_curve
-from driftlab.evaluation.trial import Trial
+from driftlab.evaluation.protocol import Trial
 from driftlab.streams.spelling import label_array, label_order
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class Evaluation:
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the curve and the alarms. Given the axes of another result, it adds to them."""
-        from driftlab.reporting.result import draw_curve
+        from driftlab.plotting.curve import draw_curve
 
         return draw_curve(ax, self._kept.learner, self.curve, self.alarms)
 

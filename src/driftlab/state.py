@@ -1,6 +1,6 @@
 """What a learner or detector knows, as named arrays, and the checked way back from them.
 
-Compiled code checks no index. So all that is read back goes through `Saved`, which raises
+Compiled code checks no index. So all that is read back goes through `SavedState`, which raises
 ValueError for a type, shape or index that does not fit.
 """
 
@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from driftlab.arrays import LARGEST, Flags, Floats, Ints, Labels
+from driftlab._utils.arrays import LARGEST, Flags, Floats, Ints, Labels
 from driftlab.streams.schema import Schema
 
 # Names of arrays, of single numbers or words, of further states, and of lists of states.
@@ -28,7 +28,7 @@ def require(holds: object, what: str) -> None:
         raise ValueError(f"{what} does not fit")
 
 
-class Saved:
+class SavedState:
     """A state that was taken under `schema`, read for a learner under the `wider` one.
 
     That may have further classes and values, after the known ones. Their entries are 0.

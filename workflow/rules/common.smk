@@ -9,12 +9,15 @@ from pathlib import Path
 
 from snakemake.io import IOFile
 
-from driftlab.errors import UserError, described
-from driftlab.experiments import hashes
-from driftlab.experiments.config import data_sets, reading_options, settled
-from driftlab.experiments.plan import Plan
-from driftlab.experiments.report import REPORT
-from driftlab.experiments.revisited import REVISITED
+from driftlab._utils.errors import UserError
+from driftlab._utils.errors import described
+from driftlab.replication.experiments import hashes
+from driftlab.replication.experiments.config import data_sets
+from driftlab.replication.experiments.config import reading_options
+from driftlab.replication.experiments.config import settled
+from driftlab.replication.experiments.plan import Plan
+from driftlab.replication.experiments.report import REPORT
+from driftlab.replication.experiments.revisited import REVISITED
 
 PROJECT = Path(workflow.basedir)
 ENVIRONMENT = str(PROJECT / "workflow" / "envs" / "steps.yaml")
@@ -37,7 +40,8 @@ with one_line_errors():
     layout = plan.layout
     # These load numba, for which a cluster's job should not wait a second time.
     if workflow.is_main_process:
-        from driftlab.experiments import checks, outdated
+        from driftlab.replication.experiments import checks
+        from driftlab.replication.experiments import outdated
 
         checks.check_parameters(plan)
 

@@ -4,9 +4,9 @@ import atexit
 import os
 
 import driftlab
-from driftlab.experiments.launching import lift_rate_limit
-from driftlab.experiments.summary import summary
-from driftlab.lock import claim
+from driftlab.comparison.launching import lift_rate_limit
+from driftlab.replication.experiments.summary import summary
+from driftlab._utils.lock import claim
 
 # The jobs use Snakemake's own Python, whether or not its environment is activated.
 os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))

@@ -1,5 +1,5 @@
 # `driftlab compare` uses this rule too, through ../study.smk.
-from driftlab.experiments.launching import threads_of
+from driftlab.comparison.launching import threads_of
 
 
 rule run_learner:

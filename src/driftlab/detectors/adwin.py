@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import Floats, Labels, Struct, read_only
+from driftlab._utils.arrays import Floats, Labels, Struct, read_only
+from driftlab._utils.settings import Settings
 from driftlab.detectors.base import DriftDetector
 from driftlab.jit.decorators import helper, kernel
-from driftlab.settings import Settings
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 
 DELTA = 0.002  # MOA's
 CLOCK = 32
@@ -63,7 +63,7 @@ def windows_state(windows: np.ndarray) -> State:
     }
 
 
-def saved_windows(saved: Saved, count: int) -> np.ndarray:
+def saved_windows(saved: SavedState, count: int) -> np.ndarray:
     windows = np.zeros(count, ADWIN)
     buckets = saved.integers("buckets", count, _ROWS, below=MOST_BUCKETS + 1)
     filled_rows = np.count_nonzero(buckets, axis=1)

@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field
 from scipy.linalg import lapack
 
-from driftlab.arrays import Floats, Ints, read_only
+from driftlab._utils.arrays import Floats, Ints, read_only
 from driftlab.detectors.chunks import LEAST_ROWS, ChunkDetector, ChunkSettings
 from driftlab.jit.decorators import kernel
-from driftlab.state import Saved, State
+from driftlab.state import SavedState, State
 
 # A direction counts as determined up to this standard error.
 LARGEST_ERROR = math.radians(10)
@@ -82,7 +82,7 @@ class AngleDetector(ChunkDetector):
     def _summary_state(self, summary: Scatter) -> State:
         return {"count": summary.count, "varying": summary.varying, "matrix": summary.matrix}
 
-    def _saved_summary(self, saved: Saved) -> Scatter:
+    def _saved_summary(self, saved: SavedState) -> Scatter:
         count = saved.integer("count", LEAST_ROWS)
         varying = saved.integers("varying", "n", below=self.features)
         matrix = saved.floats("matrix", min(count, len(varying)), "n", within=(-1e250, 1e250))

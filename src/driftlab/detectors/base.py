@@ -4,8 +4,8 @@ import math
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
-from driftlab.arrays import Floats, Labels
-from driftlab.settings import Settings
+from driftlab._utils.arrays import Floats, Labels
+from driftlab._utils.settings import Settings
 
 
 class DriftDetector(ABC):

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import Floats, Ints, Labels, read_only, scale_factors
+from driftlab._utils.arrays import Floats, Ints, Labels, read_only, scale_factors
+from driftlab._utils.settings import Settings
 from driftlab.detectors.base import DriftDetector
-from driftlab.settings import Settings
-from driftlab.state import Saved, State
+from driftlab.state import SavedState, State
 
 # The paper asks for more than 20 rows of a class before it trusts Eq. 9.
 LEAST_ROWS = 21
@@ -71,7 +71,7 @@ class ChunkDetector(DriftDetector):
         filled = slice(self.filled)
         return {"rows": self._rows[filled], "labels": self._labels[filled], "previous": previous}
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         self.update(saved.rows("rows", "n", len(self._labels) - 1), saved.labels("labels", "n"))
         self._previous = {
             int(part.labels("label")): self._saved_summary(part) for part in saved.parts("previous")
@@ -94,4 +94,4 @@ class ChunkDetector(DriftDetector):
     def _summary_state(self, summary: Any) -> State: ...
 
     @abstractmethod
-    def _saved_summary(self, saved: Saved) -> Any: ...
+    def _saved_summary(self, saved: SavedState) -> Any: ...

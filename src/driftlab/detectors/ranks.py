@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import Floats, Ints
+from driftlab._utils.arrays import Floats, Ints
 from driftlab.detectors.chunks import LEAST_ROWS, ChunkDetector, ChunkSettings
 from driftlab.jit.decorators import helper, kernel
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 
 
 class RankSettings(ChunkSettings):
@@ -43,7 +43,7 @@ class RankDetector(ChunkDetector):
     def _summary_state(self, summary: Floats) -> State:
         return {"sorted": summary}
 
-    def _saved_summary(self, saved: Saved) -> Floats:
+    def _saved_summary(self, saved: SavedState) -> Floats:
         columns = saved.floats("sorted", "features", "n")
         require(columns.shape[1] >= LEAST_ROWS, "sorted")
         return columns

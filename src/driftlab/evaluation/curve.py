@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Columns, Floats, Ints, Labels
+from driftlab._utils.arrays import NO_LABEL, Columns, Floats, Ints, Labels
+from driftlab.evaluation.protocol import Trial
 from driftlab.evaluation.references import previous_labels
-from driftlab.evaluation.trial import Trial
 
 MOST_WINDOWS = 100
 LEAST_WINDOW_ROWS = 100

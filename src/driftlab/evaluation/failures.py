@@ -1,14 +1,14 @@
 """Telling the user that a learner has failed, and what may be behind it."""
 
-from driftlab.errors import warn
-from driftlab.evaluation.trial import Trial
+from driftlab._utils.errors import warn
+from driftlab.evaluation.protocol import Trial
 from driftlab.learners.base import Learner
 
 _LEAST_SCORED = 30  # fewer rows say nothing about a learner
 
 
 def report_failures(name: str, learner: Learner, trial: Trial) -> None:
-    for doubt in learner.doubts():
+    for doubt in learner.diagnostics():
         warn(f"{name}: {doubt}")
     if not learner.ignores_features:
         report_guessing(name, trial)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Ints, Labels
+from driftlab._utils.arrays import NO_LABEL, Ints, Labels
 
 METRICS = ("accuracy", "precision", "recall", "f1", "kappa", "kappa_t")
 

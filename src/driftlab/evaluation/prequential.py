@@ -11,9 +11,9 @@ from time import perf_counter, thread_time
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from driftlab.arrays import NO_LABEL, Columns, Floats, Ints, Labels
-from driftlab.learners.base import Learner, Response
-from driftlab.streams.backlog import Backlog
+from driftlab._utils.arrays import NO_LABEL, Columns, Floats, Ints, Labels
+from driftlab.learners.base import Learner, Output
+from driftlab.model.pending import PendingLabels
 from driftlab.streams.stream import Stream
 
 _BLOCK_CELLS = 500_000
@@ -26,7 +26,7 @@ class Outcome:
     tables: dict[str, Columns]  # the learner's events and snapshots
     alarms: Ints  # for each, how many rows had been predicted by then
     probabilities: Floats | None
-    backlog: Backlog
+    backlog: PendingLabels
 
 
 def run_prequential(
@@ -34,7 +34,7 @@ def run_prequential(
     stream: Stream,
     *,
     delay: int = 0,
-    backlog: Backlog | None = None,
+    backlog: PendingLabels | None = None,
     probabilities: bool = False,
     snapshots: Collection[int] = (),
     record_events: bool = True,
@@ -47,7 +47,7 @@ def run_prequential(
     A snapshot is taken after each of the given numbers of rows has been learned.
     """
     width, classes = stream.features.shape[1], len(learner.schema.classes)
-    before = backlog or Backlog.empty(width)
+    before = backlog or PendingLabels.empty(width)
     carried = len(before.labels)
     rows = carried + len(stream)
     predictions = np.empty(rows, np.int32)
@@ -58,7 +58,7 @@ def run_prequential(
     def features(start: int, stop: int) -> Floats:
         return _joined(before.rows, stream.features, start, stop)
 
-    def keep(response: Response, start: int) -> None:
+    def keep(response: Output, start: int) -> None:
         tested = slice(start, start + len(response.predictions))
         predictions[tested] = response.predictions
         if response.probabilities is not None:
@@ -70,17 +70,17 @@ def run_prequential(
     waiting = min(delay, rows)
     paired = rows - waiting  # later rows are learned with nothing left to predict
     end = paired if backlog else rows
-    block = min(max(_BLOCK_CELLS // width, 1), learner.rows_at_once)
+    block = min(max(_BLOCK_CELLS // width, 1), learner.block_size)
     cuts = {*range(0, end, block), paired, end, *(row for row in snapshots if row <= end)}
     seconds, clock = 0.0, thread_time if learner.threads == 1 else perf_counter
     with _thread_pools(len(sys.modules)).limit(limits=1):
         unlabelled = np.full(waiting, NO_LABEL)
-        keep(learner.respond(features(0, waiting), unlabelled, None, probabilities), 0)
+        keep(learner.test_then_train(features(0, waiting), unlabelled, None, probabilities), 0)
         for start, stop in pairwise(sorted(cuts)):
             ahead = features(start + delay, stop + delay) if delay and start < paired else None
             learned = features(start, stop), _joined(before.labels, stream.labels, start, stop)
             began = clock()
-            response = learner.respond(*learned, ahead, probabilities)
+            response = learner.test_then_train(*learned, ahead, probabilities)
             seconds += clock() - began
             if start < paired:
                 keep(response, start + delay)
@@ -104,7 +104,7 @@ def run_prequential(
         tables,
         np.concatenate(alarms).clip(0, len(stream)),
         odds[carried:] if probabilities and learner.has_probabilities else None,
-        Backlog(before.seen + len(stream), *left),
+        PendingLabels(before.seen + len(stream), *left),
     )
 
 

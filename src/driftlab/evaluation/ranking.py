@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import stats
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 
 _DIGITS = 12  # beyond these, two means of the same scores differ by rounding alone
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Ints, Labels
+from driftlab._utils.arrays import NO_LABEL, Ints, Labels
 
 _BLOCK_ROWS = 100_000
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
+from driftlab._utils.arrays import NO_LABEL, Floats, Ints, Labels
 from driftlab.evaluation.metrics import gain, scores_of_counts
 from driftlab.evaluation.references import reference_blocks
 from driftlab.streams.stream import Stream

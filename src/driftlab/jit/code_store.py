@@ -19,7 +19,7 @@ from typing import Any
 
 import numba
 
-from driftlab import atomic, folders
+from driftlab._utils import atomic, folders
 from driftlab.jit.eviction import evict
 from driftlab.jit.guards import private
 

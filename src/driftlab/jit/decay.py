@@ -6,7 +6,7 @@ The arrays must have room for whole vectors. Both ways split x into n ln 2 and a
 import math
 from typing import Any
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.lanes import (
     DOUBLES,

@@ -8,8 +8,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
-from driftlab import folders
-from driftlab.fingerprint import fingerprint
+from driftlab._utils import folders
+from driftlab._utils.fingerprint import fingerprint
 from driftlab.jit.code_store import CodeStore, KernelCache
 from driftlab.jit.guards import private, require_compilation, unsupported
 from driftlab.jit.linking import HelperCompiler, KernelCompiler

@@ -8,7 +8,7 @@ from typing import Any
 
 import numba
 
-from driftlab.errors import UserError
+from driftlab._utils.errors import UserError
 
 
 def private(path: str) -> Any:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from driftlab.arrays import Ints
+from driftlab._utils.arrays import Ints
 from driftlab.jit.decorators import helper, inlined
 
 _MULTIPLIER = 0x5DEECE66D

@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-from driftlab.arrays import Singles
+from driftlab._utils.arrays import Singles
 
 DOUBLES = 8  # lanes of float64
 SINGLES = 16  # lanes of float32

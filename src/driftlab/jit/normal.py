@@ -11,7 +11,7 @@ from numba import types
 from numba.extending import get_cython_function_address
 from scipy.special import cython_special
 
-from driftlab.errors import UserError
+from driftlab._utils.errors import UserError
 from driftlab.jit.decorators import inlined
 
 # Called by name, because code that holds an address cannot be cached.

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from driftlab.arrays import LARGEST, NO_LABEL, Columns, Flags, Floats, Labels, read_only
-from driftlab.errors import UserError
-from driftlab.settings import Settings
-from driftlab.state import Saved, State
+from driftlab._utils.arrays import LARGEST, NO_LABEL, Columns, Flags, Floats, Labels, read_only
+from driftlab._utils.errors import UserError
+from driftlab._utils.settings import Settings
+from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 # Compiled code does not hear Ctrl-C, so it gets only as many rows as take it a moment.
@@ -38,7 +38,7 @@ class Block(NamedTuple):
         )
 
 
-class Response(NamedTuple):
+class Output(NamedTuple):
     predictions: Labels
     probabilities: Floats | None
     alarms: Flags
@@ -52,7 +52,7 @@ class Learner(ABC):
     """
 
     settings_class: ClassVar[type[Settings]] = Settings
-    rows_at_once: ClassVar[int] = 100_000  # between two reports of progress
+    block_size: ClassVar[int] = 100_000  # between two reports of progress
 
     # Traits.
     has_probabilities: bool = True
@@ -62,9 +62,9 @@ class Learner(ABC):
     # What it predicts until then: nothing, or the first class as MOA does.
     untrained_prediction: ClassVar[int] = NO_LABEL
     # Whether its rules use how many classes and values there are, seen or not.
-    counts_unseen: ClassVar[bool] = False
+    uses_class_count: ClassVar[bool] = False
     # Whether it learns from what it said of a row in `ahead`, once that row's label arrives.
-    heeds_delay: ClassVar[bool] = False
+    uses_past_predictions: ClassVar[bool] = False
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         self.schema = schema
@@ -79,19 +79,19 @@ class Learner(ABC):
 
         Where labels arrive late, `ahead[i]` is predicted before row i is learned, in its place.
         """
-        return self.respond(features, labels, ahead).predictions
+        return self.test_then_train(features, labels, ahead).predictions
 
     def predict(self, features: ArrayLike) -> Labels:
         rows = np.asarray(features)
         return self.run(rows, np.full(len(rows), NO_LABEL))
 
-    def respond(
+    def test_then_train(
         self,
         features: ArrayLike,
         labels: ArrayLike,
         ahead: ArrayLike | None = None,
         probabilities: bool = False,
-    ) -> Response:
+    ) -> Output:
         """Like `run`, with the alarms, and with probabilities if asked for and there are any."""
         rows = self._checked_rows(features)
         queries = rows if ahead is None else self._checked_rows(ahead)
@@ -106,9 +106,9 @@ class Learner(ABC):
         self._run_in_parts(
             Block(rows, classes, queries, ahead is not None, predictions, votes, alarms)
         )
-        return Response(predictions, _normalised(votes, predictions) if voting else None, alarms)
+        return Output(predictions, _normalised(votes, predictions) if voting else None, alarms)
 
-    def respond_to_sound_row(self, row: Floats, label: int) -> tuple[int, bool]:
+    def unchecked_step(self, row: Floats, label: int) -> tuple[int, bool]:
         """One row's prediction and alarm, without the checks, which cost more than most learners.
 
         The caller vouches for the label, the row's length, `LARGEST` and the nominal indices.
@@ -129,7 +129,7 @@ class Learner(ABC):
         """Like `compile`, but it may leave out what so few further rows cannot reach."""
         self.compile()
 
-    def doubts(self) -> list[str]:
+    def diagnostics(self) -> list[str]:
         """What in the stream may have made it fail, each with a remedy."""
         return []
 
@@ -155,13 +155,13 @@ class Learner(ABC):
         """All that it has learned, and no scratch space. The names are part of the saved format."""
 
     @abstractmethod
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         """Make a new learner go on from a state, and rebuild whatever follows from that."""
 
     def widened(self, schema: Schema) -> Self:
         """A copy that has room for the further classes and values of `schema`."""
         wider = type(self)(schema, **dict(self.settings))
-        wider.restore(Saved(self.state(), self.schema, schema))
+        wider.restore(SavedState(self.state(), self.schema, schema))
         return wider
 
     @abstractmethod

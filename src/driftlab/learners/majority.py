@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Ints
+from driftlab._utils.arrays import NO_LABEL, Ints
 from driftlab.jit.decorators import kernel
 from driftlab.jit.reductions import copy_into
 from driftlab.learners.base import Block, Learner
-from driftlab.state import Saved, State
+from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 
@@ -25,7 +25,7 @@ class Majority(Learner):
     def state(self) -> State:
         return {"counts": self._counts, "leader": self._leader}
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         self._counts = saved.integers("counts", "classes")
         self._leader = int(saved.labels("leader", low=NO_LABEL))
 

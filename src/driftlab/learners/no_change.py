@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL
+from driftlab._utils.arrays import NO_LABEL
 from driftlab.learners.base import Block, Learner
-from driftlab.state import Saved, State
+from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 
@@ -23,7 +23,7 @@ class NoChange(Learner):
     def state(self) -> State:
         return {"latest": self._latest}
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         self._latest = int(saved.labels("latest", low=NO_LABEL))
 
     def _run(self, block: Block) -> None:

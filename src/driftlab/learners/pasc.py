@@ -9,11 +9,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Flags, Floats, Ints, Labels
+from driftlab._utils.arrays import NO_LABEL, Flags, Floats, Ints, Labels
+from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.learners.base import Block, Learner
-from driftlab.settings import Settings
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 _MEMBERS, _BATCH_ROWS = range(2)
@@ -64,7 +64,7 @@ class Pasc(Learner):
     settings_class = PascSettings
     settings: PascSettings
     first_chunk = "batch_size"
-    counts_unseen = True
+    uses_class_count = True
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
@@ -94,7 +94,7 @@ class Pasc(Learner):
             counters=np.zeros(2, np.int64),
         )
 
-    def doubts(self) -> list[str]:
+    def diagnostics(self) -> list[str]:
         spans = {f.name: f.bounds[1] - f.bounds[0] for f in self.schema.features if f.bounds}
         floor = self.settings.least_deviation
         tiny = {name: span for name, span in spans.items() if 0 < span < 10 * floor}
@@ -113,7 +113,7 @@ class Pasc(Learner):
             learned["indicators"] = pool.indicators
         return learned | {"rows": pool.batch[:filled], "labels": pool.labels[:filled]}
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         pool, numeric = self._pool, len(self._pool.numeric)
         counts = saved.weights("class_counts", "members", "classes")
         rows = saved.rows("rows", "n", len(pool.labels) - 1)

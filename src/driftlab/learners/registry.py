@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from driftlab.errors import unknown
+from driftlab._utils.errors import unknown
 
 if TYPE_CHECKING:
     from driftlab.learners.base import Learner
@@ -26,8 +26,8 @@ LEARNERS = {
     "no-change": "driftlab.learners.no_change:NoChange",
     "majority": "driftlab.learners.majority:Majority",
     "ca": "driftlab.learners.automata.automaton:Automaton",
-    "windowing": "driftlab.learners.automata.windowing:Windowing",
-    "ensemble": "driftlab.learners.automata.ensemble:ChunkEnsemble",
+    "windowing": "driftlab.learners.retraining.windowing:Windowing",
+    "ensemble": "driftlab.learners.retraining.ensemble:ChunkEnsemble",
 }
 
 

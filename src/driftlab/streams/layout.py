@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 from driftlab.streams.schema import Schema
 
 
@@ -32,7 +32,7 @@ class ColumnLayout:
 
 
 @dataclass(frozen=True)
-class Earlier:
+class FittedSchema:
     """What a table that continues a stream has to know of the rows before it."""
 
     schema: Schema

@@ -8,23 +8,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from driftlab.arrays import NO_LABEL
-from driftlab.errors import UserError
+from driftlab._utils.arrays import NO_LABEL
+from driftlab._utils.errors import UserError
+from driftlab.streams.cache import cached_stream
 from driftlab.streams.generators.registry import RECIPES, parse_recipe
 from driftlab.streams.generators.writing import LABEL, write_stream
-from driftlab.streams.kept import kept_stream
-from driftlab.streams.layout import ColumnLayout, Earlier
+from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.outliers import report_outliers
 from driftlab.streams.readers.files import examine_file, read_file
-from driftlab.streams.readers.options import GUESSED, Reading
+from driftlab.streams.readers.options import DEFAULT_OPTIONS, ReadOptions
 from driftlab.streams.sources.catalogue import Edition, catalogue
-from driftlab.streams.sources.retrieval import Search, retrieve
+from driftlab.streams.sources.retrieval import DataSources, retrieve
 from driftlab.streams.stream import Stream
 
 STANDARD_STREAM = "-"
 
 
-def prepare_data_set(name: str, search: Search, folder: Path) -> Stream:
+def prepare_data_set(name: str, search: DataSources, folder: Path) -> Stream:
     path, edition = retrieve(catalogue()[name], search)
     return read_file(path, folder, columns=edition.described_columns())
 
@@ -37,7 +37,7 @@ def is_catalogued(name: str) -> bool:
 def located(name: str, folder: Path) -> tuple[Path | None, Edition | None]:
     """The file, or None for standard input. A recipe's file is written in `folder`."""
     if is_catalogued(name):
-        return retrieve(catalogue()[name], Search.from_environment())
+        return retrieve(catalogue()[name], DataSources.from_environment())
     if is_recipe(name):
         write_stream(parse_recipe(name), folder / "generated.arff")
         return folder / "generated.arff", None
@@ -52,12 +52,12 @@ def opened_stream(
     name: str,
     target: str | None = None,
     warmup: int = 0,
-    earlier: Earlier | None = None,
-    reading: Reading = GUESSED,
+    fitted: FittedSchema | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
 ) -> Iterator[Stream]:
     """The stream, prepared in a temporary folder unless the cache has it."""
     with TemporaryDirectory(prefix="driftlab-") as folder:
-        stream = _prepared(name, Path(folder), target, earlier, reading)
+        stream = _prepared(name, Path(folder), target, fitted, options)
         check_warmup(name, stream, warmup)
         stream.release()
         yield stream
@@ -65,20 +65,20 @@ def opened_stream(
 
 @contextmanager
 def opened_data(
-    stream: Any, target: Any, warmup: int, earlier: Earlier | None, reading: Reading
+    stream: Any, target: Any, warmup: int, fitted: FittedSchema | None, options: ReadOptions
 ) -> Iterator[Stream]:
     """Like `opened_stream`, also for a DataFrame or a pair (X, y)."""
     if isinstance(stream, str | os.PathLike):
         target = None if target is None else str(target)
-        with opened_stream(os.fspath(stream), target, warmup, earlier, reading) as opened:
+        with opened_stream(os.fspath(stream), target, warmup, fitted, options) as opened:
             yield opened
         return
     from driftlab.streams.readers.frames import read_frame, read_pair  # pandas is slow to load
 
     if not isinstance(stream, tuple):
-        opened = read_frame(stream, target, earlier, reading)
+        opened = read_frame(stream, target, fitted, options)
     elif len(stream) == 2 and target is None:
-        opened = read_pair(stream[0], stream[1], earlier, reading)
+        opened = read_pair(stream[0], stream[1], fitted, options)
     else:
         raise UserError("a tuple is (X, y), and needs no target")
     report_outliers(opened)
@@ -87,19 +87,19 @@ def opened_data(
 
 
 def _prepared(
-    name: str, folder: Path, target: str | None, earlier: Earlier | None, reading: Reading
+    name: str, folder: Path, target: str | None, fitted: FittedSchema | None, options: ReadOptions
 ) -> Stream:
-    as_it_is = (target, earlier, reading) == (None, None, GUESSED)
+    as_it_is = (target, fitted, options) == (None, None, DEFAULT_OPTIONS)
     recipe = parse_recipe(name) if is_recipe(name) else None
     if recipe and as_it_is:
         stream = recipe.prepare(folder, lasting=False)
         names = tuple(feature.name for feature in stream.schema.features)
         return replace(stream, layout=ColumnLayout.plain(len(names), names, LABEL))
     path, edition = located(name, folder)
-    if path and edition and as_it_is and (kept := kept_stream(name, path, edition)):
+    if path and edition and as_it_is and (kept := cached_stream(name, path, edition)):
         return kept
     columns = edition.described_columns() if edition else None
-    stream, _ = examine_file(path, folder, target, columns, earlier, reading)
+    stream, _ = examine_file(path, folder, target, columns, fitted, options)
     if not edition:
         report_outliers(stream)
     return replace(stream, changes=tuple(recipe.true_changes())) if recipe else stream

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from driftlab.errors import warn
+from driftlab._utils.errors import warn
 from driftlab.streams.stream import Stream
 
 _SAMPLE_ROWS = 1000

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from driftlab.errors import UserError
+from driftlab._utils.errors import UserError
 from driftlab.streams.stream import DamagedStreamError, Stream
 
 _OUR_FILES = {"stream.json", "features.f64", "labels.i32", "origin.json"}

@@ -12,8 +12,8 @@ from typing import Any, BinaryIO, Self
 
 import numpy as np
 
-from driftlab.arrays import Floats, Labels
-from driftlab.errors import UserError
+from driftlab._utils.arrays import Floats, Labels
+from driftlab._utils.errors import UserError
 from driftlab.streams.layout import ColumnLayout
 from driftlab.streams.schema import Schema
 

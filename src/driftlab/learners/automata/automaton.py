@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import Floats, Ints, Labels
+from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.learners.automata.lattice import (
     lattice_state,
     new_lattice,
@@ -13,10 +13,10 @@ from driftlab.learners.automata.lattice import (
     selected,
 )
 from driftlab.learners.automata.local_rules import answer_change, place
-from driftlab.learners.automata.strategy import Strategy, StrategySettings
-from driftlab.learners.automata.trigger import concept_changed
-from driftlab.learners.batch.model import Model
-from driftlab.state import Saved, State
+from driftlab.learners.batch.model import FittedModel
+from driftlab.learners.retraining.strategy import Strategy, StrategySettings
+from driftlab.learners.retraining.trigger import concept_changed
+from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 
@@ -69,7 +69,7 @@ class Automaton(Strategy):
     def state(self) -> State:
         return super().state() | {"lattice": lattice_state(self._lattice, self._seen)}
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         super().restore(saved)
         restore_lattice(self._lattice, saved.part("lattice"), self._seen)
 
@@ -87,7 +87,7 @@ class Automaton(Strategy):
             self.listener("changes", {"row": np.array([self._seen])})
         return True
 
-    def _refit(self) -> tuple[Model | None, Ints]:
+    def _refit(self) -> tuple[FittedModel | None, Ints]:
         lattice = self._lattice
         slots = selected(lattice, self._seen)
         model = (

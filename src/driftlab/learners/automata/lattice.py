@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import LARGEST, Flags, Floats, Ints, Labels
+from driftlab._utils.arrays import LARGEST, Flags, Floats, Ints, Labels
 from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.references import by_reference
-from driftlab.state import Saved, State
+from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 INACTIVE = AUTOMATIC = -1
@@ -100,7 +100,7 @@ def lattice_state(lattice: Lattice, seen: int) -> State:
     return by_slot | {"lows": lattice.lows, "bin_factors": lattice.bin_factors}
 
 
-def restore_lattice(lattice: Lattice, saved: Saved, seen: int) -> None:
+def restore_lattice(lattice: Lattice, saved: SavedState, seen: int) -> None:
     filled = min(seen, len(lattice.labels))
     lattice.lows[:] = saved.floats("lows", "features", within=(-LARGEST, LARGEST))
     lattice.bin_factors[:] = saved.weights("bin_factors", "features")

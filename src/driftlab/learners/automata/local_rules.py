@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints, Labels
+from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.jit.decorators import helper, inlined, kernel
 from driftlab.jit.lanes import (
     at_most,

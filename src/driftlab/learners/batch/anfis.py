@@ -11,11 +11,11 @@ from typing import Self
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from driftlab.arrays import Floats, Labels
+from driftlab._utils.arrays import Floats, Labels
 from driftlab.learners.batch.anfis_layers import error_and_gradient, firing, outputs, terms
 from driftlab.learners.batch.k_means import k_means
 from driftlab.learners.batch.model import UnitScale, as_probabilities
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 
 EPOCHS = 10
 FIRST_STEP = 0.01
@@ -41,7 +41,7 @@ class Anfis:
         return {"kind": "anfis", **vars(self.scale), **arrays}
 
     @classmethod
-    def saved(cls, saved: Saved) -> Self:
+    def saved(cls, saved: SavedState) -> Self:
         premises = saved.floats("premises", 2, "rules", "features")
         require(premises.size, "premises")
         consequents = saved.floats("consequents", "rules", premises.shape[2] + 1, "classes")

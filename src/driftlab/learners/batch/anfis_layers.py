@@ -5,7 +5,7 @@ The forward pass works row by row, so a row's output does not depend on its bloc
 
 import numpy as np
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 from driftlab.jit.decay import exact_decay
 from driftlab.jit.decorators import approximate, inlined, kernel
 from driftlab.jit.lanes import DOUBLES

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import AfterValidator
 
-from driftlab.arrays import Floats, Labels
-from driftlab.errors import unknown
-from driftlab.importing import is_import_path
-from driftlab.learners.batch.model import Constant, Model
+from driftlab._utils.arrays import Floats, Labels
+from driftlab._utils.errors import unknown
+from driftlab._utils.importing import is_import_path
+from driftlab.learners.batch.model import Constant, FittedModel
 from driftlab.streams.schema import Schema
 
 NAMES = ("dt", "svm", "anfis")
@@ -38,7 +38,7 @@ class BaseLearner:
     schema: Schema
     seed: int
 
-    def fit(self, rows: Floats, labels: Labels) -> Model:
+    def fit(self, rows: Floats, labels: Labels) -> FittedModel:
         classes = len(self.schema.classes)
         if (labels == labels[0]).all():
             return Constant(np.eye(1, classes, int(labels[0]))[0])

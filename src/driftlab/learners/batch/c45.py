@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from driftlab.arrays import Floats, Labels, read_only
+from driftlab._utils.arrays import Floats, Labels, read_only
 from driftlab.jit.decorators import kernel
 from driftlab.learners.batch.c45_growing import LEAST_CASES, Training, grow
 from driftlab.learners.batch.c45_pruning import collapse, prune
 from driftlab.learners.batch.c45_tree import NODE, Tree, child_for
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 
@@ -42,7 +42,7 @@ class C45:
         }
 
     @classmethod
-    def saved(cls, saved: Saved, schema: Schema) -> Self:
+    def saved(cls, saved: SavedState, schema: Schema) -> Self:
         counts = saved.weights("counts", "nodes", "classes")
         nodes = np.zeros(len(counts), NODE)
         branches = nodes["branches"] = saved.integers("branches", "nodes", below=len(nodes))

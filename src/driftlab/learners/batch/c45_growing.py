@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints
+from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import allocating, helper
 from driftlab.jit.reductions import first_largest
 from driftlab.learners.batch.c45_tree import Places, Tree, count_classes, hand_down, route

@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import allocating, helper
 from driftlab.jit.reductions import first_largest, sum_of
 from driftlab.learners.batch.c45_tree import (

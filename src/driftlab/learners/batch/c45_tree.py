@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.reductions import copy_into
 

@@ -6,7 +6,7 @@ that each processor would get other clusters.
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints
+from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import kernel
 
 ROUNDS = 10

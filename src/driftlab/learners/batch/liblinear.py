@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from driftlab.arrays import Floats, Ints
+from driftlab._utils.arrays import Floats, Ints
 
 _PRIMAL_SQUARED_HINGE = 2  # liblinear's number for that solver
 

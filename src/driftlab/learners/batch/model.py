@@ -5,13 +5,13 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from driftlab.arrays import LEAST_SPREAD, Floats, read_only
+from driftlab._utils.arrays import LEAST_SPREAD, Floats, read_only
 from driftlab.jit.decorators import kernel
 from driftlab.jit.reductions import first_largest, sum_of
-from driftlab.state import Saved, State
+from driftlab.state import SavedState, State
 
 
-class Model(Protocol):
+class FittedModel(Protocol):
     def probabilities(self, rows: Floats) -> Floats:
         """Rows x all of the stream's classes."""
 
@@ -32,7 +32,7 @@ class Constant:
 
 @dataclass(frozen=True)
 class WeightedVote:
-    voters: list[tuple[float, Model]]
+    voters: list[tuple[float, FittedModel]]
 
     def probabilities(self, rows: Floats) -> Floats:
         total = np.sum(
@@ -56,7 +56,7 @@ class UnitScale:
         return cls(*_unit_scale(read_only(rows, np.float64)))
 
     @classmethod
-    def saved(cls, saved: Saved) -> Self:
+    def saved(cls, saved: SavedState) -> Self:
         return cls(saved.floats("low", "features"), saved.floats("factor", "features"))
 
     def __call__(self, rows: Floats) -> Floats:

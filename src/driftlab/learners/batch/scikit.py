@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 
-from driftlab.arrays import Floats, Labels
-from driftlab.errors import UserError
-from driftlab.importing import imported
+from driftlab._utils.arrays import Floats, Labels
+from driftlab._utils.errors import UserError
+from driftlab._utils.importing import imported
 from driftlab.learners.batch.liblinear import fit_planes
 from driftlab.learners.batch.model import UnitScale, as_probabilities
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class LinearModel:
         return {"kind": "svm", **vars(self.scale), **arrays}
 
     @classmethod
-    def saved(cls, saved: Saved, classes: int) -> Self:
+    def saved(cls, saved: SavedState, classes: int) -> Self:
         known = saved.labels("known", "n")
         require(len(known) >= 2, "known")
         planes = 1 if len(known) == 2 else len(known)

@@ -1,11 +1,11 @@
 """From a fitted base learner's state back to the model."""
 
-from driftlab.learners.batch.model import Constant, Model, WeightedVote
-from driftlab.state import Saved, require
+from driftlab.learners.batch.model import Constant, FittedModel, WeightedVote
+from driftlab.state import SavedState, require
 from driftlab.streams.schema import Schema
 
 
-def saved_model(saved: Saved, schema: Schema) -> Model:
+def saved_model(saved: SavedState, schema: Schema) -> FittedModel:
     """Each kind is imported only if it is there, as in `BaseLearner`."""
     kind = saved.word("kind", ("constant", "vote", "dt", "anfis", "svm", "estimator"))
     if kind == "constant":

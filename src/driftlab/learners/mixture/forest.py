@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints
+from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import allocating, helper, inlined
 from driftlab.jit.java_random import below, seeded
 from driftlab.jit.lanes import DOUBLES, at_most, broadcast, load, set_bits, store

@@ -1,6 +1,6 @@
 """Experts that know only the labels so far."""
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import helper
 from driftlab.learners.mixture.window import Window, held, place_of
 

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Columns, Flags, Floats
+from driftlab._utils.arrays import NO_LABEL, Columns, Flags, Floats
+from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import allocating, helper, kernel
 from driftlab.jit.reductions import copy_into, first_largest, sum_of
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.mixture import forest, history, linear, mixer, neighbours, stored
 from driftlab.learners.mixture.window import Window, add, is_due, new_window, rescale
-from driftlab.settings import Settings
-from driftlab.state import Saved, State
+from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 RESCALING_PERIOD = 128
@@ -57,7 +57,7 @@ class Mixture(Learner):
     settings_class = MixtureSettings
     settings: MixtureSettings
     untrained_prediction = 0
-    heeds_delay = True
+    uses_past_predictions = True
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
@@ -90,7 +90,7 @@ class Mixture(Learner):
             "mixer": stored.mixer_state(self._mixer, self._waiting),
         }
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         panel = self._panel
         panel.known[:] = saved.integers("known", "classes", below=2)
         stored.restore_window(panel.window, saved.part("window"))

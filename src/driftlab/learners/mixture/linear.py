@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Flags, Floats, Ints
+from driftlab._utils.arrays import Flags, Floats, Ints
 from driftlab.jit.decorators import helper, inlined
 from driftlab.learners.mixture.window import DEVIATION, MEAN, Window, scaled
 from driftlab.streams.schema import Schema

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Flags, Floats, Ints
+from driftlab._utils.arrays import Flags, Floats, Ints
 from driftlab.jit.decorators import helper
 from driftlab.jit.reductions import sum_of
 from driftlab.learners.mixture.linear import soften

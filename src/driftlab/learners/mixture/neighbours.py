@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Floats, Labels, Singles
+from driftlab._utils.arrays import Floats, Labels, Singles
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.lanes import SINGLES, at_most, broadcast, fused, lesser, load, store
 from driftlab.learners.mixture.window import CAPACITY, TILE, WEIGHT, Window, held, place_of, scaled

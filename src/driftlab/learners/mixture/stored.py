@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from driftlab.arrays import LARGEST
+from driftlab._utils.arrays import LARGEST
 from driftlab.jit.decorators import kernel
 from driftlab.learners.mixture.forest import LEAF, MOST_NODES, Forests
 from driftlab.learners.mixture.linear import STEPS, Linear
 from driftlab.learners.mixture.mixer import MOST_WAITING, Mixer, Waiting
 from driftlab.learners.mixture.window import RANGE, Window, lay_tiles
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 
 _FINITE = (-1e10 * LARGEST, 1e10 * LARGEST)
 
@@ -19,7 +19,7 @@ def window_state(window: Window) -> State:
     return {"seen": window.seen[0], "rows": rows, "labels": labels, "scales": window.scales}
 
 
-def restore_window(window: Window, saved: Saved) -> None:
+def restore_window(window: Window, saved: SavedState) -> None:
     window.seen[0] = saved.integer("seen")
     count = int(min(window.seen[0], len(window.labels)))
     window.columns[:, :count] = saved.rows("rows", count).T
@@ -39,7 +39,7 @@ def forests_state(forests: Forests) -> State:
     }
 
 
-def restore_forests(forests: Forests, saved: Saved, features: int) -> None:
+def restore_forests(forests: Forests, saved: SavedState, features: int) -> None:
     forests.sizes[:] = saved.integers("sizes", len(forests.sizes), low=1, below=MOST_NODES + 1)
     forests.grown[:] = saved.integers("grown", len(forests.grown))
     forests.random[0] = saved.integer("random", below=1 << 48)
@@ -59,7 +59,7 @@ def linear_state(linear: Linear) -> State:
     return {"of_features": linear.weights[:inputs], "of_values": linear.weights[inputs:]}
 
 
-def restore_linear(linear: Linear, saved: Saved) -> None:
+def restore_linear(linear: Linear, saved: SavedState) -> None:
     inputs, rest = len(linear.inputs), (len(STEPS), "classes")
     linear.weights[:inputs] = saved.floats("of_features", inputs, *rest, within=_FINITE)
     linear.weights[inputs:] = saved.floats("of_values", "values", *rest, within=_FINITE)
@@ -71,7 +71,7 @@ def mixer_state(mixer: Mixer, waiting: Waiting) -> State:
     return {"weights": mixer.weights, "covariance": mixer.covariance, **queue}
 
 
-def restore_mixer(mixer: Mixer, waiting: Waiting, saved: Saved) -> None:
+def restore_mixer(mixer: Mixer, waiting: Waiting, saved: SavedState) -> None:
     experts, keys = len(mixer.weights), saved.floats("keys", "waiting")
     mixer.weights[:] = saved.floats("weights", experts, within=_FINITE)
     mixer.covariance[:] = saved.floats("covariance", experts, experts, within=_FINITE)

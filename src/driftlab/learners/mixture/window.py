@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints, Labels, Singles
+from driftlab._utils.arrays import Floats, Ints, Labels, Singles
 from driftlab.jit.decorators import allocating, helper, inlined
 from driftlab.jit.lanes import SINGLES, aligned_zeros
 from driftlab.streams.schema import Schema

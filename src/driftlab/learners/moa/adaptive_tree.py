@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Floats, Ints
+from driftlab._utils.arrays import NO_LABEL, Floats, Ints
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import helper, single_typed
 from driftlab.jit.java_random import poisson, seeded
@@ -24,7 +24,7 @@ from driftlab.learners.moa.forest import (
 )
 from driftlab.learners.moa.stored import ALTERNATE, forest_state
 from driftlab.learners.moa.tree import Answer, child_for, copy_votes, path_end, predict, train_leaf
-from driftlab.state import Saved, State
+from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 LEAST_WIDTH = 300  # both windows must be wider before a node and its alternate are compared
@@ -47,7 +47,7 @@ class AdaptiveTree(ForestLearner):
     def state(self) -> State:
         return tree_state(self._forest, self._errors)
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         super().restore(saved)
         watched = 1 + _watched(saved["trees"])
         self._errors = np.zeros(len(self._forest.nodes), adwin.ADWIN)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Floats, Ints
+from driftlab._utils.arrays import NO_LABEL, Floats, Ints
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.java_random import poisson, seeded
@@ -22,7 +22,7 @@ from driftlab.learners.moa.tree import (
     replant,
     train,
 )
-from driftlab.state import Saved, State
+from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 
@@ -49,7 +49,7 @@ class OzaBagAdwin(ForestLearner):
         errors = adwin.windows_state(self._errors)
         return super().state() | {"errors": errors, "random": self._random[0]}
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         super().restore(saved)
         self._errors = adwin.saved_windows(saved.part("errors"), self.settings.members)
         self._random[0] = saved.integer("random", below=1 << 48)

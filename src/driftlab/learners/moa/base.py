@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field
 
+from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import kernel
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.moa.forest import ASKED, FEW_VALUES, LOST, Forest, Rules, grown, new_forest
 from driftlab.learners.moa.stored import forest_state, saved_forest
 from driftlab.learners.moa.tree import replant
-from driftlab.settings import Settings
-from driftlab.state import Saved, State
+from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 _TOLERATED_LOSS = 0.1
@@ -48,16 +48,16 @@ class ForestLearner(Learner):
         self._forest = new_forest(schema, rules, trees)
         plant(self._forest, trees)
 
-    def doubts(self) -> list[str]:
+    def diagnostics(self) -> list[str]:
         return forest_doubts(self.schema, [self._forest])
 
     def state(self) -> State:
         return {"trees": forest_state(self._forest, range(self._layout()[1]))[0]}
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         self._restore_trees(saved, self._layout()[1])
 
-    def _restore_trees(self, saved: Saved, count: int) -> None:
+    def _restore_trees(self, saved: SavedState, count: int) -> None:
         """Under the first `count` heads. The nodes follow the heads in the order of the state."""
         self._forest = saved_forest(saved.part("trees"), self.schema, *self._layout(), count)
 
@@ -79,20 +79,20 @@ class ForestLearner(Learner):
 
 
 def forest_doubts(schema: Schema, forests: list[Forest]) -> list[str]:
-    doubts, tally = [], np.sum([forest.vote_tally for forest in forests], axis=0)
+    diagnostics, tally = [], np.sum([forest.vote_tally for forest in forests], axis=0)
     if (share := tally[LOST] / max(tally[ASKED], 1)) > _TOLERATED_LOSS:
-        doubts.append(
+        diagnostics.append(
             f"about {min(share, 1):.0%} of the naive Bayes votes underflow or overflow, as "
             "they do in MOA; the parameter log_votes=true avoids that"
         )
     widest = max(schema.features, key=lambda feature: len(feature.values or ()))
     values = len(widest.values or ())
     if values > FEW_VALUES and forests[0].rules.grace_period < math.inf:
-        doubts.append(
+        diagnostics.append(
             f"column {widest.name!r} has {values:,} values, and a tree favours such a code "
             "even if it is noise; --drop leaves it out, and naive-bayes is not misled by it"
         )
-    return doubts
+    return diagnostics
 
 
 @kernel

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 from driftlab.jit.decay import LARGEST_EXPONENT, exact_decay, rough_decay
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.lanes import DOUBLES, broadcast, greater, load_up_to, sum_of_lanes

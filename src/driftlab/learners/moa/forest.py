@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints
+from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.lanes import DOUBLES
 from driftlab.jit.references import by_reference

@@ -2,7 +2,7 @@
 
 import math
 
-from driftlab.arrays import NO_LABEL
+from driftlab._utils.arrays import NO_LABEL
 from driftlab.jit.decorators import kernel
 from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, MoaSettings, TreeSettings

@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import Floats, Ints, Struct
+from driftlab._utils.arrays import Floats, Ints, Struct
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import inlined
 from driftlab.learners.moa.base import TreeSettings, plant
 from driftlab.learners.moa.forest import Forest, Rules, new_forest
 from driftlab.learners.moa.stored import forest_state, saved_forest
 from driftlab.learners.moa.tree import Answer, add_normalised_votes, predict
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 MEAN_WEIGHT = 6.0
@@ -71,7 +71,9 @@ def members_state(forest: Forest, members: Members) -> State:
     }
 
 
-def saved_members(saved: Saved, schema: Schema, rules: Rules, count: int) -> tuple[Forest, Members]:
+def saved_members(
+    saved: SavedState, schema: Schema, rules: Rules, count: int
+) -> tuple[Forest, Members]:
     records = np.zeros(count, MEMBER)
     for name in MEMBER.names or ():
         records[name] = saved.integers(name, count)

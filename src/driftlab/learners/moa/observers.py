@@ -2,7 +2,7 @@
 
 import math
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import approximate, helper, inlined
 from driftlab.learners.moa.forest import (
     CHANGED,

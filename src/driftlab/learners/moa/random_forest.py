@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Flags, Floats, Ints, Labels
+from driftlab._utils.arrays import NO_LABEL, Flags, Floats, Ints, Labels
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.java_random import poisson, seeded, take_out
@@ -38,7 +38,7 @@ from driftlab.learners.moa.tree import (
     train_leaf,
     unvoted,
 )
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 WARNING_DELTA, DRIFT_DELTA = 1e-2, 1e-3
@@ -98,14 +98,14 @@ class RandomForest(Learner):
     def threads(self) -> int:
         return min(self.settings.threads, self.settings.members)
 
-    def doubts(self) -> list[str]:
+    def diagnostics(self) -> list[str]:
         return forest_doubts(self.schema, [grove.forest for grove in self._groves])
 
     def state(self) -> State:
         groves = [members_state(g.forest, g.members) | {"randoms": g.randoms} for g in self._groves]
         return {"random": self._random, "groves": groves}
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         self._random, parts = saved.integer("random", below=1 << 48), saved.parts("groves")
         require(len(parts) == len(self._groves), "groves")
         for grove, part in zip(self._groves, parts, strict=True):

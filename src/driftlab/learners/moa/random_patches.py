@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Floats, Ints
+from driftlab._utils.arrays import NO_LABEL, Floats, Ints
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.java_random import poisson, seeded, take_out
@@ -37,7 +37,7 @@ from driftlab.learners.moa.tree import (
     train_leaf,
     unvoted,
 )
-from driftlab.state import Saved, State
+from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 WARNING_DELTA, DRIFT_DELTA = 1e-4, 1e-5
@@ -66,14 +66,14 @@ class RandomPatches(Learner):
                 pool = np.array(list(islice(subsets, max(comb(features, size), count))))
             _deal(pool, listed, self._patches, self._members.features, self._random)
 
-    def doubts(self) -> list[str]:
+    def diagnostics(self) -> list[str]:
         return forest_doubts(self.schema, [self._forest])
 
     def state(self) -> State:
         own = {"random": self._random[0], "patches": self._patches}
         return members_state(self._forest, self._members) | own
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         rules, count = self._forest.rules, self.settings.members
         self._forest, self._members = saved_members(saved, self.schema, rules, count)
         self._random[0] = saved.integer("random", below=1 << 48)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.normal import normal_cdf
 from driftlab.jit.reductions import sum_of

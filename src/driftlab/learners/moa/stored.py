@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from driftlab.arrays import Ints
+from driftlab._utils.arrays import Ints
 from driftlab.jit.decorators import kernel
 from driftlab.learners.moa.forest import (
     HEAD,
@@ -24,7 +24,7 @@ from driftlab.learners.moa.forest import (
     new_forest,
 )
 from driftlab.learners.moa.stored_counts import counts_state, with_saved_counts
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 ALTERNATE = -1  # in place of a branch
@@ -61,7 +61,7 @@ def forest_state(forest: Forest, heads: Iterable[int]) -> tuple[State, Ints]:
     return state, order
 
 
-def saved_forest(saved: Saved, schema: Schema, rules: Rules, heads: int, trees: int) -> Forest:
+def saved_forest(saved: SavedState, schema: Schema, rules: Rules, heads: int, trees: int) -> Forest:
     """A forest with so many heads, of which the first have the state's trees."""
     empty = new_forest(schema, rules, heads)
     nodes = np.concatenate([empty.nodes[:heads], _saved_nodes(saved, schema)])
@@ -116,7 +116,7 @@ def _walk(nodes: np.ndarray, heads: Iterable[int]) -> tuple[Ints, Ints, Ints]:
     return order, parents, branches
 
 
-def _saved_nodes(saved: Saved, schema: Schema) -> np.ndarray:
+def _saved_nodes(saved: SavedState, schema: Schema) -> np.ndarray:
     kinds = saved.integers("kind", "nodes", below=HEAD)
     nodes = np.zeros(len(kinds), NODE)
     nodes["kind"] = kinds
@@ -130,7 +130,7 @@ def _saved_nodes(saved: Saved, schema: Schema) -> np.ndarray:
     return nodes
 
 
-def _link(nodes: np.ndarray, heads: int, trees: int, saved: Saved) -> None:
+def _link(nodes: np.ndarray, heads: int, trees: int, saved: SavedState) -> None:
     """A parent comes before its child, so there can be no cycle."""
     parents = saved.integers("parent", "nodes", low=NONE)
     branches = saved.integers("branch", "nodes", low=ALTERNATE)

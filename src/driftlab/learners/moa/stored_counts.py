@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints
+from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import kernel
 from driftlab.learners.moa.forest import ENTRY, NONE, Forest
 from driftlab.learners.moa.many_values import add_count
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 
 
 def counts_state(forest: Forest, observers: Ints) -> State:
@@ -32,7 +32,7 @@ def counts_state(forest: Forest, observers: Ints) -> State:
     return {"listed_counts": {name: array[order] for name, array in listed.items()}}
 
 
-def with_saved_counts(forest: Forest, kept: Saved) -> Forest:
+def with_saved_counts(forest: Forest, kept: SavedState) -> Forest:
     """From either form, since new values can make a feature wide."""
     starts = forest.value_starts
     if "listed_counts" in kept:

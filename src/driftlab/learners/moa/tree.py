@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.reductions import copy_into, first_largest, sum_of
 from driftlab.learners.moa.bayes import FOR_LABEL, FOR_SUMS, bayes_votes

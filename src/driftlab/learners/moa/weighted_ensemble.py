@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
+from driftlab._utils.arrays import NO_LABEL, Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.jit.java_random import seeded, shuffle
 from driftlab.jit.reductions import copy_into, first_largest, sum_of
@@ -24,7 +24,7 @@ from driftlab.learners.moa.tree import (
     unvoted,
     vote,
 )
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 FOLDS = 10
@@ -87,7 +87,7 @@ class WeightedEnsemble(ForestLearner):
             "labels": store.labels[:filled],
         }
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         store, weights = self._store, saved.floats("weights", "stored")
         rows = saved.rows("rows", "n", len(store.labels) - 1)
         filled, stored = store.counters[:] = len(rows), len(weights)

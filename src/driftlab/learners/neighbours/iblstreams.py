@@ -6,15 +6,15 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Floats, Ints, Struct
+from driftlab._utils.arrays import NO_LABEL, Floats, Ints, Struct
+from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import allocating, helper, kernel
 from driftlab.jit.reductions import copy_into, first_largest, sum_of
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.neighbours.search import Points, k_nearest, new_points, put, remove, rescale
 from driftlab.learners.neighbours.stored import points_state, restore_points, saved_scale
 from driftlab.learners.neighbours.thinning import remove_oldest
-from driftlab.settings import Settings
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 FIRST_K, LEAST_K, MOST_K = 16, 5, 39
@@ -58,7 +58,7 @@ class IblStreams(Learner):
     settings: IblSettings
     first_chunk = "initial_cases"
     untrained_prediction = 0
-    counts_unseen = True
+    uses_class_count = True
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
@@ -82,7 +82,7 @@ class IblStreams(Learner):
             "monitor": {name: self._monitor[name][0] for name in _MONITOR.fields or ()},
         }
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         cases, monitor, kept = saved.part("cases"), self._monitor[0], saved.part("monitor")
         monitor["seen"], monitor["k"] = kept.integer("seen"), kept.integer("k", LEAST_K, MOST_K + 1)
         monitor["cursor"], monitor["full"] = kept.integer("cursor", 0, RING), kept.integer("full")

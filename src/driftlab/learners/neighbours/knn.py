@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Ints
+from driftlab._utils.arrays import NO_LABEL, Ints
+from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.reductions import copy_into
 from driftlab.learners.base import Block, Learner
@@ -17,8 +18,7 @@ from driftlab.learners.neighbours.stored import (
     restore_points,
     restore_ranges,
 )
-from driftlab.settings import Settings
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 
@@ -51,7 +51,7 @@ class WindowKnn(Learner):
         points, ranges = points_state(self._points), ranges_state(self._ranges)
         return {"seen": self._seen, "points": points, "ranges": ranges}
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         self._seen = saved.integer("seen")
         restore_points(self._points, saved.part("points"))
         restore_ranges(self._ranges, self._points, saved.part("ranges"))

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import LEAST_SPREAD, Floats
-from driftlab.errors import UserError
+from driftlab._utils.arrays import LEAST_SPREAD, Floats
+from driftlab._utils.errors import UserError
 from driftlab.jit.decorators import inlined
 from driftlab.jit.references import by_reference
 from driftlab.learners.neighbours.search import Points, new_points, rescale

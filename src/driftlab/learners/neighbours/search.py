@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints, Labels, Singles
+from driftlab._utils.arrays import Floats, Ints, Labels, Singles
 from driftlab.jit.decorators import approximate, helper, inlined
 from driftlab.jit.lanes import (
     SINGLES,

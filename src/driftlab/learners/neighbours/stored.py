@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from driftlab.arrays import LARGEST, Floats, Ints, Labels
+from driftlab._utils.arrays import LARGEST, Floats, Ints, Labels
 from driftlab.jit.decorators import kernel
 from driftlab.learners.neighbours.scaling import Ranges
 from driftlab.learners.neighbours.search import Points, put
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 
 _BOUNDED = (-2 * LARGEST, 2 * LARGEST)  # with room for the rounding of a cluster's centre
 
@@ -18,7 +18,7 @@ def points_state(points: Points) -> State:
     return held | {"origin": points.origin, "scale": points.scale}
 
 
-def restore_points(points: Points, saved: Saved, scale: Floats | None = None) -> None:
+def restore_points(points: Points, saved: SavedState, scale: Floats | None = None) -> None:
     """Fill empty points. `scale` is used in place of the saved one."""
     values = saved.floats("values", "n", "features", within=_BOUNDED)
     require(len(values) <= len(points.labels), "values")
@@ -27,7 +27,7 @@ def restore_points(points: Points, saved: Saved, scale: Floats | None = None) ->
     _put_all(points, values, saved.labels("labels", "n"), saved.integers("arrivals", "n"))
 
 
-def saved_scale(saved: Saved) -> Floats:
+def saved_scale(saved: SavedState) -> Floats:
     return saved.floats("scale", "features", within=(0, 1e51))
 
 
@@ -35,7 +35,7 @@ def ranges_state(ranges: Ranges) -> State:
     return {"lows": ranges.lows, "highs": ranges.highs}
 
 
-def restore_ranges(ranges: Ranges, points: Points, saved: Saved) -> None:
+def restore_ranges(ranges: Ranges, points: Points, saved: SavedState) -> None:
     """After the points."""
     ranges.lows[:] = saved.floats("lows", *ranges.lows.shape, within=(-LARGEST, np.inf))
     ranges.highs[:] = saved.floats("highs", *ranges.lows.shape, within=(-np.inf, LARGEST))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints
+from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import allocating, helper
 from driftlab.jit.reductions import first_largest
 from driftlab.learners.neighbours.search import Points, distance, keep_only

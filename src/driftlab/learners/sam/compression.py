@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import allocating, helper
 from driftlab.jit.java_random import below, uniform
 from driftlab.jit.reductions import sum_of

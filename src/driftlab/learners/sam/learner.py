@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from driftlab.arrays import NO_LABEL, Flags, Floats, Ints
-from driftlab.errors import UserError
+from driftlab._utils.arrays import NO_LABEL, Flags, Floats, Ints
+from driftlab._utils.errors import UserError
+from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import allocating, helper, kernel
 from driftlab.jit.java_random import seeded
 from driftlab.jit.reductions import copy_into, first_largest
@@ -37,8 +38,7 @@ from driftlab.learners.sam.sizing import (
     new_records,
     note_outcomes,
 )
-from driftlab.settings import Settings
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 LONG_TERM_SHARE = 0.4
@@ -122,7 +122,7 @@ class SamKnn(Learner):
             "hits": records.hits[:, :size] & covered,
         }
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         sam, records = self._sam, self._sam.records
         for name, memory in (("short", sam.short), ("long", sam.long)):
             part = saved.part(name)

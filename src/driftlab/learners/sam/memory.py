@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints, Labels
+from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.reductions import first_largest
 

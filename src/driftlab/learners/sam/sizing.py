@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Flags, Floats, Ints
+from driftlab._utils.arrays import Flags, Floats, Ints
 from driftlab.jit.decorators import helper, inlined
 from driftlab.learners.sam.memory import Memory, Nearest, next_entering, vote
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import LARGEST, LEAST_SPREAD, NO_LABEL, Floats, Ints
+from driftlab._utils.arrays import LARGEST, LEAST_SPREAD, NO_LABEL, Floats, Ints
 from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.jit.reductions import copy_into
 from driftlab.learners.base import Block

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints
+from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import allocating, helper, inlined
 from driftlab.jit.lanes import DOUBLES, all_zero, broadcast, load, root, store
 from driftlab.learners.neighbours.search import Points

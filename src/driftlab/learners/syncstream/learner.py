@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Columns, Floats
+from driftlab._utils.arrays import NO_LABEL, Columns, Floats
 from driftlab.detectors.angle import AngleDetector
 from driftlab.detectors.chunks import ChunkDetector
 from driftlab.detectors.ranks import RankDetector
@@ -14,7 +14,7 @@ from driftlab.learners.base import Block, Learner
 from driftlab.learners.syncstream.levels import AuthorsLevel, PrototypeLevel
 from driftlab.learners.syncstream.settings import SyncStreamSettings
 from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 CONCEPT_RANK = 10
@@ -83,7 +83,7 @@ class SyncStream(Learner):
             "detector": self._detector.state() if self._detector else {},
         }
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         self._level.restore(saved)
         self._concepts.extend(
             map(_saved_concept, saved.parts("concepts", self.settings.max_concepts))
@@ -158,7 +158,7 @@ def _new_detector(settings: SyncStreamSettings, scale: Floats) -> ChunkDetector 
     return detector
 
 
-def _saved_concept(saved: Saved) -> Columns:
+def _saved_concept(saved: SavedState) -> Columns:
     concept = {
         "row": saved.integers("row", "n"),
         "alarm": saved.flags("alarm", "n"),

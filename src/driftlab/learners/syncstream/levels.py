@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from driftlab.arrays import Columns, Floats, Ints, Labels, scale_factors
+from driftlab._utils.arrays import Columns, Floats, Ints, Labels, scale_factors
 from driftlab.learners.base import Block
 from driftlab.learners.neighbours.scaling import SPAN, new_scaled_points
 from driftlab.learners.neighbours.stored import (
@@ -23,7 +23,7 @@ from driftlab.learners.syncstream.prototypes import (
     LevelRules,
 )
 from driftlab.learners.syncstream.settings import SyncStreamSettings
-from driftlab.state import Saved, State, require
+from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 
@@ -88,7 +88,7 @@ class PrototypeLevel:
             "ranges": ranges_state(ranges),
         }
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         points, _, counters, ranges, _ = self._arrays
         counters[ROWS_SEEN], counters[ARRIVALS] = saved.integer("seen"), saved.integer("arrivals")
         restore_points(points, saved.part("prototypes"))
@@ -135,7 +135,7 @@ class AuthorsLevel(PrototypeLevel):
     def state(self) -> State:
         return super().state() | {"homes": self._notes[:, HOME]}
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: SavedState) -> None:
         super().restore(saved)
         notes, ranges = self._notes, self._arrays.ranges
         notes[:, HOME] = saved.integers("homes", len(notes), below=len(notes))

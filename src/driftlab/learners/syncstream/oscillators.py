@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints, Labels
+from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper, inlined
 from driftlab.jit.lanes import (
     DOUBLES,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Floats, Ints, Labels
+from driftlab._utils.arrays import NO_LABEL, Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper, kernel, single_typed
 from driftlab.jit.reductions import copy_into
 from driftlab.learners.base import Block

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from driftlab.arrays import Floats
+from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import inlined
 from driftlab.jit.lanes import (
     DOUBLES,

@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from driftlab._utils.settings import Settings
 from driftlab.learners.neighbours.scaling import Scaling
-from driftlab.settings import Settings
 
 # The fields' own defaults are the preset `adaptive`.
 PRESETS: dict[str, dict[str, Any]] = {

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints, Labels
+from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.jit.lanes import (
     DOUBLES,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from driftlab.arrays import Floats, Labels
+from driftlab._utils.arrays import Floats, Labels
 from driftlab.streams.schema import Feature, Schema
 from driftlab.streams.stream import Stream
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from driftlab.arrays import Floats, Labels
+from driftlab._utils.arrays import Floats, Labels
 from driftlab.jit.java_random import seeded
 from driftlab.streams.generators import moa_rows
 from driftlab.streams.generators.recipe import Blocks, Recipe

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from driftlab.arrays import Floats, Ints, Labels
+from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.java_random import below, uniform
 from driftlab.jit.reductions import sum_of

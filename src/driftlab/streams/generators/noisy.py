@@ -9,8 +9,8 @@ from typing import Literal
 
 import numpy as np
 
-from driftlab.arrays import Floats
-from driftlab.errors import UserError
+from driftlab._utils.arrays import Floats
+from driftlab._utils.errors import UserError
 from driftlab.streams.generators.drifting import PLANE, side_of_line
 from driftlab.streams.schema import Feature, Schema
 from driftlab.streams.stream import Stream

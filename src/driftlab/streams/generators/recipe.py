@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from driftlab.arrays import Floats, Labels
-from driftlab.settings import Settings
+from driftlab._utils.arrays import Floats, Labels
+from driftlab._utils.settings import Settings
 from driftlab.streams.schema import Schema
 from driftlab.streams.stream import Stream, stream_writer
 

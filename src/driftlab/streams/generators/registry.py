@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from driftlab.errors import UserError, unknown
-from driftlab.settings import parse_named
+from driftlab._utils.errors import UserError, unknown
+from driftlab._utils.settings import parse_named
 from driftlab.streams.generators.recipe import Recipe
 
 _OF_MOA = {

@@ -8,8 +8,8 @@ from typing import TextIO
 
 import numpy as np
 
-from driftlab import atomic
-from driftlab.errors import UserError
+from driftlab._utils import atomic
+from driftlab._utils.errors import UserError
 from driftlab.streams.generators.recipe import Blocks, Recipe
 from driftlab.streams.schema import Feature, Schema
 

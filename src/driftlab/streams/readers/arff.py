@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from driftlab.errors import UserError, warn
+from driftlab._utils.errors import UserError, warn
 from driftlab.streams.readers.body import body_blocks
 from driftlab.streams.readers.columns import Column
 from driftlab.streams.readers.notation import Notation, parse_number

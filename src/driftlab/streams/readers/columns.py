@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from driftlab.arrays import LARGEST, Floats
-from driftlab.errors import UserError
+from driftlab._utils.arrays import LARGEST, Floats
+from driftlab._utils.errors import UserError
 from driftlab.streams.readers.notation import Notation
 
 MOST_VALUES = 10_000  # of a nominal feature

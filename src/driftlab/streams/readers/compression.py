@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from driftlab.errors import UserError
+from driftlab._utils.errors import UserError
 
 SUFFIXES = (".xz", ".gz", ".bz2", ".zip")
 

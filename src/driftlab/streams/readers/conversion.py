@@ -7,15 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab.arrays import NO_LABEL, Floats, Labels
-from driftlab.errors import UserError
-from driftlab.streams.layout import ColumnLayout, Earlier
+from driftlab._utils.arrays import NO_LABEL, Floats, Labels
+from driftlab._utils.errors import UserError
+from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.readers import remarks
 from driftlab.streams.readers.columns import MOST_VALUES, CellError, Cells, Coded, Column
 from driftlab.streams.readers.guessing import guess_column
-from driftlab.streams.readers.matching import as_nominal, continued, first_layout, matched, obey
+from driftlab.streams.readers.matching import (
+    apply_column_types,
+    as_nominal,
+    continued,
+    first_layout,
+    matched,
+)
 from driftlab.streams.readers.notation import parse_number
-from driftlab.streams.readers.options import GUESSED, Reading
+from driftlab.streams.readers.options import DEFAULT_OPTIONS, ReadOptions
 from driftlab.streams.readers.tables import CellBlock, RawTable
 from driftlab.streams.schema import Feature, Schema
 
@@ -32,32 +38,30 @@ class Converted(NamedTuple):
     gaps: list[int]  # in each feature
 
 
-def going_on(reading: Reading, earlier: Earlier | None) -> Reading:
+def with_fitted_gaps(options: ReadOptions, fitted: FittedSchema | None) -> ReadOptions:
     """What was a gap in the earlier table still is one."""
-    return (
-        replace(reading, missing=reading.missing or earlier.layout.missing) if earlier else reading
-    )
+    return replace(options, missing=options.missing or fitted.layout.missing) if fitted else options
 
 
 def convert(
     table: RawTable,
     target: str | None,
-    earlier: Earlier | None,
+    fitted: FittedSchema | None,
     append: Callable[[Floats, Labels], object],
-    reading: Reading = GUESSED,
+    options: ReadOptions = DEFAULT_OPTIONS,
 ) -> Converted:
-    """A table that continues an `earlier` one needs no labels."""
-    obey(table, reading)
+    """A table that continues an `fitted` one needs no labels."""
+    apply_column_types(table, options)
     columns = table.columns
-    if earlier:
-        layout, (positions, label_at) = earlier.layout, matched(table, target, earlier)
-        for at, feature in zip(positions, earlier.schema.features, strict=True):
+    if fitted:
+        layout, (positions, label_at) = fitted.layout, matched(table, target, fitted)
+        for at, feature in zip(positions, fitted.schema.features, strict=True):
             columns[at] = continued(columns[at], feature.values)
         label = continued(
-            Column("") if label_at is None else columns[label_at], earlier.schema.classes
+            Column("") if label_at is None else columns[label_at], fitted.schema.classes
         )
     else:
-        layout = first_layout(table, target, reading)
+        layout = first_layout(table, target, options)
         positions, label_at = list(layout.positions), layout.label_position
         label = as_nominal(columns[label_at])  # labels are names, however they are spelt
     wanted = {at: columns[at] for at in positions}
@@ -65,7 +69,7 @@ def convert(
     if label_at is not None:
         wanted[label_at] = columns[label_at] = label
 
-    latest = earlier.latest if earlier else np.zeros(len(used))
+    latest = fitted.latest if fitted else np.zeros(len(used))
     rows, unlabelled, gaps = 0, 0, np.zeros(len(used), np.int64)
     for block in table.blocks(wanted):
         # Whole numbers stay such until they are stored, which halves the bytes to move.
@@ -75,12 +79,12 @@ def convert(
             labels = _encoded(table, block, label_at)
         _check_values(used, label)
         gaps += fill_gaps(features, latest)
-        if not (rows or earlier):
+        if not (rows or fitted):
             remarks.on_counters(used, features)
         rows, unlabelled = rows + len(features), unlabelled + int(np.isnan(labels).sum())
         append(features, np.nan_to_num(labels, nan=NO_LABEL).astype(np.int32))
         latest = features[-1]
-    if not rows or (rows == unlabelled and not earlier):
+    if not rows or (rows == unlabelled and not fitted):
         raise UserError("there are no labelled rows")
 
     described = (Feature(column.name, tuple(column.values) or None) for column in used)
@@ -88,9 +92,9 @@ def convert(
     remarks.on_size(schema, rows, None if label_at is None else label.name)
     remarks.on_features(used, int(gaps.sum()))
     if label_at is not None:
-        remarks.on_label(table, label, unlabelled, first=not earlier)
-    if earlier:
-        remarks.on_new_values([*used, label], earlier.schema)
+        remarks.on_label(table, label, unlabelled, first=not fitted)
+    if fitted:
+        remarks.on_new_values([*used, label], fitted.schema)
     return Converted(schema, layout, positions, label_at, table, gaps.tolist())
 
 

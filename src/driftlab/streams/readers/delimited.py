@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from driftlab.errors import UserError, warn
-from driftlab.streams.layout import Earlier
+from driftlab._utils.errors import UserError, warn
+from driftlab.streams.layout import FittedSchema
 from driftlab.streams.readers.body import body_blocks
 from driftlab.streams.readers.columns import Column
 from driftlab.streams.readers.dialect import Dialect, guess_dialect, usual_width
@@ -17,7 +17,7 @@ from driftlab.streams.readers.guessing import (
 )
 from driftlab.streams.readers.heading import is_header, is_header_again, without_titles
 from driftlab.streams.readers.notation import Notation
-from driftlab.streams.readers.options import Reading
+from driftlab.streams.readers.options import ReadOptions
 from driftlab.streams.readers.tables import CellBlock, RawTable, Wanted, check_width
 from driftlab.streams.readers.text import Text
 
@@ -31,15 +31,19 @@ def read_described(text: Text, columns: list[Column], missing: tuple[str, ...]) 
 
 
 def read_delimited(
-    text: Text, opening: list[str], target: str | None, reading: Reading, earlier: Earlier | None
+    text: Text,
+    opening: list[str],
+    target: str | None,
+    options: ReadOptions,
+    fitted: FittedSchema | None,
 ) -> RawTable:
     if not "".join(opening).strip():
         raise UserError("the file has no rows")
-    if _MARKUP.match("".join(opening[:5])) and not reading.separator:
+    if _MARKUP.match("".join(opening[:5])) and not options.separator:
         raise UserError(
             "this looks like JSON, HTML or XML; use CSV, ARFF or Parquet, or name a --separator"
         )
-    dialect = guess_dialect(opening, reading.separator, bool(earlier and earlier.layout.width == 2))
+    dialect = guess_dialect(opening, options.separator, bool(fitted and fitted.layout.width == 2))
     records = dialect.records(iter(opening), 1, text.lines())
     sample = [(line, [cell.strip() for cell in cells]) for line, cells in records]
     if not sample:
@@ -53,11 +57,11 @@ def read_delimited(
     first, *body = (cells[:width] for _, cells in rows)
 
     distinct = {cell for row in (first, *body) for cell in row}
-    notation = Notation(reading.missing, uses_decimal_commas(distinct, dialect.separator))
+    notation = Notation(options.missing, uses_decimal_commas(distinct, dialect.separator))
     by_column = list(zip(*body, strict=True)) or [()] * width
-    named = reading.header
-    if named is None and earlier:
-        named = is_header_again(first, earlier)
+    named = options.header
+    if named is None and fitted:
+        named = is_header_again(first, fitted)
     if named is None:
         named = is_header((rows[0][0], first), by_column, notation, target)
     if not named:

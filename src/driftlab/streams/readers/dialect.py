@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
-from driftlab.errors import UserError, warn
+from driftlab._utils.errors import UserError, warn
 from driftlab.streams.readers.notation import parse_number
 from driftlab.streams.readers.options import SEPARATOR_NAMES
 from driftlab.streams.readers.tables import Record

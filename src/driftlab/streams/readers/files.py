@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from driftlab.errors import UserError
-from driftlab.streams.layout import Earlier
+from driftlab._utils.errors import UserError
+from driftlab.streams.layout import FittedSchema
 from driftlab.streams.readers.arff import is_arff, read_arff
 from driftlab.streams.readers.columns import Column
 from driftlab.streams.readers.compression import unpacked
-from driftlab.streams.readers.conversion import Converted, convert, going_on
+from driftlab.streams.readers.conversion import Converted, convert, with_fitted_gaps
 from driftlab.streams.readers.delimited import read_delimited, read_described
 from driftlab.streams.readers.libsvm import is_libsvm, read_libsvm
-from driftlab.streams.readers.options import GUESSED, Reading
+from driftlab.streams.readers.options import DEFAULT_OPTIONS, ReadOptions
 from driftlab.streams.readers.tables import RawTable
 from driftlab.streams.readers.text import Text
 from driftlab.streams.stream import Stream, stream_writer
@@ -24,11 +24,11 @@ def read_file(
     folder: Path,
     target: str | None = None,
     columns: list[Column] | None = None,
-    earlier: Earlier | None = None,
-    reading: Reading = GUESSED,
+    fitted: FittedSchema | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
 ) -> Stream:
     """Into a folder that lasts."""
-    return examine_file(path, folder, target, columns, earlier, reading, lasting=True)[0]
+    return examine_file(path, folder, target, columns, fitted, options, lasting=True)[0]
 
 
 def examine_file(
@@ -36,21 +36,21 @@ def examine_file(
     folder: Path,
     target: str | None = None,
     columns: list[Column] | None = None,
-    earlier: Earlier | None = None,
-    reading: Reading = GUESSED,
+    fitted: FittedSchema | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
     lasting: bool = False,
 ) -> tuple[Stream, Converted]:
     """Prepare the table at `path`, or else on standard input, in `folder`.
 
     `columns` describes a file that has no header.
     """
-    reading = going_on(reading, earlier)
+    options = with_fitted_gaps(options, fitted)
     try:
         with (
-            _opened(path, target, columns, earlier, reading) as table,
+            _opened(path, target, columns, fitted, options) as table,
             stream_writer(folder) as writer,
         ):
-            converted = convert(table, target, earlier, writer.append, reading)
+            converted = convert(table, target, fitted, writer.append, options)
             writer.finish(converted.schema, lasting)
     except UserError as error:
         raise UserError(f"{path or 'standard input'}: {error}") from error
@@ -62,23 +62,23 @@ def _opened(
     path: Path | None,
     target: str | None,
     columns: list[Column] | None,
-    earlier: Earlier | None,
-    reading: Reading,
+    fitted: FittedSchema | None,
+    options: ReadOptions,
 ) -> Iterator[RawTable]:
     if path and path.is_dir():
         from driftlab.streams.readers.parquet import read_parts
 
-        yield read_parts(path, reading.missing)
+        yield read_parts(path, options.missing)
         return
     with unpacked(path) as content:
         if content.peek(4).startswith(b"PAR1"):  # type: ignore[attr-defined]
             from driftlab.streams.readers.parquet import read_parquet
 
-            yield read_parquet(content, reading.missing)
+            yield read_parquet(content, options.missing)
             return
-        text = Text(content, reading.encoding)
+        text = Text(content, options.encoding)
         try:
-            table = _recognised(text, target, columns, earlier, reading)
+            table = _recognised(text, target, columns, fitted, options)
             yield replace(table, form=table.form | {"encoding": text.encoding})
         except UnicodeError as error:
             cause = f"this is not text in {text.encoding}; if it is text, name its --encoding"
@@ -89,14 +89,14 @@ def _recognised(
     text: Text,
     target: str | None,
     columns: list[Column] | None,
-    earlier: Earlier | None,
-    reading: Reading,
+    fitted: FittedSchema | None,
+    options: ReadOptions,
 ) -> RawTable:
     if columns:
-        return read_described(text, columns, reading.missing)
+        return read_described(text, columns, options.missing)
     if is_arff(text):
-        return read_arff(text, reading.missing)
+        return read_arff(text, options.missing)
     opening = text.opening()
-    if reading.separator is None and is_libsvm(opening):
-        return read_libsvm(text, reading.missing, earlier)
-    return read_delimited(text, opening, target, reading, earlier)
+    if options.separator is None and is_libsvm(opening):
+        return read_libsvm(text, options.missing, fitted)
+    return read_delimited(text, opening, target, options, fitted)

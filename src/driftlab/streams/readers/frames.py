@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from driftlab.arrays import Floats, Labels
-from driftlab.errors import UserError
-from driftlab.streams.layout import ColumnLayout, Earlier
+from driftlab._utils.arrays import Floats, Labels
+from driftlab._utils.errors import UserError
+from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.readers.columns import Cells, Column
-from driftlab.streams.readers.conversion import convert, going_on
+from driftlab.streams.readers.conversion import convert, with_fitted_gaps
 from driftlab.streams.readers.guessing import guess_column, mark_row_numbers
 from driftlab.streams.readers.notation import Notation
-from driftlab.streams.readers.options import GUESSED, Reading
+from driftlab.streams.readers.options import DEFAULT_OPTIONS, ReadOptions
 from driftlab.streams.readers.tables import CellBlock, RawTable, Wanted
 from driftlab.streams.readers.text import SAMPLE_LINES
 from driftlab.streams.spelling import as_text, other_spellings, typed
@@ -26,35 +26,41 @@ _BLOCK_CELLS = 1_000_000
 
 
 def read_frame(
-    table: Any, target: Any = None, earlier: Earlier | None = None, reading: Reading = GUESSED
+    table: Any,
+    target: Any = None,
+    fitted: FittedSchema | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
 ) -> Stream:
     """A table that holds its labels: in the column `target`, or else in the last."""
     frame = _as_frame(table)
-    return _read(frame, None, None if target is None else str(target).strip(), earlier, reading)
+    return _read(frame, None, None if target is None else str(target).strip(), fitted, options)
 
 
 def read_pair(
-    features: Any, labels: Any, earlier: Earlier | None = None, reading: Reading = GUESSED
+    features: Any,
+    labels: Any,
+    fitted: FittedSchema | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
 ) -> Stream:
-    """X and y, paired by position. After an `earlier` table, y may be None."""
+    """X and y, paired by position. After an `fitted` table, y may be None."""
     frame = _as_frame(features)
-    if labels is None and not earlier:
+    if labels is None and not fitted:
         raise UserError("y is None, and only a trained model can do without labels")
     labels = pd.DataFrame(index=frame.index) if labels is None else _as_labels(labels)
     if len(labels) != len(frame) or labels.shape[1] > 1:
         raise UserError(f"X has {len(frame):,} rows, so y needs as many labels, not {labels.shape}")
-    if earlier and not (_is_named(frame) and earlier.layout.names):
-        layout = earlier.layout
+    if fitted and not (_is_named(frame) and fitted.layout.names):
+        layout = fitted.layout
         if frame.shape[1] == len(layout.positions):
             layout = ColumnLayout.plain(frame.shape[1])
         elif frame.shape[1] != layout.width - 1:
             raise UserError(f"X has {frame.shape[1]} features, not {len(layout.positions)}")
         positions = tuple(at - (at > layout.label_position) for at in layout.positions)
         last = ColumnLayout(
-            None, None, positions, frame.shape[1], frame.shape[1] + 1, earlier.layout.missing
+            None, None, positions, frame.shape[1], frame.shape[1] + 1, fitted.layout.missing
         )
-        earlier = replace(earlier, layout=last)
-    return _read(frame, labels, None, earlier, reading)
+        fitted = replace(fitted, layout=last)
+    return _read(frame, labels, None, fitted, options)
 
 
 def _as_frame(table: Any) -> pd.DataFrame:
@@ -89,23 +95,23 @@ def _read(
     frame: pd.DataFrame,
     labels: pd.DataFrame | None,
     target: str | None,
-    earlier: Earlier | None,
-    reading: Reading,
+    fitted: FittedSchema | None,
+    options: ReadOptions,
 ) -> Stream:
     series = [column for part in (frame, labels) if part is not None for _, column in part.items()]
     if not frame.shape[1]:
         raise UserError("the table has no columns")
-    reading = going_on(reading, earlier)
-    columns = [_column(each, Notation(reading.missing)) for each in series]
+    options = with_fitted_gaps(options, fitted)
+    columns = [_column(each, Notation(options.missing)) for each in series]
     samples = (_texts(each.iloc[:SAMPLE_LINES]) for each in series[: frame.shape[1] - 1])
     mark_row_numbers(columns, samples)
     given = None if labels is None else frame.shape[1]
     table = RawTable(columns, partial(_blocks, series), "row", _is_named(frame), given)
     parts: list[tuple[Floats, Labels]] = []
     schema, layout, positions, label_at, *_ = convert(
-        table, target, earlier, lambda *part: parts.append(part), reading
+        table, target, fitted, lambda *part: parts.append(part), options
     )
-    known = earlier.labels if earlier else ()
+    known = fitted.labels if fitted else ()
     originals = Originals(
         tuple(series[at].name for at in positions),
         tuple(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import dropwhile, pairwise
 
-from driftlab.errors import UserError, warn
-from driftlab.streams.layout import Earlier
+from driftlab._utils.errors import UserError, warn
+from driftlab.streams.layout import FittedSchema
 from driftlab.streams.readers.guessing import LABEL_NAMES, guess_column
 from driftlab.streams.readers.notation import Notation, parse_number
 from driftlab.streams.readers.tables import Record
@@ -42,15 +42,15 @@ def without_titles(sample: list[Record], width: int) -> list[Record]:
     return table
 
 
-def is_header_again(first: list[str], earlier: Earlier) -> bool | None:
+def is_header_again(first: list[str], fitted: FittedSchema) -> bool | None:
     """What the earlier table says of a first row, if anything. A short table says little itself."""
-    values = {value for feature in earlier.schema.features for value in feature.values or ()}
-    if earlier.layout.names:
-        names = set(earlier.layout.names)
+    values = {value for feature in fitted.schema.features for value in feature.values or ()}
+    if fitted.layout.names:
+        names = set(fitted.layout.names)
         words = {name for name in names - values if name and parse_number(name) is None}
         return True if names <= set(first) or words & set(first) else None
     words = {value for value in values if parse_number(value) is None}
-    return False if first[-1] in earlier.schema.classes or words & set(first) else None
+    return False if first[-1] in fitted.schema.classes or words & set(first) else None
 
 
 def is_header(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from driftlab.errors import UserError
-from driftlab.streams.layout import Earlier
+from driftlab._utils.errors import UserError
+from driftlab.streams.layout import FittedSchema
 from driftlab.streams.readers.columns import Column
 from driftlab.streams.readers.notation import Notation, parse_number
 from driftlab.streams.readers.tables import (
@@ -30,9 +30,9 @@ def is_libsvm(opening: list[str]) -> bool:
     return 2 * len(fitting) > len(rows) and any(":" in row for row in fitting)
 
 
-def read_libsvm(text: Text, missing: tuple[str, ...], earlier: Earlier | None) -> RawTable:
+def read_libsvm(text: Text, missing: tuple[str, ...], fitted: FittedSchema | None) -> RawTable:
     """The columns are named by their indices. Finding the last takes a pass over the file."""
-    known = [name for name in (earlier and earlier.layout.names) or () if name.isdecimal()]
+    known = [name for name in (fitted and fitted.layout.names) or () if name.isdecimal()]
     lowest, highest = min([1, *map(int, known)]), max([0, *map(int, known)])
     labels_are_numbers = True
     text.rewind()

@@ -3,25 +3,25 @@
 from collections import Counter
 from dataclasses import replace
 
-from driftlab.errors import UserError, listed, unknown, warn
-from driftlab.streams.layout import ColumnLayout, Earlier
+from driftlab._utils.errors import UserError, listed, unknown, warn
+from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.readers.columns import Column
 from driftlab.streams.readers.guessing import as_numeric
-from driftlab.streams.readers.options import Reading
+from driftlab.streams.readers.options import ReadOptions
 from driftlab.streams.readers.tables import RawTable
 from driftlab.streams.spelling import other_spellings
 
 DROPPED = "is dropped"
 
 
-def obey(table: RawTable, reading: Reading) -> None:
+def apply_column_types(table: RawTable, options: ReadOptions) -> None:
     """Give the columns the kinds that the user has named."""
     columns = table.columns
-    for name in (*reading.nominal, *reading.numeric, *reading.drop):
+    for name in (*options.nominal, *options.numeric, *options.drop):
         at = _position(columns, name)
-        if name in reading.numeric:
+        if name in options.numeric:
             columns[at] = replace(as_numeric(columns[at]), remark="", settled=True)
-        elif name in reading.nominal:
+        elif name in options.nominal:
             columns[at] = replace(as_nominal(columns[at]), remark="", settled=True)
         else:
             columns[at] = replace(columns[at], kind="left out", remark=DROPPED)
@@ -31,7 +31,7 @@ def as_nominal(column: Column) -> Column:
     return replace(column, kind="nominal", undecided=False)
 
 
-def first_layout(table: RawTable, target: str | None, reading: Reading) -> ColumnLayout:
+def first_layout(table: RawTable, target: str | None, options: ReadOptions) -> ColumnLayout:
     columns = table.columns
     kept = [at for at, column in enumerate(columns) if column.remark != DROPPED]
     label_at = max(kept, default=0) if target is None else _position(columns, target)
@@ -50,13 +50,15 @@ def first_layout(table: RawTable, target: str | None, reading: Reading) -> Colum
     names = tuple(columns[at].name for at in positions) if table.named else None
     target = columns[label_at].name if table.named and columns[label_at].name else None
     return ColumnLayout(
-        names, target, positions, label_at, len(columns), reading.missing, reading.drop
+        names, target, positions, label_at, len(columns), options.missing, options.drop
     )
 
 
-def matched(table: RawTable, target: str | None, earlier: Earlier) -> tuple[list[int], int | None]:
+def matched(
+    table: RawTable, target: str | None, fitted: FittedSchema
+) -> tuple[list[int], int | None]:
     """The positions of the earlier features, and of the label if there is one."""
-    columns, layout = table.columns, earlier.layout
+    columns, layout = table.columns, fitted.layout
     if not (table.named and layout.names):
         return _matched_by_position(columns, target, layout)
     columns = columns[: table.label_position]

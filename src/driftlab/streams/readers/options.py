@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
-from driftlab.errors import UserError
+from driftlab._utils.errors import UserError
 
 SEPARATOR_NAMES = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     separator: str | None = None
     encoding: str | None = None
     header: bool | None = None
@@ -51,7 +51,7 @@ class Reading:
         return cls(separator, encoding, header, columns[0], columns[1], columns[2], _texts(missing))
 
 
-GUESSED = Reading()
+DEFAULT_OPTIONS = ReadOptions()
 
 
 def _texts(given: Any) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 from pyarrow import parquet, types
 
-from driftlab.errors import UserError
+from driftlab._utils.errors import UserError
 from driftlab.streams.readers.columns import Cells, Coded, Column
 from driftlab.streams.readers.guessing import ROW_NUMBERS, guess_column
 from driftlab.streams.readers.notation import Notation

@@ -6,8 +6,8 @@ import unicodedata
 
 import numpy as np
 
-from driftlab.arrays import Floats
-from driftlab.errors import listed, warn
+from driftlab._utils.arrays import Floats
+from driftlab._utils.errors import listed, warn
 from driftlab.streams.readers.columns import Column
 from driftlab.streams.readers.guessing import DATES, LABEL_NAMES, ROW_NUMBERS
 from driftlab.streams.readers.tables import RawTable

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
-from driftlab.errors import UserError
+from driftlab._utils.errors import UserError
 from driftlab.streams.readers.columns import Cells, Column
 
 MOST_COLUMNS = 100_000

@@ -7,7 +7,7 @@ from typing import IO
 import chardet
 import numpy as np
 
-from driftlab.errors import UserError
+from driftlab._utils.errors import UserError
 
 LONGEST_LINE = 10_000_000  # characters
 

@@ -8,7 +8,7 @@ from typing import Self
 import yaml
 from pydantic import BaseModel, model_validator
 
-from driftlab import folders
+from driftlab._utils import folders
 from driftlab.streams.readers.columns import Column
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
-from driftlab import atomic, folders
-from driftlab.errors import UserError, unknown
+from driftlab._utils import atomic, folders
+from driftlab._utils.errors import UserError, unknown
 from driftlab.streams.readers.compression import SUFFIXES, unpacked
 from driftlab.streams.sources import transfer
 from driftlab.streams.sources.catalogue import DataSet, Edition
@@ -26,7 +26,7 @@ class UnavailableError(UserError):
 
 
 @dataclass(frozen=True)
-class Search:
+class DataSources:
     """Where to look, and where to keep what is found."""
 
     sources: tuple[str, ...]
@@ -76,7 +76,7 @@ class _Offer:
     header_lines: int = 0
 
 
-def retrieve(data_set: DataSet, search: Search) -> tuple[Path, Edition]:
+def retrieve(data_set: DataSet, search: DataSources) -> tuple[Path, Edition]:
     """The data set's unpacked and verified file in the downloads folder."""
     for edition in data_set.editions:
         kept = search.downloads / edition.file
@@ -96,7 +96,7 @@ def retrieve(data_set: DataSet, search: Search) -> tuple[Path, Edition]:
     raise UnavailableError(_advice(data_set, search, failures))
 
 
-def _offers(data_set: DataSet, search: Search) -> Iterator[_Offer]:
+def _offers(data_set: DataSet, search: DataSources) -> Iterator[_Offer]:
     for edition in data_set.editions:
         for path in search.local_copies(edition):
             yield _Offer(str(path), edition, partial(_in_place, path), edition.file)
@@ -128,7 +128,7 @@ def _accept(offer: _Offer, target: Path) -> None:
                 raise UserError("the content does not have the catalogue's checksum")
 
 
-def _advice(data_set: DataSet, search: Search, failures: list[str]) -> str:
+def _advice(data_set: DataSet, search: DataSources, failures: list[str]) -> str:
     edition = data_set.editions[0]
     place = search.downloads / edition.file
     if place.is_relative_to(Path.cwd()):

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
-from driftlab.errors import UserError
+from driftlab._utils.errors import UserError
 from driftlab.streams.sources.catalogue import Wheel
 
 ATTEMPTS = 3
@@ -94,7 +94,7 @@ def _download_once(url: str, target: Path) -> None:
                 bar.update(file.write(piece))
 
 
-def _asked_pause(response: requests.Response | None) -> float:
+def _asked_pause(response: requests.Output | None) -> float:
     """Retry-After, which may be seconds or a date."""
     if response is not None:
         with suppress(InvalidHeader):

@@ -1,1 +1,0 @@
-"""scikit-learn and River, in both directions."""

@@ -1,0 +1,85 @@
+"""driftlab inspect"""
+
+import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from driftlab._utils.errors import DriftlabWarning
+from driftlab.streams.loading import located
+from driftlab.streams.outliers import report_outliers
+from driftlab.streams.readers.conversion import Converted
+from driftlab.streams.readers.files import examine_file
+from driftlab.streams.readers.options import SEPARATOR_NAMES, ReadOptions
+
+_MOST_SHOWN = 8  # values of a column
+
+
+def inspect(name: str, target: str | None, reading: ReadOptions) -> dict[str, Any]:
+    """The whole file is read, so that whatever `evaluate` would refuse is refused here."""
+    with (
+        TemporaryDirectory(prefix="driftlab-") as folder,
+        warnings.catch_warnings(record=True) as met,
+    ):
+        warnings.simplefilter("always", DriftlabWarning)
+        path, edition = located(name, Path(folder))
+        columns = edition.described_columns() if edition else None
+        stream, converted = examine_file(path, Path(folder), target, columns, None, reading)
+        report_outliers(stream)
+    bounds = [feature.bounds for feature in stream.schema.features]
+    return {
+        "file": name,
+        **{"format": None, "separator": None, "encoding": None, "header": None},
+        **converted.table.form,
+        "rows": len(stream),
+        "target": converted.table.columns[converted.layout.label_position].name,
+        "classes": stream.schema.classes,
+        "columns": _columns(converted, bounds),
+        "notices": [str(each.message) for each in met if each.category is DriftlabWarning],
+    }
+
+
+def as_text(found: dict[str, Any]) -> str:
+    names = {mark: name for name, mark in SEPARATOR_NAMES.items()}
+    facts = {
+        "format": found["format"],
+        "separator": names.get(found["separator"], found["separator"]),
+        "encoding": found["encoding"],
+        "header": {True: "yes", False: "no", None: None}[found["header"]],
+        "rows": f"{found['rows']:,}",
+    }
+    columns = [(repr(c["name"]), c["kind"], _content(c)) for c in found["columns"]]
+    width = min(max(len(name) for name, _, _ in columns), 40)
+    parts = (
+        [f"{name:<10} {fact}" for name, fact in facts.items() if fact],
+        [f"{name:<{width}}  {kind:<8}  {content}" for name, kind, content in columns],
+        [f"notice: {notice}" for notice in found["notices"]],
+    )
+    return "\n\n".join("\n".join(lines) for lines in parts if lines)
+
+
+def _columns(converted: Converted, bounds: list[Any]) -> list[dict[str, Any]]:
+    features = dict(zip(converted.positions, zip(converted.gaps, bounds, strict=True), strict=True))
+    described = []
+    for at, column in enumerate(converted.table.columns):
+        kind = "label" if at == converted.label_position else column.kind
+        entry: dict[str, Any] = {"name": column.name, "kind": kind}
+        if kind == "left out":
+            entry["reason"] = column.remark
+        elif kind == "numeric":
+            entry["range"] = features[at][1]
+        else:
+            entry["values"] = list(column.values)
+        described.append(entry | ({"missing": features[at][0]} if at in features else {}))
+    return described
+
+
+def _content(column: dict[str, Any]) -> str:
+    if "reason" in column:
+        return column["reason"]
+    gaps = f"; {column['missing']:,} missing" if column.get("missing") else ""
+    if "range" in column:
+        return "{:g} to {:g}".format(*column["range"]) + gaps
+    values = column["values"]
+    shown = ", ".join(map(repr, values[:_MOST_SHOWN])) + ", ..." * (len(values) > _MOST_SHOWN)
+    return f"{len(values):,} values: {shown}{gaps}"

@@ -1,0 +1,71 @@
+"""driftlab step"""
+
+import logging
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from driftlab._utils.errors import UserError
+from driftlab.replication.steps.usage import Usage
+
+STEPS = (
+    *("retrieve", "read", "generate", "run", "batch"),
+    *("score", "cases", "gather", "draw", "snapshot", "verify"),
+)
+
+log = logging.getLogger("driftlab")
+
+
+class Steps(TyperGroup):
+    """Imports only the step that is called: hundreds of jobs wait for it."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(STEPS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in STEPS:
+            return None
+        command = _command(cmd_name, import_module(f"driftlab.replication.steps.{cmd_name}").main)
+        # Typer builds the option, because its classes' constructors change between releases.
+        command.params.extend(_command(cmd_name, _shared_options).params)
+        return command
+
+    def invoke(self, ctx: Any) -> None:
+        try:
+            super().invoke(ctx)
+        except (UserError, OSError, MemoryError, typer.Exit, typer.Abort, typer.TyperException):
+            raise
+        except Exception:
+            log.exception("error: the step failed")  # a fault of ours belongs in the log as well
+            raise typer.Exit(1) from None
+        log.info("%s", Usage.so_far())
+
+
+def _command(name: str, function: Callable[..., None]) -> Any:
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(name)(function)
+    return typer.main.get_command(app)
+
+
+def _log_to(file: str | None) -> None:
+    if file:
+        Path(file).parent.mkdir(parents=True, exist_ok=True)
+        logging.raiseExceptions = False  # on a full disk the step's own error says so
+        log.addHandler(logging.FileHandler(file, "w", encoding="utf-8"))
+
+
+_LOG = typer.Option(
+    "--log",
+    metavar="FILE",
+    help="Write the messages here too.",
+    expose_value=False,
+    callback=_log_to,
+)
+
+
+def _shared_options(log_file: Annotated[str | None, _LOG] = None) -> None:
+    """Declares what every step accepts."""

@@ -1,0 +1,165 @@
+"""The figures of a comparison."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import cycle
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from driftlab._utils.errors import UserError
+from driftlab.comparison.entries import Entry
+from driftlab.comparison.findings import Findings
+from driftlab.comparison.methods import Method
+from driftlab.comparison.report.tables import METRIC_COLUMNS
+from driftlab.evaluation.ranking import Ranking
+from driftlab.plotting import style
+from driftlab.plotting.escaping import for_figure
+
+NewFigure = Callable[[float], Figure]  # from a height
+Looks = dict[str, dict[str, Any]]
+
+_CHANGE: dict[str, Any] = {"color": style.GREY, "linestyle": "--", "linewidth": 0.8}
+_LEGEND_CHARACTERS = 125  # that fit across the page
+
+
+def curves(findings: Findings, new_figure: NewFigure) -> Figure:
+    looks, entries, seeds = looks_of(findings.methods), findings.means, findings.study.seeds
+    legend = list(looks.items())
+    if any(len(entry.alarms) for entry in entries.values()):
+        mark = {"color": style.BLACK, "marker": "|", "markersize": 6, "linestyle": ""}
+        legend.append((f"a learner's alarm{' (first seed)' * (seeds > 1)}", mark))
+    if any(entry.changes for entry in entries.values()):
+        legend.append(("a true change", _CHANGE))
+    figure, panels = _grid(new_figure, findings.streams, legend)
+    for panel, stream in zip(panels, findings.streams, strict=True):
+        _draw_stream(panel, [entry for (s, _), entry in entries.items() if s == stream], looks)
+    figure.supxlabel("Row")
+    figure.supylabel(f"{'Mean accuracy' if seeds > 1 else 'Accuracy'} in each block")
+    return figure
+
+
+def sweeps(findings: Findings, new_figure: NewFigure) -> Figure:
+    """A panel for each sweep. Of several parameters, the one with the most values runs across."""
+    groups: dict[tuple[str, str], list[Method]] = defaultdict(list)
+    swept = [method for method in findings.study.methods if method.swept]
+    if not swept:
+        raise UserError("no parameter was swept")
+    for method in swept:
+        kin = [m for m in swept if (m.family, [*m.swept]) == (method.family, [*method.swept])]
+        across = max(method.swept, key=lambda key: len({m.swept[key] for m in kin}))
+        fixed = [f"{key}={value}" for key, value in method.swept.items() if key != across]
+        groups[", ".join([method.family, *fixed]), across].append(method)
+    looks = looks_of(findings.streams)
+    figure, panels = _grid(new_figure, [title for title, _ in groups], list(looks.items()))
+    for panel, ((_, across), methods) in zip(panels, groups.items(), strict=True):
+        titles, places = [method.title for method in methods], range(len(methods))
+        for stream, look in looks.items():
+            means, spreads = findings.table.loc[stream, titles], findings.spread.loc[stream, titles]
+            panel.errorbar(places, means, spreads.fillna(0), marker="o", elinewidth=0.8, **look)
+        panel.set_xticks(places, [for_figure(method.swept[across]) for method in methods])
+        panel.set_xlabel(for_figure(across))
+    for panel in panels[1:]:
+        panel.sharey(panels[0])
+    panels[0].autoscale(axis="y")
+    spread = " (mean ± deviation)" * (findings.study.seeds > 1)
+    figure.supylabel(METRIC_COLUMNS[findings.study.metric][0] + spread)
+    return figure
+
+
+def ranks(findings: Findings, new_figure: NewFigure) -> Figure:
+    if not findings.ranking:
+        raise UserError("ranks need two streams, and two learners with a score on each")
+    methods = list(findings.ranked.columns)
+    figure = new_figure(1.2 + 0.3 * len(methods))
+    panel = figure.subplots()
+    draw_ranks(panel, findings.ranking, methods, looks_of(findings.methods))
+    panel.set_xlabel(f"Mean rank by {findings.study.metric} (1 is the best)")
+    return figure
+
+
+def draw_ranks(panel: Axes, ranking: Ranking, methods: list[str], looks: Looks) -> None:
+    """Demsar's diagram, with one line for each method so that long names fit."""
+    order = np.argsort(ranking.mean_ranks, kind="stable")
+    ranks, critical = ranking.mean_ranks[order], ranking.critical_difference
+    reaches = np.searchsorted(ranks, ranks + critical) - 1
+    groups = [(a, b) for a, b in enumerate(reaches) if b > a and (a == 0 or b > reaches[a - 1])]
+    for line, at in enumerate(order):
+        colour = looks[methods[at]]["color"]
+        panel.plot(
+            [ranks[line]] * 2, [line, len(methods) + len(groups)], color=colour, linewidth=0.7
+        )
+        panel.plot(ranks[line], line, "o", color=colour, markersize=5)
+    for line, (first, last) in enumerate(groups, len(methods)):
+        panel.plot(
+            [ranks[first] - 0.03, ranks[last] + 0.03], [line] * 2, color=style.BLACK, linewidth=3
+        )
+    panel.set_yticks(range(len(methods)), [for_figure(methods[at]) for at in order])
+    panel.set(xticks=range(1, len(methods) + 1), xlim=(0.8, len(methods) + 0.2))
+    panel.set_ylim(len(methods) + len(groups), -0.7)
+    panel.set_title(
+        f"Bars join ranks that are less than the critical difference, {critical:.2f}, apart"
+    )
+    panel.grid(axis="y")
+
+
+KINDS = {"curves": curves, "sweeps": sweeps, "ranks": ranks}
+
+
+def _grid(
+    new_figure: NewFigure, titles: list[str], legend: list[tuple[str, dict[str, Any]]]
+) -> tuple[Figure, list[Axes]]:
+    """A panel for each title. The legend is on top, where a tall figure shows it first."""
+    across = min(len(titles), 2 if len(titles) <= 6 else 3)
+    down = math.ceil(len(titles) / across)
+    columns = max(_LEGEND_CHARACTERS // (max(len(label) for label, _ in legend) + 8), 1)
+    figure = new_figure(max(1.9 * down, 2.4) + 0.3 + 0.16 * math.ceil(len(legend) / columns))
+    panels = [figure.add_subplot(down, across, n + 1) for n in range(len(titles))]
+    for panel, title in zip(panels, titles, strict=True):
+        panel.set_title(for_figure(fill(title, 110 // across)))
+        panel.grid(axis="y")
+    handles = [Line2D([], [], **look) for _, look in legend]
+    labels = [for_figure(label) for label, _ in legend]
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns)
+    return figure, panels
+
+
+def _draw_stream(panel: Axes, entries: list[Entry], looks: Looks) -> None:
+    for entry in entries:
+        marker = "." if len(entry.block_ends) < 10 else ""
+        panel.plot(entry.block_ends, entry.block_accuracies, marker=marker, **looks[entry.method])
+    alarmed, lanes = [entry for entry in entries if len(entry.alarms)], panel.get_xaxis_transform()
+    step = min(0.04, 0.4 / max(len(alarmed), 1))
+    for lane, entry in enumerate(alarmed):
+        heights, colour = (
+            np.full(len(entry.alarms), step * (lane + 0.7)),
+            looks[entry.method]["color"],
+        )
+        panel.plot(
+            entry.alarms, heights, "|", color=colour, ms=100 * step, mew=0.7, transform=lanes
+        )
+    for row in entries[0].changes:
+        panel.axvline(row, zorder=1, **_CHANGE)
+    (low, high), share = panel.get_ylim(), step * len(alarmed)
+    ticks = [tick for tick in panel.get_yticks() if low <= tick <= min(high, 1.001)]
+    panel.set(yticks=ticks, ylim=(low - (high - low) * share / (1 - share), high), xlim=(0, None))
+    panel.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))
+    panel.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+
+
+def looks_of(methods: list[str]) -> Looks:
+    """A method's colour in this project, or else one that no other method here has."""
+    known = {m: style.line_style(style.COMMAND_METHODS.get(m, m)) for m in methods}
+    own = {
+        m: look for m, look in known.items() if style.has_colour(style.COMMAND_METHODS.get(m, m))
+    }
+    taken = {look["color"] for look in own.values()}
+    free = [colour for colour in style.PALETTE if colour not in taken] or style.PALETTE
+    spare = cycle({"color": c, "linestyle": dashes} for dashes in ("-", "--", ":") for c in free)
+    return {method: own.get(method) or next(spare) for method in methods}

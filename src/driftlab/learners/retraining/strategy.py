@@ -1,0 +1,152 @@
+"""The loop that the three strategies share: predict, watch the accuracy, refit when it drops."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from driftlab._utils.arrays import NO_LABEL, Columns, Flags, Floats, Ints, Labels
+from driftlab._utils.settings import Settings
+from driftlab.learners.base import Block, Learner
+from driftlab.learners.batch.base_learner import Base, BaseLearner
+from driftlab.learners.batch.model import FittedModel
+from driftlab.learners.batch.stored import saved_model
+from driftlab.learners.retraining.trigger import LONG_RUN, first_drop
+from driftlab.state import SavedState, State
+from driftlab.streams.schema import Schema
+
+# Rows predicted at once. Those beyond a refit are predicted again, so this affects speed alone.
+BLOCK_ROWS = 400
+
+
+class StrategySettings(Settings):
+    base: Base = "dt"
+    """dt (C4.5), svm (linear), anfis, or the import path of a scikit-learn classifier, such as
+    sklearn.svm.SVC."""
+    horizon: int = Field(default=100, ge=5, le=100_000)
+    """m: the rows over which recent accuracy is taken, and the fewest between two fits."""
+    gap: int = Field(default=0, ge=0, le=1_000_000)
+    """The fewest rows between two fits, where that is more than the horizon."""
+    threshold: float = Field(default=0, ge=0, le=1)
+    """Recent accuracy has dropped when it is below this; 0 to go by the tolerance."""
+    tolerance: float = Field(default=1.5, ge=0)
+    """Recent accuracy has dropped when it is so many standard errors below the long-run one."""
+    seed: int = Field(default=1, ge=0, lt=2**31)
+    """For base learners that draw random numbers."""
+
+
+class Strategy(Learner):
+    """It predicts nothing before its first fit. Event `fits`: the row, and the rows used."""
+
+    settings: StrategySettings
+    first_chunk = "horizon"
+    uses_class_count = True
+
+    def __init__(self, schema: Schema, **parameters: Any) -> None:
+        super().__init__(schema, **parameters)
+        self._base = BaseLearner(self.settings.base, schema, self.settings.seed)
+        self._model: FittedModel | None = None
+        self._outcomes: Flags = np.zeros(0, bool)  # the latest predictions, right or wrong
+        self._threshold = 0.0
+        self._seen = self._last_fit = 0
+        self._training: Ints = np.zeros(0, np.int64)
+
+    def compile(self) -> None:
+        super().compile()
+        self._base.load()
+        first_drop(np.ones(1, bool), 0, 1, 0.0, 2, 0.0)
+
+    def snapshot(self) -> dict[str, Columns]:
+        return {"training": {"used_row": self._training.copy()}}
+
+    def state(self) -> State:
+        return {
+            "seen": self._seen,
+            "last_fit": self._last_fit,
+            "threshold": self._threshold,
+            "outcomes": self._outcomes,
+            "training": self._training,
+            "models": [self._model.state()] if self._model else [],
+        }
+
+    def restore(self, saved: SavedState) -> None:
+        self._seen = saved.integer("seen")
+        self._last_fit = saved.integer("last_fit", below=self._seen + 1)
+        self._threshold = float(saved.floats("threshold"))
+        self._outcomes = saved.flags("outcomes", "n")
+        self._training = saved.integers("training", "used", below=self._seen)
+        for part in saved.parts("models", most=1):
+            self._model = saved_model(part, self.schema)
+
+    @abstractmethod
+    def _remember(self, rows: Floats, labels: Labels) -> None:
+        """Take in rows, of which the first is number `self._seen`, counting from 0."""
+
+    @abstractmethod
+    def _refit(self) -> tuple[FittedModel | None, Ints]:
+        """The new model, and the numbers of the rows that it was fitted on."""
+
+    def _answer_change(self) -> bool:
+        """Called before each refit. Returns whether it takes the drop for a change of concept."""
+        return False
+
+    def _period(self) -> int | None:
+        """After how many rows the next fit is due, if it does not wait for a drop."""
+        return self.settings.horizon if self._model is None else None
+
+    def _run(self, block: Block) -> None:
+        rows, labels, queries, delayed, predictions, votes, alarms = block
+        start = 0
+        while start < len(rows):
+            part = slice(start, start + BLOCK_ROWS)
+            predictions[part] = self._classify(queries[part], votes[part])
+            known = start + (labels[part] != NO_LABEL).nonzero()[0]
+            start = part.stop
+            if not len(known):
+                continue
+            guesses = self._classify(rows[known], votes[:0]) if delayed else predictions[known]
+            right = guesses == labels[known]
+            count = self._rows_until_refit(right)
+            known, right = known[:count], right[:count]
+            if self._model:
+                outcomes = np.concatenate([self._outcomes, right])
+                self._outcomes = outcomes[-LONG_RUN * self.settings.horizon :]
+            self._remember(rows.take(known, axis=0), labels[known])
+            self._seen += len(known)
+            if count:
+                alarms[known[-1]] = self._answer_change()
+                self._fit()
+                start = known[-1] + 1
+
+    def _classify(self, rows: Floats, votes: Floats) -> np.ndarray:
+        if self._model is None:
+            return np.full(len(rows), NO_LABEL)
+        shares = self._model.probabilities(rows)
+        votes[:] = shares[: len(votes)]
+        return shares.argmax(axis=1)
+
+    def _rows_until_refit(self, right: Flags) -> int | None:
+        """How many of the rows with these outcomes come before the next fit; None if all do."""
+        settings, waited = self.settings, self._seen - self._last_fit
+        if period := self._period():
+            due = max(period - waited, 1)
+            return due if due <= len(right) else None
+        known, rest = len(self._outcomes), max(settings.horizon, settings.gap) - waited
+        drop, self._threshold = first_drop(
+            np.concatenate([self._outcomes, right]),
+            known + max(rest - 1, 0),
+            settings.horizon,
+            float(settings.tolerance),
+            len(self.schema.classes),
+            float(settings.threshold),
+        )
+        return drop - known + 1 if drop >= 0 else None
+
+    def _fit(self) -> None:
+        self._model, self._training = self._refit()
+        self._last_fit = self._seen
+        if self.listener and len(self._training):
+            self.listener(
+                "fits", {"row": np.array([self._seen]), "size": np.array([len(self._training)])}
+            )

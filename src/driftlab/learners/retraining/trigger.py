@@ -1,0 +1,93 @@
+"""When accuracy has dropped, and whether a drop is a change of concept.
+
+The paper's "predefined threshold" has to suit the stream: at 40% noise no classifier passes 0.6.
+Where none is given, it lies some standard errors below the long-run accuracy, and not below chance.
+"""
+
+import numpy as np
+from scipy.special import bdtr
+
+from driftlab._utils.arrays import Flags, Floats
+from driftlab.jit.decorators import helper, kernel
+
+LONG_RUN = 20  # horizons
+SIGNIFICANCE = 0.05
+
+
+def accuracy_and_threshold(
+    outcomes: Flags, horizon: int, tolerance: float, classes: int, fixed: float = 0
+) -> tuple[Floats, Floats]:
+    """Recent accuracy and its threshold after each of the outcomes.
+
+    The accuracy is NaN, and so not below anything, until there are `horizon` outcomes.
+    """
+    both = np.empty((2, len(outcomes)))
+    _follow(outcomes, horizon, float(tolerance), classes, float(fixed), both)
+    return both[0], both[1]
+
+
+@kernel
+def first_drop(
+    outcomes: Flags, start: int, horizon: int, tolerance: float, classes: int, fixed: float
+) -> tuple[int, float]:
+    """The first outcome from `start` on that leaves accuracy below its threshold, or -1.
+
+    With it comes that threshold, or the last one.
+    """
+    both = np.empty((2, max(len(outcomes) - start, 1)))
+    _follow(outcomes, horizon, tolerance, classes, fixed, both)
+    for n in range(len(outcomes) - start):
+        if both[0, n] < both[1, n]:
+            return start + n, both[1, n]
+    return -1, both[1, -1]
+
+
+@kernel
+def _follow(
+    outcomes: Flags, horizon: int, tolerance: float, classes: int, fixed: float, both: Floats
+) -> None:
+    """Fill `both` with the accuracies and thresholds after as many of the last outcomes."""
+    start, span = len(outcomes) - both.shape[1], LONG_RUN * horizon
+    recent = _count(outcomes[max(start - horizon, 0) : start])
+    right = _count(outcomes[max(start - span, 0) : start])
+    for at in range(start, len(outcomes)):
+        recent += outcomes[at] - (at >= horizon and outcomes[at - horizon])
+        right += outcomes[at] - (at >= span and outcomes[at - span])
+        usual = right / min(at + 1, span)
+        threshold = usual - tolerance * np.sqrt(usual * (1 - usual) / horizon)
+        both[0, at - start] = recent / horizon if at + 1 >= horizon else np.nan
+        both[1, at - start] = fixed or max(threshold, 1 / max(classes, 2))
+
+
+@helper
+def _count(flags: Flags) -> int:
+    total = 0
+    for at in range(len(flags)):
+        total += flags[at]
+    return total
+
+
+def concept_changed(outcomes: Flags, horizon: int, threshold: float) -> bool:
+    """Section 3.3: the sign test of the latest outcomes against the last stable stretch."""
+    worse, better = _discordant_pairs(outcomes, horizon, float(threshold))
+    return worse > better and sign_test(worse, better) < SIGNIFICANCE
+
+
+@kernel
+def _discordant_pairs(outcomes: Flags, horizon: int, threshold: float) -> tuple[int, int]:
+    """How many of the latest outcomes are worse than their partners, and how many are better."""
+    latest, worse, better = len(outcomes) - horizon, 0, 0
+    right = _count(outcomes[latest:])
+    for start in range(latest - 1, -1, -1):
+        right += outcomes[start] - outcomes[start + horizon]
+        if start + horizon <= latest and right / horizon >= threshold:
+            for at in range(horizon):
+                worse += outcomes[start + at] > outcomes[latest + at]
+                better += outcomes[start + at] < outcomes[latest + at]
+            break
+    return worse, better
+
+
+def sign_test(plus: int, minus: int) -> float:
+    """The two-tailed p-value of so many discordant pairs of each kind."""
+    return min(2 * float(bdtr(min(plus, minus), plus + minus, 0.5)), 1.0)

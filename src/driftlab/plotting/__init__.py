@@ -1,0 +1,1 @@
+"""The style of figures, and tables and pages, for `compare` and the replication alike."""

@@ -1,0 +1,29 @@
+"""The plot of one evaluation, in the user's own Matplotlib style."""
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from matplotlib.axes import Axes
+
+from driftlab.plotting.escaping import for_figure
+from driftlab.plotting.style import GREY
+
+_REFERENCE = "the previous label"
+
+
+def draw_curve(axes: Axes | None, learner: str, curve: pd.DataFrame, alarms: list[int]) -> Axes:
+    if axes is None:
+        axes = plt.figure(figsize=(8, 3.2), layout="constrained").subplots()
+    if _REFERENCE not in axes.get_legend_handles_labels()[1]:
+        axes.plot(curve["row"], curve["no_change_accuracy"], ":", color=GREY, label=_REFERENCE)
+    name, marker = for_figure(learner), "o" if len(curve) < 10 else ""
+    (line,) = axes.plot(curve["row"], curve["accuracy"], marker=marker, label=name)
+    if alarms:
+        lane = sum(each.get_marker() == "|" for each in axes.lines)
+        heights, lanes = [0.04 + 0.06 * lane] * len(alarms), axes.get_xaxis_transform()
+        label = f"alarms of {name}"
+        axes.plot(alarms, heights, "|", ms=9, color=line.get_color(), transform=lanes, label=label)
+        axes.set_ymargin(0.14 + 0.09 * lane)  # room for the lanes
+    axes.set(xlabel="Row", ylabel="Accuracy in each window")
+    axes.ticklabel_format(style="plain", useOffset=False)
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return axes

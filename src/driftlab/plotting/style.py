@@ -1,0 +1,137 @@
+"""One look for all figures: sizes for a journal page, and colours safe for the colour-blind."""
+
+import warnings
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from string import ascii_lowercase
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from driftlab._utils import atomic
+from driftlab.plotting.png import figure_png
+
+PAGE_WIDTH = 7.2  # inches
+
+# Okabe and Ito's palette, with additions from Paul Tol's.
+BLUE, SKY, GREEN, ORANGE = "#0072B2", "#56B4E9", "#009E73", "#E69F00"
+VERMILION, PINK, WINE, INDIGO = "#D55E00", "#CC79A7", "#882255", "#332288"
+OLIVE, TEAL, BLACK, GREY = "#999933", "#44AA99", "#000000", "#888888"
+
+# A method keeps its colour and dashes everywhere. Lines that often coincide differ in dashes.
+_METHODS = {
+    "syncstream-pca": (BLUE, "-"),
+    "syncstream-stat": (SKY, "--"),
+    "iblstreams": (GREEN, "-"),
+    "hat": (VERMILION, "-"),
+    "awe": (ORANGE, "-."),
+    "ozabag-adwin": (PINK, "--"),
+    "pasc": (OLIVE, ":"),
+    "syncstream-released": ("#CC6677", "--"),
+    "syncstream-printed-pca": (WINE, "-"),
+    "syncstream-printed-stat": (WINE, ":"),
+    "syncstream-adaptive": (INDIGO, "-."),
+    "knn": (TEAL, "--"),
+    "no-change": (BLACK, ":"),
+    "majority": (GREY, "-"),
+    "ca": ("#117733", "-"),
+    "windowing": ("#AA4499", ":"),
+    "sphere": (BLUE, "-"),
+    "no-rules": (BLACK, "--"),
+    "plain": (GREY, "-."),
+    "ensemble": ("#DDAA33", "--"),
+}
+COMMAND_METHODS = {"syncstream": "syncstream-adaptive"}  # what a bare learner's name amounts to
+PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PINK, SKY, WINE, OLIVE, TEAL, INDIGO)
+PRESET_METHODS = {
+    "authors": "syncstream-pca",
+    "released": "syncstream-released",
+    "printed": "syncstream-printed-pca",
+}
+PRESET_COLOURS = {preset: _METHODS[method][0] for preset, method in PRESET_METHODS.items()}
+PRESET_MARKERS = {"authors": "o", "released": "s", "printed": "^"}
+_DASHES = {"-": "", "--": (3.7, 1.6), "-.": (6.4, 1.6, 1, 1.6), ":": (1, 1.65)}
+_SPARE_COLOURS = ("#AA7744", "#661100", "#6699CC", "#555555")
+
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.titlelocation": "left",
+    "figure.titlesize": 9,
+    "figure.labelsize": 8,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.fontsize": 7,
+    "legend.frameon": False,
+    "legend.handlelength": 2.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "grid.color": "#E5E5E5",
+    "grid.linewidth": 0.5,
+    "axes.axisbelow": True,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 3.5,
+    "figure.constrained_layout.h_pad": 0.06,
+    "pdf.fonttype": 42,  # journals refuse Type 3
+}
+
+
+def new_figure(height: float, width: float = PAGE_WIDTH) -> Figure:
+    mpl.rcdefaults()
+    mpl.rcParams.update(_SETTINGS)
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+@contextmanager
+def pyplot_figures() -> Iterator[Callable[[float], Figure]]:
+    """Like `new_figure`, for figures that a notebook shows. The user's settings come back after."""
+    import matplotlib.pyplot as plt
+
+    plt.get_backend()  # choosing one changes settings that must outlast this
+    with mpl.rc_context(_SETTINGS):
+        yield lambda height: plt.figure(figsize=(PAGE_WIDTH, height), layout="constrained")
+
+
+def save_figure(figure: Figure, paths: Iterable[Path]) -> None:
+    for path in paths:
+        with atomic.replacing(path) as draft, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")  # in a name that the font cannot show
+            if path.suffix == ".png":
+                draft.write_bytes(figure_png(figure, dpi=300))
+            else:
+                figure.savefig(draft, format="pdf", metadata={"CreationDate": None})
+
+
+def has_colour(method: str) -> bool:
+    return method in _METHODS
+
+
+def line_style(method: str) -> dict[str, Any]:
+    spare = _SPARE_COLOURS[zlib.crc32(method.encode()) % len(_SPARE_COLOURS)]
+    colour, dashes = _METHODS.get(method, (spare, "-"))
+    return {"color": colour, "linestyle": dashes}
+
+
+def seaborn_style(methods: Iterable[str]) -> dict[str, Any]:
+    """For a plot whose `hue` and `style` are the method."""
+    styles = {method: line_style(method) for method in methods}
+    return {
+        "palette": {method: style["color"] for method, style in styles.items()},
+        "dashes": {method: _DASHES[style["linestyle"]] for method, style in styles.items()},
+    }
+
+
+def letter(axes: Iterable[Axes]) -> None:
+    """Put (a), (b), ... before the panels' titles."""
+    for character, panel in zip(ascii_lowercase, axes, strict=False):
+        panel.set_title(f"({character}) {panel.get_title('left')}")
+
+
+def mark_not_run(panel: Axes) -> None:
+    panel.set_axis_off()
+    panel.text(0.5, 0.5, "not run\n(no data)", ha="center", color=GREY, transform=panel.transAxes)

@@ -1,0 +1,121 @@
+"""One table as CSV for programs, and as Markdown and LaTeX for readers."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from driftlab._utils import atomic
+from driftlab.plotting.escaping import for_latex, for_markdown, for_spreadsheet
+
+NOT_RUN = "not run"
+
+
+class Bold(str):
+    """A cell to be set in bold. Its column must have the type `object`."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The CSV has all of `frame`. Readers get `columns`, in sections, and the caption."""
+
+    frame: pd.DataFrame
+    columns: Mapping[str, tuple[str, str]]  # name -> heading, format of a number ("" for text)
+    caption: str
+    section_by: tuple[str, ...] = ()
+    last_rows: int = 0  # that sum up the others, and stand below a rule
+    stored: pd.DataFrame | None = None  # for the CSV, where `frame` is laid out for readers
+
+    def csv(self) -> str:
+        def cell(value: object) -> object:
+            if isinstance(value, float):
+                return "" if pd.isna(value) else f"{value:.10g}"
+            return for_spreadsheet(value) if isinstance(value, str) else value
+
+        frame = self.frame if self.stored is None else self.stored
+        header = [cell(name) for name in frame.columns]
+        return frame.map(cell).to_csv(index=False, header=header, lineterminator="\n")
+
+    def markdown(self) -> str:
+        def line(cells: list[str]) -> str:
+            return "| " + " | ".join(cells + [""] * (len(self.columns) - len(cells))) + " |"
+
+        lines = [for_markdown(self.caption), "", line(self._headings(for_markdown))]
+        lines.append(line(["---:" if number else ":---" for _, number in self.columns.values()]))
+        for title, rows in self._sections(for_markdown, "**{}**"):
+            lines += [line([f"**{title}**"])] if title else []
+            lines += map(line, rows)
+        return "\n".join(lines) + "\n"
+
+    def latex(self) -> str:
+        def line(cells: list[str]) -> str:
+            return " & ".join(cells) + r" \\"
+
+        def stacked(heading: str) -> str:
+            return r"\shortstack{" + heading.replace(", ", r" \\ ") + "}"
+
+        alignment = "".join("r" if number else "l" for _, number in self.columns.values())
+        lines = [r"% Needs \usepackage{booktabs}.", "% " + for_latex(self.caption)]
+        lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
+        lines.append(line(list(map(stacked, self._headings(for_latex)))))
+        for title, rows in self._sections(for_latex, r"\textbf{{{}}}"):
+            lines.append(r"\midrule")
+            if title:
+                lines.append(
+                    line([rf"\multicolumn{{{len(alignment)}}}{{l}}{{\textbf{{{title}}}}}"])
+                )
+            lines += map(line, rows)
+        if self.last_rows:
+            lines.insert(-self.last_rows, r"\midrule")
+        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"]) + "\n"
+
+    def save(self, paths: Iterable[Path]) -> None:
+        """The paths are those of the CSV, the Markdown and the LaTeX."""
+        for path, text in zip(paths, (self.csv(), self.markdown(), self.latex()), strict=True):
+            atomic.write_text(path, text)
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()
+
+    def __repr__(self) -> str:
+        return f"Table of {len(self.frame)} rows"
+
+    def _headings(self, escape: Callable[[str], str]) -> list[str]:
+        return [escape(heading) for heading, _ in self.columns.values()]
+
+    def _sections(
+        self, escape: Callable[[str], str], bold: str
+    ) -> Iterator[tuple[str, list[list[str]]]]:
+        def cell(value: object, number: str) -> str:
+            if isinstance(value, str):
+                return bold.format(escape(value)) if isinstance(value, Bold) else escape(value)
+            return "" if pd.isna(value) else escape(format(value, number).replace("-", "−"))
+
+        keys = list(self.section_by)
+        for names, part in self.frame.groupby(keys, sort=False) if keys else [((), self.frame)]:
+            rows = [
+                [cell(row[name], number) for name, (_, number) in self.columns.items()]
+                for row in part.to_dict("records")
+            ]
+            yield escape(": ".join(map(str, names))), rows
+
+
+@dataclass(frozen=True)
+class Views:
+    """One CSV, which readers get as several tables of another shape."""
+
+    frame: pd.DataFrame
+    tables: Sequence[Table]
+
+    def save(self, paths: Iterable[Path]) -> None:
+        latex = "\n".join(table.latex() for table in self.tables)
+        texts = (Table(self.frame, {}, "").csv(), self._repr_markdown_(), latex)
+        for path, text in zip(paths, texts, strict=True):
+            atomic.write_text(path, text)
+
+    def _repr_markdown_(self) -> str:
+        return "\n".join(table.markdown() for table in self.tables)
+
+    def __repr__(self) -> str:
+        return f"Table of {len(self.frame)} rows"

@@ -1,0 +1,109 @@
+"""The workflow's configuration: a user's laid over the default, and checked before any job."""
+
+import inspect
+from contextlib import suppress
+from copy import deepcopy
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from driftlab._utils import folders
+from driftlab._utils.errors import UserError, unknown
+from driftlab._utils.importing import imported, is_import_path
+from driftlab.learners.registry import learner_class
+from driftlab.replication.experiments.targets import Config
+from driftlab.streams.readers.options import ReadOptions
+from driftlab.streams.sources.catalogue import catalogue
+
+FOLDER = folders.PROJECT / "workflow" / "config"
+METHOD_LISTS = ("methods", "ablations", "delayed", "outsiders", "plain_rivals")
+
+
+def default_config() -> dict[str, Any]:
+    return yaml.safe_load((FOLDER / "full.yaml").read_bytes())
+
+
+def settled(merged: Config, users_own: Config) -> dict[str, Any]:
+    """Snakemake has merged the user's config into the default, key by key. This does the rest.
+
+    An entry that is null is removed. One that names another learner replaces the default whole,
+    whose label and parameters belonged to the old learner.
+    """
+    config, default = _typed(deepcopy(dict(merged))), default_config()
+    for part in (*METHOD_LISTS, "files", "generated", "overrides"):
+        if isinstance(config.get(part), dict):
+            config[part] = {name: e for name, e in config[part].items() if e is not None}
+    for part in METHOD_LISTS:
+        given = users_own.get(part)
+        for name, entry in given.items() if isinstance(given, dict) else ():
+            old = default[part].get(name, {}).get("learner")
+            if old and isinstance(entry, dict) and entry.get("learner", old) != old:
+                config[part][name] = deepcopy(entry)
+    return checked(config)
+
+
+def checked(config: dict[str, Any]) -> dict[str, Any]:
+    if error := best_match(_validator().iter_errors(_typed(config))):
+        where = ".".join(map(str, error.absolute_path)) or "its top level"
+        raise UserError(f"the config is wrong at {where}: {error.message}")
+    known = stream_names(config)
+    for name in known:
+        if known.count(name) > 1:
+            raise UserError(f"one stream may not take the name of another, {name!r}")
+    for name, entry in config["files"].items():
+        if not Path(entry["path"]).exists():
+            raise UserError(f"the file of the stream {name!r}, {entry['path']}, does not exist")
+        ReadOptions.of(**reading_options(entry))
+    figures, automata = config["syncstream"], config["automata"]
+    first, size = automata["sample"]["first_seed"], automata["sample"]["size"]
+    reported = {*automata["seeds"], *range(first, first + size)}
+    if shared := reported.intersection(automata["calibration"]["seeds"]):
+        raise UserError(f"the seed {min(shared)} may not serve both calibration and results")
+    used = [*config["streams"], *figures["curve_streams"], figures["sensitivity_stream"]]
+    used += config["revisited"]["real_streams"]
+    for name in (*used, automata["chain_source"], *automata["real_streams"]):
+        if name not in known:
+            raise unknown("stream", name, known)
+    return config
+
+
+def reading_options(entry: dict[str, Any]) -> dict[str, Any]:
+    """Of one of the `files`."""
+    return {key: value for key, value in entry.items() if key not in ("path", "target")}
+
+
+def stream_names(config: Config) -> list[str]:
+    return [*data_sets(config), *config["generated"], *config["files"]]
+
+
+def data_sets(config: Config) -> list[str]:
+    own = {*config["generated"], *config["files"]}
+    return [name for name, entry in catalogue().items() if entry.in_papers or name not in own]
+
+
+def parameter_names(learner: str) -> tuple[str, ...]:
+    if is_import_path(learner):
+        return tuple(inspect.signature(imported(learner)).parameters)
+    return tuple(learner_class(learner).settings_class.model_fields)
+
+
+@cache
+def _validator() -> Draft202012Validator:
+    return Draft202012Validator(yaml.safe_load((FOLDER / "schema.yaml").read_bytes()))
+
+
+def _typed(config: dict[str, Any]) -> dict[str, Any]:
+    """--config hands nested values over as text. Read them as YAML where the schema wants none."""
+    for error in list(_validator().iter_errors(config)):
+        if error.validator == "type" and isinstance(error.instance, str):
+            *path, last = error.absolute_path
+            place: Any = config
+            for step in path:
+                place = place[step]
+            with suppress(yaml.YAMLError):  # it stays text, and is refused as such
+                place[last] = yaml.safe_load(error.instance)
+    return config

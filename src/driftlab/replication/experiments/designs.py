@@ -1,0 +1,36 @@
+"""Every notebook's design. The workflow and the notebook both ask here, and so agree."""
+
+from dataclasses import replace
+from typing import Any
+
+from driftlab.replication.experiments import automata, report, revisited, syncstream
+from driftlab.replication.experiments.layout import OWNED_BY
+from driftlab.replication.experiments.targets import Config, Design, RunSpec, Settings
+
+_DESIGNS = syncstream.DESIGNS | automata.DESIGNS | {report.REPORT: report.design}
+_DESIGNS[revisited.REVISITED] = revisited.design
+
+
+def paper_targets(config: Config) -> dict[str, Settings]:
+    """Each target's settings. The report is left out."""
+    return syncstream.targets(config) | automata.targets(config) | revisited.targets(config)
+
+
+def notebook_of(target: str) -> str:
+    """In notebooks/, without its suffix. Figs. 9 to 12 and the curves of users' files share one."""
+    return target if target in _DESIGNS else "syncstream_curves"
+
+
+def design_of(target: str, settings: Settings, overrides: dict[str, dict[str, Any]]) -> Design:
+    """`overrides` has an entry for each learner whose runs the target must keep to itself."""
+
+    def changed(run: RunSpec) -> RunSpec:
+        if run.learner not in overrides:
+            return run
+        parameters = {k: v for k, v in overrides[run.learner].items() if k not in run.pinned}
+        batch = run.batch and run.batch + OWNED_BY + target
+        owner = target if overrides[run.learner] else None
+        return replace(run, parameters=run.parameters | parameters, batch=batch, owner=owner)
+
+    design = _DESIGNS[notebook_of(target)](settings)
+    return replace(design, runs=tuple(map(changed, design.runs)))

@@ -1,0 +1,69 @@
+"""For each kind of job, the hash of all the code that can change its result.
+
+A rule has it among its parameters, since Snakemake does not notice an edit to an imported module.
+"""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from driftlab._utils.fingerprint import fingerprint, imports_of, short_hash
+from driftlab._utils.importing import IMPORT_PATH, is_import_path, source_hash
+from driftlab.learners.registry import import_path
+from driftlab.replication.experiments.plan import Plan
+from driftlab.replication.experiments.targets import RunSpec
+from driftlab.streams.sources.catalogue import catalogue
+
+# Whatever these do, a file is used only if it has the catalogue's checksum.
+_FETCHING = ("driftlab.streams.sources.retrieval", "driftlab.streams.sources.transfer")
+# Only the runs of `compare`, and those with conditions, go through this.
+IN_STUDIES = "driftlab.replication.steps.in_study"
+
+
+def of_step(step: str) -> str:
+    return fingerprint(f"driftlab.replication.steps.{step}", without=_FETCHING)
+
+
+def of_stream(plan: Plan, name: str) -> str:
+    """With what the stream is made from: a recipe, a file's version, or the catalogue's entry."""
+    if name in plan.generated:
+        return short_hash(of_step("generate"), json.dumps(plan.generated[name], sort_keys=True))
+    if entry := plan.config["files"].get(name):
+        path = Path(entry["path"])  # another file may be an older one
+        parts = [part.stat() for part in (path, *sorted(path.rglob("*")))]
+        options = json.dumps(entry | {"path": None}, sort_keys=True)
+        return short_hash(of_step("read"), options, *(f"{s.st_size} {s.st_mtime}" for s in parts))
+    editions = (e.model_dump_json(exclude={"urls", "wheel"}) for e in catalogue()[name].editions)
+    return short_hash(of_step("retrieve"), *editions)
+
+
+def of_runs(runs: list[RunSpec]) -> str:
+    """Of one run, or of the members of one batch. A user's own classes count too."""
+    first = runs[0]
+    step = "driftlab.replication.steps.batch" if first.batch else "driftlab.replication.steps.run"
+    texts = (str(text) for run in runs for text in (run.learner, *run.parameters.values()))
+    sources = map(source_hash, sorted({p for text in texts for p in IMPORT_PATH.findall(text)}))
+    if first.conditions:
+        plain = of_runs([replace(first, conditions=None)])
+        return short_hash(plain, fingerprint(IN_STUDIES), json.dumps(first.conditions))
+    if is_import_path(first.learner):
+        return short_hash(fingerprint(step, without=(IN_STUDIES,)), *sources)
+    entry = import_path(first.learner)
+    return short_hash(
+        fingerprint(step, entry.split(":")[0], without=(IN_STUDIES,)), entry, *sources
+    )
+
+
+def behind(plan: Plan, target: str) -> list[str]:
+    """Those that the target's runs must carry."""
+    runs = plan.targets[target].design.runs
+    batches = [plan.batches[name].runs for name in {run.batch for run in runs} if name]
+    return sorted({*map(of_runs, batches), *(of_runs([run]) for run in runs if not run.batch)})
+
+
+def of_notebook(source: str) -> str:
+    """Of what it imports. The notebook itself is the rule's input."""
+    titles = (f"{d.title} {d.credit} {d.licence}" for d in catalogue().values())
+    return short_hash(
+        fingerprint("driftlab.replication.steps.draw", *imports_of(Path(source))), *titles
+    )

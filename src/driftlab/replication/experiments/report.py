@@ -1,0 +1,35 @@
+"""The report, which is made from all the other targets."""
+
+from pathlib import Path
+
+from driftlab._utils import folders
+from driftlab.replication.experiments.config import data_sets
+from driftlab.replication.experiments.layout import REPORT_FILES
+from driftlab.replication.experiments.targets import Config, Design, Settings, Target, pick
+
+REPORT = "report"
+
+_TEMPLATE = Path(__file__).parents[1] / "reporting" / "report.md.jinja"
+# Without what holds a path, or does not bear on the results.
+_SHOWN = (
+    *("streams", "generated", "syncstream", "automata", "methods"),
+    *("ablations", "delayed", "outsiders", "plain_rivals", "overrides"),
+)
+
+
+def settings(config: Config, others: dict[str, Target]) -> Settings:
+    parts = {name: target.design for name, target in others.items() if target.design.in_all}
+    used = {run.reads for design in parts.values() for run in design.runs}
+    return {
+        "targets": {name: {"figure": d.figure, "table": d.table} for name, d in parts.items()},
+        "data_sets": sorted(used.intersection(data_sets(config))),
+        "config": pick(config, *_SHOWN),
+    }
+
+
+def design(settings: Settings) -> Design:
+    return Design(
+        needs=tuple(settings["targets"]),
+        sources=(folders.PROJECT / "data" / "claims.yaml", _TEMPLATE),
+        documents=REPORT_FILES,
+    )

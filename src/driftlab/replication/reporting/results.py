@@ -1,0 +1,156 @@
+"""A notebook's view of the results: the tidy metrics, and where its products go."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+from IPython.display import Image, Markdown, display
+from matplotlib.figure import Figure
+
+from driftlab._utils import atomic, folders
+from driftlab._utils.arrays import Floats
+from driftlab._utils.errors import UserError
+from driftlab.evaluation.result import Result
+from driftlab.plotting.escaping import for_markdown
+from driftlab.plotting.png import figure_png
+from driftlab.plotting.style import save_figure
+from driftlab.plotting.tables import Table, Views
+from driftlab.replication.experiments.layout import OWNED_BY, SAMPLE_TABLE, Layout
+from driftlab.replication.steps.findings import OFFICIAL_RUN
+from driftlab.streams.prepared import open_prepared
+from driftlab.streams.stream import Stream
+
+# Methods are compared from here on: some presets spend the earlier rows on filling the P-Tree.
+COMMON_FIRST_ROW = 501
+
+Shown = TypeVar("Shown", Table, Views)
+
+
+class MissingResultsError(UserError):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [str(self)]
+
+
+class Results:
+    """Only the workflow's run of a notebook is official. Run by hand, it shows but never writes."""
+
+    def __init__(self, folder: str | None, target: str, overrides: Mapping[str, Any]) -> None:
+        root = folders.PROJECT / "results" / "full" if folder is None else Path(folder)
+        self.layout, self.target = Layout(root.resolve()), target
+        self.is_official = os.environ.get(OFFICIAL_RUN) == target
+        for learner, parameters in overrides.items():
+            if changes := ", ".join(f"{key}={value}" for key, value in parameters.items()):
+                say(f"**Not the default:** {for_markdown(f'{learner} ran with {changes}')}.")
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        """One row for each stream, method, span of rows and metric. A run not run has none."""
+        path = self.existing(self.layout.metrics(self.target))
+        names = {"stream": str, "method": str}
+        table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values={"value": "nan"})
+        return table.assign(method=table.method.str.removesuffix(OWNED_BY + self.target))
+
+    @cached_property
+    def cases(self) -> pd.DataFrame:
+        """What each run stands for, beside its totals. Those of a run not run are NaN.
+
+        The scores are from COMMON_FIRST_ROW on.
+        """
+        path = self.existing(self.layout.cases(self.target))
+        names = dict.fromkeys(("stream", "method", "reading", "label", "source", "style"), str)
+        cases = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
+        totals = self.metrics.query("scope == 'total'").sort_values("first_row", kind="stable")
+        wide = totals.groupby(["stream", "method", "metric"]).value.last(skipna=False).unstack()
+        return cases.join(wide, on=["stream", "method"])
+
+    @cached_property
+    def runs(self) -> dict[tuple[str, str], Result]:
+        """By stream and method. A run that is in a batch is found through the target's cases."""
+        if self.layout.cases(self.target).exists():
+            return {(c.stream, c.method): self.run(c.file) for c in self.cases.itertuples()}
+        path = self.existing(self.layout.metrics(self.target))
+        names = pd.read_csv(path, usecols=["stream", "method"], dtype=str).drop_duplicates()
+        return {
+            (stream, method.removesuffix(OWNED_BY + self.target)): self.run(
+                self.layout.run(stream, method)
+            )
+            for stream, method in names.to_numpy()
+        }
+
+    def run(self, file: str | Path) -> Result:
+        return Result.load(self.existing(self.layout.root / file))
+
+    def events(self, name: str) -> pd.DataFrame:
+        """One of the runs' tables, such as `prototypes`, with a column x1, x2, ... per feature."""
+        frames = []
+        for (stream, method), run in self.runs.items():
+            columns = dict(run.tables.get(name, {}))
+            columns |= _by_feature(columns.pop("values")) if "values" in columns else {}
+            frames.append(pd.DataFrame(columns).assign(stream=stream, method=method))
+        return pd.concat(frames, ignore_index=True)
+
+    def rows(self, stream: str) -> pd.DataFrame:
+        """A stream's `row`, from 1, with its features x1, x2, ... and its `label`."""
+        folder = self.existing(self.layout.stream(stream))
+        found = open_prepared(folder) if self.is_official else Stream.open(folder, verify=True)
+        numbers = {"row": range(1, len(found) + 1)}
+        return pd.DataFrame(numbers | _by_feature(found.features) | {"label": found.labels})
+
+    def existing(self, path: Path) -> Path:
+        if not path.exists():
+            command = f"./run {'smoke ' * (self.layout.root.name == 'smoke')}{self.target}"
+            name = path.relative_to(self.layout.root.parent)
+            raise MissingResultsError(f"{name} is not there yet. `{command}` makes it.")
+        return path
+
+    def was_run(self, stream: str) -> bool:
+        return bool((self.metrics.stream == stream).any())
+
+    def save_figure(self, figure: Figure) -> Image:
+        """Write the PNG and the PDF, and return a lighter copy to show in the notebook."""
+        if self.is_official:
+            save_figure(figure, self.layout.figures(self.target))
+        return shown(figure)
+
+    def save_table(self, table: Shown) -> Shown:
+        if self.is_official:
+            table.save(self.layout.tables(self.target))
+        return table
+
+    def save_sample(self, readings: pd.DataFrame) -> pd.DataFrame:
+        """Write the table of sampled readings, which is for programs, and return its first rows."""
+        if self.is_official:
+            atomic.write_text(self.layout.root / SAMPLE_TABLE, Table(readings, {}, "").csv())
+        return readings.head()
+
+
+def _by_feature(values: Floats) -> dict[str, Any]:
+    return {f"x{number}": column for number, column in enumerate(values.T, 1)}
+
+
+def published(name: str) -> pd.DataFrame:
+    """Numbers that others printed, from data/published."""
+    return pd.read_csv(folders.PROJECT / "data" / "published" / f"{name}.csv", comment="#")
+
+
+def papers_methods(methods: Mapping[str, Any]) -> list[str]:
+    """Those of the config's methods that are in SyncStream's Table 1, and not only in name."""
+    printed = set(published("syncstream_table1").method)
+    return [
+        name
+        for name, entry in methods.items()
+        if name in printed and entry["learner"] == name.removesuffix("-pca").removesuffix("-stat")
+    ]
+
+
+def shown(figure: Figure) -> Image:
+    return Image(figure_png(figure, dpi=120))
+
+
+def say(*paragraphs: str) -> None:
+    """Show prose whose numbers come from the results."""
+    display(Markdown("\n\n".join(paragraphs)))

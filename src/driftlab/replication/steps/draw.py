@@ -1,0 +1,22 @@
+"""driftlab step draw"""
+
+import logging
+from pathlib import Path
+
+from driftlab._utils.options import Json, Location, Text
+from driftlab.replication.experiments.layout import Layout
+from driftlab.replication.steps.findings import OFFICIAL_RUN, NotebookText
+from driftlab.replication.steps.kernel import execute
+
+log = logging.getLogger(__name__)
+
+
+def main(notebook: Path, target: Text, results: Location, parameters: Json = None) -> None:
+    """Execute a notebook with papermill. It writes the target's figure and table into RESULTS."""
+    layout = Layout(results)
+    executed = layout.notebook(target)
+    # Relative, so that the executed notebook names no machine, and moves with the results.
+    place = {"folder": "..", "target": target}
+    execute(notebook, executed, place | (parameters or {}), {OFFICIAL_RUN: target})
+    NotebookText.of(executed).save(layout.findings(target))
+    log.info("executed %s", executed)

@@ -1,0 +1,114 @@
+"""driftlab step score"""
+
+import csv
+import logging
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from driftlab._utils import atomic
+from driftlab._utils.errors import UserError
+from driftlab._utils.options import Json, Location
+from driftlab.evaluation.metrics import score, scores_from
+from driftlab.evaluation.references import previous_labels
+from driftlab.evaluation.result import Result
+from driftlab.replication.steps.digests import Digest, save_digests
+
+COLUMNS = ("stream", "method", "scope", "first_row", "last_row", "metric", "value")
+
+# The paper scores the MOA learners from row 1, PASC from 51 and SyncStream from 101. We compare
+# methods from row 501.
+FIRST_ROWS = (1, 51, 101, 501)
+WINDOWS = 50  # along the stream, from the last of FIRST_ROWS on
+
+log = logging.getLogger(__name__)
+
+
+def main(runs: list[Path], out: Location, hashes: Location, codes: Json) -> None:
+    """Turn runs, and folders of runs, into a long table of metrics, and hash their predictions.
+
+    Each run must have been made by code with one of these hashes.
+    """
+    paths = [
+        file for run in runs for file in (sorted(run.glob("*.npz")) if run.is_dir() else [run])
+    ]
+    digests = []
+    with atomic.replacing(out) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(COLUMNS)
+        for path in paths:
+            run = Result.load(path)
+            if run.code not in codes:
+                raise UserError(f"{path} was made by other code; delete it to redo it")
+            digests.append(Digest.of(run))
+            if run.was_run:
+                writer.writerows((run.stream, run.method, *row) for row in _metrics(run))
+    save_digests(digests, hashes)
+    log.info("scored %d runs", len(paths))
+
+
+def _metrics(run: Result) -> Iterator[tuple[str, int, int, str, float | None]]:
+    rows, previous = len(run.labels), previous_labels(run.labels, run.delay)
+    yield "total", 1, rows, "seconds", run.seconds
+    if "notices" in run.tables:  # it ran under conditions, and the previous label may be unknown
+        yield "total", 1, rows, "accuracy", score(run.labels, run.predictions, previous)["accuracy"]
+        yield from (
+            ("total", 1, rows, name, v[0]) for name, v in run.tables.get("scores", {}).items()
+        )
+        return
+    yield from _commonest_class(run)
+    yield from _concept_counts(run)
+    yield from _strategy_metrics(run)
+    starts = [first - 1 for first in FIRST_ROWS]
+    totals = scores_from(starts, run.labels, run.predictions, previous)
+    for first, scores in zip(FIRST_ROWS, totals, strict=True):
+        yield from (("total", first, rows, name, value) for name, value in scores.items())
+    if "truth" in run.tables:  # such runs are many, and only their totals are used
+        return
+    edges = np.linspace(min(starts[-1], rows), rows, WINDOWS + 1).round().astype(int)
+    for start, stop in pairwise(np.unique(edges).tolist()):
+        span = slice(start, stop)
+        for name, value in score(run.labels[span], run.predictions[span], previous[span]).items():
+            yield "window", start + 1, stop, name, value
+
+
+def _commonest_class(run: Result) -> Iterator[tuple[str, int, int, str, float]]:
+    """Table 1 gives PASC's precision, recall and F1 for one class."""
+    first, rows = FIRST_ROWS[1], len(run.labels)
+    labels, predictions = run.labels[first - 1 :], run.predictions[first - 1 :]
+    if run.learner == "pasc" and (known := labels >= 0).any():
+        commonest = np.bincount(labels[known]).argmax()
+        actual, claimed = labels == commonest, known & (predictions == commonest)
+        right = (actual & claimed).sum()
+        yield "total", first, rows, "commonest_precision", right / max(claimed.sum(), 1)
+        yield "total", first, rows, "commonest_recall", right / actual.sum()
+        yield "total", first, rows, "commonest_f1", 2 * right / (actual.sum() + claimed.sum())
+
+
+def _concept_counts(run: Result) -> Iterator[tuple[str, int, int, str, float]]:
+    """How many concepts SyncStream stored, and how many of them on an alarm."""
+    if run.learner == "syncstream":
+        stored = run.tables.get("concepts")
+        on_alarm = dict(zip(stored["row"], stored["alarm"], strict=True)) if stored else {}
+        yield "total", 1, len(run.labels), "concepts", len(on_alarm)
+        yield "total", 1, len(run.labels), "concepts_on_alarm", int(sum(on_alarm.values()))
+
+
+def _strategy_metrics(run: Result) -> Iterator[tuple[str, int, int, str, float]]:
+    """The measures of the cellular-automata paper, for the runs that have them."""
+    first, rows = FIRST_ROWS[-1], len(run.labels)
+    if "truth" in run.tables:
+        right = run.predictions == run.tables["truth"]["label"]
+        yield "total", first, rows, "clean_accuracy", float(right[first - 1 :].mean())
+    if "fits" in run.tables:
+        # Not above: the other paper's jobs should not wait for numba.
+        from driftlab.replication.convergence import convergence_time
+
+        rule = (run.parameters["horizon"], run.parameters["tolerance"], len(run.classes))
+        yield "total", 1, rows, "fits", len(run.tables["fits"]["row"])
+        fixed = run.parameters["threshold"]
+        yield "total", 1, rows, "ct", convergence_time(run.labels, run.predictions, *rule, fixed)
+    if run.learner == "ca":
+        yield "total", 1, rows, "changes", len(run.tables.get("changes", {}).get("row", ()))

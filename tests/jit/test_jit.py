@@ -1,0 +1,124 @@
+"""The edges of compiled code: numba's private parts, helpers, and Ctrl-C."""
+
+import itertools
+import sys
+from functools import partial
+from typing import NamedTuple
+
+import numba
+import numpy as np
+import pytest
+
+import driftlab
+from driftlab._utils.errors import UserError
+from driftlab.detectors import adwin
+from driftlab.jit import java_random
+from driftlab.jit.guards import private
+from driftlab.jit.references import by_reference
+from driftlab.learners import base
+from driftlab.learners.moa import adaptive_tree
+from driftlab.learners.no_change import NoChange
+from driftlab.learners.registry import learner_class
+from driftlab.learners.syncstream import prototypes
+from driftlab.streams.generators.drifting import mixed
+from support import numeric_stream
+
+
+def test_without_compilation_there_is_one_clear_line(driftlab, tmp_path):
+    (tmp_path / "s.csv").write_text("x,y\n1,a\n2,b\n")
+    done = driftlab("evaluate", "s.csv", "--learner", "knn", NUMBA_DISABLE_JIT="1")
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[-1].endswith("unset NUMBA_DISABLE_JIT")
+
+
+def test_a_helper_called_from_python_is_an_error_and_no_crash():
+    with pytest.raises(TypeError, match="only compiled code can call"):
+        adwin.estimate(np.zeros(1, adwin.ADWIN)[0])
+
+
+def test_a_helper_called_from_outside_a_kernel_is_an_error_and_no_crash():
+    with pytest.raises(TypeError, match="poisson is a helper"):
+        numba.njit(lambda state: java_random.poisson(state, 1.0))(1)
+
+
+def test_a_private_part_that_numba_lacks_is_named():
+    with pytest.raises(UserError, match="install the numba that driftlab requires"):
+        private("numba.core.registry:Gone")
+
+
+@pytest.mark.parametrize("row_seconds", [1e-7, 1e-4, 1e-3])
+def test_python_gets_control_often_enough_to_hear_ctrl_c(monkeypatch, row_seconds):
+    """The clock is made up: each row takes `row_seconds`, and twice that after half the stream."""
+    pauses, rows = [], itertools.count()
+
+    class Slow(NoChange):
+        def _run(self, block):
+            pauses.append(sum(row_seconds * (1 + (next(rows) > 50_000)) for _ in block.labels))
+
+    monkeypatch.setattr(base, "perf_counter", lambda: sum(pauses))
+    stream = numeric_stream(np.zeros((100_000, 1)), np.zeros(100_000, int))
+    Slow(stream.schema).run(stream.features, stream.labels)
+    assert next(rows) == 100_000
+    assert max(pauses) < 0.6
+    assert len(pauses) < 10 + sum(pauses) / 0.025
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "module", "kernels"),
+    [
+        ("hat", {"tie_threshold": 1}, adaptive_tree, ["_adapt"]),
+        (
+            "syncstream",
+            {"max_prototypes": 100},
+            prototypes,
+            ["test_then_train", "_sort_out", "_replace"],
+        ),
+    ],
+)
+def test_a_kernel_that_trusts_its_types_always_gets_the_same(
+    name, parameters, module, kernels, monkeypatch, tmp_path
+):
+    seen = set()
+
+    def watched(kernel, *arguments):
+        seen.add((kernel, numba.typeof(arguments)))
+        return kernel(*arguments)
+
+    for kernel in kernels:
+        monkeypatch.setattr(module, kernel, partial(watched, getattr(module, kernel)))
+    rows = np.random.default_rng(0).random((600, 4))
+    labels = (rows[:, 0] > 0.5).astype(int)
+    for features in (rows[:, :1], np.asfortranarray(rows), rows.astype(np.float32)):
+        for options in ({}, {"delay": 5}, {"probabilities": False}):
+            model = driftlab.evaluate((features, labels), name, parameters, **options).model
+    model.save(tmp_path / "saved.npz")
+    driftlab.evaluate((rows, labels + 1), driftlab.ScikitClassifier.load(tmp_path / "saved.npz"))
+    for preset in ("printed", "released") if name == "syncstream" else ():
+        driftlab.evaluate((rows, labels), name, parameters | {"preset": preset})
+    learner_class(name)(mixed(10, 1).schema).unchecked_step(np.zeros(5), 1)
+    assert len(seen) == len(kernels)
+
+
+def test_a_first_answer_on_few_rows_compiles_no_detector_and_no_clustering(driftlab, tmp_path):
+    done = driftlab("evaluate", "mixed,rows=100", "--learner", "syncstream", DRIFTLAB_CACHE="cache")
+    assert done.returncode == 0
+    compiled = {file.stem for file in tmp_path.glob("cache/compiled/*/*")}
+    assert "test_then_train" in compiled
+    assert not compiled & {"_cluster_batches", "_centre", "_replace"}
+
+
+def test_a_tuple_passed_by_reference_keeps_no_hold_on_its_arrays():
+    @by_reference
+    class Pair(NamedTuple):
+        factor: float
+        values: np.ndarray
+
+    @numba.njit
+    def scale(pair):
+        pair.values[0] *= pair.factor
+        return pair.values
+
+    values = np.array([3.0])
+    holders = sys.getrefcount(values)
+    assert [scale(Pair(2.0, values))[0] for _ in range(3)] == [6, 12, 24]
+    assert sys.getrefcount(values) == holders

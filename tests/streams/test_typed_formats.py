@@ -1,0 +1,95 @@
+"""ARFF and Parquet, in which a file says what its columns are."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+from benchmarks import peer
+from driftlab._utils.errors import UserError
+
+
+def arff(label_type, *rows):
+    return f"@relation r\n@attribute a real\n@attribute y {label_type}\n@data\n" + "\n".join(rows)
+
+
+def arrow(**columns):
+    buffer = io.BytesIO()
+    parquet.write_table(pa.table(columns), buffer)
+    return buffer.getvalue()
+
+
+def test_random_files_that_weka_writes_are_read_as_weka_reads_them(java, read, tmp_path):
+    for seed, columns in enumerate(peer.arff_files(tmp_path, 300)):
+        rows, _ = read((tmp_path / f"{seed}.arff").read_bytes())
+        *features, ((_, *classes), labels) = columns
+        assert read.kinds == {name: tuple(values) or None for (name, *values), _ in features}, seed
+        assert read.stream.schema.classes == tuple(classes), seed
+        assert rows == pd.DataFrame([cells for _, cells in features]).T.ffill().values.tolist(), (
+            seed
+        )
+        assert read.stream.labels.tolist() == np.nan_to_num(labels, nan=-1).tolist(), seed
+
+
+def test_quotes_keep_escapes_padding_and_a_question_mark(read):
+    content = arff(
+        r"{'a\tb',atb,x,'x ','?'}", r"1,'a\tb'", "2,atb", "3,x", "4,'x '", "5,'?'", "6,?"
+    )
+    assert read(content)[1] == ["a\tb", "atb", "x", "x ", "?", None]
+
+
+def test_weights_are_named(read):
+    assert read(arff("{x,y}", "1,x", "2,y,{3}"))[1] == ["x", "y"]
+    assert "weights from line 6" in read.notices
+
+
+def test_a_numeric_label_has_one_class_for_each_number(read):
+    assert read(arff("numeric", "{1 1.0}", "{0 2}", "1,0.0", "1,1"))[1] == ["1.0", "0", "0", "1.0"]
+
+
+def test_options_overrule_what_is_declared(read):
+    content = arff("{x,y,none}", "1,x", "2,none", "1.0,y")
+    assert read(content, nominal="a", missing="none") == ([[0], [1], [0]], ["x", None, "y"])
+    assert read.stream.schema.classes == ("x", "y")
+
+
+def test_only_a_null_is_missing_in_parquet(read):
+    rows, labels = read(arrow(a=["NA", None, "", "?"], y=["EU", "NA", None, "null"]))
+    assert (rows, labels) == ([[0], [0], [1], [2]], ["EU", "NA", None, "null"])
+
+
+def test_the_declared_type_rules(read):
+    read(arrow(late=[None] * 1500 + ["u", "v"], zip=["01", "1"] * 751, y=["x"] * 1502))
+    assert read.kinds == {"late": ("u", "v"), "zip": ("01", "1")}
+    assert read(arrow(a=["1.5", "2"], y=["x", "y"]))[0] == [[1.5], [2]]
+    assert "declared as text" in read.notices
+
+
+def test_a_column_left_out_is_named_with_its_reason(read):
+    frame = pd.DataFrame({"k": [5.5, 3], "v": [[1.0], [2.0]], "a": [1, 2], "y": ["x", "y"]})
+    assert read(frame.set_index("k").to_parquet()) == ([[1], [2]], ["x", "y"])
+    assert "'k' is the index that pandas saved" in read.notices
+    assert "'v' has the type list" in read.notices
+    assert read(None, numeric="k")[0] == [[5.5, 1], [3, 2]]
+    counted = frame.set_axis(pd.RangeIndex(1, 5, 2, name="n")).drop(columns=["k", "v"])
+    read(counted.to_parquet())
+    assert "'n' holds row numbers" in read.notices
+    assert read(None, numeric="n")[0] == [[1, 1], [3, 2]]
+
+
+def test_a_folder_is_read_in_the_order_of_its_names(read):
+    frame = pd.DataFrame({"a": range(12), "day": range(12), "y": ["x", "y"] * 6})
+    frame.to_parquet(read.path, partition_cols=["day"], index=False)
+    (read.path / "_SUCCESS").touch()
+    assert read(None) == ([[n] for n in range(12)], frame.y.tolist())
+    assert "'day' only names the folders" in read.notices
+    assert read(None, "day", drop="y")[1] == list(map(str, range(12)))
+    frame.to_parquet(read.path / "z.parquet")
+    with pytest.raises(UserError, match=r"z\.parquet has other columns"):
+        read(None)
+    (read.path / "z.parquet").write_text("notes")
+    with pytest.raises(UserError, match=r"z\.parquet is not Parquet"):
+        read(None)
