@@ -94,7 +94,7 @@ def _download_once(url: str, target: Path) -> None:
                 bar.update(file.write(piece))
 
 
-def _asked_pause(response: requests.Output | None) -> float:
+def _asked_pause(response: requests.Response | None) -> float:
     """Retry-After, which may be seconds or a date."""
     if response is not None:
         with suppress(InvalidHeader):
