@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 import typer
+from driftlab.replication.steps.run import open_if_present
 
 from benchmarks import commands, growth, modern, rivals
 from benchmarks.bench import Bench, SkippedError
@@ -16,7 +17,6 @@ from driftlab.cli.main import run_with_plain_errors
 from driftlab.plotting.escaping import for_markdown
 from driftlab.replication.experiments.layout import Layout
 from driftlab.replication.reporting.provenance import provenance
-from driftlab.replication.steps.run import open_if_present
 from driftlab.streams.sources.catalogue import title_of
 
 PARTS = {

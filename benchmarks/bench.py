@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.turns import Referee
-from driftlab.model.spec import make_learner
+from driftlab.model.spec import LearnerSpec
 from driftlab.plotting.tables import Table
 from driftlab.replication.experiments.layout import Layout
 from driftlab.streams.generators.drifting import mixed
@@ -59,7 +59,7 @@ class Bench:
         """Fill the cache first, so that no turn's peak memory is the compiler's."""
         stream = mixed(rows=10, seed=1)
         for name, parameters in learners:
-            make_learner(name, stream, parameters).compile()
+            LearnerSpec.of(name, parameters).build(stream).compile()
 
     def real_streams(self) -> dict[str, Path]:
         if not self.streams:

@@ -40,13 +40,14 @@ def bare_product(folder: Path) -> Sample:
 
 def learner(folder: Path, name: str, parameters: dict[str, Any], rows: int | None = None) -> Sample:
     """One of ours, or River's, in the loop that the replication uses."""
-    from driftlab.evaluation.prequential import run_prequential
-    from driftlab.model.spec import make_learner
+    from driftlab.evaluation import prequential
+    from driftlab.evaluation.protocol import Protocol
+    from driftlab.model.model import Model
+    from driftlab.model.spec import LearnerSpec
 
-    whole = Stream.open(folder)
-    stream = Stream(whole.schema, whole.features[:rows], whole.labels[:rows], whole.maps)
-    outcome = run_prequential(make_learner(name, stream, parameters), stream)
-    return _sample(outcome.seconds, Usage.so_far(), outcome.predictions, stream.labels)
+    model, protocol = Model(LearnerSpec.of(name, parameters)), Protocol(max_rows=rows, events=True)
+    result = prequential.evaluate(model, Stream.open(folder), protocol)
+    return _sample(result.seconds, Usage.so_far(), result.predictions, result.labels)
 
 
 def row_by_row(folder: Path, count: int, ours: bool) -> Sample:

@@ -36,7 +36,7 @@ from driftlab.replication.experiments.revisited import recipe
 from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.sources.catalogue import catalogue, title_of
 
-results = Results(folder, target, overrides)
+results = Results(folder, target, overrides, first_row=1)
 cases = results.cases.query("role != 'weights'").copy()
 cases["title"] = [
     title_of(case.stream) if case.kind == "real" else f"{case.source} (synthetic)"

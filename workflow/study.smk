@@ -11,16 +11,16 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from driftlab.comparison.launching import lift_rate_limit
-from driftlab.replication.experiments.layout import Layout
+from driftlab.comparison.layout import RunLayout
 
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "steps.yaml"))
-layout = Layout(Path())
+layout = RunLayout(Path())
 request = json.loads(Path("request.json").read_bytes())
-runs = {(run["stream"], run["method"]): SimpleNamespace(**run) for run in request["runs"]}
 
 
 def run_of(wildcards):
-    return runs[wildcards.stream, wildcards.method]
+    run = request["runs"][str(layout.run(wildcards.stream, wildcards.method))]
+    return SimpleNamespace(**run, protocol=request["protocol"])
 
 
 def code_of_run(wildcards):
@@ -28,7 +28,7 @@ def code_of_run(wildcards):
 
 
 def study_options(wildcards):
-    return ["--study", json.dumps(request["study"])]
+    return ["--study", request["folder"]]
 
 
 def check_run(wildcards):
@@ -42,7 +42,7 @@ include: "rules/runs.smk"
 rule study:
     default_target: True
     input:
-        [layout.run(*run) for run in runs],
+        list(request["runs"]),
 
 
 def end_with_the_command():

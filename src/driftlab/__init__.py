@@ -7,13 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from driftlab.api import evaluate
-    from driftlab.comparison.api import Comparison, compare
+    from driftlab.api import Evaluation, evaluate
+    from driftlab.comparison.api import compare
+    from driftlab.comparison.comparison import Comparison
     from driftlab.compat.clustering import SyncClustering
     from driftlab.compat.detector import Detector
     from driftlab.compat.river import RiverClassifier as RiverClassifier
     from driftlab.compat.scikit import ScikitClassifier
-    from driftlab.result import Evaluation
 
 # RiverClassifier is public too. It is left out here because River is optional.
 __all__ = [
@@ -29,9 +29,9 @@ __all__ = [
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     "evaluate": "driftlab.api",
-    "Evaluation": "driftlab.result",
+    "Evaluation": "driftlab.api",
     "compare": "driftlab.comparison.api",
-    "Comparison": "driftlab.comparison.api",
+    "Comparison": "driftlab.comparison.comparison",
     "Detector": "driftlab.compat.detector",
     "SyncClustering": "driftlab.compat.clustering",
     "ScikitClassifier": "driftlab.compat.scikit",

@@ -1,23 +1,91 @@
 """Evaluating from Python."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
 
 from driftlab._utils.errors import UserError
-from driftlab._utils.importing import is_import_path
 from driftlab.compat.scikit import ScikitClassifier
-from driftlab.evaluation.failures import report_failures
-from driftlab.evaluation.protocol import Protocol, Trial
-from driftlab.model.external import Foreign
-from driftlab.model.model import Trained
-from driftlab.model.spec import full_parameters, make_learner
-from driftlab.model.terms import wrap
-from driftlab.result import Evaluation
-from driftlab.streams.loading import opened_data
+from driftlab.evaluation import metrics, prequential
+from driftlab.evaluation.notices import give_notices
+from driftlab.evaluation.protocol import Protocol
+from driftlab.evaluation.result import Result
+from driftlab.model.external import External
+from driftlab.model.model import Model, original_labels
+from driftlab.model.spec import LearnerSpec
+from driftlab.streams.loading import open_stream
 from driftlab.streams.readers.options import ReadOptions
+from driftlab.streams.spelling import label_array, label_order
+from driftlab.streams.stream import Stream
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # Rows times classes. Beyond this, probabilities take over 160 MB and are kept only on request.
-MOST_PROBABILITIES = 20_000_000
+_MOST_PROBABILITIES = 20_000_000
+
+
+class Evaluation:
+    """What `driftlab.evaluate` returns: a result, shown with the user's own labels."""
+
+    def __init__(self, result: Result, stream: Stream, title: str, model: Any) -> None:
+        self._result, self._title = result, title
+        self._labels = original_labels(stream, result.classes)
+        self._order = label_order(label_array(self._labels))
+        self._classes = pd.Index(label_array(self._labels), tupleize_cols=False)[self._order]
+        self.scores = metrics.score(result)
+        """The numbers that `driftlab evaluate --json` prints, with NaN for an undefined one."""
+        self.model = model
+        """The trained learner: a `ScikitClassifier` for one of ours, or else the model itself."""
+        self.alarms = None if result.alarms is None else result.alarms.tolist()
+        """For each drift alarm, the number of rows predicted by then. None if not reported."""
+        self.changes = list(stream.changes)
+        """For each true change of a recipe, the number of rows before it."""
+
+    @cached_property
+    def predictions(self) -> list[Any]:
+        """One for each row: a table's own label, or a file's text. None where there was none."""
+        return np.fromiter([*self._labels, None], object)[self._result.predictions].tolist()
+
+    @cached_property
+    def probabilities(self) -> pd.DataFrame | None:
+        """A column for each class. None if the learner has none, or they were not kept."""
+        kept = self._result.probabilities
+        return None if kept is None else pd.DataFrame(kept[:, self._order], columns=self._classes)
+
+    @cached_property
+    def curve(self) -> pd.DataFrame:
+        """`accuracy` and `no_change_accuracy` in up to 100 windows, each ending at its `row`."""
+        return pd.DataFrame(metrics.accuracy_curve(self._result))
+
+    @cached_property
+    def confusion(self) -> pd.DataFrame:
+        """The scored rows by actual class (down) and predicted class (across)."""
+        matrix = metrics.confusion_matrix(self._result)[self._order]
+        frame = pd.DataFrame(matrix[:, self._order], self._classes, self._classes)
+        if matrix[:, -1].any():
+            frame["no prediction"] = matrix[:, -1]
+        return frame.rename_axis(index="actual", columns="predicted")
+
+    @property
+    def class_recall(self) -> pd.Series:
+        """The share of each class's rows that were predicted rightly."""
+        return (self.confusion.to_numpy().diagonal() / self.confusion.sum(axis=1)).rename("recall")
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the curve and the alarms. Given the axes of another result, it adds to them."""
+        from driftlab.plotting.curve import draw_curve
+
+        return draw_curve(ax, self._title, self.curve, self.alarms or [])
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={self.scores[name]:.4f}" for name in ("accuracy", "kappa", "kappa_t"))
+        alarms = "not reported" if self.alarms is None else len(self.alarms)
+        parts = (repr(self._title), f"scored={self.scores['scored']}", *shown, f"alarms={alarms}")
+        return f"Evaluation({', '.join(parts)})"
 
 
 def evaluate(
@@ -30,24 +98,18 @@ def evaluate(
     delay: int = 0,
     label_rate: float = 1.0,
     probabilities: bool | None = None,
-    separator: str | None = None,
-    encoding: str | None = None,
-    header: bool | None = None,
-    nominal: Any = None,
-    numeric: Any = None,
-    drop: Any = None,
-    missing: Any = None,
+    **options: Any,
 ) -> Evaluation:
     """Test, then train, a learner on each row of a stream.
 
-    `stream` is a DataFrame, a pair `(X, y)`, a file, a catalogued data set, or a recipe.
-    `learner` is a name or import path, as on the command line, or an object: a River classifier,
-    a scikit-learn one with `partial_fit`, or the `model` of an earlier result. An object is trained
-    in place. `label_rate` is the share of rows whose labels are learned; all are scored.
+    `stream` is a table (pandas, polars, Arrow, an array or dicts), a pair `(X, y)`, a file, a
+    catalogued data set, or a recipe. `learner` is text as on the command line, such as "knn,k=3",
+    or an object: someone else's classifier, or the `model` of an earlier result. An object is
+    trained in place. `label_rate` is the share of rows whose labels are learned; all are scored.
     `probabilities=False` spares their time and memory. A mistake in the input raises `ValueError`.
 
-    The rest are the command line's reading options. `nominal`, `numeric` and `drop` take a column
-    or a list of them, and `missing` a text or number that marks a gap, or a list of them.
+    `options` are the command line's reading options: `separator`, `encoding`, `header`, `nominal`,
+    `numeric`, `drop` and `missing`. The last four take one value or a list.
 
     >>> result = evaluate(([[1], [9], [2], [8]], ["a", "b", "a", "b"]), "knn", warmup=2)
     >>> result.predictions
@@ -55,33 +117,20 @@ def evaluate(
     >>> result.scores["accuracy"]
     1.0
     """
-    conditions = Protocol(warmup, delay, label_rate)
-    reading = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
-    if isinstance(learner, str):
-        full_parameters(learner, parameters or {})
-        if not is_import_path(learner):
-            learner = ScikitClassifier(learner, parameters or None)
-    elif parameters:
+    wrapper = learner if isinstance(learner, ScikitClassifier) else None
+    if wrapper and parameters:
         raise UserError("parameters go with a learner's name; an object has its own")
-    ours = isinstance(learner, ScikitClassifier)
-    trained = learner._trained if ours and learner.__sklearn_is_fitted__() else None
-
-    with opened_data(stream, target, warmup, trained and trained.earlier, reading) as opened:
+    model = wrapper._current_model() if wrapper else Model(LearnerSpec.of(learner, parameters))
+    model.spec.arguments()  # a wrong parameter is refused before the stream is read
+    with open_stream(stream, target, warmup, model.fitted, ReadOptions.of(**options)) as opened:
         if probabilities is None:
-            probabilities = len(opened) * len(opened.schema.classes) <= MOST_PROBABILITIES
-        if ours:
-            trained = trained or Trained.start(
-                learner.learner, learner.parameters, opened, learner.nominal
-            )
-            trial = trained.follow(opened, conditions, probabilities)
-            report_failures(learner.learner, trained.learner, trial)
-            return Evaluation._of(trial, learner.learner, learner._adopt(trained))
-        if isinstance(learner, str):
-            made = make_learner(learner, opened, parameters or {})
-        else:
-            made = wrap(learner, opened)
-        assert isinstance(made, Foreign)
-        trial = Trial.run(made, opened, conditions, probabilities=probabilities)
-        report_failures(type(made.model).__name__, made, trial)
-        further = made.terms.labels[len(opened.schema.classes) :]
-        return Evaluation._of(trial, type(made.model).__name__, made.model, further)
+            probabilities = len(opened) * len(opened.schema.classes) <= _MOST_PROBABILITIES
+        protocol = Protocol(warmup, delay, label_rate, probabilities=probabilities)
+        result = prequential.evaluate(model, opened, protocol)
+    if isinstance(model.learner, External):
+        trained = model.learner.estimator
+    else:
+        trained = ScikitClassifier._around(model, wrapper)
+    evaluation = Evaluation(result, opened, model.spec.title, trained)
+    give_notices(model.spec.title, model.spec, result, evaluation.scores)
+    return evaluation

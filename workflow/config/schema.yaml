@@ -294,7 +294,7 @@ $defs:
       required: [learner]
       properties:
         label: {type: string}
-        learner: {type: string, description: "A name, or the import path of a classifier."}
+        learner: {type: string, description: "A name or an import path, as on the command line."}
         parameters: {type: object}
   rows:
     type: integer

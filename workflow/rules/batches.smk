@@ -13,7 +13,7 @@ rule run_batch:
         learner=lambda w: batch_of(w).learner,
         methods=lambda w: json.dumps(batch_of(w).methods, sort_keys=True),
         recipes=lambda w: json.dumps(batch_of(w).recipes),
-        snapshots=lambda w: json.dumps(batch_of(w).snapshots),
+        protocol=lambda w: json.dumps(batch_of(w).protocol),
         code=lambda w: hashes.of_runs(batch_of(w).runs),
     threads: lambda wildcards: max(threads_of(run.parameters) for run in batch_of(wildcards).runs)
     group:
@@ -23,4 +23,4 @@ rule run_batch:
     shell:
         "driftlab step batch {input.source:q} --learner {params.learner:q}"
         " --methods {params.methods:q} --recipes {params.recipes:q}"
-        " --snapshots {params.snapshots:q} --code {params.code} --out {output:q} --log {log:q}"
+        " --protocol {params.protocol:q} --code {params.code} --out {output:q} --log {log:q}"

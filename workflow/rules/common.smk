@@ -10,11 +10,12 @@ from pathlib import Path
 from snakemake.io import IOFile
 
 from driftlab._utils.errors import UserError
-from driftlab._utils.errors import described
+from driftlab._utils.errors import describe_os_error
+from driftlab._utils.importing import import_paths
 from driftlab.replication.experiments import hashes
 from driftlab.replication.experiments.config import data_sets
 from driftlab.replication.experiments.config import reading_options
-from driftlab.replication.experiments.config import settled
+from driftlab.replication.experiments.config import complete_config
 from driftlab.replication.experiments.plan import Plan
 from driftlab.replication.experiments.report import REPORT
 from driftlab.replication.experiments.revisited import REVISITED
@@ -30,13 +31,13 @@ def one_line_errors():
     try:
         yield
     except (UserError, OSError) as error:
-        cause = described(error) if isinstance(error, OSError) else error
+        cause = describe_os_error(error) if isinstance(error, OSError) else error
         print(f"driftlab: error: {cause}", file=sys.stderr)
         sys.exit(1)
 
 
 with one_line_errors():
-    plan = Plan(settled(config, workflow.config_settings.overwrite_config))
+    plan = Plan(complete_config(config, workflow.config_settings.overwrite_config))
     layout = plan.layout
     # These load numba, for which a cluster's job should not wait a second time.
     if workflow.is_main_process:
@@ -75,8 +76,8 @@ def code_of_run(wildcards):
 
 
 def study_options(wildcards):
-    conditions = run_of(wildcards).conditions
-    return ["--conditions", json.dumps(conditions)] if conditions else []
+    """Only `driftlab compare` has any."""
+    return []
 
 
 def batch_of(wildcards):
@@ -142,19 +143,28 @@ def check_stream(wildcards):
     stream, path = wildcards.stream, layout.stream(wildcards.stream)
     if workflow.is_main_process and stream in data_sets(plan.config):
         with one_line_errors():
-            if outdated.deserves_another_attempt(plan, stream, ask_servers=is_executing()):
+            if outdated.should_retry(plan, stream, ask_servers=is_executing()):
                 workflow.dag.forcefiles.add(str(path))
     return redo_unrecorded(path, lambda: outdated.stream_is_current(plan, stream))
 
 
+def redo_stale(path, runs):
+    """Snakemake's record has the hash of our code, but not of the modules that a user's imports."""
+    is_current = lambda: outdated.runs_are_current(plan, runs)
+    if workflow.is_main_process and path.exists():
+        values = {str(value) for run in runs for value in run.parameters.values()}
+        if import_paths([runs[0].learner, *values]) and not is_current():
+            workflow.dag.forcefiles.add(str(path))
+    return redo_unrecorded(path, is_current)
+
+
 def check_run(wildcards):
     run = run_of(wildcards)
-    return redo_unrecorded(run.path(layout), lambda: outdated.runs_are_current(plan, [run]))
+    return redo_stale(run.path(layout), [run])
 
 
 def check_batch(wildcards):
-    path, runs = layout.batch(wildcards.batch), batch_of(wildcards).runs
-    return redo_unrecorded(path, lambda: outdated.runs_are_current(plan, runs))
+    return redo_stale(layout.batch(wildcards.batch), batch_of(wildcards).runs)
 
 
 def check_output(pattern):

@@ -6,7 +6,7 @@ import os
 import driftlab
 from driftlab.comparison.launching import lift_rate_limit
 from driftlab.replication.experiments.summary import summary
-from driftlab._utils.lock import claim
+from driftlab._utils.lock import lock_folder
 
 # The jobs use Snakemake's own Python, whether or not its environment is activated.
 os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
@@ -18,7 +18,7 @@ shell.suffix("; exit")
 
 onstart:
     with one_line_errors():
-        claim(layout.root)
+        lock_folder(layout.root)
     lift_rate_limit(workflow.scheduler)
 
 

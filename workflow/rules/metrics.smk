@@ -11,7 +11,7 @@ rule score_runs:
     wildcard_constraints:
         target=one_of(plan.with_runs(plan.targets)),
     params:
-        run_codes=lambda w: json.dumps(hashes.behind(plan, w.target)),
+        run_codes=lambda w: json.dumps(hashes.of_target(plan, w.target)),
         code=hashes.of_step("score"),
     group:
         "scores"

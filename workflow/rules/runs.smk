@@ -14,8 +14,7 @@ rule run_learner:
     params:
         learner=lambda w: run_of(w).learner,
         settings=lambda w: json.dumps(run_of(w).parameters, sort_keys=True),
-        delay=lambda w: run_of(w).delay,
-        snapshots=lambda w: json.dumps(run_of(w).snapshots),
+        protocol=lambda w: json.dumps(run_of(w).protocol),
         code=code_of_run,
         study=study_options,
     threads: lambda wildcards: threads_of(run_of(wildcards).parameters)
@@ -25,5 +24,5 @@ rule run_learner:
         ENVIRONMENT
     shell:
         "driftlab step run {input.stream:q} --learner {params.learner:q}"
-        " --settings {params.settings:q} --delay {params.delay} --snapshots {params.snapshots:q}"
+        " --settings {params.settings:q} --protocol {params.protocol:q}"
         " --code {params.code} {params.study:q} --out {output:q} --log {log:q}"

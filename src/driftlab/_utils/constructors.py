@@ -1,7 +1,7 @@
 """Calling the constructor at an import path, with parameters that may be objects themselves.
 
-Such an object is written as a call, `model=a.Tree(depth=3)`. It is held flat, as `model=a.Tree()`
-and `model.depth=3`, which is also a way to write it.
+Such an object is written as a call, `model=a.Tree(depth=3)`, or in flat form, as `model=a.Tree`
+and `model.depth=3`.
 """
 
 import re
@@ -11,80 +11,92 @@ from contextlib import suppress
 from inspect import Parameter, signature
 from typing import Any
 
-from driftlab._utils.errors import UserError, unknown
-from driftlab._utils.importing import IMPORT_PATH, imported
+from driftlab._utils.errors import UserError, blaming, unknown
+from driftlab._utils.importing import IMPORT_PATH, import_object
 from driftlab._utils.settings import parse_assignments, split_at_commas
 
 _CALL = re.compile(rf"({IMPORT_PATH.pattern})\((.*)\)")
 
 
-def is_seed(key: str) -> bool:
-    return key.rpartition(".")[2] in ("seed", "random_state")
-
-
-def flattened(parameters: Mapping[str, Any]) -> dict[str, Any]:
+def flatten(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn calls into dotted keys. An object's own value then ends in `()`."""
     flat: dict[str, Any] = {}
     for key, value in parameters.items():
         text = value if isinstance(value, str) else ""
         if call := _CALL.fullmatch(text):
             inner = parse_assignments(filter(str.strip, split_at_commas(call[2])))
             flat[key] = f"{call[1]}()"
-            flat |= {f"{key}.{name}": each for name, each in flattened(inner).items()}
+            flat |= {f"{key}.{name}": each for name, each in flatten(inner).items()}
         else:
             is_parent = IMPORT_PATH.fullmatch(text) and _below(key, parameters)
             flat[key] = f"{text}()" if is_parent else value
     return flat
 
 
-def declared(path: str, flat: Mapping[str, Any]) -> dict[str, Parameter]:
-    """The parameters of the constructor, and of those of the objects that it is given."""
-    found = dict(signature(_maker(path)).parameters)
+def unflatten(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn dotted keys back into calls."""
+    nested = _plain(flat)
+    for key, path in _objects(flat).items():
+        inner = ", ".join(f"{name}={value}" for name, value in unflatten(_below(key, flat)).items())
+        nested[key] = f"{path}({inner})"
+    return nested
+
+
+def signatures(path: str | None, flat: Mapping[str, Any]) -> dict[str, Parameter]:
+    """The parameters that the constructor accepts, and those of the objects that it is given."""
+    found = dict(signature(_constructor(path)).parameters) if path else {}
     for key, inner in _objects(flat).items():
-        nested = declared(inner, _below(key, flat))
-        found |= {f"{key}.{name}": parameter for name, parameter in nested.items()}
+        found |= {f"{key}.{name}": p for name, p in signatures(inner, _below(key, flat)).items()}
     return found
 
 
-def arguments(path: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """Checked and flat. Text is read as a literal where it is one, and a seed is set."""
-    flat = flattened(parameters)
-    accepted = declared(path, flat)
+def check_arguments(path: str, flat: Mapping[str, Any]) -> dict[str, Any]:
+    """Refuse an unknown name, and read each text as a Python literal if it is one."""
+    accepted, arguments = signatures(path, flat), dict(flat)
     open_ended = {k.rpartition(".")[0] for k, p in accepted.items() if p.kind is p.VAR_KEYWORD}
-    found: dict[str, Any] = {k: 1 for k, p in accepted.items() if is_seed(k) and p.default is None}
     for key, value in flat.items():
         owner = key.rpartition(".")[0]
         if owner in accepted and owner not in flat:
             raise UserError(f"{key} needs the class of {owner}, as in {owner}=module.Class")
         if key not in accepted and (owner if owner in flat else "") not in open_ended:
             raise unknown("parameter", key, accepted)
-        found[key] = value
         if isinstance(value, str):
             with suppress(ValueError, SyntaxError):
-                found[key] = literal_eval({"true": "True", "false": "False"}.get(value, value))
-    return found
+                arguments[key] = literal_eval({"true": "True", "false": "False"}.get(value, value))
+    return arguments
 
 
-def made(path: str, flat: Mapping[str, Any]) -> Any:
-    objects = {key: made(inner, _below(key, flat)) for key, inner in _objects(flat).items()}
-    own = {key: value for key, value in flat.items() if key.partition(".")[0] not in objects}
-    try:
-        return _maker(path)(**own, **objects)
-    except Exception as error:
-        raise UserError(f"{path} could not be made: {type(error).__name__}: {error}") from error
+def construct(path: str, flat: Mapping[str, Any]) -> Any:
+    objects = {key: construct(inner, _below(key, flat)) for key, inner in _objects(flat).items()}
+    with blaming(f"{path} could not be made"):
+        return _constructor(path)(**_plain(flat), **objects)
+
+
+def construct_from_text(text: str) -> Any:
+    """`text` is a call, or the import path of a class, a function or a finished object."""
+    path, flat = text.partition("(")[0], flatten({"object": text})
+    if path == text and not callable(found := import_object(path)):
+        return found
+    if path != text and not _CALL.fullmatch(text):
+        raise UserError(f"{text} is not a call, as in module.Class(KEY=VALUE)")
+    return construct(path, check_arguments(path, _below("object", flat)))
 
 
 def _objects(flat: Mapping[str, Any]) -> dict[str, str]:
-    """The import paths of those on the first level."""
+    """The import paths of the parameters that are objects, on the first level."""
     texts = {key: value for key, value in flat.items() if isinstance(value, str) and "." not in key}
     return {key: call[1] for key, text in texts.items() if (call := _CALL.fullmatch(text))}
+
+
+def _plain(flat: Mapping[str, Any]) -> dict[str, Any]:
+    return {k: value for k, value in flat.items() if k.partition(".")[0] not in _objects(flat)}
 
 
 def _below(key: str, flat: Mapping[str, Any]) -> dict[str, Any]:
     return {k.removeprefix(f"{key}."): v for k, v in flat.items() if k.startswith(f"{key}.")}
 
 
-def _maker(path: str) -> Any:
-    found = imported(path)
-    if not callable(found):
+def _constructor(path: str) -> Any:
+    if not callable(found := import_object(path)):
         raise UserError(f"{path} is not a class, nor a function that makes a classifier")
     return found

@@ -1,11 +1,14 @@
 """The errors and warnings that reach users as one line, without a traceback."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from inspect import currentframe
 from itertools import takewhile
 from traceback import walk_stack
+
+NO_MEMORY = "there is not enough memory for this stream with these parameters"
 
 _MOST_LISTED = 60
 
@@ -25,7 +28,17 @@ def warn(message: str) -> None:
     warnings.warn(message, DriftlabWarning, stacklevel=1 + len(list(ours)))
 
 
-def described(error: OSError) -> str:
+@contextmanager
+def blaming(culprit: str | Callable[[], str]) -> Iterator[None]:
+    """Report a failure of the user's own code as their error, even if it calls `sys.exit(0)`."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        told = culprit if isinstance(culprit, str) else culprit()
+        raise UserError(f"{told}: {type(error).__name__}: {error}") from error
+
+
+def describe_os_error(error: OSError) -> str:
     return f"{error.filename}: {error.strerror}" if error.filename else str(error)
 
 

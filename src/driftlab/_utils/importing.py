@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 from importlib.machinery import PathFinder
@@ -9,7 +10,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from driftlab._utils.errors import UserError
+from driftlab._utils.errors import blaming
 
 IMPORT_PATH = re.compile(r"[^\W\d]\w*(?:[.:][^\W\d]\w*)+")
 
@@ -18,12 +19,15 @@ def is_import_path(name: str) -> bool:
     return "." in name or ":" in name
 
 
-def imported(path: str) -> Any:
+def import_paths(values: Iterable[Any]) -> list[str]:
+    """Those that the values mention."""
+    return sorted({path for value in values for path in IMPORT_PATH.findall(str(value))})
+
+
+def import_object(path: str) -> Any:
     sys.path[:] = _search_path()
-    try:
+    with blaming(f"{path} cannot be imported"):
         return resolve_name(path)
-    except Exception as error:
-        raise UserError(f"{path} cannot be imported: {type(error).__name__}: {error}") from error
 
 
 @cache

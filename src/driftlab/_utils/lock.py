@@ -12,7 +12,7 @@ from driftlab._utils.errors import UserError
 _held: list[IO[str]] = []
 
 
-def claim(results: Path) -> None:
+def lock_folder(results: Path) -> None:
     """Hold the folder until this process ends, and clear what a killed run left half written.
 
     Snakemake's own lock outlives a killed run and has to be lifted by hand. This one does not.

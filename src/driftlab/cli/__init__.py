@@ -1,1 +1,1 @@
-"""The commands behind `cli`. Each is imported when it is called, so that --help is quick."""
+"""The command line, with a module for each command."""

@@ -2,53 +2,88 @@
 
 import sys
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
 
 from driftlab._utils.errors import UserError
-from driftlab.cli.options import check_writable
-from driftlab.comparison.folder import STORE, Folder
-from driftlab.comparison.methods import parse_methods, with_reference
-from driftlab.comparison.sources import Source, titled
-from driftlab.comparison.store import Store
+from driftlab.cli import options as shared
+from driftlab.comparison.folder import STORE, OutputFolder, planned_files
+from driftlab.comparison.layout import RunLayout
+from driftlab.comparison.methods import methods_of, with_reference
+from driftlab.comparison.sources import Source, with_titles
+from driftlab.comparison.store import RunStore
 from driftlab.comparison.study import Study
 from driftlab.evaluation.protocol import Protocol
 from driftlab.learners.registry import LEARNERS
-from driftlab.replication.experiments.layout import Layout
 from driftlab.streams.readers.options import ReadOptions
 
 
-def study_of(
-    words: list[str],
-    learners: list[str],
-    target: str | None,
-    conditions: Protocol,
-    reading: ReadOptions,
-    seeds: int,
-    metric: str,
-) -> Study:
+def main(
+    streams: Annotated[
+        list[str],
+        Argument(
+            metavar="STREAM...",
+            help=f"Files of {shared.STREAMS} Each may end in ,target=COLUMN and ,label=TITLE.",
+        ),
+    ],
+    learner: Annotated[
+        list[str],
+        Option(
+            metavar="NAME[,KEY=VALUE]...",
+            help=f"{shared.LEARNERS} k=[1,3,5] is a sweep, and label=TITLE names it. Repeatable.",
+        ),
+    ],
+    out: Annotated[
+        Path, Option(metavar="DIR", help="The folder for tables, figures, a page and the runs.")
+    ],
+    seeds: Annotated[
+        int, Option(metavar="N", help="Repeat with N seeds of the recipes and the learners.")
+    ] = 1,
+    metric: Annotated[
+        str, Option(metavar="NAME", help="What to rank by, such as kappa, log_loss or seconds.")
+    ] = "accuracy",
+    cores: Annotated[
+        int | None, Option(min=1, metavar="N", help="The cores to use; all by default.")
+    ] = None,
+    profile: Annotated[
+        Path | None,
+        Option(
+            exists=True, resolve_path=True, metavar="DIR", help="A Snakemake profile, as for Slurm."
+        ),
+    ] = None,
+    target: shared.Target = None,
+    warmup: shared.Warmup = 0,
+    delay: shared.Delay = 0,
+    label_rate: shared.LabelRate = 1.0,
+    separator: shared.Separator = None,
+    encoding: shared.Encoding = None,
+    header: shared.Header = None,
+    nominal: shared.Nominal = None,
+    numeric: shared.Numeric = None,
+    drop: shared.Drop = None,
+    missing: shared.Missing = None,
+) -> None:
+    """Run several learners, and the previous label, on several streams."""
     # `--learner hat knn` hands all but the first over as streams.
-    strays = [word for word in words if word.split(",")[0] in LEARNERS and not Path(word).exists()]
-    sources = titled(Source.parse(word, target) for word in words if word not in strays)
-    methods = with_reference(m for text in (*learners, *strays) for m in parse_methods(text))
-    return Study(sources, methods, conditions, reading, seeds, metric)
+    strays = [
+        word for word in streams if word.split(",")[0] in LEARNERS and not Path(word).exists()
+    ]
+    sources = with_titles(Source.parse(word, target) for word in streams if word not in strays)
+    methods = with_reference(method for text in (*learner, *strays) for method in methods_of(text))
+    options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
+    study = Study(sources, methods, Protocol(warmup, delay, label_rate), options, seeds, metric)
+    for name in planned_files(study):
+        shared.check_writable(out / name, (source.data for source in sources))
+    OutputFolder(out).check_free(planned_files(study))
 
+    # Not above: a mistake should be named before pandas has loaded.
+    from driftlab.comparison.comparison import Comparison
 
-def compare(study: Study, out: Path, cores: int | None, profile: Path | None) -> None:
-    for name in study.files:
-        check_writable(out / name, (source.data for source in study.sources))
-    Folder(out).check_free(study.files)
-    results = study.results(Store(Layout(out.absolute() / STORE), study, cores, profile).runs)
-
-    # Not above: a mistake should be named before pandas and Matplotlib have loaded.
-    from driftlab.comparison.findings import Findings
-    from driftlab.comparison.report.files import write_comparison
-    from driftlab.comparison.report.tables import as_text
-
-    findings = Findings(study, results)
-    write_comparison(findings, out)
-    print(f"{as_text(findings)}\n\nOpen {out / 'index.html'}", flush=True)
-    if findings.failures:
-        for details in {f.method: f.details for f in findings.failures[::-1]}.values():
-            sys.stderr.write(details)
-        raise UserError(
-            "\n  ".join(["some runs failed; the rest are kept", *findings.failure_lines()])
-        )
+    store = RunStore(RunLayout(out.absolute() / STORE), study, cores, profile)
+    comparison = Comparison(study, study.results(store.run_all))
+    comparison.save(out)
+    print(f"{comparison}\n\nOpen {out / 'index.html'}", flush=True)
+    if failures := comparison.failure_lines():
+        sys.stderr.writelines(comparison.failures.drop_duplicates("learner")["traceback"])
+        raise UserError("\n  ".join(["some runs failed; the rest are kept", *failures]))

@@ -1,159 +1,130 @@
 """driftlab evaluate"""
 
-import json
-import math
-from dataclasses import dataclass
+import sys
 from pathlib import Path
-from typing import Any
+from typing import Annotated
+
+from tqdm import tqdm
+from typer import Argument, Option
 
 from driftlab._utils.errors import UserError
-from driftlab._utils.importing import is_import_path
 from driftlab._utils.settings import parse_assignments
-from driftlab.cli.options import check_writable, progress_bar
-from driftlab.cli.outputs import write_predictions, write_probabilities
-from driftlab.evaluation.failures import report_failures
-from driftlab.evaluation.metrics import METRICS
-from driftlab.evaluation.protocol import Protocol, Trial
-from driftlab.evaluation.scorecard import FURTHER_METRICS, PROBABILITY_METRICS
+from driftlab.cli import options as shared
+from driftlab.cli import outputs
+from driftlab.evaluation.metrics import score
+from driftlab.evaluation.notices import give_notices
+from driftlab.evaluation.prequential import evaluate
+from driftlab.evaluation.protocol import Protocol
 from driftlab.learners.registry import learner_class
-from driftlab.model.model import Trained
-from driftlab.model.saving import check_storable
-from driftlab.model.spec import full_parameters, make_learner
-from driftlab.streams.loading import STANDARD_STREAM, opened_stream
-from driftlab.streams.readers.options import DEFAULT_OPTIONS, ReadOptions
-
-_SHORT = {"balanced_accuracy": "balanced"}
+from driftlab.model.model import Model
+from driftlab.model.saving import check_storable, load_model, save_model
+from driftlab.model.spec import LearnerSpec
+from driftlab.streams.loading import STANDARD_STREAM, open_stream
+from driftlab.streams.readers.options import ReadOptions
 
 
-@dataclass(frozen=True)
-class Files:
-    predictions: str | None = None  # these two may be standard output
-    probabilities: str | None = None
-    save: Path | None = None
-    resume: Path | None = None
-
-    @property
-    def takes_standard_output(self) -> bool:
-        return STANDARD_STREAM in (self.predictions, self.probabilities)
-
-
-def evaluate(
-    stream_name: str,
-    learner_name: str | None,
-    assignments: list[str],
-    target: str | None,
-    conditions: Protocol,
-    files: Files,
-    reading: ReadOptions = DEFAULT_OPTIONS,
-) -> dict[str, Any]:
+def main(
+    stream: Annotated[str, Argument(metavar="STREAM", help=f"A file of {shared.STREAMS}")],
+    learner: Annotated[
+        str | None, Option(metavar="NAME[,KEY=VALUE]...", help=shared.LEARNERS)
+    ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="A parameter of the learner. Repeatable."),
+    ] = None,
+    target: shared.Target = None,
+    warmup: shared.Warmup = 0,
+    delay: shared.Delay = 0,
+    label_rate: shared.LabelRate = 1.0,
+    predictions: Annotated[
+        str | None,
+        Option(
+            metavar="FILE", help="Write one predicted label for each row; - for standard output."
+        ),
+    ] = None,
+    probabilities: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Write each row's probabilities as CSV, and score them."),
+    ] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Save the trained learner.")] = None,
+    resume: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Go on with a saved learner, in place of --learner."),
+    ] = None,
+    as_json: shared.AsJson = False,
+    separator: shared.Separator = None,
+    encoding: shared.Encoding = None,
+    header: shared.Header = None,
+    nominal: shared.Nominal = None,
+    numeric: shared.Numeric = None,
+    drop: shared.Drop = None,
+    missing: shared.Missing = None,
+) -> None:
+    """Test, then train, a learner on each row of a stream, and print its scores."""
     # Whatever can be refused without the stream is refused before it is read.
-    parameters = parse_assignments(assignments)
-    trained = Trained.load(files.resume) if files.resume else None
-    name, settled = _settled(learner_name, parameters, trained)
-    _check_files(files, stream_name, name, settled)
+    protocol = Protocol(warmup, delay, label_rate, probabilities=probabilities is not None)
+    options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
+    model = _choose_model(learner, parse_assignments(assignments or []), resume)
+    spec, parameters = model.spec, model.spec.arguments()
+    _check_files(stream, [predictions, probabilities], save, resume)
+    if save and spec.is_external:
+        raise UserError("only driftlab's own learners can be saved")
+    if save:
+        check_storable(parameters)
+    no_probabilities = UserError(f"{spec.title} gives no probabilities")
+    if probabilities and not (spec.is_external or learner_class(spec.name).has_probabilities):
+        raise no_probabilities
 
-    earlier, wanted = trained.earlier if trained else None, files.probabilities is not None
-    with opened_stream(stream_name, target, conditions.warmup, earlier, reading) as stream:
-        if is_import_path(name):
-            learner = make_learner(name, stream, parameters)
-            if wanted and not learner.has_probabilities:
-                raise UserError(f"{name} gives no probabilities")
-            with progress_bar(learner, stream) as progress:
-                trial = Trial.run(learner, stream, conditions, None, wanted, progress)
-        else:
-            trained = trained or Trained.start(name, parameters, stream)
-            with progress_bar(trained.learner, stream) as progress:
-                trial = trained.follow(stream, conditions, wanted, progress)
-            learner = trained.learner
-    report_failures(name, learner, trial)
-    classes, outcome = trial.stream.schema.classes, trial.outcome
-    if files.probabilities:
-        if outcome.probabilities is None:
-            raise UserError(f"{name} gives no probabilities")
-        write_probabilities(files.probabilities, outcome.probabilities, classes)
-    if files.predictions:
-        write_predictions(files.predictions, outcome.predictions, classes)
-    # Last, so that after any failure the same command can be given again.
-    if files.save and trained:
-        trained.save(files.save)
-    return {
-        "stream": stream_name,
-        "learner": name,
-        "parameters": settled,
-        **trial.scores,
-        "nominal": [feature.name for feature in trial.stream.schema.features if feature.values],
-        "classes": classes,
-        "class_recall": [None if _undefined(r) else r for r in trial.card.recalls.tolist()],
-        "confusion": trial.card.confusion.tolist(),
-        "alarms": outcome.alarms.tolist(),
-        "changes": trial.stream.changes,
-    }
+    with (
+        open_stream(stream, target, warmup, model.fitted, options) as rows,
+        tqdm(
+            total=len(rows), unit=" rows", unit_scale=True, disable=None, leave=False, delay=1
+        ) as bar,
+    ):
+        result = evaluate(model, rows, protocol, bar.update)
+    scores = score(result)
+    give_notices(spec.title, spec, result, scores)
+    if probabilities:
+        if result.probabilities is None:
+            raise no_probabilities
+        outputs.write_probabilities(probabilities, result.probabilities, result.classes)
+    if predictions:
+        outputs.write_predictions(predictions, result.predictions, result.classes)
+    if save:  # last, so that after any failure the same command can be given again
+        save_model(model, save)
+    summary = {"stream": stream, "learner": spec.title, "parameters": parameters, **scores}
+    shown = outputs.as_json(summary, result, rows) if as_json else outputs.as_text(summary, result)
+    print(shown, file=sys.stderr if STANDARD_STREAM in (predictions, probabilities) else sys.stdout)
 
 
-def as_json(scores: dict[str, Any]) -> str:
-    return json.dumps(
-        {name: None if _undefined(v) else v for name, v in scores.items()}, default=repr
-    )
-
-
-def as_text(scores: dict[str, Any]) -> str:
-    def shown(name: str) -> str:
-        return "undefined" if _undefined(scores[name]) else f"{scores[name]:.4f}"
-
-    if not scores["scored"]:
-        return "{learner} on {stream}: {rows:,} rows predicted, and none scored".format(**scores)
-    notes = {"accuracy": f"  (the previous label: {shown('no_change_accuracy')})"}
-    names = [name for name in (*METRICS, *FURTHER_METRICS, *PROBABILITY_METRICS) if name in scores]
-    return "\n".join(
-        [
-            "{learner} on {stream}: {scored:,} of {rows:,} rows scored".format(**scores),
-            *(
-                f"  {_SHORT.get(name, name):<10} {shown(name):>7}{notes.get(name, '')}"
-                for name in names
-            ),
-            f"  {'alarms':<10} {len(scores['alarms']):>7,}",
-            f"  {'seconds':<10} {scores['seconds']:>7.2f}",
-        ]
-    )
-
-
-def _undefined(value: object) -> bool:
-    return isinstance(value, float) and math.isnan(value)
-
-
-def _settled(
-    name: str | None, parameters: dict[str, str], trained: Trained | None
-) -> tuple[str, dict[str, Any]]:
-    """The learner and all its parameters. A saved one's may be repeated, but not changed."""
-    if not trained:
-        if name is None:
+def _choose_model(learner: str | None, parameters: dict[str, str], resume: Path | None) -> Model:
+    """A saved learner's name and parameters may be repeated, but not changed."""
+    if not resume:
+        if learner is None:
             raise UserError("name a learner with --learner, or a saved one with --resume")
-        return name, full_parameters(name, parameters)
-    if name not in (None, trained.name):
-        raise UserError(f"the saved learner is {trained.name}, not {name}")
-    saved = trained.learner.settings.model_dump()
-    given = full_parameters(trained.name, saved | parameters)
-    for key in parameters:
-        if given[key] != saved[key]:
+        return Model(LearnerSpec.of(learner, parameters))
+    model = load_model(resume)
+    asked, saved = LearnerSpec.of(learner or model.spec.name, parameters), model.spec.arguments()
+    if asked.name != model.spec.name:
+        raise UserError(f"the saved learner is {model.spec.name}, not {asked.name}")
+    for key, value in LearnerSpec(asked.name, saved | asked.parameters).arguments().items():
+        if value != saved[key]:
             raise UserError(f"the saved learner has {key}={saved[key]}, which cannot be changed")
-    return trained.name, saved
+    return model
 
 
-def _check_files(files: Files, stream: str, name: str, parameters: dict[str, Any]) -> None:
-    if files.predictions == files.probabilities == STANDARD_STREAM:
+def _check_files(
+    stream: str, by_row: list[str | None], save: Path | None, resume: Path | None
+) -> None:
+    if by_row.count(STANDARD_STREAM) > 1:
         raise UserError("standard output can take the predictions or the probabilities, not both")
-    named = (files.predictions, files.probabilities, files.save)
-    outputs = [Path(path) for path in named if path is not None and path != STANDARD_STREAM]
-    for path in outputs:
-        check_writable(path, [stream])
-    used = [path.resolve() for path in outputs]
-    if files.resume and not (files.save and files.save.resolve() == files.resume.resolve()):
-        used.append(files.resume.resolve())
+    written = [
+        Path(path) for path in (*by_row, save) if path is not None and path != STANDARD_STREAM
+    ]
+    for path in written:
+        shared.check_writable(path, [stream])
+    used = [path.resolve() for path in written]
+    if resume and not (save and save.resolve() == resume.resolve()):
+        used.append(resume.resolve())
     if len(set(used)) < len(used):
         raise UserError(f"{max(used, key=used.count).name} is named for two different files")
-    if files.save and is_import_path(name):
-        raise UserError("only driftlab's own learners can be saved")
-    if files.save:
-        check_storable(parameters)
-    if files.probabilities and not (is_import_path(name) or learner_class(name).has_probabilities):
-        raise UserError(f"{name} gives no probabilities")

@@ -1,16 +1,29 @@
 """driftlab generate"""
 
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
 
 from driftlab._utils.errors import UserError
 from driftlab.streams.generators.registry import parse_recipe
 from driftlab.streams.generators.writing import write_stream
 
 
-def generate(text: str, out: Path) -> str:
+def main(
+    text: Annotated[
+        str,
+        Argument(
+            metavar="RECIPE",
+            help="NAME,KEY=VALUE,... of sea, agrawal, led, rbf, hyperplane, or a paper's stream.",
+        ),
+    ],
+    out: Annotated[Path, Option(metavar="FILE", help="Ends in .csv, .arff or .parquet.")],
+) -> None:
+    """Write a synthetic stream to a file."""
     recipe = parse_recipe(text)
     if out.exists() and not out.is_file():
         raise UserError(f"{out} is not a regular file")
     write_stream(recipe, out)
     changes = ", ".join(map(str, recipe.true_changes()))
-    return f"{out}: {recipe.rows:,} rows" + f", with changes after row {changes}" * bool(changes)
+    print(f"{out}: {recipe.rows:,} rows" + f", with changes after row {changes}" * bool(changes))

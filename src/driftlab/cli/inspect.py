@@ -1,12 +1,16 @@
 """driftlab inspect"""
 
+import json
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Argument
 
 from driftlab._utils.errors import DriftlabWarning
-from driftlab.streams.loading import located
+from driftlab.cli import options as shared
+from driftlab.streams.loading import locate
 from driftlab.streams.outliers import report_outliers
 from driftlab.streams.readers.conversion import Converted
 from driftlab.streams.readers.files import examine_file
@@ -15,16 +19,34 @@ from driftlab.streams.readers.options import SEPARATOR_NAMES, ReadOptions
 _MOST_SHOWN = 8  # values of a column
 
 
-def inspect(name: str, target: str | None, reading: ReadOptions) -> dict[str, Any]:
+def main(
+    file: Annotated[str, Argument(metavar="FILE", help=f"A file of {shared.STREAMS}")],
+    target: shared.Target = None,
+    as_json: shared.AsJson = False,
+    separator: shared.Separator = None,
+    encoding: shared.Encoding = None,
+    header: shared.Header = None,
+    nominal: shared.Nominal = None,
+    numeric: shared.Numeric = None,
+    drop: shared.Drop = None,
+    missing: shared.Missing = None,
+) -> None:
+    """Show how a file is read: its format, each column's kind, and what is left out and why."""
+    options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
+    found = inspect(file, target, options)
+    print(json.dumps(found) if as_json else as_text(found))
+
+
+def inspect(name: str, target: str | None, options: ReadOptions) -> dict[str, Any]:
     """The whole file is read, so that whatever `evaluate` would refuse is refused here."""
     with (
         TemporaryDirectory(prefix="driftlab-") as folder,
         warnings.catch_warnings(record=True) as met,
     ):
         warnings.simplefilter("always", DriftlabWarning)
-        path, edition = located(name, Path(folder))
+        path, edition = locate(name, Path(folder))
         columns = edition.described_columns() if edition else None
-        stream, converted = examine_file(path, Path(folder), target, columns, None, reading)
+        stream, converted = examine_file(path, Path(folder), target, columns, None, options)
         report_outliers(stream)
     bounds = [feature.bounds for feature in stream.schema.features]
     return {

@@ -7,8 +7,9 @@ from typing import get_args
 from driftlab.learners.registry import LEARNERS, learner_class
 
 
-def describe_learners() -> str:
-    return "\n\n".join(map(_describe, LEARNERS))
+def main() -> None:
+    """List the learners with their parameters and defaults."""
+    print("\n\n".join(map(_describe, LEARNERS)))
 
 
 def _describe(name: str) -> str:

@@ -1,15 +1,59 @@
-"""What the commands that run learners share."""
+"""The options that several commands share."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Annotated
 
-from tqdm import tqdm
+from typer import Option
 
 from driftlab._utils.errors import UserError
-from driftlab.learners.base import Learner
-from driftlab.streams.stream import Stream
+
+STREAMS = (
+    "CSV, ARFF, LIBSVM or Parquet; - for standard input; "
+    "a data set such as electricity; or a recipe such as sea,rows=20000,seed=3."
+)
+LEARNERS = "One of `driftlab learners`, or the import path of someone else's classifier."
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Target = Annotated[
+    str | None,
+    Option(
+        metavar="COLUMN",
+        help="The label's column; the last by default. Without a header they are 1, 2, ...",
+    ),
+]
+Separator = Annotated[
+    str | None,
+    Option(metavar="MARK", help="One character, or tab or space. Guessed by default."),
+]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Such as shift-jis. UTF-8, UTF-16 and Latin-1 are recognised."),
+]
+Header = Annotated[
+    bool | None,
+    Option("--header/--no-header", help="Whether the first row holds names. Guessed by default."),
+]
+Nominal = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="Take it as unordered values. Repeatable.")
+]
+Numeric = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="Read it as numbers. Repeatable.")
+]
+Drop = Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave it out. Repeatable.")]
+Missing = Annotated[
+    list[str] | None,
+    Option(metavar="TEXT", help="What marks a gap. Words replace ?, NA and the like. Repeatable."),
+]
+Warmup = Annotated[int, Option(min=0, metavar="N", help="Leave the first N rows unscored.")]
+Delay = Annotated[int, Option(min=0, metavar="N", help="Each label arrives N rows late.")]
+LabelRate = Annotated[
+    float,
+    Option(
+        min=0, max=1, metavar="P", help="Learn from a seeded share of the rows; score them all."
+    ),
+]
 
 
 def check_writable(path: Path, streams: Iterable[str]) -> None:
@@ -21,10 +65,3 @@ def check_writable(path: Path, streams: Iterable[str]) -> None:
     folder = next(parent for parent in path.resolve().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise UserError(f"{path}: cannot write in {folder}")
-
-
-@contextmanager
-def progress_bar(learner: Learner, stream: Stream) -> Iterator[Callable[[int], object]]:
-    learner.prepare(len(stream))
-    with tqdm(total=len(stream), unit=" rows", unit_scale=True, disable=None, leave=False) as bar:
-        yield bar.update

@@ -1,24 +1,61 @@
-"""The files that `driftlab evaluate` writes for each row."""
+"""What `driftlab evaluate` prints and writes."""
 
 import csv
+import json
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 
 from driftlab._utils import atomic
 from driftlab._utils.arrays import Floats, Labels
+from driftlab.evaluation.metrics import FURTHER_METRICS, METRICS, confusion_matrix
+from driftlab.evaluation.probability_metrics import PROBABILITY_METRICS
+from driftlab.evaluation.result import Result
 from driftlab.plotting.escaping import for_spreadsheet
 from driftlab.streams.loading import STANDARD_STREAM
 from driftlab.streams.readers.notation import parse_number
+from driftlab.streams.stream import Stream
 
 _CELLS_AT_ONCE = 100_000
 
 
-def write_predictions(name: str, predictions: Labels, classes: tuple[str, ...]) -> None:
+def as_json(summary: dict[str, Any], result: Result, stream: Stream) -> str:
+    confusion = confusion_matrix(result).tolist()
+    defined = {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in summary.items()}
+    details = {
+        "nominal": [feature.name for feature in stream.schema.features if feature.values],
+        "classes": result.classes,
+        "class_recall": [
+            row[at] / sum(row) if any(row) else None for at, row in enumerate(confusion)
+        ],
+        "confusion": confusion,
+        "alarms": None if result.alarms is None else result.alarms.tolist(),
+        "changes": stream.changes,
+    }
+    return json.dumps(defined | details, default=repr)
+
+
+def as_text(summary: dict[str, Any], result: Result) -> str:
+    def shown(name: str) -> str:
+        return "undefined" if math.isnan(summary[name]) else f"{summary[name]:7.4f}"
+
+    if not summary["scored"]:
+        return "{learner} on {stream}: {rows:,} rows predicted, and none scored".format(**summary)
+    names = (name for name in (*METRICS, *FURTHER_METRICS, *PROBABILITY_METRICS) if name in summary)
+    lines = {name.removesuffix("_accuracy"): shown(name) for name in names}
+    lines["accuracy"] += f"  (the previous label: {shown('no_change_accuracy').strip()})"
+    lines["alarms"] = "not reported" if result.alarms is None else f"{len(result.alarms):7,}"
+    lines["seconds"] = f"{summary['seconds']:7.2f}"
+    heading = "{learner} on {stream}: {scored:,} of {rows:,} rows scored".format(**summary)
+    return "\n".join([heading, *(f"  {name:<10} {value}" for name, value in lines.items())])
+
+
+def write_predictions(name: str, predictions: Labels, classes: list[str]) -> None:
     # NO_LABEL indexes the last line, which is empty.
     lines = np.array(
         [label.replace("\n", " ").replace("\r", " ") + "\n" for label in (*classes, "")], object
@@ -28,7 +65,7 @@ def write_predictions(name: str, predictions: Labels, classes: tuple[str, ...]) 
             file.writelines(lines[predictions[start : start + _CELLS_AT_ONCE]])
 
 
-def write_probabilities(name: str, probabilities: Floats, classes: tuple[str, ...]) -> None:
+def write_probabilities(name: str, probabilities: Floats, classes: list[str]) -> None:
     rows = _CELLS_AT_ONCE // len(classes)
     with _writing(name) as file:
         writer = csv.writer(file, lineterminator="\n")

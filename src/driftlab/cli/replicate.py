@@ -5,21 +5,23 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from typer import Context
+
 from driftlab._utils import folders
 from driftlab.cli.lab import open_lab
 from driftlab.comparison.launching import with_cache
 
 
-def replicate(arguments: list[str]) -> NoReturn:
-    """Become Snakemake, with the packaged workflow, in the current folder."""
-    is_smoke = arguments[:1] == ["smoke"]
-    arguments = arguments[is_smoke:]
+def main(context: Context) -> NoReturn:
+    """Run the replication in the current folder: driftlab replicate [smoke] [lab] [ARGS]"""
+    is_smoke = context.args[:1] == ["smoke"]
+    arguments = context.args[is_smoke:]
     if arguments[:1] == ["lab"]:
         open_lab(["smoke"] if is_smoke else ["full", "smoke", "snapshot"], arguments[1:])
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(folders.PROJECT / "Snakefile")]
     if is_smoke:
         smoke = str(folders.PROJECT / "workflow/config/smoke.yaml")
-        # Snakemake heeds only the last --configfile, so the user's files join ours.
+        # Snakemake reads only the last --configfile, so the user's files join ours.
         at = next((n for n, word in enumerate(arguments) if word.startswith("--configfile")), None)
         if at is None:
             command += ["--configfile", smoke]

@@ -1,1 +1,1 @@
-"""Several learners on several streams, over several seeds: what is behind `compare`."""
+"""Several learners on several streams, over several seeds, and the stored runs of each."""

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from driftlab._utils import atomic
 from driftlab._utils.errors import UserError
+from driftlab.comparison.study import Study
 
 STORE = ".driftlab"
 PAGE_TITLE = "driftlab compare"
@@ -30,12 +31,20 @@ def files_of(*stems: str) -> list[str]:
     return [f"{stem}.{suffix}" for stem in stems for suffix in suffixes.get(stem, tables)]
 
 
+def planned_files(study: Study) -> list[str]:
+    """The files that a study writes, if no learner fails."""
+    is_ranked = len({source.data_set for source in study.sources}) > 1 and len(study.methods) > 1
+    stems = ["paper", "curves", "table", *["ranks", "pairs"] * is_ranked]
+    stems += ["sweeps"] * any(method.swept for method in study.methods)
+    return ["index.html", "scores.csv", *files_of(*stems)]
+
+
 @dataclass(frozen=True)
-class Folder:
+class OutputFolder:
     path: Path
 
     def check_free(self, names: Collection[str]) -> None:
-        ours = self._ours()
+        ours = self._own_files()
         for name in names:
             if (self.path / name).exists() and name not in ours:
                 raise UserError(
@@ -44,14 +53,14 @@ class Folder:
                 )
 
     @contextmanager
-    def renewing(self) -> Iterator[Path]:
+    def replacing_files(self) -> Iterator[Path]:
         """What is written to the folder given here takes the place of our earlier files."""
         (self.path / STORE).mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(".partial", ".", self.path / STORE) as scratch:
             yield Path(scratch)
             new = {file.name: _hash(file) for file in Path(scratch).iterdir()}
             self.check_free(new)
-            old = self._ours()
+            old = self._own_files()
             self._record([*old.items(), *new.items()])  # either is ours if this is cut short
             for name in new:
                 Path(scratch, name).replace(self.path / name)
@@ -59,7 +68,7 @@ class Folder:
                 (self.path / name).unlink()
             self._record(list(new.items()))
 
-    def _ours(self) -> dict[str, str]:
+    def _own_files(self) -> dict[str, str]:
         """The files that we wrote, and that nobody has changed since."""
         try:
             written = json.loads((self.path / STORE / "written.json").read_bytes())

@@ -1,21 +1,16 @@
-"""The learners of a study, with their titles, sweeps and seeds."""
+"""The learners of a study, with their titles and sweeps."""
 
 import re
 from collections.abc import Iterable, Mapping
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from inspect import Parameter
 from itertools import product
-from typing import Any, Self
+from math import prod
+from typing import Any
 
-from driftlab._utils import constructors
 from driftlab._utils.errors import UserError
-from driftlab._utils.importing import is_import_path
-from driftlab._utils.settings import parse_named, split_at_commas
-from driftlab.learners.base import Learner
-from driftlab.model.spec import full_parameters, make_learner, seeds_of
-from driftlab.model.terms import wrap
-from driftlab.streams.stream import Stream
+from driftlab._utils.settings import split_at_commas
+from driftlab.model.spec import LearnerSpec
 
 REFERENCE = "no-change"
 
@@ -26,69 +21,51 @@ _PLAIN_ANNOTATION = re.compile(r"(int|float|str|bool|None|typing|Optional|Union|
 @dataclass(frozen=True)
 class Method:
     title: str
-    learner: str  # a name or an import path
-    parameters: dict[str, Any] = field(default_factory=dict)
-    family: str = ""  # the title of the sweep that it is part of
-    swept: dict[str, str] = field(default_factory=dict)
-    model: Any = None  # an object from Python, which stands in for the name
-
-    def reseeded(self, offset: int) -> Self:
-        if not offset or self.model is not None:
-            return self
-        seeds = seeds_of(self.learner, self.parameters)
-        shifted = self.parameters | {key: seed + offset for key, seed in seeds.items()}
-        return replace(self, parameters=shifted)
-
-    def made(self, stream: Stream) -> Learner:
-        if self.model is None:
-            return make_learner(self.learner, stream, self.parameters)
-        return wrap(deepcopy(self.model), stream)
+    spec: LearnerSpec
+    family: str = field(default="", compare=False)  # the title of the sweep that it is part of
+    swept: dict[str, str] = field(default_factory=dict, compare=False)
 
 
-def parse_methods(text: str, label: str | None = None) -> list[Method]:
-    """NAME,KEY=VALUE,... It is several methods if a value is a list to sweep."""
-    learner, given = parse_named(text)
-    parameters = constructors.flattened(given) if is_import_path(learner) else given
-    declared = constructors.declared(learner, parameters) if is_import_path(learner) else None
-    if "label" in parameters and "label" not in (declared or ()):
-        written = parameters.pop("label")
-        label = label or written
+def methods_of(learner: Any, label: str = "") -> list[Method]:
+    """One method, or several if the text has a list of values to sweep."""
+    spec = learner if isinstance(learner, LearnerSpec) else LearnerSpec.of(learner)
+    label, declared = label or spec.label, spec.signatures
     sweeps = {
         key: list(dict.fromkeys(map(str.strip, split_at_commas(value[1:-1]))))
-        for key, value in parameters.items()
-        if re.fullmatch(r"\[.+\]", value) and (declared is None or _is_plain(declared.get(key)))
+        for key, value in spec.parameters.items()
+        if isinstance(value, str) and re.fullmatch(r"\[.+\]", value)
+        if _is_plain(declared.get(key)) or not (spec.is_external or "." in key)
     }
-    if not sweeps:
-        full_parameters(learner, parameters)
-        return [Method(label or text, learner, parameters)]
+    if prod(map(len, sweeps.values())) > _MOST_SWEPT:
+        raise UserError(f"{learner} sweeps more than {_MOST_SWEPT} settings")
 
-    def title(values: Mapping[str, str]) -> str:
-        return ",".join([learner, *(f"{key}={value}" for key, value in values.items())])
+    def title(values: Mapping[str, Any]) -> str:
+        return ",".join([spec.name, *(f"{key}={value}" for key, value in values.items())])
 
-    family = label or title({k: v for k, v in parameters.items() if k not in sweeps})
-    methods: list[Method] = []
+    family = label or title({k: v for k, v in spec.parameters.items() if k not in sweeps})
+    methods = []
     for values in product(*sweeps.values()):
-        if len(methods) == _MOST_SWEPT:
-            raise UserError(f"{text} sweeps more than {_MOST_SWEPT} settings")
         swept = dict(zip(sweeps, values, strict=True))
-        full_parameters(learner, parameters | swept)
+        each = replace(spec, parameters=spec.parameters | swept, label="")
+        each.arguments()
         labelled = label and ", ".join([label, *(f"{k}={v}" for k, v in swept.items())])
-        name = labelled or title(parameters | swept)
-        methods.append(Method(name, learner, parameters | swept, family, swept))
+        plain = learner if isinstance(learner, str) else spec.name
+        methods.append(
+            Method(labelled or (title(each.parameters) if swept else plain), each, family, swept)
+        )
     return methods
 
 
 def with_reference(methods: Iterable[Method]) -> list[Method]:
-    """Each once, and the previous label among them."""
+    """Each method once, and the previous label among them."""
     titled: dict[str, Method] = {}
     for method in methods:
-        first = titled.setdefault(method.title, method)
-        if replace(method, family=first.family, swept=first.swept) != first:
+        if titled.setdefault(method.title, method) != method:
             raise UserError(f"two learners are called {method.title!r}; give each its own label")
         if method.swept:  # the plot of its sweep needs it
             titled[method.title] = method
-    if all(method.learner != REFERENCE for method in titled.values()):
-        return with_reference([*titled.values(), Method(REFERENCE, REFERENCE)])
+    if all(method.spec.name != REFERENCE for method in titled.values()):
+        return with_reference([*titled.values(), *methods_of(REFERENCE)])
     return list(titled.values())
 
 

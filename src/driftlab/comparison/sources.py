@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from driftlab._utils.errors import UserError
 from driftlab.streams.generators.registry import parse_recipe
-from driftlab.streams.loading import is_catalogued, is_recipe, opened_data
+from driftlab.streams.loading import is_catalogued, is_recipe, open_stream
 from driftlab.streams.readers.options import ReadOptions
 from driftlab.streams.sources.catalogue import catalogue
 from driftlab.streams.stream import Stream
@@ -27,7 +27,7 @@ class Source:
     @classmethod
     def parse(cls, word: str, target: Any, label: str = "") -> Self:
         """STREAM,target=COLUMN,label=TEXT, unless a file has that whole name."""
-        if os.path.exists(word):  # noqa: PTH110 (Path's does not bear a long name)
+        if os.path.exists(word):  # noqa: PTH110 (Path.exists fails on a long name)
             return cls(word, target, label)
         own = dict(_OWN_OPTION.findall(word))
         return cls(
@@ -45,16 +45,16 @@ class Source:
             return repr(parse_recipe(self.data).model_copy(update={"seed": 0}))
         return self.title
 
-    def opened(
-        self, offset: int, warmup: int, reading: ReadOptions
+    def open(
+        self, offset: int, warmup: int, options: ReadOptions
     ) -> AbstractContextManager[Stream]:
         """A recipe's seed is moved on by `offset`."""
         data = f"{self.data},seed={parse_recipe(self.data).seed + offset}" if offset else self.data
-        return opened_data(data, self.target, warmup, None, reading)
+        return open_stream(data, self.target, warmup, None, options)
 
 
-def titled(sources: Iterable[Source]) -> list[Source]:
-    """Each once, under the shortest kind of title that tells them apart."""
+def with_titles(sources: Iterable[Source]) -> list[Source]:
+    """Each source once, under the shortest kind of title that tells them apart."""
     distinct = list({(s.title or s.data, str(s.target), _identity(s)): s for s in sources}.values())
     if not distinct:
         raise UserError("name at least one stream")

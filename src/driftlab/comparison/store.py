@@ -10,19 +10,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from driftlab._utils import atomic, folders
 from driftlab._utils.errors import UserError
-from driftlab._utils.fingerprint import fingerprint, short_hash
-from driftlab._utils.lock import claim
-from driftlab.comparison.attempt import failed, has_its_sources
+from driftlab._utils.fingerprint import short_hash
+from driftlab._utils.lock import lock_folder
+from driftlab.comparison.job import failure
 from driftlab.comparison.launching import with_cache
+from driftlab.comparison.layout import RunLayout
 from driftlab.comparison.methods import REFERENCE
+from driftlab.comparison.staleness import code_hash, is_current
 from driftlab.comparison.study import Study, Task
 from driftlab.evaluation.result import Result
-from driftlab.replication.experiments import hashes
-from driftlab.replication.experiments.layout import Layout
-from driftlab.replication.experiments.targets import RunSpec
 
 _POLL_SECONDS = 0.2
 _LAST_LINES = 12
@@ -31,84 +31,80 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Store:
+class RunStore:
     """Streams and runs are named for their content, and not for a title or a file."""
 
-    layout: Layout
+    layout: RunLayout
     study: Study
     cores: int | None
     profile: Path | None
 
-    def runs(self, tasks: list[Task]) -> Iterator[Result]:
-        claim(self.layout.root)
+    def run_all(self, tasks: list[Task]) -> Iterator[Result]:
+        lock_folder(self.layout.root)
         streams = {id(task.stream): task.stream for task in tasks}
         names = {key: stream.digest() for key, stream in streams.items()}
-        specs = [self._spec(task, names[id(task.stream)]) for task in tasks]
+        paths = [self._path(task, names[id(task.stream)]) for task in tasks]
         # The previous label takes less time than starting a job.
         jobs = {
-            spec.path(self.layout): (task, spec)
-            for task, spec in zip(tasks, specs, strict=True)
-            if spec.learner != REFERENCE
+            p: task for p, task in zip(paths, tasks, strict=True) if task.spec.name != REFERENCE
         }
-        lacking = {path: job for path, job in jobs.items() if not self._has(job[1])}
-        if len(lacking) < len(jobs):
-            log.info("runs kept from before: %d of %d", len(jobs) - len(lacking), len(jobs))
-        if lacking:
-            self._make(lacking, len(tasks))
-        for task, spec in zip(tasks, specs, strict=True):
-            yield self.study.attempt(task) if spec.learner == REFERENCE else self._loaded(spec)
+        stale = {
+            p: task for p, task in jobs.items() if not is_current(p, task.spec, self._code(task))
+        }
+        if len(stale) < len(jobs):
+            log.info("runs kept from before: %d of %d", len(jobs) - len(stale), len(jobs))
+        if stale:
+            self._make(stale, len(tasks))
+        for path, task in zip(paths, tasks, strict=True):
+            yield self._load(path) if path in jobs else self.study.run(task)
 
     @property
-    def _conditions(self) -> dict[str, object]:
-        """A warm-up changes only the scores, and of those a run keeps the probabilities' alone."""
-        conditions, probabilities = self.study.conditions, self.study.needs_probabilities
-        warmup = conditions.warmup if probabilities else 0
-        return asdict(replace(conditions, warmup=warmup)) | {"probabilities": probabilities}
+    def _protocol(self) -> dict[str, Any]:
+        """A warm-up changes only scores, and the only stored scores are those of probabilities."""
+        protocol = self.study.protocol
+        return asdict(protocol if protocol.probabilities else replace(protocol, warmup=0))
 
-    def _spec(self, task: Task, stream: str) -> RunSpec:
-        learner, delay = task.method.learner, self.study.conditions.delay
-        name = short_hash(learner, task.settings, json.dumps(self._conditions))
-        return RunSpec(stream, name, learner, task.method.parameters, delay)
+    def _path(self, task: Task, stream: str) -> Path:
+        terms = json.dumps([task.spec.parameters, self._protocol], sort_keys=True)
+        return self.layout.run(stream, short_hash(task.spec.name, terms))
 
-    def _has(self, spec: RunSpec) -> bool:
-        with suppress(UserError, OSError):
-            run = Result.load(spec.path(self.layout))
-            return run.was_run and run.code == _code(spec) and has_its_sources(run)
-        return False
+    def _code(self, task: Task) -> str:
+        return code_hash(task.spec.name, task.spec.parameters.values(), self._protocol)
 
-    def _loaded(self, spec: RunSpec) -> Result:
-        if spec.path(self.layout).exists():
-            return Result.load(spec.path(self.layout))
-        run = Result(spec.stream, spec.method, spec.learner, spec.parameters, spec.delay, "")
+    def _load(self, path: Path) -> Result:
+        if path.exists():
+            return replace(Result.load(path), protocol=self.study.protocol)
         cause = f"its process ended early; see {self._workflow_log}"
-        return failed(run, cause, self._log_of(spec).read_text("utf-8", "replace"))
+        return failure(self.study.protocol, cause, self._log_of(path).read_text("utf-8", "replace"))
 
-    def _make(self, jobs: dict[Path, tuple[Task, RunSpec]], total: int) -> None:
-        for path, (_, spec) in jobs.items():
+    def _make(self, jobs: dict[Path, Task], total: int) -> None:
+        runs = {}
+        for path, task in jobs.items():
             path.unlink(missing_ok=True)
-            self._log_of(spec).unlink(missing_ok=True)
+            self._log_of(path).unlink(missing_ok=True)
+            run = {"learner": task.spec.name, "parameters": task.spec.parameters}
+            runs[str(path.relative_to(self.layout.root))] = run | {"code": self._code(task)}
+        request = {"runs": runs, "protocol": self._protocol, "folder": str(Path.cwd())}
         try:
-            for name, stream in {spec.stream: task.stream for task, spec in jobs.values()}.items():
+            for name, stream in {p.parent.name: task.stream for p, task in jobs.items()}.items():
                 with atomic.replacing(self.layout.stream(name)) as draft:
                     stream.save(draft)
-            runs = [asdict(spec) | {"code": _code(spec)} for _, spec in jobs.values()]
-            request = {"runs": runs, "study": self._conditions | {"folder": str(Path.cwd())}}
             atomic.write_text(self.layout.root / "request.json", json.dumps(request))
-            self._follow({path: task for path, (task, _) in jobs.items()}, total)
+            self._run_snakemake(dict(jobs), total)
         finally:
             shutil.rmtree(self.layout.root / "streams", ignore_errors=True)
         # A job that was never started has no log, and that is no learner's fault.
-        if not all(path.exists() or self._log_of(s).exists() for path, (_, s) in jobs.items()):
+        if not all(path.exists() or self._log_of(path).exists() for path in jobs):
             lines = self._workflow_log.read_text("utf-8", "replace").splitlines()[-_LAST_LINES:]
             raise UserError("\n".join([f"Snakemake stopped; {self._workflow_log} ends:", *lines]))
 
-    def _follow(self, waiting: dict[Path, Task], total: int) -> None:
-        """Run Snakemake, and name each run as its file appears, which works for any executor."""
+    def _run_snakemake(self, waiting: dict[Path, Task], total: int) -> None:
+        """Name each run as its file appears, which works for any executor."""
         log.info("runs to do: %d (a learner is compiled in its first)", len(waiting))
         self._workflow_log.parent.mkdir(exist_ok=True)
         with (
             self._workflow_log.open("w") as output,
-            # It ends with its input, and so with this process: see the Snakefile.
+            # Snakemake stops when its input closes, and so with this process: see study.smk.
             subprocess.Popen(
                 self._command(),
                 cwd=self.layout.root,
@@ -140,12 +136,8 @@ class Store:
     def _workflow_log(self) -> Path:
         return self.layout.log("workflow")
 
-    def _log_of(self, spec: RunSpec) -> Path:
-        return self.layout.log(f"runs/{spec.stream}/{spec.method}")
-
-
-def _code(spec: RunSpec) -> str:
-    return short_hash(hashes.of_runs([spec]), fingerprint(hashes.IN_STUDIES))
+    def _log_of(self, run: Path) -> Path:
+        return self.layout.log(f"runs/{run.parent.name}/{run.stem}")
 
 
 def _environment() -> dict[str, str]:

@@ -7,28 +7,33 @@ from typing import Any, Self
 
 import numpy as np
 
-from driftlab._utils.arrays import NO_LABEL
+from driftlab._utils.arrays import NO_LABEL, Floats
 from driftlab._utils.errors import UserError
 from driftlab.learners.base import Learner
-from driftlab.learners.registry import learner_class
 from driftlab.model import saving
-from driftlab.state import require
-from driftlab.streams.readers.dicts import DictRows
+from driftlab.model.model import Model
+from driftlab.model.spec import LearnerSpec
+from driftlab.state import SavedState, require
+from driftlab.streams.readers.dicts import DictEncoder
 from driftlab.streams.schema import Schema
+from driftlab.streams.stream import Stream
 
 try:
     from river import base
 except ImportError as error:
     raise ImportError("RiverClassifier needs River: pip install river") from error
 
+_MOST_KEPT_CELLS = 1_000_000  # while a feature has had nothing but gaps
+
 
 class RiverClassifier(base.Classifier):
     """A driftlab learner as a River classifier.
 
     `learner` and `parameters` are those that `driftlab learners` lists. The first row learned
-    fixes the features: a number is numeric, anything else nominal, and later keys are ignored.
-    A missing feature has its last learned value. There is room for `capacity` classes, and as
-    many values of each nominal feature. Giving `classes` fixes their number and order instead.
+    fixes the features, and later keys are ignored. A feature's first value makes it numeric or
+    nominal, and a date is left out. A gap gets the last learned value, and a row without a label
+    is skipped. There is room for `capacity` classes, and as many values of each nominal feature.
+    Giving `classes` fixes their number and order instead.
 
     For rows that omit zeros or gain keys, such as counts of words, `sparse_features` is the number
     of keys to make room for. A missing feature is then 0, and a word is an indicator of its own.
@@ -54,10 +59,13 @@ class RiverClassifier(base.Classifier):
         self.classes = classes
         self.capacity = capacity
         self.sparse_features = sparse_features
-        learner_class(learner).settings_class.parse(parameters or {})
-        self._learner: Learner | None = None
+        self._model = Model(LearnerSpec.of_ours(learner, parameters))
         self._labels: list[Any] = list(() if classes is None else classes)
-        self._rows = DictRows(capacity, sparse_features)
+        self._encoder = DictEncoder(capacity, sparse_features)
+        # A feature counts as numeric until its first value. If that is a word, a new learner
+        # learns these rows again.
+        self._kept_rows: list[Floats] = []
+        self._kept_labels: list[int] = []
         self._alarm = False
 
     @property
@@ -70,57 +78,82 @@ class RiverClassifier(base.Classifier):
         return self._alarm
 
     def learn_one(self, x: dict[Any, Any], y: Any) -> None:
-        learner = self._learner or self._start(x)
-        if y not in self._labels and len(self._labels) == len(learner.schema.classes):
-            raise UserError(f"there is no room for the class {y!r}; set classes or capacity")
-        row = self._rows.row(x, learning=True)
+        encoder, learner, self._alarm = self._encoder, self._model.learner, False
+        if not (isinstance(y, str) and y in self._labels) and encoder.is_gap(y):
+            return
+        if learner is None:
+            encoder.start(x)
+        if learner is None or (encoder.undecided and encoder.decide(x)):
+            learner = self._restart()
         index = self._labels.index(y) if y in self._labels else len(self._labels)
+        if index == len(learner.schema.classes):
+            raise UserError(f"there is no room for the class {y!r}; set classes or capacity")
+        row = encoder.encode(x, learning=True)
         self._alarm = learner.unchecked_step(row, index)[1]
-        self._rows.latest, self._labels[index : index + 1] = row, [y]
+        encoder.latest, self._labels[index : index + 1] = row, [y]
+        if encoder.undecided and len(self._kept_rows) * len(row) < _MOST_KEPT_CELLS:
+            self._kept_rows.append(row)
+            self._kept_labels.append(index)
+        elif self._kept_rows:
+            encoder.undecided, self._kept_rows, self._kept_labels = [], [], []
 
     def predict_one(self, x: dict[Any, Any], **_options: Any) -> Any:
-        if not self._learner:
+        if not (learner := self._model.learner):
             return None
-        index = self._learner.unchecked_step(self._rows.row(x), NO_LABEL)[0]
+        index = learner.unchecked_step(self._encoder.encode(x), NO_LABEL)[0]
         return self._labels[index] if 0 <= index < len(self._labels) else None
 
     def predict_proba_one(self, x: dict[Any, Any], **_options: Any) -> dict[Any, float]:
-        """The learner's votes, scaled to a sum of 1. One without votes puts all on its answer."""
+        """The learner's votes, scaled to a sum of 1. Without votes, all goes to its prediction."""
         votes = np.zeros(len(self._labels))
-        if self._learner:
-            (index,), odds, _ = self._learner.test_then_train(
-                self._rows.row(x)[None], [NO_LABEL], None, True
-            )
-            votes = np.arange(len(votes)) == index if odds is None else odds[0, : len(votes)]
+        if learner := self._model.learner:
+            rows = self._encoder.encode(x)[None]
+            (index,), given, _ = learner.test_then_train(rows, [NO_LABEL], probabilities=True)
+            votes = np.arange(len(votes)) == index if given is None else given[0, : len(votes)]
         shares = votes / votes.sum() if votes.any() else np.ones(len(votes)) / len(votes)
         return dict(zip(self._labels, shares.tolist(), strict=True))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a versioned file that holds no pickle."""
-        if self._learner is None:
+        if self._model.learner is None:
             raise UserError("there is nothing to save before the first row is learned")
-        arguments = (
-            self.learner,
-            self.parameters,
-            self.classes,
-            self.capacity,
-            self.sparse_features,
-        )
-        extras = {"arguments": arguments, "labels": self._labels, **self._rows.state()}
-        saving.save(Path(path), "RiverClassifier", self.learner, self._learner, extras)
+        encoder, (rows, labels) = self._encoder, self._kept()
+        names = ("learner", "parameters", "classes", "capacity", "sparse_features")
+        arguments = tuple(getattr(self, name) for name in names)
+        extras: dict[str, Any] = {"arguments": arguments, "labels": self._labels}
+        extras |= {n: getattr(encoder, n) for n in ("codes", "undecided", "ignored", "latest")}
+        extras |= {"places": list(encoder.places), "kept": {"rows": rows, "labels": labels}}
+        saving.save(Path(path), "RiverClassifier", self._model, extras)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read what `save` wrote. It goes on exactly as the saved one would have."""
-        with saving.loading(Path(path), "RiverClassifier") as (_, learner, extras):
-            model = cls(*extras["arguments"])
-            model._learner, model._labels = learner, list(extras["labels"])
-            require(len(model._labels) <= len(learner.schema.classes), "labels")
-            model._rows.restore(extras, learner.schema)
-            return model
+        with saving.loading(Path(path), "RiverClassifier") as (name, learner, extras):
+            # With the learner's own parameters, which are known to name no module.
+            wrapper = cls(name, dict(learner.settings), *extras["arguments"][2:])
+            wrapper.learner, wrapper.parameters = extras["arguments"][:2]
+            wrapper._model.learner, wrapper._labels = learner, list(extras["labels"])
+            encoder, schema = wrapper._encoder, learner.schema
+            encoder.codes, encoder.ignored = extras["codes"], extras.get("ignored", [])
+            encoder.places = {key: place for place, key in enumerate(extras.get("places", ()))}
+            (encoder.latest,) = SavedState({"row": extras["latest"][None]}, schema).rows("row", 1)
+            require(len(wrapper._labels) <= len(schema.classes), "labels")
+            require(len(encoder.features) == len(encoder.latest) >= len(encoder.places), "codes")
+            if extras.get("undecided"):
+                kept, encoder.undecided = SavedState(extras["kept"], schema), extras["undecided"]
+                wrapper._kept_rows = list(kept.rows("rows", "n"))
+                wrapper._kept_labels = kept.labels("labels", "n").tolist()
+            return wrapper
 
-    def _start(self, x: dict[Any, Any]) -> Learner:
+    def _kept(self) -> tuple[Floats, np.ndarray]:
+        rows = np.array(self._kept_rows).reshape(-1, len(self._encoder.latest))
+        return rows, np.array(self._kept_labels, np.int32)
+
+    def _restart(self) -> Learner:
         classes = range(self.capacity) if self.classes is None else self.classes
-        schema = Schema(self._rows.start(x), tuple(map(str, classes)))
-        self._learner = learner_class(self.learner)(schema, **(self.parameters or {}))
-        return self._learner
+        stream = Stream(Schema(self._encoder.features, tuple(map(str, classes))), *self._kept())
+        self._model = Model(self._model.spec)
+        learner = self._model.prepare(stream)
+        if len(stream):
+            learner.run(stream.features, stream.labels)
+        return learner

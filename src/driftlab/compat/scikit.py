@@ -2,40 +2,38 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import check_classification_targets, unique_labels
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from driftlab._utils.arrays import NO_LABEL, Floats, Labels
 from driftlab._utils.errors import UserError, unknown, warn
-from driftlab.compat.summaries import summary_frame
+from driftlab.evaluation.prequential import evaluate
 from driftlab.evaluation.protocol import Protocol
-from driftlab.learners.base import Learner, Output
+from driftlab.learners.base import Learner
 from driftlab.learners.registry import LEARNERS, learner_class
-from driftlab.model.model import Trained
-from driftlab.streams.layout import ColumnLayout
-from driftlab.streams.readers.frames import read_pair
-from driftlab.streams.schema import Feature, Schema
-from driftlab.streams.spelling import as_text, label_order
-from driftlab.streams.stream import Originals, Stream
+from driftlab.model.model import Model
+from driftlab.model.saving import load_model, save_model
+from driftlab.model.spec import LearnerSpec
+from driftlab.streams.layout import FittedSchema
+from driftlab.streams.readers.frames import encode_rows
+from driftlab.streams.spelling import label_order
+from driftlab.streams.stream import Stream
 
 
 class ScikitClassifier(ClassifierMixin, BaseEstimator):
     """A driftlab learner as a scikit-learn classifier. It learns the rows in the order given.
 
-    `learner` and `parameters` are those that `driftlab learners` lists. A DataFrame with words or
-    gaps is read as a file would be. In a table of numbers, `nominal` maps the position of each
-    nominal column to its number of values; the column holds 0, 1, and so on.
+    `learner` and `parameters` are those that `driftlab learners` lists. X and y are read as
+    `driftlab.evaluate` reads them, so they may hold words, categories, dates and gaps. For columns
+    that hold the codes 0, 1, and so on, `nominal` maps each position to its number of values.
     Where a learner has no prediction yet, the first class stands in.
 
     >>> model = ScikitClassifier("syncstream", {"max_prototypes": 200})
@@ -46,7 +44,7 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
     ['high', 'low']
     """
 
-    _trained: Trained
+    _model: Model
 
     def __init__(
         self,
@@ -63,54 +61,60 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
         own = self.get_params(deep=False)
         super().set_params(**{name: value for name, value in params.items() if name in own})
         nested = {n.removeprefix("parameters__"): v for n, v in params.items() if n not in own}
+        valid = self._learner_class().settings_class.model_fields
         for name in nested:
-            if name not in (valid := learner_class(self.learner).settings_class.model_fields):
+            if name.partition(".")[0] not in valid:
                 raise unknown("parameter", name, [*own, *valid])
-        if nested:
-            self.parameters = {**(self.parameters or {}), **nested}
+            self.parameters = {**(self.parameters or {}), name: nested[name]}
         return self
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: Any, y: Any) -> Self:
         """Forget everything, then learn these rows."""
-        if self.__sklearn_is_fitted__():
-            del self._trained
+        self.__dict__.pop("_model", None)
         return self.partial_fit(X, y)
 
-    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
-        """Learn further rows. The first call needs `classes` unless its `y` has them all."""
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+        """Learn further rows. `classes` declares labels before their first row."""
         self.test_then_train(X, y, classes)
         return self
 
-    def test_then_train(
-        self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None
-    ) -> np.ndarray:
+    def test_then_train(self, X: Any, y: Any, classes: Any = None) -> np.ndarray:
         """Like `partial_fit`, but returns what was predicted for each row before it was learned."""
-        fitted = self.__sklearn_is_fitted__()
-        if (fitted and self._trained.reads_tables) or _needs_reading(X):
-            return self._follow_table(X, y, classes)
-        rows, labels = validate_data(self, X, y, reset=not fitted, dtype=np.float64)
-        check_classification_targets(labels)
-        known = self.classes_ if fitted else unique_labels(labels if classes is None else classes)
-        if classes is not None and not np.array_equal(unique_labels(classes), known):
-            raise UserError(f"classes={classes} differs from the first call's, {known}")
-        if strangers := set(labels.tolist()) - set(known.tolist()):
-            raise UserError(f"{strangers.pop()!r} is not among the first call's classes")
-        if not fitted:
-            self._adopt(self._start(rows, known, getattr(y, "name", None)))
-        learner = self._trained.learner
-        _check_ranges(learner, rows, first=not fitted)
-        self._trained.latest = rows[-1].copy()
-        return self._named(learner.run(rows, np.searchsorted(known, labels)))
+        if y is None:
+            raise UserError("learning requires y to be passed, but the target y is None")
+        if isinstance(y, np.ndarray):
+            y = column_or_1d(y, warn=True)
+        model = self._current_model()
+        is_first, stream = model.fitted is None, self._encode(X, y, model.fitted, classes)
+        predictions = evaluate(model, stream, Protocol()).predictions
+        self._model = model
+        _check_bounds(model.learner, stream.features, is_first)
+        return self._decode(predictions)
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        return self._named(self._respond(X, probabilities=False).predictions)
+    def predict(self, X: Any) -> np.ndarray:
+        stream = self._encode(X, None, self._fitted)
+        return self._decode(self._model.predict(stream).predictions)
 
-    @available_if(lambda self: _trait(self.learner, "has_probabilities"))
-    def predict_proba(self, X: ArrayLike) -> Floats:
+    @available_if(lambda self: self._learner_class().has_probabilities)
+    def predict_proba(self, X: Any) -> Floats:
         """The learner's votes, scaled to a sum of 1, in the order of `classes_`."""
-        probabilities = self._respond(X, probabilities=True).probabilities
-        assert probabilities is not None
-        return probabilities[:, label_order(self._trained.labels)]
+        stream = self._encode(X, None, self._fitted)
+        probabilities = self._model.predict(stream, probabilities=True).probabilities
+        return np.asarray(probabilities)[:, label_order(self._model.labels)]
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return self._model.labels[label_order(self._model.labels)]
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self._fitted.schema.features)
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        if self._fitted.layout.names is None:
+            raise AttributeError("the features have no names")
+        return np.array(self._fitted.layout.names, object)
 
     @property
     def prototypes_(self) -> pd.DataFrame:
@@ -125,107 +129,84 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
     def save(self, path: str | PathLike[str]) -> None:
         """Write a versioned file that holds no pickle."""
         check_is_fitted(self)
-        self._trained.save(Path(path))
+        save_model(self._model, Path(path))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read what `save` or `--save` wrote. It goes on exactly as the saved one would have."""
-        trained = Trained.load(Path(path))
-        return cls(trained.name, trained.parameters, trained.nominal)._adopt(trained)
+        return cls._around(load_model(Path(path)))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # joblib may hand over read-only arrays, and a learner writes to its own even to predict.
         super().__setstate__(deepcopy(state))
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_trained")
+        return hasattr(self, "_model")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = _trait(self.learner, "ignores_features")
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.classifier_tags.poor_score = self._learner_class().ignores_features
         return tags
 
-    def _adopt(self, trained: Trained) -> Self:
-        self._trained = trained
-        self.classes_: np.ndarray = trained.labels[label_order(trained.labels)]
-        self.n_features_in_ = len(trained.layout.positions)
-        if trained.layout.names:
-            self.feature_names_in_ = np.array(trained.layout.names, object)
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
-        return self
+    @classmethod
+    def _around(cls, model: Model, wrapper: Self | None = None) -> Self:
+        wrapper = wrapper or cls(model.spec.name, model.spec.parameters or None, model.nominal)
+        wrapper._model = model
+        return wrapper
 
-    def _start(self, rows: Floats, classes: np.ndarray, target: object) -> Trained:
-        """`scaling=whole` takes its bounds from these first rows."""
-        width = rows.shape[1]
-        schema = Schema(tuple(Feature(str(j)) for j in range(width)), tuple(map(str, classes)))
-        stream = Stream.of(schema, rows, np.zeros(0))
-        names = tuple(getattr(self, "feature_names_in_", ())) or None
-        layout = ColumnLayout.plain(width, names, target if isinstance(target, str) else None)
-        trained = Trained.start(self.learner, self.parameters, stream, self.nominal)
-        return replace(trained, labels=classes, layout=layout, reads_tables=False)
+    def _current_model(self) -> Model:
+        if self.__sklearn_is_fitted__():
+            return self._model
+        return Model(LearnerSpec.of_ours(self.learner, self.parameters), self.nominal)
 
-    def _follow_table(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None) -> np.ndarray:
-        if fitted := self.__sklearn_is_fitted__():
-            trained, stream = self._trained, read_pair(X, y, self._trained.earlier)
-        else:
-            stream = _with_classes(read_pair(X, y), classes)
-            trained = Trained.start(self.learner, self.parameters, stream, self.nominal)
-        _check_ranges(trained.learner, stream.features, first=not fitted)
-        predictions = trained.follow(stream, Protocol()).outcome.predictions
-        return self._adopt(trained)._named(predictions)
-
-    def _respond(self, X: ArrayLike, probabilities: bool) -> Output:
+    @property
+    def _fitted(self) -> FittedSchema:
         check_is_fitted(self)
-        if self._trained.reads_tables or _needs_reading(X):
-            stream = read_pair(X, None, self._trained.earlier)
-            learner, rows = self._trained.with_room_for(stream)[0], stream.features
-        else:
-            learner = self._trained.learner
-            rows = validate_data(self, X, reset=False, dtype=np.float64)
-        return learner.test_then_train(rows, np.full(len(rows), NO_LABEL), None, probabilities)
+        assert self._model.fitted
+        return self._model.fitted
 
-    def _named(self, predictions: Labels) -> np.ndarray:
-        labels = self._trained.labels
+    def _learner_class(self) -> type[Learner]:
+        """scikit-learn allows no error before `fit`, so an unknown name gets the base class."""
+        name = str(self.learner).partition(",")[0]
+        return learner_class(name) if name in LEARNERS else Learner
+
+    def _encode(self, X: Any, y: Any, fitted: FittedSchema | None, classes: Any = None) -> Stream:
+        try:
+            return encode_rows((X, y), fitted=fitted, classes=classes)
+        except UserError:
+            if isinstance(X, np.ndarray):  # scikit-learn's checks expect its own messages
+                validate_data(self, X, reset=False, dtype=None, ensure_all_finite=False)
+            raise
+
+    def _decode(self, predictions: Labels) -> np.ndarray:
+        labels = self._model.labels
         return labels[np.where(predictions == NO_LABEL, label_order(labels)[0], predictions)]
 
     def _summary(self, name: str) -> pd.DataFrame:
-        check_is_fitted(self)
-        summaries = self._trained.learner.summaries()
-        if name not in summaries:
+        """The features in their own units, and then the label and the learner's notes."""
+        fitted, learner = self._fitted, self._model.learner
+        if not (summary := dict(learner.summaries().get(name, {})) if learner else None):
             raise AttributeError(f"{self.learner} has no {name}")
-        return summary_frame(self._trained, summaries[name])
+        frame = pd.DataFrame(summary.pop("values"))
+        for at, feature in enumerate(fitted.schema.features):
+            if feature.values and at not in (self.nominal or ()):
+                # A prototype that sums up several rows may lie between two values.
+                nearest = frame[at].round().clip(0, len(feature.values) - 1).astype(int)
+                frame[at] = np.array(feature.values, object)[nearest]
+        frame.columns = pd.Index(fitted.layout.names or frame.columns)
+        for note, column in ({"label": self._model.labels[summary.pop("label")]} | summary).items():
+            while note in frame.columns:
+                note += "_"
+            frame[note] = column
+        return frame
 
 
-def _trait(name: object, trait: str) -> bool:
-    """The name is not checked before `fit`."""
-    known = isinstance(name, str) and name in LEARNERS
-    return getattr(learner_class(str(name)) if known else Learner, trait)
-
-
-def _needs_reading(X: ArrayLike) -> bool:
-    try:
-        return isinstance(X, pd.DataFrame) and bool(np.isnan(X.to_numpy(float)).any())
-    except (TypeError, ValueError):
-        return True
-
-
-def _with_classes(stream: Stream, classes: ArrayLike | None) -> Stream:
-    assert stream.originals
-    given = [] if classes is None else np.asarray(classes, object).tolist()
-    added = {as_text(c): c for c in given if as_text(c) not in stream.schema.classes}
-    keys, values, labels = stream.originals.keys, stream.originals.values, stream.originals.labels
-    schema = replace(stream.schema, classes=(*stream.schema.classes, *added))
-    return replace(
-        stream, schema=schema, originals=Originals(keys, values, (*labels, *added.values()))
-    )
-
-
-def _check_ranges(learner: Learner, rows: Floats, first: bool) -> None:
-    if not learner.looks_ahead:
+def _check_bounds(learner: Learner | None, rows: Floats, is_first: bool) -> None:
+    if not (learner and learner.looks_ahead):
         return
     low, high = np.array([feature.bounds for feature in learner.schema.features]).T
-    varies = (rows != low).any(axis=0) | (first and len(rows) == 1)
+    varies = (rows != low).any(axis=0) | (is_first and len(rows) == 1)
     if lost := np.count_nonzero((low == high) & varies):
         warn(
             f"scaling=whole takes each feature's range from the first batch, in which {lost} did "

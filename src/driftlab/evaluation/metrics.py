@@ -1,51 +1,67 @@
-"""Scores of predictions against labels. A row without a prediction counts as wrong."""
+"""The one scorer. Every score of a result comes from `count`, which needs constant memory.
+
+A row without a prediction counts as wrong, and NaN stands for an undefined score.
+"""
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from driftlab._utils.arrays import NO_LABEL, Ints, Labels
+from driftlab._utils.arrays import NO_LABEL, Columns, Ints, Labels
+from driftlab.evaluation.result import Result
+from driftlab.evaluation.schedule import arrivals
 
-METRICS = ("accuracy", "precision", "recall", "f1", "kappa", "kappa_t")
+METRICS = ("accuracy", "precision", "recall", "f1", "kappa", "kappa_t")  # those of the papers
+FURTHER_METRICS = ("kappa_m", "balanced_accuracy", "g_mean")
+
+_LEAST_WINDOW_ROWS = 100
 
 
-def score(labels: Labels, predictions: Labels, previous: Labels) -> dict[str, float]:
-    """`scored` and METRICS over the rows that have a label. NaN stands for undefined.
+def score(result: Result) -> dict[str, float]:
+    """All the scores, from the end of the warm-up on."""
+    (counts,) = count(result, [result.protocol.warmup, len(result.labels)])
+    stored = {name: float(value[0]) for name, value in result.tables.get("scores", {}).items()}
+    seconds = result.seconds or 0.0
+    return {"rows": len(result.labels), **score_counts(counts), **stored, "seconds": seconds}
 
-    Precision and recall are macro averages over the classes that occur or are predicted, and
-    F1 is their harmonic mean, as in SyncStream's Table 1. `previous` is the reference of kappa_t.
+
+def count(result: Result, edges: Sequence[int] | Ints) -> Ints:
+    """For each span between two edges, five counts by class. Those of several spans can be added.
+
+    They count the rows, the predictions, and the right answers of the model, of the previous
+    label and of the majority class.
     """
-    classes = int(max(labels.max(initial=0), predictions.max(initial=0))) + 1
-    return scores_of_counts(_counts(labels, predictions, previous, classes))
+    classes = len(result.classes)
+    counts = np.zeros((len(edges) - 1, 5, classes), np.int64)
+    seen, previous, majority = np.zeros(classes, np.int64), *np.full((2, 1), NO_LABEL)
+    for rows, arriving in arrivals(result.protocol, result.labels, result.rows_before):
+        previous = _fill_forward(arriving, previous[-1])
+        majority = _fill_forward(_new_leaders(arriving, seen), majority[-1])
+        block = np.array([result.labels[rows], result.predictions[rows], previous, majority])
+        cuts = np.subtract(edges, rows.start).clip(0, len(arriving))
+        for span, (start, stop) in enumerate(pairwise(cuts)):
+            labels, *answers = block[:, start:stop]
+            right = (labels[labels == answer] for answer in answers)
+            for kind, group in enumerate((labels, answers[0][labels != NO_LABEL], *right)):
+                counts[span, kind] += np.bincount(group + 1, minlength=classes + 1)[1:]
+    return counts
 
 
-def scores_from(
-    starts: Sequence[int], labels: Labels, predictions: Labels, previous: Labels
-) -> list[dict[str, float]]:
-    """Like `score` on the rows from each start on. The long tail is counted only once."""
-    classes = int(max(labels.max(initial=0), predictions.max(initial=0))) + 1
-    whole = _counts(labels, predictions, previous, classes)
-    heads = (_counts(labels[:n], predictions[:n], previous[:n], classes) for n in starts)
-    return [scores_of_counts(whole - head) for head in heads]
+def score_counts(counts: Ints) -> dict[str, float]:
+    """Precision and recall are macro averages over the classes that occur or are predicted.
 
-
-def _counts(labels: Labels, predictions: Labels, previous: Labels, classes: int) -> Ints:
-    """For each class: its rows, its predictions, the right ones, and the previous label's."""
-    known = labels != NO_LABEL
-    groups = (labels, predictions[known], labels[labels == predictions], labels[labels == previous])
-    return np.array([np.bincount(group + 1, minlength=classes + 1)[1:] for group in groups])
-
-
-def scores_of_counts(counts: Ints) -> dict[str, float]:
-    """From the rows of `_counts`."""
-    actual, claimed, right, repeated = counts
-    scored = int(actual.sum())
-    if not scored:
-        return {"scored": 0} | dict.fromkeys(METRICS, math.nan)
-    present = actual + claimed > 0
-    accuracy = int(right.sum()) / scored
-    precision = float((right / np.maximum(claimed, 1))[present].mean())
+    F1 is their harmonic mean, as in SyncStream's Table 1.
+    """
+    actual, predicted, right = counts[:3]
+    if not (scored := int(actual.sum())):
+        return {"scored": 0} | dict.fromkeys(
+            (*METRICS, "no_change_accuracy", *FURTHER_METRICS), math.nan
+        )
+    accuracy, no_change, majority = (counts[2:].sum(axis=1) / scored).tolist()
+    present, recalls = actual + predicted > 0, right[actual > 0] / actual[actual > 0]
+    precision = float((right / np.maximum(predicted, 1))[present].mean())
     recall = float((right / np.maximum(actual, 1))[present].mean())
     return {
         "scored": scored,
@@ -53,11 +69,52 @@ def scores_of_counts(counts: Ints) -> dict[str, float]:
         "precision": precision,
         "recall": recall,
         "f1": 2 * precision * recall / (precision + recall) if accuracy else 0.0,
-        "kappa": gain(accuracy, int(actual @ claimed) / scored**2),
-        "kappa_t": gain(accuracy, int(repeated.sum()) / scored),
+        "kappa": _kappa(accuracy, int(actual @ predicted) / scored**2),
+        "kappa_t": _kappa(accuracy, no_change),
+        "no_change_accuracy": no_change,
+        "kappa_m": _kappa(accuracy, majority),
+        "balanced_accuracy": float(recalls.mean()),
+        "g_mean": float(np.exp(np.log(recalls).mean())) if recalls.all() else 0.0,
     }
 
 
-def gain(accuracy: float, reference: float) -> float:
-    """The share of the reference's errors that is avoided, as in every kind of kappa."""
-    return (accuracy - reference) / (1 - reference) if reference < 1 else math.nan
+def accuracy_curve(result: Result, windows: int | None = None) -> Columns:
+    """In windows of equally many scored rows: by default up to 100, of at least 100 rows each."""
+    warmup = result.protocol.warmup
+    scored = warmup + np.flatnonzero(result.labels[warmup:] != NO_LABEL)
+    windows = windows or min(max(len(scored) // _LEAST_WINDOW_ROWS, 1), 100)
+    sizes = np.unique(np.linspace(0, len(scored), windows + 1).round().astype(int))
+    ends = scored[sizes[1:] - 1] + 1
+    rows, _, right, no_change, _ = count(result, [warmup, *ends]).sum(axis=2).T
+    return {"row": ends, "accuracy": right / rows, "no_change_accuracy": no_change / rows}
+
+
+def confusion_matrix(result: Result) -> Ints:
+    """Actual by predicted classes, with a last column for no prediction."""
+    classes, scored = len(result.classes), slice(result.protocol.warmup, None)
+    matrix = np.zeros((classes + 1, classes + 1), np.int64)  # NO_LABEL indexes the last of each
+    np.add.at(matrix, (result.labels[scored], result.predictions[scored]), 1)
+    return matrix[:-1]
+
+
+def _kappa(accuracy: float, baseline: float) -> float:
+    """The share of the baseline's errors that is avoided."""
+    return (accuracy - baseline) / (1 - baseline) if baseline < 1 else math.nan
+
+
+def _fill_forward(labels: Labels, first: int) -> Labels:
+    last_known = np.maximum.accumulate((labels != NO_LABEL) * np.arange(1, len(labels) + 1))
+    return np.append(first, labels).astype(np.int32)[last_known]
+
+
+def _new_leaders(labels: Labels, counts: Ints) -> Labels:
+    """The labels whose count passes all counts so far, and gaps elsewhere. Adds to `counts`."""
+    known = np.flatnonzero(labels != NO_LABEL)
+    order = known[np.argsort(labels[known].astype(np.int16), kind="stable")]
+    added = np.bincount(labels[known], minlength=len(counts))
+    reached = np.zeros(len(labels), np.int64)
+    offsets = np.repeat(counts - added.cumsum() + added, added)
+    reached[order] = np.arange(1, len(order) + 1) + offsets
+    record = np.maximum.accumulate(np.append(counts.max(), reached))
+    counts += added
+    return np.where(reached > record[:-1], labels, NO_LABEL)

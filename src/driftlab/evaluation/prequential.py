@@ -1,120 +1,104 @@
-"""The one test-then-train loop that every learner goes through."""
+"""The one test-then-train loop, which every entry calls."""
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
 from time import perf_counter, thread_time
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from driftlab._utils.arrays import NO_LABEL, Columns, Floats, Ints, Labels
-from driftlab.learners.base import Learner, Output
-from driftlab.model.pending import PendingLabels
+from driftlab._utils.arrays import NO_LABEL, Columns
+from driftlab.evaluation.probability_metrics import probability_scores
+from driftlab.evaluation.protocol import Protocol
+from driftlab.evaluation.result import Result
+from driftlab.evaluation.schedule import steps
+from driftlab.model.model import Model, PendingLabels
 from driftlab.streams.stream import Stream
 
 _BLOCK_CELLS = 500_000
 
 
-@dataclass(frozen=True)
-class Outcome:
-    predictions: Labels
-    seconds: float  # of the compiled learner alone: CPU time, or wall time if it has threads
-    tables: dict[str, Columns]  # the learner's events and snapshots
-    alarms: Ints  # for each, how many rows had been predicted by then
-    probabilities: Floats | None
-    backlog: PendingLabels
-
-
-def run_prequential(
-    learner: Learner,
+def evaluate(
+    model: Model,
     stream: Stream,
-    *,
-    delay: int = 0,
-    backlog: PendingLabels | None = None,
-    probabilities: bool = False,
-    snapshots: Collection[int] = (),
-    record_events: bool = True,
-    progress: Callable[[int], object] | None = None,
-) -> Outcome:
-    """Predict every row, and learn each after `delay` further rows have been predicted.
+    protocol: Protocol,
+    progress: Callable[[int], object] = lambda rows: None,
+) -> Result:
+    """Predict each row, and train the model on it when its label arrives.
 
-    With a `backlog` the stream is one part of a longer one. The backlog's rows come first, and the
-    last `delay` rows are left unlearned for the next part.
-    A snapshot is taken after each of the given numbers of rows has been learned.
+    The stream goes on from the model's pending rows, and may leave others pending.
     """
-    width, classes = stream.features.shape[1], len(learner.schema.classes)
-    before = backlog or PendingLabels.empty(width)
-    carried = len(before.labels)
-    rows = carried + len(stream)
+    learner = model.prepare(stream)
+    features = stream.features[: protocol.max_rows]
+    labels = np.array(stream.labels[: protocol.max_rows])  # the result outlives the mapped file
+    stream.release()
+    before = model.pending or PendingLabels(0, features[:0], labels[:0])
+    training, carried = protocol.training_labels(labels, before.seen), len(before.labels)
+    rows, learned = carried + len(labels), 0
     predictions = np.empty(rows, np.int32)
-    odds = np.zeros((rows if probabilities and learner.has_probabilities else 0, classes))
-    alarms = [np.zeros(0, np.int64)]
-    pieces: dict[str, list[Columns]] = defaultdict(list)
-
-    def features(start: int, stop: int) -> Floats:
-        return _joined(before.rows, stream.features, start, stop)
-
-    def keep(response: Output, start: int) -> None:
-        tested = slice(start, start + len(response.predictions))
-        predictions[tested] = response.predictions
-        if response.probabilities is not None:
-            odds[tested] = response.probabilities
+    voting = protocol.probabilities and learner.has_probabilities
+    probabilities = np.zeros((rows * voting, len(learner.schema.classes)))
+    pieces: dict[str, list[Columns]] = defaultdict(list, alarms=[{"row": np.zeros(0, np.int64)}])
 
     learner.prepare(rows)
-    if record_events:
-        learner.listener = lambda name, table: pieces[name].append(table)
-    waiting = min(delay, rows)
-    paired = rows - waiting  # later rows are learned with nothing left to predict
-    end = paired if backlog else rows
-    block = min(max(_BLOCK_CELLS // width, 1), learner.block_size)
-    cuts = {*range(0, end, block), paired, end, *(row for row in snapshots if row <= end)}
+    learner.listener = (lambda name, table: pieces[name].append(table)) if protocol.events else None
+    size = min(max(_BLOCK_CELLS // features.shape[1], 1), learner.block_size)
     seconds, clock = 0.0, thread_time if learner.threads == 1 else perf_counter
     with _thread_pools(len(sys.modules)).limit(limits=1):
-        unlabelled = np.full(waiting, NO_LABEL)
-        keep(learner.test_then_train(features(0, waiting), unlabelled, None, probabilities), 0)
-        for start, stop in pairwise(sorted(cuts)):
-            ahead = features(start + delay, stop + delay) if delay and start < paired else None
-            learned = features(start, stop), _joined(before.labels, stream.labels, start, stop)
+        # An external model has no place to keep pending rows, so it learns them at the end.
+        for test, train in steps(protocol, rows, size, finish=model.spec.is_external):
+            x = _take(before.rows, features, train or test)
+            y = _take(before.labels, training, train) if train else np.full(len(x), NO_LABEL)
+            queries = (
+                _take(before.rows, features, test) if train and test and test != train else None
+            )
             began = clock()
-            response = learner.test_then_train(*learned, ahead, probabilities)
+            output = learner.test_then_train(x, y, queries, voting)
             seconds += clock() - began
-            if start < paired:
-                keep(response, start + delay)
-            alarms.append(np.flatnonzero(response.alarms) + start + 1 + delay - carried)
-            if stop in snapshots:
+            if test:
+                predictions[test] = output.predictions
+                if output.probabilities is not None:
+                    probabilities[test] = output.probabilities
+                progress(len(x))
+            predicted = np.flatnonzero(output.alarms) + (test.start + 1 if test else rows)
+            pieces["alarms"].append({"row": (predicted - carried).clip(0, len(labels))})
+            if train and (learned := train.stop) in protocol.snapshots:
                 for name, table in learner.snapshot().items():
                     length = len(next(iter(table.values())))
-                    pieces[name].append({"row": np.full(length, stop), **table})
+                    pieces[name].append({"row": np.full(length, learned), **table})
             stream.release()
-            if progress:
-                progress(stop - start)
     learner.listener = None
+
+    assert model.fitted
+    rest = slice(learned, rows)
+    left = _take(before.rows, features, rest), _take(before.labels, training, rest)
+    model.pending = PendingLabels(before.seen + len(labels), *left)
+    model.fitted = replace(model.fitted, latest=features[-1].copy())
+
     tables = {
         name: {column: np.concatenate([piece[column] for piece in parts]) for column in parts[0]}
         for name, parts in pieces.items()
+        if name != "alarms" or learner.reports_alarms
     }
-    left = features(end, rows), _joined(before.labels, stream.labels, end, rows)
-    return Outcome(
-        predictions[carried:],
-        seconds,
-        tables,
-        np.concatenate(alarms).clip(0, len(stream)),
-        odds[carried:] if probabilities and learner.has_probabilities else None,
-        PendingLabels(before.seen + len(stream), *left),
-    )
+    kept = probabilities[carried:] if voting and learner.has_probabilities else None
+    if kept is not None:  # scored here, because a run's file has no room for them
+        tables["scores"] = probability_scores(labels[protocol.warmup :], kept[protocol.warmup :])
+    classes = list(learner.schema.classes)
+    result = Result(protocol, classes, seconds, labels, predictions[carried:], tables, kept)
+    return replace(result, rows_before=before.seen).with_notices(learner.diagnostics())
 
 
 @lru_cache(maxsize=1)
 def _thread_pools(_modules: int) -> ThreadpoolController:
-    """Finding them takes as long as a short run. Only an import can add one."""
+    """Finding the pools takes as long as a short run. Only an import can add one."""
     return ThreadpoolController()
 
 
-def _joined(first: np.ndarray, second: np.ndarray, start: int, stop: int) -> np.ndarray:
-    """A part of the two in a row. It is a copy, so a mapped file is not read on the clock."""
-    later = slice(max(start - len(first), 0), max(stop - len(first), 0))
-    return np.concatenate([first[start:stop], second[later]])
+def _take(pending: np.ndarray, new: np.ndarray, rows: slice | None) -> np.ndarray:
+    """Rows of the two arrays joined. It is a copy, so a mapped file is not read on the clock."""
+    assert rows
+    later = slice(max(rows.start - len(pending), 0), max(rows.stop - len(pending), 0))
+    return np.concatenate([pending[rows], new[later]])

@@ -1,64 +1,77 @@
-"""The file that holds one run. docs/results.md describes it."""
+"""What comes of one evaluation, and the run's file that stores it (see docs/results.md)."""
 
 import json
 import zipfile
 import zlib
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from driftlab._utils import atomic
-from driftlab._utils.arrays import Columns, Labels
+from driftlab._utils.arrays import Columns, Floats, Ints, Labels
 from driftlab._utils.errors import UserError
+from driftlab.evaluation.protocol import Protocol
 
 FORMAT_VERSION = 1
 
-_HEADER_FIELDS = (
-    "stream",
-    "method",
-    "learner",
-    "parameters",
-    "delay",
-    "code",
-    "classes",
-    "seconds",
-)
+_HEADER = ("stream", "method", "learner", "parameters", "code", "classes", "seconds")
 
 
 @dataclass(frozen=True)
 class Result:
-    stream: str
-    method: str
-    learner: str
-    parameters: dict[str, Any]
-    delay: int
-    code: str  # fingerprint of the code that made it
+    protocol: Protocol
     classes: list[str] = field(default_factory=list)
-    seconds: float | None = None  # None if the stream could not be had
+    # The learner's CPU time, or its wall time if it has threads. None if it was not run.
+    seconds: float | None = None
     labels: Labels = field(default_factory=lambda: np.empty(0, np.int32))
     predictions: Labels = field(default_factory=lambda: np.empty(0, np.int32))
-    tables: dict[str, Columns] = field(default_factory=dict)
+    tables: dict[str, Columns] = field(default_factory=dict)  # alarms, events, snapshots, notices
+    # These two are not stored.
+    probabilities: Floats | None = None
+    rows_before: int = 0  # that the model had predicted earlier
+    # These say which run a file holds.
+    stream: str = ""
+    method: str = ""
+    learner: str = ""
+    parameters: dict[str, Any] = field(default_factory=dict)
+    code: str = ""  # the hash of the code that made it
 
     @property
     def was_run(self) -> bool:
         return self.seconds is not None
 
+    @property
+    def alarms(self) -> Ints | None:
+        """For each alarm, the number of rows predicted by then. None if they are not reported."""
+        return self.tables.get("alarms", {}).get("row")
+
+    @property
+    def notices(self) -> list[str]:
+        return list(map(str, self.tables.get("notices", {}).get("text", ())))
+
+    def with_notices(self, notices: Iterable[str]) -> Self:
+        if texts := list(dict.fromkeys([*notices, *self.notices])):
+            return replace(self, tables=self.tables | {"notices": {"text": np.array(texts)}})
+        return self
+
     def save(self, path: Path) -> None:
-        header = {"format": FORMAT_VERSION} | {name: getattr(self, name) for name in _HEADER_FIELDS}
-        arrays: dict[str, Any] = {
-            f"{name}/{column}": values
-            for name, table in self.tables.items()
-            for column, values in table.items()
-        }
+        header = {"format": FORMAT_VERSION, "delay": self.protocol.delay}
+        header |= {name: getattr(self, name) for name in _HEADER}
+        arrays: dict[str, Any] = {"header": json.dumps(header, default=repr)}
+        arrays |= {f"{n}/{c}": v for n, table in self.tables.items() for c, v in table.items()}
         arrays |= {"labels": self.labels, "predictions": self.predictions}
+        for name in ("warmup", "label_rate"):
+            if getattr(self.protocol, name) != getattr(Protocol, name):
+                arrays[f"protocol/{name}"] = getattr(self.protocol, name)
         # NumPy's own level of compression takes longer than many runs do.
         with (
             atomic.replacing(path) as draft,
             zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         ):
-            for name, values in {"header": json.dumps(header), **arrays}.items():
+            for name, values in arrays.items():
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                     np.save(file, values, allow_pickle=False)
 
@@ -78,4 +91,6 @@ class Result:
         for key, values in arrays.items():
             name, column = key.split("/")
             tables.setdefault(name, {})[column] = values
-        return cls(**header, labels=labels, predictions=predictions, tables=tables)
+        terms = {name: value.item() for name, value in tables.pop("protocol", {}).items()}
+        protocol = Protocol(delay=header.pop("delay"), **terms)
+        return cls(protocol, **header, labels=labels, predictions=predictions, tables=tables)

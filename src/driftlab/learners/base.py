@@ -56,6 +56,7 @@ class Learner(ABC):
 
     # Traits.
     has_probabilities: bool = True
+    reports_alarms: bool = True  # only an external model may raise alarms that we cannot see
     ignores_features: ClassVar[bool] = False
     # The parameter that says how many rows it waits for before it has a model.
     first_chunk: ClassVar[str | None] = None

@@ -1,50 +1,47 @@
-"""Other people's classifiers as learners: River's, and scikit-learn's that have `partial_fit`."""
+"""Other people's classifiers as learners. Each gets the stream's real labels and values."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from driftlab._utils.arrays import NO_LABEL, Floats
-from driftlab._utils.errors import UserError, warn
+from driftlab._utils.errors import UserError, blaming, warn
 from driftlab.learners.base import Block, Learner
 from driftlab.state import SavedState, State
-from driftlab.streams.schema import Schema
-from driftlab.streams.spelling import as_text
+from driftlab.streams.spelling import as_text, label_array, label_order, respell, typed
+from driftlab.streams.stream import Stream
 
 
-@dataclass(frozen=True)
-class Terms:
-    """What a model is given for the stream's columns, nominal values and classes."""
-
-    keys: Sequence[Any]
-    values: Mapping[int, Sequence[Any]]  # by feature; any other enters as a number
-    labels: Sequence[Any]  # after the stream's come those that only the model knows
+def column_keys(stream: Stream) -> list[Any]:
+    names = [feature.name for feature in stream.schema.features]
+    keys = list(stream.originals.keys) if stream.originals else names
+    return keys if len(set(keys)) == len(keys) else list(map(str, range(len(keys))))
 
 
-class Foreign(Learner):
-    """It raises an alarm whenever the model's `drift_detected` is true after a row."""
+def nominal_keys(stream: Stream) -> list[Any]:
+    pairs = zip(column_keys(stream), stream.schema.features, strict=True)
+    return [key for key, feature in pairs if feature.values]
+
+
+class External(Learner):
+    """Translates between our class indices and the labels of the user's `estimator`."""
 
     block_size = 200
-    _PROBABILITIES: str
+    has_probabilities = reports_alarms = False
 
-    def __init__(self, model: Any, schema: Schema, terms: Terms, trained: bool = False) -> None:
-        further = map(as_text, terms.labels[len(schema.classes) :])
-        super().__init__(replace(schema, classes=(*schema.classes, *further)))
-        self.model, self.terms, self._trained, self._learned = model, terms, trained, 0
-        self.has_probabilities = hasattr(model, self._PROBABILITIES)
-        self._indices = {label: index for index, label in enumerate(terms.labels)}
-
-    @abstractmethod
-    def guess(self, row: Floats) -> Any: ...
-
-    @abstractmethod
-    def odds(self, row: Floats) -> Mapping[Any, float]: ...
-
-    @abstractmethod
-    def _learn(self, row: Floats, label: Any) -> None: ...
+    def __init__(self, estimator: Any, stream: Stream) -> None:
+        self.estimator, self._name = estimator, type(estimator).__name__
+        self._keys, self._learned, self._notices = column_keys(stream), 0, dict[str, None]()
+        given = stream.originals.labels if stream.originals else typed(stream.schema.classes)
+        self._labels = self._match_labels(list(given), stream)
+        self._indices = {label: index for index, label in enumerate(self._labels)}
+        further = map(as_text, self._labels[len(given) :])
+        super().__init__(replace(stream.schema, classes=(*stream.schema.classes, *further)))
 
     def state(self) -> State:
         raise UserError("only driftlab's own learners can be saved")
@@ -53,99 +50,236 @@ class Foreign(Learner):
         raise UserError("only driftlab's own learners can be loaded")
 
     def compile(self) -> None:
-        """There is nothing to compile, and the model is not to see a made-up row."""
+        """There is nothing to compile, and the estimator must not see a made-up row."""
+
+    def diagnostics(self) -> list[str]:
+        return list(self._notices)[:3]
+
+    @abstractmethod
+    def _call_estimator(self, block: Block) -> None: ...
 
     def _run(self, block: Block) -> None:
-        try:
-            for i, label in enumerate(block.labels.tolist()):
-                ready = self._trained or self._learned
-                block.predictions[i] = self._index(self.guess(block.queries[i]) if ready else None)
-                if ready and len(block.votes) and self.has_probabilities:
-                    self._vote(block.queries[i], block.votes[i])
-                if label != NO_LABEL:
-                    self._learn(block.rows[i], self.terms.labels[label])
-                    self._learned += 1
-                    block.alarms[i] = getattr(self.model, "drift_detected", None) in (True,)
-        except Exception as error:
-            raise UserError(
-                f"{type(self.model).__name__} failed after learning {self._learned:,} rows: "
-                f"{type(error).__name__}: {error}"
-            ) from error
+        with blaming(lambda: f"{self._name} failed after learning {self._learned:,} rows"):
+            self._call_estimator(block)
+
+    def _known_labels(self, stream: Stream) -> list[Any]:
+        return np.asarray(getattr(self.estimator, "classes_", ()), object).tolist()
+
+    def _match_labels(self, labels: list[Any], stream: Stream) -> list[Any]:
+        """The stream's labels as a trained estimator spells them, and then its other labels."""
+        if not (known := self._known_labels(stream)):
+            return labels
+        if all(isinstance(label, str) for label in known):
+            labels = list(stream.schema.classes)
+        labels = respell(labels, known)
+        new = [label for label in labels if label not in known]
+        told = f"{self._name} was trained on the labels {', '.join(map(as_text, known[:5]))}"
+        if new and hasattr(self.estimator, "classes_"):
+            raise UserError(f"{told}, and cannot learn the stream's {new[0]!r}")
+        if len(new) == len(labels):
+            warn(f"{told}, and the stream has none of them")
+        return labels + [label for label in known if label not in labels]
+
+    def _ask(self, method: Callable[[Any], Any], x: Any) -> Any:
+        """An estimator that has learned nothing yet may fail to answer, which is no fault."""
+        if self._learned:
+            return method(x)
+        with suppress(Exception):
+            return method(x)
 
     def _index(self, label: Any) -> int:
-        if label is None:
-            return NO_LABEL
-        if label not in self._indices:
-            raise ValueError(f"it predicted {label!r}, which is not a class")
-        return self._indices[label]
+        if label in self._indices:
+            return self._indices[label]
+        if label is not None and self._learned:
+            # A trained estimator may know other classes, but their labels would be of this type.
+            if isinstance(label, str) not in {isinstance(known, str) for known in self._labels}:
+                raise ValueError(f"it predicted {label!r}, which is not a class")
+            self._notices[f"it predicted {label!r}, which is not a class, so that is wrong"] = None
+        return NO_LABEL
+
+
+class BlockAdapter(External):
+    """For `test_then_train(X, y)`. Only a row whose label is late or missing needs `predict(X)`."""
+
+    block_size = Learner.block_size
+
+    def _call_estimator(self, block: Block) -> None:
+        labelled, labels = block.labels != NO_LABEL, label_array(self._labels)
+        if (block.delayed or not labelled.all()) and not hasattr(self.estimator, "predict"):
+            raise ValueError("labels that are late or missing need a method predict(X)")
+        cuts = np.flatnonzero(np.diff(labelled) | block.delayed) + 1
+        for start, stop in pairwise([0, *cuts.tolist(), len(labelled)]):
+            part = block.part(start, stop)
+            if part.delayed or not labelled[start]:
+                answers = self._ask(self.estimator.predict, part.queries.copy())
+                part.predictions[:] = NO_LABEL if answers is None else self._decode(answers, part)
+            if labelled[start]:
+                answers = self.estimator.test_then_train(part.rows.copy(), labels[part.labels])
+                if not part.delayed:
+                    part.predictions[:] = self._decode(answers, part)
+                self._learned += stop - start
+
+    def _decode(self, answers: Any, part: Block) -> list[int]:
+        if np.shape(answers) != part.labels.shape:
+            raise ValueError(f"it must return a label for each of its {len(part.labels)} rows")
+        first, *others = answers.tolist() if hasattr(answers, "tolist") else answers
+        indices = [self._index(first)]
+        self._learned += 1  # the later rows were predicted by a trained estimator
+        indices += map({label: self._index(label) for label in set(others)}.__getitem__, others)
+        self._learned -= 1
+        return indices
+
+
+class RowAdapter(External):
+    """For an estimator that takes one row at a time. It is asked before each row is learned."""
+
+    def __init__(self, estimator: Any, stream: Stream) -> None:
+        super().__init__(estimator, stream)
+        self.has_probabilities = any(
+            hasattr(estimator, name) for name in ("predict_proba", "predict_proba_one")
+        )
+        self._drifts = _drift_signal(estimator)
+
+    @abstractmethod
+    def _predict(self, row: Floats) -> Any: ...
+
+    @abstractmethod
+    def _predict_proba(self, row: Floats) -> Mapping[Any, float]: ...
+
+    @abstractmethod
+    def _learn(self, row: Floats, label: Any) -> None: ...
+
+    def _call_estimator(self, block: Block) -> None:
+        for i, label in enumerate(block.labels.tolist()):
+            block.predictions[i] = self._index(self._ask(self._predict, block.queries[i]))
+            if len(block.votes) and self.has_probabilities:
+                self._vote(block.queries[i], block.votes[i])
+            if label != NO_LABEL:
+                self._learn(block.rows[i], self._labels[label])
+                self._learned += 1
+                before, self._drifts = self._drifts, _drift_signal(self.estimator)
+                block.alarms[i] = self._drifts is True or (self._drifts or 0) > (before or 0)
+        self.reports_alarms |= self._drifts is not None
 
     def _vote(self, row: Floats, votes: Floats) -> None:
-        """A model that cannot give probabilities still gets its other scores."""
+        """An estimator that cannot give probabilities still gets its other scores."""
         try:
-            for label, share in self.odds(row).items():
-                if share > 0:
-                    votes[self._indices[label]] = share
+            for label, probability in (self._ask(self._predict_proba, row) or {}).items():
+                if probability > 0 and label in self._indices:
+                    votes[self._indices[label]] = probability
         except Exception as error:
             self.has_probabilities = False
             if not isinstance(error, NotImplementedError):
-                warn(f"{type(self.model).__name__} gives no probabilities: {error!r}")
+                warn(f"{self._name} gives no probabilities: {error!r}")
 
 
-class Incremental(Foreign):
-    _PROBABILITIES = "predict_proba"
-
-    def guess(self, row: Floats) -> Any:
+class ScikitAdapter(RowAdapter):
+    def _predict(self, row: Floats) -> Any:
         with np.errstate(all="ignore"):  # one row has no variance
-            return self.model.predict(self._table(row))[0]
+            return self.estimator.predict(self._table(row))[0]
 
-    def odds(self, row: Floats) -> Mapping[Any, float]:
+    def _predict_proba(self, row: Floats) -> Mapping[Any, float]:
         with np.errstate(all="ignore"):
-            shares = self.model.predict_proba(self._table(row))[0]
-        classes = getattr(self.model, "classes_", None)
-        return dict(
-            zip(sorted(self.terms.labels) if classes is None else classes, shares, strict=True)
-        )
+            probabilities = self.estimator.predict_proba(self._table(row))[0]
+        classes = getattr(self.estimator, "classes_", None)
+        classes = sorted(self._labels) if classes is None else classes
+        return dict(zip(classes, probabilities, strict=True))
 
     def _learn(self, row: Floats, label: Any) -> None:
-        told = self._learned or (self._trained and hasattr(self.model, "classes_"))
-        first = {} if told else {"classes": np.unique(self.terms.labels)}
-        self.model.partial_fit(self._table(row), [label], **first)
+        knows_classes = self._learned or hasattr(self.estimator, "classes_")
+        first = {} if knows_classes else {"classes": np.unique(self._labels)}
+        self.estimator.partial_fit(self._table(row), [label], **first)
 
     def _table(self, row: Floats) -> Any:
-        """A model that was fitted on named columns gets them by name."""
-        names, keys = getattr(self.model, "feature_names_in_", None), list(self.terms.keys)
-        if names is None or not set(names) <= set(keys):
+        """An estimator that was fitted on named columns gets them by name."""
+        names = getattr(self.estimator, "feature_names_in_", None)
+        if names is None or not set(names) <= set(self._keys):
             return row[None]
         import pandas as pd
 
-        return pd.DataFrame(row[None, [keys.index(name) for name in names]], columns=names)
+        return pd.DataFrame(row[None, [self._keys.index(name) for name in names]], columns=names)
 
 
-class RiverLike(Foreign):
-    _PROBABILITIES = "predict_proba_one"
+class RiverAdapter(RowAdapter):
+    def __init__(self, estimator: Any, stream: Stream) -> None:
+        features, originals = stream.schema.features, stream.originals
+        values = originals.values if originals else [feature.values for feature in features]
+        self._values = {at: own for at, own in enumerate(values) if own}
+        self._keys, self._first_answer = column_keys(stream), None
+        if hasattr(estimator, "_multiclass"):  # River's own, whose probabilities name its classes
+            with suppress(Exception):
+                self._first_answer = estimator.predict_proba_one(self._as_dict(stream.features[0]))
+        is_untold = getattr(estimator, "nominal_attributes", ()) is None
+        if self._values and is_untold and self._first_answer == {}:  # so it has learned nothing
+            told = estimator.clone({"nominal_attributes": nominal_keys(stream)})
+            vars(estimator).update(vars(told))
+        super().__init__(estimator, stream)
 
-    def guess(self, row: Floats) -> Any:
-        return self.model.predict_one(self._named(row))
+    def _known_labels(self, stream: Stream) -> list[Any]:
+        return list(self._first_answer or ())
 
-    def odds(self, row: Floats) -> Mapping[Any, float]:
-        return self.model.predict_proba_one(self._named(row))
+    def _match_labels(self, labels: list[Any], stream: Stream) -> list[Any]:
+        """River's binary classifiers know only True and False."""
+        answer = self._first_answer or {}
+        if set(map(type, answer)) != {bool} or self.estimator._multiclass:
+            return super()._match_labels(labels, stream)
+        if len(labels) > 2:
+            raise UserError(
+                f"{self._name} has two classes, and the stream has {len(labels)}; "
+                "wrap it in river.multiclass.OneVsRestClassifier"
+            )
+        truths = respell(labels, [False, True])
+        if not set(truths) <= {False, True}:
+            positive = labels[label_order(label_array(labels))[-1]]
+            truths = [label == positive for label in labels]
+            if set(answer.values()) != {0.5}:  # it has been trained
+                warn(f"{self._name} predicts True or False, and True is taken to mean {positive!r}")
+        return [*map(bool, truths), *({False, True} - set(truths))]
+
+    def _predict(self, row: Floats) -> Any:
+        return self.estimator.predict_one(self._as_dict(row))
+
+    def _predict_proba(self, row: Floats) -> Mapping[Any, float]:
+        return self.estimator.predict_proba_one(self._as_dict(row))
 
     def _learn(self, row: Floats, label: Any) -> None:
-        self.model.learn_one(self._named(row), label)
+        try:
+            self.estimator.learn_one(self._as_dict(row), label)
+        except TypeError as error:
+            if self._values and not self._learned:
+                key = self._keys[min(self._values)]
+                error.args = (f"{error}; if it takes numbers only, encode or drop {key!r}",)
+            raise
 
-    def _named(self, row: Floats) -> dict[Any, Any]:
+    def _as_dict(self, row: Floats) -> dict[Any, Any]:
         cells = row.tolist()
-        for at, values in self.terms.values.items():
+        for at, values in self._values.items():
             cells[at] = values[int(cells[at])]
-        return dict(zip(self.terms.keys, cells, strict=True))
+        return dict(zip(self._keys, cells, strict=True))
 
 
-def foreign_class(model: Any) -> type[Foreign]:
-    if hasattr(model, "learn_one") and hasattr(model, "predict_one"):
-        return RiverLike
-    if hasattr(model, "partial_fit") and hasattr(model, "predict"):
-        return Incremental
+def adapter_for(estimator: Any) -> type[External]:
+    if hasattr(estimator, "test_then_train"):
+        return BlockAdapter
+    if hasattr(estimator, "learn_one") and hasattr(estimator, "predict_one"):
+        return RiverAdapter
+    if hasattr(estimator, "partial_fit") and hasattr(estimator, "predict"):
+        return ScikitAdapter
     raise UserError(
-        f"{type(model).__name__} has neither learn_one nor partial_fit; a batch classifier can be "
-        "the `base` of windowing, ensemble or ca"
+        f"{type(estimator).__name__} has neither learn_one, partial_fit nor test_then_train; a "
+        "batch classifier can be the `base` of windowing, ensemble or ca"
     )
+
+
+def _drift_signal(estimator: Any) -> bool | int | None:
+    """Whether the last row raised an alarm, or a number that rises with each. None if unknown."""
+    if isinstance(steps := getattr(estimator, "steps", None), Mapping):  # River's pipeline
+        return _drift_signal([*steps.values()][-1])
+    if isinstance(flag := getattr(estimator, "drift_detected", None), bool | np.bool_):
+        return bool(flag)
+    if callable(count := getattr(estimator, "n_drifts_detected", None)):  # River's forest
+        return count()
+    # Other classes have a `drift_detector` too, but only as a template that never sees a row.
+    if type(estimator).__name__ == "DriftRetrainingClassifier":
+        return int(estimator.drift_detector.drift_detected)
+    return None

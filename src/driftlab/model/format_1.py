@@ -27,7 +27,7 @@ from driftlab.streams.schema import Schema
 Old = Any
 
 
-def converted(file: Archive, schema: Schema) -> dict[str, Any]:
+def migrate(file: Archive, schema: Schema) -> dict[str, Any]:
     parameters, attributes, extras = file.content(_object)
     name, old = file.header["learner"], _object("", attributes)
     old.schema, old.settings = schema, SimpleNamespace(**parameters)
@@ -53,7 +53,6 @@ def _scikit_extras(arguments: State, fitted: State, features: int) -> State:
         "parameters": arguments["parameters"],
         "nominal": arguments["nominal"],
         "labels": fitted["classes_"],
-        "reads_tables": False,
         "layout": {
             "names": None if names is None else tuple(names),
             "target": None,

@@ -1,126 +1,92 @@
-"""One of our learners, with all that it takes to go on with the next table."""
+"""A learner, with all that it needs to go on with the next part of its stream."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
-from typing import Any, Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from driftlab._utils.arrays import NO_LABEL, Floats
+from driftlab._utils.arrays import NO_LABEL, Floats, Labels
 from driftlab._utils.errors import UserError
-from driftlab.evaluation.protocol import Protocol, Trial
-from driftlab.learners.base import Learner
-from driftlab.learners.registry import learner_class
-from driftlab.model import saving
-from driftlab.model.pending import PendingLabels
-from driftlab.state import SavedState, require
+from driftlab.learners.base import Learner, Output
+from driftlab.model.spec import LearnerSpec
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.schema import Schema
 from driftlab.streams.spelling import label_array, typed
 from driftlab.streams.stream import Stream
 
-_KIND = "ScikitClassifier"
+
+class PendingLabels(NamedTuple):
+    """The rows that have been predicted, and whose labels are still on their way."""
+
+    seen: int  # all the rows predicted so far
+    rows: Floats
+    labels: Labels
 
 
 @dataclass
-class Trained:
-    name: str
-    parameters: Mapping[str, Any] | None  # as they were given
-    learner: Learner
-    labels: np.ndarray  # the user's own, in the order of the learner's classes
-    layout: ColumnLayout
-    latest: Floats
-    backlog: PendingLabels
-    # Whether rows go through the reader, or are numbers that the user has coded as in `nominal`.
-    reads_tables: bool = True
-    nominal: Mapping[int, int] | None = None
+class Model:
+    """What `evaluate` trains. The learner is made when the first stream shows its schema."""
 
-    @classmethod
-    def start(
-        cls,
-        name: str,
-        parameters: Mapping[str, Any] | None,
-        stream: Stream,
-        nominal: Mapping[int, int] | None = None,
-    ) -> Self:
-        """A new learner, which has not seen the stream yet."""
-        schema, width = _with_codes(stream.schema, nominal or {}), len(stream.schema.features)
-        learner = learner_class(name)(schema, **(parameters or {}))
-        labels = label_array(stream.originals.labels if stream.originals else schema.classes)
-        layout, backlog = stream.layout or ColumnLayout.plain(width), PendingLabels.empty(width)
-        return cls(
-            name, parameters, learner, labels, layout, np.zeros(width), backlog, True, nominal
-        )
+    spec: LearnerSpec
+    nominal: Mapping[int, int] | None = None  # see `ScikitClassifier`
+    learner: Learner | None = None
+    fitted: FittedSchema | None = None  # how later rows are encoded
+    pending: PendingLabels | None = None
+
+    def prepare(self, stream: Stream) -> Learner:
+        """Make the learner, or make room in it. `stream` was read with `self.fitted`."""
+        if self.learner and self.fitted:
+            self.learner, known = _widened(self.learner, stream.schema), self.fitted.labels
+            layout, latest = self.fitted.layout, self.fitted.latest
+        else:
+            schema, width = _with_codes(stream.schema, self.nominal), len(stream.schema.features)
+            self.learner, known = self.spec.build(replace(stream, schema=schema)), ()
+            layout, latest = stream.layout or ColumnLayout.plain(width), np.zeros(width)
+        labels = original_labels(stream, self.learner.schema.classes, known)
+        self.fitted = FittedSchema(self.learner.schema, labels, layout, latest)
+        return self.learner
+
+    def predict(self, stream: Stream, probabilities: bool = False) -> Output:
+        """This leaves no trace: a new nominal value gets its room in a copy of the learner."""
+        assert self.learner
+        learner, unlabelled = _widened(self.learner, stream.schema), np.full(len(stream), NO_LABEL)
+        return learner.test_then_train(stream.features, unlabelled, None, probabilities)
 
     @property
-    def earlier(self) -> FittedSchema:
-        return FittedSchema(
-            self.learner.schema, tuple(self.labels.tolist()), self.layout, self.latest
-        )
-
-    def with_room_for(self, stream: Stream) -> tuple[Learner, np.ndarray]:
-        """The learner and its labels, or wider copies. `stream` was read after `earlier`."""
-        old, new = self.learner.schema, _with_codes(stream.schema, self.nominal or {})
-        if (old.value_counts, old.classes) == (new.value_counts, new.classes):
-            return self.learner, self.labels
-        pairs = zip(old.features, new.features, strict=True)
-        features = tuple(replace(known, values=now.values) for known, now in pairs)
-        known, names = self.labels.tolist(), new.classes[len(old.classes) :]
-        if all(isinstance(label, str) for label in known):
-            added = list(names)
-        else:
-            added = (
-                list(stream.originals.labels[len(known) :]) if stream.originals else typed(names)
-            )
-        labels = label_array(known + added) if added else self.labels
-        return self.learner.widened(replace(new, features=features)), labels
-
-    def follow(
-        self,
-        stream: Stream,
-        conditions: Protocol,
-        probabilities: bool = False,
-        progress: Callable[[int], object] | None = None,
-    ) -> Trial:
-        self.learner, self.labels = self.with_room_for(stream)
-        trial = Trial.run(self.learner, stream, conditions, self.backlog, probabilities, progress)
-        self.latest, self.backlog = stream.features[-1].copy(), trial.outcome.backlog
-        self.reads_tables = True
-        return trial
-
-    def save(self, path: Path) -> None:
-        plain = ("labels", "latest", "reads_tables", "parameters", "nominal")
-        extras = {name: getattr(self, name) for name in plain}
-        extras |= {"layout": asdict(self.layout), "backlog": asdict(self.backlog)}
-        saving.save(path, _KIND, self.name, self.learner, extras)
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        with saving.loading(path, _KIND) as (name, learner, extras):
-            schema, layout = learner.schema, ColumnLayout(**extras["layout"])
-            places = {*layout.positions, layout.label_position}
-            require(len(places) == len(schema.features) + 1, "layout")
-            require(min(places) >= 0 and max(places) < layout.width, "layout")
-            require(layout.names is None or len(layout.names) == len(schema.features), "names")
-            require(extras["labels"].shape == (len(schema.classes),), "labels")
-            (latest,) = SavedState({"row": extras["latest"][None]}, schema).rows("row", 1)
-            left = SavedState(extras["backlog"], schema)
-            backlog = PendingLabels(
-                left.integer("seen"),
-                left.rows("rows", "n"),
-                left.labels("labels", "n", low=NO_LABEL),
-            )
-            checked = {"layout": layout, "latest": latest, "backlog": backlog}
-            return cls(name=name, learner=learner, **extras | checked)
+    def labels(self) -> np.ndarray:
+        """The user's own labels, in the order of the learner's classes."""
+        return label_array(self.fitted.labels if self.fitted else ())
 
 
-def _with_codes(schema: Schema, nominal: Mapping[int, int]) -> Schema:
+def original_labels(
+    stream: Stream, classes: Sequence[str], known: Sequence[Any] = ()
+) -> tuple[Any, ...]:
+    """The classes as the user's program has them. New ones get the type of the `known` ones."""
+    given = stream.originals.labels if stream.originals else ()
+    known = known or given or classes
+    added = classes[len(known) :]
+    if all(isinstance(label, str) for label in known):
+        return (*known, *added)
+    return (*known, *(given[len(known) :] or typed(added)))
+
+
+def _widened(learner: Learner, schema: Schema) -> Learner:
+    """The learner, or a copy with room for the new classes and values. The old bounds stay."""
+    old = learner.schema
+    if old is schema or (old.value_counts, old.classes) == (schema.value_counts, schema.classes):
+        return learner
+    pairs = zip(old.features, schema.features, strict=True)
+    features = tuple(replace(known, values=now.values) for known, now in pairs)
+    return learner.widened(replace(schema, features=features))
+
+
+def _with_codes(schema: Schema, nominal: Mapping[int, int] | None) -> Schema:
     """Make columns of 0, 1, and so on nominal. `nominal` has their positions and value counts."""
     features = list(schema.features)
-    if not set(nominal) <= set(range(len(features))):
-        raise UserError(f"the keys of nominal must be positions below {len(features)}")
-    for at, count in nominal.items():
+    for at, count in (nominal or {}).items():
+        if at not in range(len(features)):
+            raise UserError(f"the keys of nominal must be positions below {len(features)}")
         values = features[at].values or tuple(map(str, range(count))) or None
         features[at] = replace(features[at], values=values)
     return replace(schema, features=tuple(features))

@@ -6,37 +6,74 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from driftlab._utils.arrays import NO_LABEL
 from driftlab._utils.errors import UserError
 from driftlab.learners.base import Learner
 from driftlab.learners.batch.base_learner import NAMES
 from driftlab.learners.registry import LEARNERS, learner_class
 from driftlab.model import archive
+from driftlab.model.model import Model, PendingLabels
+from driftlab.model.spec import LearnerSpec
 from driftlab.state import SavedState, require
+from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.schema import Schema
 
 FORMAT_VERSION = 3
 
+_MODEL = "ScikitClassifier"  # the file's `kind`, also when the command line wrote it
+
 
 class _OtherFileError(UserError):
-    """The file is sound, and not what was asked for."""
+    """The file is intact, and is not what was asked for."""
 
 
-def save(path: Path, kind: str, name: str, learner: Learner, extras: dict[str, Any]) -> None:
-    """`extras` is what the adapter of this `kind` needs besides the learner."""
-    parameters = learner.settings.model_dump()
+def save_model(model: Model, path: Path) -> None:
+    assert model.fitted and model.pending
+    extras = {
+        "parameters": model.spec.parameters or None,
+        "nominal": model.nominal,
+        "labels": model.labels,
+        "layout": asdict(model.fitted.layout),
+        "latest": model.fitted.latest,
+        "backlog": model.pending._asdict(),
+    }
+    save(path, _MODEL, model, extras)
+
+
+def load_model(path: Path) -> Model:
+    with loading(path, _MODEL) as (name, learner, extras):
+        schema, layout = learner.schema, ColumnLayout(**extras["layout"])
+        places = {*layout.positions, layout.label_position}
+        require(len(places) == len(schema.features) + 1, "layout")
+        require(min(places) >= 0 and max(places) < layout.width, "layout")
+        require(layout.names is None or len(layout.names) == len(schema.features), "names")
+        require(extras["labels"].shape == (len(schema.classes),), "labels")
+        (latest,) = SavedState({"row": extras["latest"][None]}, schema).rows("row", 1)
+        fitted = FittedSchema(schema, tuple(extras["labels"].tolist()), layout, latest)
+        left = SavedState(extras["backlog"], schema)
+        pending = PendingLabels(
+            left.integer("seen"), left.rows("rows", "n"), left.labels("labels", "n", low=NO_LABEL)
+        )
+        spec = LearnerSpec(name, dict(extras["parameters"] or {}))
+        return Model(spec, extras["nominal"], learner, fitted, pending)
+
+
+def save(path: Path, kind: str, model: Model, extras: dict[str, Any]) -> None:
+    """`extras` is what this `kind` of file holds besides the learner."""
+    assert model.learner
+    parameters, schema = model.learner.settings.model_dump(), asdict(model.learner.schema)
     check_storable(parameters)
-    schema = asdict(learner.schema)
-    header = {"format": FORMAT_VERSION, "kind": kind, "learner": name, "schema": schema}
-    content = {"parameters": parameters, "state": learner.state(), "extras": extras}
+    header = {"format": FORMAT_VERSION, "kind": kind, "learner": model.spec.name, "schema": schema}
+    content = {"parameters": parameters, "state": model.learner.state(), "extras": extras}
     archive.write(path, header, content)
 
 
 @contextmanager
 def loading(path: Path, kind: str) -> Iterator[tuple[str, Learner, dict[str, Any]]]:
-    """The learner's name, the learner and the extras. A fault in the body counts as damage too."""
+    """The learner's name, the learner and the extras. An error in the body counts as damage too."""
     whole = path.read_bytes()
     try:
-        yield _opened(archive.Archive(whole), path, kind)
+        yield _read(archive.Archive(whole), path, kind)
     except _OtherFileError:
         raise
     except Exception as error:  # zipfile, NumPy and json have many kinds between them
@@ -48,7 +85,7 @@ def check_storable(parameters: Mapping[str, Any]) -> None:
         raise UserError("only the bases dt, svm and anfis can be stored without pickle")
 
 
-def _opened(file: archive.Archive, path: Path, kind: str) -> tuple[str, Learner, dict[str, Any]]:
+def _read(file: archive.Archive, path: Path, kind: str) -> tuple[str, Learner, dict[str, Any]]:
     version = file.header["format"]
     if version > FORMAT_VERSION:
         raise _OtherFileError(f"{path} has format {version}, which needs a newer driftlab")
@@ -59,12 +96,14 @@ def _opened(file: archive.Archive, path: Path, kind: str) -> tuple[str, Learner,
     if name not in LEARNERS:
         raise _OtherFileError(f"{path} holds the learner {name!r}, which needs a newer driftlab")
     if version == 1:
-        from driftlab.model.format_1 import converted
+        from driftlab.model.format_1 import migrate
 
-        content = converted(file, schema)
+        content = migrate(file, schema)
     else:
         content = file.content()
-    check_storable(content["parameters"])  # before the constructor would import a base
+    # Both before anything would import a base that the file names.
+    check_storable(content["parameters"])
+    check_storable(content["extras"].get("parameters") or {})
     learner = learner_class(name)(schema, **content["parameters"])
     learner.restore(SavedState(content["state"], schema))
     return name, learner, content["extras"]

@@ -1,42 +1,96 @@
-"""A learner by its name: one of ours, or the import path of someone else's."""
+"""Naming a learner, in the one syntax that every entry takes: NAME,KEY=VALUE,..."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass, field, replace
+from inspect import Parameter
+from typing import Any, Self
 
 from driftlab._utils import constructors
+from driftlab._utils.errors import UserError
 from driftlab._utils.importing import is_import_path
+from driftlab._utils.settings import parse_named
 from driftlab.learners.base import Learner
 from driftlab.learners.registry import learner_class
-from driftlab.model.terms import nominal_keys, wrap
+from driftlab.model.external import adapter_for, nominal_keys
 from driftlab.streams.stream import Stream
 
 
-def full_parameters(name: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """Check a learner's name and parameters before there is a stream, and add the defaults."""
-    if is_import_path(name):
-        return constructors.arguments(name, parameters)
-    return learner_class(name).settings_class.parse(parameters).model_dump()
+@dataclass(frozen=True)
+class LearnerSpec:
+    name: str  # of one of our learners, or an import path, or the class name of `instance`
+    parameters: dict[str, Any] = field(default_factory=dict)  # flat, as in `base.C`
+    instance: Any = None  # an external model that the user has made already
+    label: str = ""  # the title that the user gave it
+
+    @classmethod
+    def of(cls, learner: Any, parameters: Mapping[str, Any] | None = None) -> Self:
+        """`learner` is text or an external model. `arguments` checks the parameters."""
+        if isinstance(learner, type):
+            raise UserError(f"give an object, such as {learner.__name__}(), or an import path")
+        if not isinstance(learner, str):
+            if parameters:
+                raise UserError("parameters go with a learner's name; an object has its own")
+            adapter_for(learner)
+            return cls(type(learner).__name__, instance=learner)
+        name, written = parse_named(learner)
+        is_title = "label" in written and "label" not in cls(name).signatures
+        label = written.pop("label") if is_title else ""
+        return cls(name, constructors.flatten(written | dict(parameters or {})), label=label)
+
+    @classmethod
+    def of_ours(cls, learner: str, parameters: Mapping[str, Any] | None) -> Self:
+        """Checked, for the wrappers, which have no use for an external model."""
+        spec = cls.of(str(learner), parameters)
+        learner_class(spec.name)
+        spec.arguments()
+        return spec
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
+    def is_external(self) -> bool:
+        return self.instance is not None or is_import_path(self.name)
+
+    @property
+    def ignores_features(self) -> bool:
+        return not self.is_external and learner_class(self.name).ignores_features
+
+    @property
+    def signatures(self) -> dict[str, Parameter]:
+        """The parameters of the external classes that it names, by their flat keys."""
+        path = self.name if is_import_path(self.name) else None
+        return constructors.signatures(path, self.parameters)
+
+    def arguments(self) -> dict[str, Any]:
+        """The checked parameters, with our defaults. An external seed that is unset becomes 1."""
+        if not self.is_external:
+            given = constructors.unflatten(self.parameters)
+            return learner_class(self.name).settings_class.parse(given).model_dump()
+        seeds = {k: 1 for k, p in self.signatures.items() if _is_seed(k) and p.default is None}
+        given = self.parameters and constructors.check_arguments(self.name, self.parameters)
+        return seeds | given
+
+    def reseeded(self, offset: int) -> Self:
+        """A copy with `offset` added to each seed."""
+        values = {key: p.default for key, p in self.signatures.items()} | self.arguments()
+        seeds = {k: v + offset for k, v in values.items() if _is_seed(k) and type(v) is int}
+        return replace(self, parameters=self.parameters | seeds) if offset else self
+
+    def build(self, stream: Stream) -> Learner:
+        if not self.is_external:
+            return learner_class(self.name)(
+                stream.schema, **constructors.unflatten(self.parameters)
+            )
+        estimator = self.instance
+        if estimator is None:
+            # River's trees have to be told which features are nominal.
+            takers = [k for k in self.signatures if k.rpartition(".")[2] == "nominal_attributes"]
+            told = dict.fromkeys(takers, nominal) if (nominal := nominal_keys(stream)) else {}
+            estimator = constructors.construct(self.name, told | self.arguments())
+        return adapter_for(estimator)(estimator, stream)
 
 
-def seeds_of(name: str, parameters: Mapping[str, Any]) -> dict[str, int]:
-    """The parameters that seed it, with their values."""
-    full = full_parameters(name, parameters)
-    if is_import_path(name):
-        declared = constructors.declared(name, full)
-        full = {key: parameter.default for key, parameter in declared.items()} | full
-    return {
-        key: value
-        for key, value in full.items()
-        if constructors.is_seed(key) and type(value) is int
-    }
-
-
-def make_learner(name: str, stream: Stream, parameters: Mapping[str, Any]) -> Learner:
-    if not is_import_path(name):
-        return learner_class(name)(stream.schema, **parameters)
-    arguments = constructors.arguments(name, parameters)
-    if nominal := nominal_keys(stream):
-        for key in constructors.declared(name, arguments):
-            if key.rpartition(".")[2] == "nominal_attributes":
-                arguments.setdefault(key, nominal)  # as River's trees are told
-    return wrap(constructors.made(name, arguments), stream, by_path=True)
+def _is_seed(key: str) -> bool:
+    return key.rpartition(".")[2] in ("seed", "random_state")

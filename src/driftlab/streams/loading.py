@@ -30,11 +30,11 @@ def prepare_data_set(name: str, search: DataSources, folder: Path) -> Stream:
 
 
 def is_catalogued(name: str) -> bool:
-    """The papers' data sets come before a file of the same name, which is then ./spam."""
-    return name in catalogue() and (catalogue()[name].in_papers or not Path(name).exists())
+    """A file of the same name comes first."""
+    return name in catalogue() and not Path(name).exists()
 
 
-def located(name: str, folder: Path) -> tuple[Path | None, Edition | None]:
+def locate(name: str, folder: Path) -> tuple[Path | None, Edition | None]:
     """The file, or None for standard input. A recipe's file is written in `folder`."""
     if is_catalogued(name):
         return retrieve(catalogue()[name], DataSources.from_environment())
@@ -48,56 +48,38 @@ def located(name: str, folder: Path) -> tuple[Path | None, Edition | None]:
 
 
 @contextmanager
-def opened_stream(
-    name: str,
-    target: str | None = None,
+def open_stream(
+    data: Any,
+    target: Any = None,
     warmup: int = 0,
     fitted: FittedSchema | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
 ) -> Iterator[Stream]:
-    """The stream, prepared in a temporary folder unless the cache has it."""
-    with TemporaryDirectory(prefix="driftlab-") as folder:
-        stream = _prepared(name, Path(folder), target, fitted, options)
-        check_warmup(name, stream, warmup)
-        stream.release()
-        yield stream
+    """`data` is a name or a table. A file is prepared in a temporary folder, or in the cache."""
+    if not isinstance(data, str | os.PathLike):
+        from driftlab.streams.readers.frames import encode_rows  # pandas is slow to load
 
-
-@contextmanager
-def opened_data(
-    stream: Any, target: Any, warmup: int, fitted: FittedSchema | None, options: ReadOptions
-) -> Iterator[Stream]:
-    """Like `opened_stream`, also for a DataFrame or a pair (X, y)."""
-    if isinstance(stream, str | os.PathLike):
-        target = None if target is None else str(target)
-        with opened_stream(os.fspath(stream), target, warmup, fitted, options) as opened:
-            yield opened
+        stream = encode_rows(data, target, fitted, options)
+        report_outliers(stream)
+        yield _check_warmup("the table", stream, warmup)
         return
-    from driftlab.streams.readers.frames import read_frame, read_pair  # pandas is slow to load
-
-    if not isinstance(stream, tuple):
-        opened = read_frame(stream, target, fitted, options)
-    elif len(stream) == 2 and target is None:
-        opened = read_pair(stream[0], stream[1], fitted, options)
-    else:
-        raise UserError("a tuple is (X, y), and needs no target")
-    report_outliers(opened)
-    check_warmup("the table", opened, warmup)
-    yield opened
+    name, target = os.fspath(data), None if target is None else str(target)
+    with TemporaryDirectory(prefix="driftlab-") as folder:
+        yield _check_warmup(name, _prepare(name, Path(folder), target, fitted, options), warmup)
 
 
-def _prepared(
+def _prepare(
     name: str, folder: Path, target: str | None, fitted: FittedSchema | None, options: ReadOptions
 ) -> Stream:
-    as_it_is = (target, fitted, options) == (None, None, DEFAULT_OPTIONS)
+    is_default = (target, fitted, options) == (None, None, DEFAULT_OPTIONS)
     recipe = parse_recipe(name) if is_recipe(name) else None
-    if recipe and as_it_is:
+    if recipe and is_default:
         stream = recipe.prepare(folder, lasting=False)
         names = tuple(feature.name for feature in stream.schema.features)
         return replace(stream, layout=ColumnLayout.plain(len(names), names, LABEL))
-    path, edition = located(name, folder)
-    if path and edition and as_it_is and (kept := cached_stream(name, path, edition)):
-        return kept
+    path, edition = locate(name, folder)
+    if path and edition and is_default and (cached := cached_stream(name, path, edition)):
+        return cached
     columns = edition.described_columns() if edition else None
     stream, _ = examine_file(path, folder, target, columns, fitted, options)
     if not edition:
@@ -110,8 +92,10 @@ def is_recipe(name: str) -> bool:
     return name.split(",")[0] in RECIPES and not os.path.exists(name)  # noqa: PTH110
 
 
-def check_warmup(name: str, stream: Stream, warmup: int) -> None:
+def _check_warmup(name: str, stream: Stream, warmup: int) -> Stream:
     if stream.labels[warmup:].max(initial=NO_LABEL) == NO_LABEL < stream.labels.max():
         raise UserError(
             f"{name}: a warm-up of {warmup} leaves none of the {len(stream)} rows to score"
         )
+    stream.release()
+    return stream

@@ -30,7 +30,7 @@ def typed(names: Sequence[str]) -> list[Any]:
     return [_TRUTHS[name] for name in names] if set(names) <= set(_TRUTHS) else list(names)
 
 
-def respelt(labels: Sequence[Any], known: Iterable[Any]) -> list[Any]:
+def respell(labels: Sequence[Any], known: Iterable[Any]) -> list[Any]:
     """Each label as the known one that means the same, if there is one."""
     by_name = {as_text(label): label for label in known}
     found = {at: by_name.pop(as_text(x)) for at, x in enumerate(labels) if as_text(x) in by_name}
@@ -42,10 +42,10 @@ def respelt(labels: Sequence[Any], known: Iterable[Any]) -> list[Any]:
 
 
 def label_array(labels: Sequence[Any]) -> np.ndarray:
-    """Numbers of one type as an array of that type, and all else as objects."""
+    """Numbers or texts of one type as an array of that type, and all else as objects."""
     kinds = set(map(type, labels))
-    numeric = len(kinds) == 1 and issubclass(kinds.pop(), int | float | np.number | np.bool_)
-    return np.array(labels) if numeric else np.fromiter(labels, object)
+    plain = len(kinds) == 1 and issubclass(kinds.pop(), int | float | str | np.number | np.bool_)
+    return np.array(labels) if plain else np.fromiter(labels, object)
 
 
 def label_order(labels: np.ndarray) -> np.ndarray:

@@ -14,8 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from driftlab._utils.errors import UserError
-from driftlab.comparison.entries import Entry
-from driftlab.comparison.findings import Findings
+from driftlab.comparison.comparison import Comparison
 from driftlab.comparison.methods import Method
 from driftlab.comparison.report.tables import METRIC_COLUMNS
 from driftlab.evaluation.ranking import Ranking
@@ -29,26 +28,27 @@ _CHANGE: dict[str, Any] = {"color": style.GREY, "linestyle": "--", "linewidth": 
 _LEGEND_CHARACTERS = 125  # that fit across the page
 
 
-def curves(findings: Findings, new_figure: NewFigure) -> Figure:
-    looks, entries, seeds = looks_of(findings.methods), findings.means, findings.study.seeds
-    legend = list(looks.items())
-    if any(len(entry.alarms) for entry in entries.values()):
+def curves(comparison: Comparison, new_figure: NewFigure) -> Figure:
+    looks, seeds = looks_of(comparison.methods), comparison.study.seeds
+    silent = {method for (_, method), alarms in comparison.alarms.items() if alarms is None}
+    legend = [(m + " (alarms not reported)" * (m in silent), look) for m, look in looks.items()]
+    if any(alarms is not None and len(alarms) for alarms in comparison.alarms.values()):
         mark = {"color": style.BLACK, "marker": "|", "markersize": 6, "linestyle": ""}
         legend.append((f"a learner's alarm{' (first seed)' * (seeds > 1)}", mark))
-    if any(entry.changes for entry in entries.values()):
+    if any(comparison.changes.values()):
         legend.append(("a true change", _CHANGE))
-    figure, panels = _grid(new_figure, findings.streams, legend)
-    for panel, stream in zip(panels, findings.streams, strict=True):
-        _draw_stream(panel, [entry for (s, _), entry in entries.items() if s == stream], looks)
+    figure, panels = _grid(new_figure, comparison.streams, legend)
+    for panel, stream in zip(panels, comparison.streams, strict=True):
+        _draw_stream(panel, comparison, stream, looks)
     figure.supxlabel("Row")
     figure.supylabel(f"{'Mean accuracy' if seeds > 1 else 'Accuracy'} in each block")
     return figure
 
 
-def sweeps(findings: Findings, new_figure: NewFigure) -> Figure:
+def sweeps(comparison: Comparison, new_figure: NewFigure) -> Figure:
     """A panel for each sweep. Of several parameters, the one with the most values runs across."""
     groups: dict[tuple[str, str], list[Method]] = defaultdict(list)
-    swept = [method for method in findings.study.methods if method.swept]
+    swept = [method for method in comparison.study.methods if method.swept]
     if not swept:
         raise UserError("no parameter was swept")
     for method in swept:
@@ -56,31 +56,34 @@ def sweeps(findings: Findings, new_figure: NewFigure) -> Figure:
         across = max(method.swept, key=lambda key: len({m.swept[key] for m in kin}))
         fixed = [f"{key}={value}" for key, value in method.swept.items() if key != across]
         groups[", ".join([method.family, *fixed]), across].append(method)
-    looks = looks_of(findings.streams)
+    looks = looks_of(comparison.streams)
     figure, panels = _grid(new_figure, [title for title, _ in groups], list(looks.items()))
     for panel, ((_, across), methods) in zip(panels, groups.items(), strict=True):
         titles, places = [method.title for method in methods], range(len(methods))
         for stream, look in looks.items():
-            means, spreads = findings.table.loc[stream, titles], findings.spread.loc[stream, titles]
+            means, spreads = (
+                comparison.table.loc[stream, titles],
+                comparison.spread.loc[stream, titles],
+            )
             panel.errorbar(places, means, spreads.fillna(0), marker="o", elinewidth=0.8, **look)
         panel.set_xticks(places, [for_figure(method.swept[across]) for method in methods])
         panel.set_xlabel(for_figure(across))
     for panel in panels[1:]:
         panel.sharey(panels[0])
     panels[0].autoscale(axis="y")
-    spread = " (mean ± deviation)" * (findings.study.seeds > 1)
-    figure.supylabel(METRIC_COLUMNS[findings.study.metric][0] + spread)
+    spread = " (mean ± deviation)" * (comparison.study.seeds > 1)
+    figure.supylabel(METRIC_COLUMNS[comparison.study.metric][0] + spread)
     return figure
 
 
-def ranks(findings: Findings, new_figure: NewFigure) -> Figure:
-    if not findings.ranking:
+def ranks(comparison: Comparison, new_figure: NewFigure) -> Figure:
+    if not comparison.ranking:
         raise UserError("ranks need two streams, and two learners with a score on each")
-    methods = list(findings.ranked.columns)
+    methods = list(comparison.ranked.columns)
     figure = new_figure(1.2 + 0.3 * len(methods))
     panel = figure.subplots()
-    draw_ranks(panel, findings.ranking, methods, looks_of(findings.methods))
-    panel.set_xlabel(f"Mean rank by {findings.study.metric} (1 is the best)")
+    draw_ranks(panel, comparison.ranking, methods, looks_of(comparison.methods))
+    panel.set_xlabel(f"Mean rank by {comparison.study.metric} (1 is the best)")
     return figure
 
 
@@ -130,21 +133,18 @@ def _grid(
     return figure, panels
 
 
-def _draw_stream(panel: Axes, entries: list[Entry], looks: Looks) -> None:
-    for entry in entries:
-        marker = "." if len(entry.block_ends) < 10 else ""
-        panel.plot(entry.block_ends, entry.block_accuracies, marker=marker, **looks[entry.method])
-    alarmed, lanes = [entry for entry in entries if len(entry.alarms)], panel.get_xaxis_transform()
+def _draw_stream(panel: Axes, comparison: Comparison, stream: str, looks: Looks) -> None:
+    alarmed, lanes = {}, panel.get_xaxis_transform()
+    for method in comparison.means.loc[stream].index:
+        curve, alarms = comparison.mean_curves[stream, method], comparison.alarms[stream, method]
+        panel.plot(curve, marker="." if len(curve) < 10 else "", **looks[method])
+        if alarms is not None and len(alarms):
+            alarmed[method] = alarms
     step = min(0.04, 0.4 / max(len(alarmed), 1))
-    for lane, entry in enumerate(alarmed):
-        heights, colour = (
-            np.full(len(entry.alarms), step * (lane + 0.7)),
-            looks[entry.method]["color"],
-        )
-        panel.plot(
-            entry.alarms, heights, "|", color=colour, ms=100 * step, mew=0.7, transform=lanes
-        )
-    for row in entries[0].changes:
+    for lane, (method, alarms) in enumerate(alarmed.items()):
+        heights, colour = np.full(len(alarms), step * (lane + 0.7)), looks[method]["color"]
+        panel.plot(alarms, heights, "|", color=colour, ms=100 * step, mew=0.7, transform=lanes)
+    for row in comparison.changes[stream]:
         panel.axvline(row, zorder=1, **_CHANGE)
     (low, high), share = panel.get_ylim(), step * len(alarmed)
     ticks = [tick for tick in panel.get_yticks() if low <= tick <= min(high, 1.001)]

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-from driftlab.comparison.findings import Findings
-from driftlab.comparison.folder import PAGE_TITLE, SECTIONS, Folder, files_of
+import matplotlib as mpl
+
+from driftlab.comparison.comparison import Comparison
+from driftlab.comparison.folder import PAGE_TITLE, SECTIONS, OutputFolder, files_of
 from driftlab.comparison.report import figures, tables
 from driftlab.plotting import style
 from driftlab.plotting.escaping import for_markdown
@@ -11,31 +13,31 @@ from driftlab.plotting.page import html_page
 from driftlab.plotting.tables import Table
 
 
-def write_comparison(findings: Findings, out: Path) -> None:
-    with Folder(out).renewing() as draft:
+def write_comparison(comparison: Comparison, out: Path) -> None:
+    with OutputFolder(out).replacing_files() as draft, mpl.rc_context():
 
         def table(stem: str, made: Table) -> str:
             made.save(draft / name for name in files_of(stem) if not name.endswith(("png", "pdf")))
             return made.markdown()
 
         def figure(stem: str, description: str) -> str:
-            drawn = figures.KINDS[stem](findings, style.new_figure)
+            drawn = figures.KINDS[stem](comparison, style.new_figure)
             style.save_figure(drawn, (draft / f"{stem}.{suffix}" for suffix in ("png", "pdf")))
             return f"![{description}]({stem}.png)"
 
-        parts = {"paper": [table("paper", tables.for_a_paper(findings))]}
-        if findings.ranking:
-            parts["ranks"] = [table("ranks", tables.ranks(findings))]
+        parts = {"paper": [table("paper", tables.for_a_paper(comparison))]}
+        if comparison.ranking:
+            parts["ranks"] = [table("ranks", tables.ranks(comparison))]
             parts["ranks"].append(figure("ranks", "Critical differences"))
-            parts["pairs"] = [table("pairs", tables.pairs(findings))]
-        if any(method.swept for method in findings.study.methods):
+            parts["pairs"] = [table("pairs", tables.pairs(comparison))]
+        if any(method.swept for method in comparison.study.methods):
             parts["sweeps"] = [figure("sweeps", "The score against each swept parameter")]
         parts["curves"] = [figure("curves", "Accuracy along each stream, with drift alarms")]
-        parts["table"] = [table("table", tables.all_metrics(findings))]
+        parts["table"] = [table("table", tables.all_metrics(comparison))]
 
         page = ["# Comparison of stream learners"]
-        page += [f"- **Failed:** {for_markdown(line)}" for line in findings.failure_lines()]
+        page += [f"- **Failed:** {for_markdown(line)}" for line in comparison.failure_lines()]
         for stem, content in parts.items():
             page += [f"## {SECTIONS[stem]}", *content]
-        (draft / "scores.csv").write_text(Table(findings.scores, {}, "").csv(), "utf-8")
+        (draft / "scores.csv").write_text(Table(comparison.scores, {}, "").csv(), "utf-8")
         (draft / "index.html").write_text(html_page(PAGE_TITLE, "\n\n".join(page), draft), "utf-8")

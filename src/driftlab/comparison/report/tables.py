@@ -1,17 +1,22 @@
 """The tables of a comparison."""
 
+from __future__ import annotations
+
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from driftlab.comparison.entries import BLOCKS
-from driftlab.comparison.findings import Findings
 from driftlab.comparison.methods import REFERENCE
-from driftlab.evaluation.metrics import METRICS
-from driftlab.evaluation.scorecard import FURTHER_METRICS
+from driftlab.evaluation.metrics import FURTHER_METRICS, METRICS
+from driftlab.evaluation.statistics import margin_of
 from driftlab.plotting.tables import Bold, Table
 
+if TYPE_CHECKING:
+    from driftlab.comparison.comparison import Comparison
+
+# Few and long, so that neighbouring blocks are nearly independent, as neighbouring rows are not.
+BLOCKS = 30
 FAILED = "failed"
 METRIC_COLUMNS = {
     "accuracy": ("Accuracy", ".4f"),
@@ -29,20 +34,20 @@ METRIC_COLUMNS = {
 }
 
 
-def for_a_paper(findings: Findings) -> Table:
+def for_a_paper(comparison: Comparison) -> Table:
     """Streams by learners. Its CSV has the bare means."""
-    study, (name, digits) = findings.study, METRIC_COLUMNS[findings.study.metric]
-    rows = [[stream, *_cells(findings, stream, digits)] for stream in findings.streams]
-    means = [[stream, *findings.table.loc[stream]] for stream in findings.streams]
-    if findings.ranking:
-        rank = findings.ranks.set_index("learner")["mean_rank"].reindex(findings.methods)
+    study, (name, digits) = comparison.study, METRIC_COLUMNS[comparison.study.metric]
+    rows = [[stream, *_cells(comparison, stream, digits)] for stream in comparison.streams]
+    means = [[stream, *comparison.table.loc[stream]] for stream in comparison.streams]
+    if comparison.ranking:
+        rank = comparison.ranks.set_index("learner")["mean_rank"].reindex(comparison.methods)
         rows.append(["Mean rank", *(_marked(value, rank.min(), ".2f") for value in rank)])
         means.append(["Mean rank", *rank])
     # Keyed by position, since a learner may be called anything.
     columns = {"0": ("Stream", "")} | {
-        str(n): (m, digits) for n, m in enumerate(findings.methods, 1)
+        str(n): (m, digits) for n, m in enumerate(comparison.methods, 1)
     }
-    caption = f"{name}, with the best in bold. {_conditions(findings)}"
+    caption = f"{name}, with the best in bold. {_describe_protocol(comparison)}"
     if study.seeds > 1:
         caption += (
             f" Means and standard deviations over {study.seeds} seeds; there is no deviation "
@@ -51,26 +56,27 @@ def for_a_paper(findings: Findings) -> Table:
     return Table(
         pd.DataFrame(rows, columns=list(columns), dtype=object),
         columns,
-        caption + _left_out(findings),
-        last_rows=len(rows) - len(findings.streams),
-        stored=pd.DataFrame(means, columns=["stream", *findings.methods]),
+        caption + _left_out(comparison),
+        last_rows=len(rows) - len(comparison.streams),
+        stored=pd.DataFrame(means, columns=["stream", *comparison.methods]),
     )
 
 
-def all_metrics(findings: Findings) -> Table:
-    rows, seeds = [], findings.study.seeds
-    reference = next(m.title for m in findings.study.methods if m.learner == REFERENCE)
-    for stream in findings.streams:
-        entries = {m: entry for (s, m), entry in findings.means.items() if s == stream}
-        best = max(entries.values(), key=lambda entry: entry.scores["accuracy"])
-        for method, entry in entries.items():
+def all_metrics(comparison: Comparison) -> Table:
+    rows, seeds = [], comparison.study.seeds
+    reference = next(m.title for m in comparison.study.methods if m.spec.name == REFERENCE)
+    for stream in comparison.streams:
+        means, curves = comparison.means.loc[stream], comparison.mean_curves[stream]
+        others = {"against_no_change": reference, "against_best": means["accuracy"].idxmax()}
+        for method, scores in means.iterrows():
             row: dict[str, Any] = {"stream": stream, "learner": method}
-            row |= {name: entry.scores[name] for name in ("scored", *METRICS, "seconds")}
-            for name, other in (("against_no_change", entries[reference]), ("against_best", best)):
-                row[name], row[f"{name}_margin"] = (
-                    (None, None) if other is entry else entry.against(other)
-                )
-            rows.append(row | {name: entry.scores[name] for name in FURTHER_METRICS})
+            row |= {name: scores[name] for name in ("scored", *METRICS, "seconds")}
+            for name, other in others.items():
+                row[name] = row[f"{name}_margin"] = None
+                if other != method:
+                    row[name] = scores["accuracy"] - means["accuracy"][other]
+                    row[f"{name}_margin"] = margin_of(curves[method] - curves[other])
+            rows.append(row | {name: scores[name] for name in FURTHER_METRICS})
     columns = {
         "learner": ("Learner", ""),
         "accuracy": METRIC_COLUMNS["accuracy"],
@@ -82,32 +88,32 @@ def all_metrics(findings: Findings) -> Table:
         name: METRIC_COLUMNS[name] for name in (*METRICS, "kappa_m", "balanced_accuracy", "seconds")
     }
     caption = (
-        f"{_conditions(findings)} {f'Means over {seeds} seeds. ' * (seeds > 1)}Margins are those "
-        f"of 95% intervals from up to {BLOCKS} consecutive blocks of rows, paired between the "
-        "two learners."
+        f"{_describe_protocol(comparison)} {f'Means over {seeds} seeds. ' * (seeds > 1)}Margins "
+        f"are those of 95% intervals from up to {BLOCKS} consecutive blocks of rows, paired "
+        "between the two learners."
     )
     return Table(pd.DataFrame(rows), columns, caption, ("stream",))
 
 
-def ranks(findings: Findings) -> Table:
-    ranking = findings.ranking
+def ranks(comparison: Comparison) -> Table:
+    ranking = comparison.ranking
     assert ranking
     test = (
         "is undefined here" if math.isnan(ranking.p_value) else f"gives p = {ranking.p_value:.3g}"
     )
     caption = (
-        f"Mean ranks by {findings.study.metric} over {len(findings.ranked)} streams. Friedman's "
-        f"test {test}. By Nemenyi's test, ranks differ at the 0.05 level if they are "
-        f"{ranking.critical_difference:.2f} apart.{_left_out(findings)}"
+        f"Mean ranks by {comparison.study.metric} over {len(comparison.ranked)} streams. "
+        f"Friedman's test {test}. By Nemenyi's test, ranks differ at the 0.05 level if they are "
+        f"{ranking.critical_difference:.2f} apart.{_left_out(comparison)}"
     )
     columns = {"learner": ("Learner", ""), "mean_rank": ("Mean rank", ".2f")}
-    return Table(findings.ranks, columns, caption)
+    return Table(comparison.ranks, columns, caption)
 
 
-def pairs(findings: Findings) -> Table:
-    streams, count = len(findings.ranked), len(findings.pairs)
+def pairs(comparison: Comparison) -> Table:
+    streams, count = len(comparison.ranked), len(comparison.pairs)
     caption = (
-        f"Wilcoxon's two-sided signed-rank test of {findings.study.metric} over {streams} "
+        f"Wilcoxon's two-sided signed-rank test of {comparison.study.metric} over {streams} "
         "streams, for each pair of learners, with Holm's correction."
     )
     if streams < (needed := math.ceil(math.log2(2 * count / 0.05))):
@@ -115,25 +121,25 @@ def pairs(findings: Findings) -> Table:
     columns = {"learner": ("Learner", ""), "other": ("Against", "")}
     columns |= {name: (name.capitalize(), "d") for name in ("wins", "ties", "losses")}
     columns |= {"wilcoxon_p": ("p", ".4f"), "holm_p": ("Corrected p", ".4f")}
-    return Table(findings.pairs, columns, caption)
+    return Table(comparison.pairs, columns, caption)
 
 
-def as_text(findings: Findings) -> str:
-    table = for_a_paper(findings)
+def as_text(comparison: Comparison) -> str:
+    table = for_a_paper(comparison)
     # A line for each learner, since a terminal is narrow and the titles are long.
-    shown = table.frame.set_index("0").T.set_axis(findings.methods).rename_axis(columns=None)
+    shown = table.frame.set_index("0").T.set_axis(comparison.methods).rename_axis(columns=None)
     shown = shown.map(lambda cell: cell.replace("±", "+-").replace("−", "-").replace("–", "-"))
-    return f"{METRIC_COLUMNS[findings.study.metric][0]}\n{shown.to_string(line_width=120)}"
+    return f"{METRIC_COLUMNS[comparison.study.metric][0]}\n{shown.to_string(line_width=120)}"
 
 
-def _cells(findings: Findings, stream: str, digits: str) -> list[str]:
-    means, spreads = findings.table.loc[stream], findings.spread.loc[stream]
-    best = findings.sign * (findings.sign * means).max()
+def _cells(comparison: Comparison, stream: str, digits: str) -> list[str]:
+    means, spreads = comparison.table.loc[stream], comparison.spread.loc[stream]
+    best = comparison.sign * (comparison.sign * means).max()
     return [
         _marked(means[method], best, digits, spreads[method])
-        if (stream, method) in findings.means
+        if (stream, method) in comparison.means.index
         else FAILED
-        for method in findings.methods
+        for method in comparison.methods
     ]
 
 
@@ -145,18 +151,18 @@ def _marked(value: float, best: float, digits: str, spread: float = 0) -> str:
     return Bold(text) if format(value, digits) == format(best, digits) else text
 
 
-def _conditions(findings: Findings) -> str:
-    conditions = findings.study.conditions
-    rate = conditions.label_rate
+def _describe_protocol(comparison: Comparison) -> str:
+    protocol = comparison.study.protocol
+    rate = protocol.label_rate
     return (
-        f"Test, then train, scored from row {conditions.warmup + 1:,} with labels "
-        f"{conditions.delay:,} rows late{f' and {100 * rate:g}% of them learned' * (rate < 1)}. "
+        f"Test, then train, scored from row {protocol.warmup + 1:,} with labels "
+        f"{protocol.delay:,} rows late{f' and {100 * rate:g}% of them learned' * (rate < 1)}. "
         f"{REFERENCE} predicts the previous label."
     )
 
 
-def _left_out(findings: Findings) -> str:
-    absent = [method for method in findings.methods if method not in findings.ranked.columns]
-    if not (absent and findings.ranking):
+def _left_out(comparison: Comparison) -> str:
+    absent = [method for method in comparison.methods if method not in comparison.ranked.columns]
+    if not (absent and comparison.ranking):
         return ""
     return f" Left out of the ranks, for want of a score on every stream: {'; '.join(absent)}."

@@ -26,7 +26,7 @@ def _checked(base: Any) -> Any:
     return base
 
 
-# One of NAMES, a scikit-learn classifier, or the import path of one.
+# One of NAMES, a scikit-learn classifier, or text that names one.
 Base = Annotated[Any, AfterValidator(_checked)]
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import clone
 
 from driftlab._utils.arrays import Floats, Labels
+from driftlab._utils.constructors import construct_from_text
 from driftlab._utils.errors import UserError
-from driftlab._utils.importing import imported
 from driftlab.learners.batch.liblinear import fit_planes
 from driftlab.learners.batch.model import UnitScale, as_probabilities
 from driftlab.state import SavedState, State, require
@@ -88,8 +88,8 @@ def fit_estimator(
 
 
 def resolve(base: Any) -> Any:
-    """An unfitted classifier from an instance, a class, or the import path of either."""
-    found = imported(base) if isinstance(base, str) else base
+    """An unfitted classifier from an instance, a class, or text that names one."""
+    found = construct_from_text(base) if isinstance(base, str) else base
     try:
         estimator = clone(found() if isinstance(found, type) else found)
         kind = estimator.__sklearn_tags__().estimator_type

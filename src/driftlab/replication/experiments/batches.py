@@ -22,8 +22,8 @@ class Batch:
         return self.runs[0].reads
 
     @property
-    def snapshots(self) -> tuple[int, ...]:
-        return self.runs[0].snapshots
+    def protocol(self) -> dict[str, Any]:
+        return self.runs[0].protocol
 
     @property
     def methods(self) -> dict[str, dict[str, Any]]:

@@ -3,7 +3,7 @@
 import json
 
 from driftlab._utils.errors import UserError
-from driftlab.model.spec import full_parameters
+from driftlab.model.spec import LearnerSpec
 from driftlab.replication.experiments.config import METHOD_LISTS
 from driftlab.replication.experiments.plan import Plan
 from driftlab.streams.generators.registry import recipe_of
@@ -29,7 +29,7 @@ def check_parameters(plan: Plan) -> None:
         ]
     for where, learner, parameters in wanted:
         try:
-            full_parameters(learner, parameters)
+            LearnerSpec.of(learner, parameters).arguments()
             json.dumps(parameters)
         except (UserError, TypeError) as error:
             raise UserError(f"the config is wrong at {where}: {error}") from error

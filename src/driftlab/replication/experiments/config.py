@@ -1,6 +1,5 @@
 """The workflow's configuration: a user's laid over the default, and checked before any job."""
 
-import inspect
 from contextlib import suppress
 from copy import deepcopy
 from functools import cache
@@ -13,8 +12,9 @@ from jsonschema.exceptions import best_match
 
 from driftlab._utils import folders
 from driftlab._utils.errors import UserError, unknown
-from driftlab._utils.importing import imported, is_import_path
+from driftlab._utils.importing import is_import_path
 from driftlab.learners.registry import learner_class
+from driftlab.model.spec import LearnerSpec
 from driftlab.replication.experiments.targets import Config
 from driftlab.streams.readers.options import ReadOptions
 from driftlab.streams.sources.catalogue import catalogue
@@ -27,13 +27,13 @@ def default_config() -> dict[str, Any]:
     return yaml.safe_load((FOLDER / "full.yaml").read_bytes())
 
 
-def settled(merged: Config, users_own: Config) -> dict[str, Any]:
+def complete_config(merged: Config, users_own: Config) -> dict[str, Any]:
     """Snakemake has merged the user's config into the default, key by key. This does the rest.
 
     An entry that is null is removed. One that names another learner replaces the default whole,
     whose label and parameters belonged to the old learner.
     """
-    config, default = _typed(deepcopy(dict(merged))), default_config()
+    config, default = _parse_texts(deepcopy(dict(merged))), default_config()
     for part in (*METHOD_LISTS, "files", "generated", "overrides"):
         if isinstance(config.get(part), dict):
             config[part] = {name: e for name, e in config[part].items() if e is not None}
@@ -43,11 +43,23 @@ def settled(merged: Config, users_own: Config) -> dict[str, Any]:
             old = default[part].get(name, {}).get("learner")
             if old and isinstance(entry, dict) and entry.get("learner", old) != old:
                 config[part][name] = deepcopy(entry)
-    return checked(config)
+    config = checked(config)
+    for entry in (entry for part in METHOD_LISTS for entry in config[part].values()):
+        if "," in entry["learner"]:
+            entry.update(_split_learner(entry))
+    return config
+
+
+def _split_learner(entry: dict[str, Any]) -> dict[str, Any]:
+    """`learner: knn,k=3` says the same as a name with `parameters`, and overrules those."""
+    spec = LearnerSpec.of(entry["learner"])
+    parameters = entry.get("parameters", {}) | spec.parameters
+    label = {"label": spec.label} if spec.label else {}
+    return {"learner": spec.name, "parameters": parameters, **label}
 
 
 def checked(config: dict[str, Any]) -> dict[str, Any]:
-    if error := best_match(_validator().iter_errors(_typed(config))):
+    if error := best_match(_validator().iter_errors(_parse_texts(config))):
         where = ".".join(map(str, error.absolute_path)) or "its top level"
         raise UserError(f"the config is wrong at {where}: {error.message}")
     known = stream_names(config)
@@ -87,7 +99,7 @@ def data_sets(config: Config) -> list[str]:
 
 def parameter_names(learner: str) -> tuple[str, ...]:
     if is_import_path(learner):
-        return tuple(inspect.signature(imported(learner)).parameters)
+        return tuple(LearnerSpec(learner).signatures)
     return tuple(learner_class(learner).settings_class.model_fields)
 
 
@@ -96,7 +108,7 @@ def _validator() -> Draft202012Validator:
     return Draft202012Validator(yaml.safe_load((FOLDER / "schema.yaml").read_bytes()))
 
 
-def _typed(config: dict[str, Any]) -> dict[str, Any]:
+def _parse_texts(config: dict[str, Any]) -> dict[str, Any]:
     """--config hands nested values over as text. Read them as YAML where the schema wants none."""
     for error in list(_validator().iter_errors(config)):
         if error.validator == "type" and isinstance(error.instance, str):

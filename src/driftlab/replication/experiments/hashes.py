@@ -4,20 +4,16 @@ A rule has it among its parameters, since Snakemake does not notice an edit to a
 """
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 from driftlab._utils.fingerprint import fingerprint, imports_of, short_hash
-from driftlab._utils.importing import IMPORT_PATH, is_import_path, source_hash
-from driftlab.learners.registry import import_path
+from driftlab.comparison.staleness import code_hash
 from driftlab.replication.experiments.plan import Plan
 from driftlab.replication.experiments.targets import RunSpec
 from driftlab.streams.sources.catalogue import catalogue
 
 # Whatever these do, a file is used only if it has the catalogue's checksum.
 _FETCHING = ("driftlab.streams.sources.retrieval", "driftlab.streams.sources.transfer")
-# Only the runs of `compare`, and those with conditions, go through this.
-IN_STUDIES = "driftlab.replication.steps.in_study"
 
 
 def of_step(step: str) -> str:
@@ -38,24 +34,14 @@ def of_stream(plan: Plan, name: str) -> str:
 
 
 def of_runs(runs: list[RunSpec]) -> str:
-    """Of one run, or of the members of one batch. A user's own classes count too."""
-    first = runs[0]
-    step = "driftlab.replication.steps.batch" if first.batch else "driftlab.replication.steps.run"
-    texts = (str(text) for run in runs for text in (run.learner, *run.parameters.values()))
-    sources = map(source_hash, sorted({p for text in texts for p in IMPORT_PATH.findall(text)}))
-    if first.conditions:
-        plain = of_runs([replace(first, conditions=None)])
-        return short_hash(plain, fingerprint(IN_STUDIES), json.dumps(first.conditions))
-    if is_import_path(first.learner):
-        return short_hash(fingerprint(step, without=(IN_STUDIES,)), *sources)
-    entry = import_path(first.learner)
-    return short_hash(
-        fingerprint(step, entry.split(":")[0], without=(IN_STUDIES,)), entry, *sources
-    )
+    """The hash of one run, or of the members of one batch."""
+    first, values = runs[0], (value for run in runs for value in run.parameters.values())
+    step = ["driftlab.replication.steps.batch"] if first.batch else []
+    return code_hash(first.learner, values, first.protocol, *step)
 
 
-def behind(plan: Plan, target: str) -> list[str]:
-    """Those that the target's runs must carry."""
+def of_target(plan: Plan, target: str) -> list[str]:
+    """The hashes that the target's runs must carry."""
     runs = plan.targets[target].design.runs
     batches = [plan.batches[name].runs for name in {run.batch for run in runs} if name]
     return sorted({*map(of_runs, batches), *(of_runs([run]) for run in runs if not run.batch)})

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-MISSING_NOTE = "missing.txt"  # in the folder of a stream that could not be had
+from driftlab.comparison.layout import MISSING_NOTE, RunLayout
+
 ORIGIN_NOTE = "origin.json"  # in every stream's folder: what it was made from
 REPORT_FILES = ("claims.csv", "REPORT.md", "report.html")
 SAMPLE_TABLE = "tables/ca_sample.csv"  # the second table of ca_readings
@@ -17,15 +18,7 @@ def name_in_batch(stream: str, method: str) -> str:
 
 
 @dataclass(frozen=True)
-class Layout:
-    root: Path
-
-    def log(self, name: str) -> Path:
-        return self.root / "logs" / f"{name}.log"
-
-    def stream(self, stream: str) -> Path:
-        return self.root / "streams" / stream
-
+class Layout(RunLayout):
     def missing_note(self, stream: str) -> Path:
         return self.stream(stream) / MISSING_NOTE
 
@@ -35,7 +28,7 @@ class Layout:
     def run(self, stream: str, method: str, batch: str | None = None) -> Path:
         if batch:
             return self.batch(batch) / name_in_batch(stream, method)
-        return self.root / "runs" / stream / f"{method}.npz"
+        return super().run(stream, method)
 
     def metrics(self, group: str) -> Path:
         return self.root / "metrics" / f"{group}.csv"

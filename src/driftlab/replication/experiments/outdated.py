@@ -1,4 +1,4 @@
-"""The two kinds of outdated result that Snakemake cannot see for itself."""
+"""The outdated results that Snakemake cannot see for itself."""
 
 import json
 from contextlib import suppress
@@ -6,8 +6,9 @@ from itertools import islice
 from typing import Any
 
 from driftlab._utils.errors import UserError
+from driftlab.comparison.staleness import is_current
 from driftlab.evaluation.result import Result
-from driftlab.model.spec import full_parameters
+from driftlab.model.spec import LearnerSpec
 from driftlab.replication.experiments import hashes
 from driftlab.replication.experiments.layout import ORIGIN_NOTE
 from driftlab.replication.experiments.plan import Plan
@@ -17,18 +18,9 @@ from driftlab.streams.sources.retrieval import DataSources
 
 
 def runs_are_current(plan: Plan, runs: list[RunSpec]) -> bool:
-    """By their own headers, for when Snakemake's records are gone."""
     code = hashes.of_runs(runs)
-    for spec in runs:
-        try:
-            run = Result.load(spec.path(plan.layout))
-        except (UserError, OSError):
-            return False
-        asked = full_parameters(spec.learner, spec.parameters) if run.was_run else spec.parameters
-        wanted = [code, spec.learner, spec.delay, json.loads(json.dumps(asked))]
-        if [run.code, run.learner, run.delay, run.parameters] != wanted:
-            return False
-    return True
+    specs = {run.path(plan.layout): LearnerSpec.of(run.learner, run.parameters) for run in runs}
+    return all(is_current(path, spec, code) for path, spec in specs.items())
 
 
 def stream_is_current(plan: Plan, stream: str) -> bool:
@@ -36,7 +28,7 @@ def stream_is_current(plan: Plan, stream: str) -> bool:
     return _origin(plan, stream).get("code") == hashes.of_stream(plan, stream)
 
 
-def deserves_another_attempt(plan: Plan, stream: str, ask_servers: bool) -> bool:
+def should_retry(plan: Plan, stream: str, ask_servers: bool) -> bool:
     """A missing data set is tried again when a file has appeared or a server answers."""
     if not plan.layout.stream(stream).exists():  # an attempt that fails takes the folder with it
         return _has_empty_runs(plan, stream)

@@ -23,14 +23,12 @@ def design(settings: Settings) -> Design:
     streams += [(name, "generated", each["generator"]) for name, each in generated.items()]
     runs, cases = [], []
     for stream, kind, source in streams:
-        for label, (role, learner, parameters) in _entrants(settings).items():
-            for labels, (delay, rate) in _arrivals(settings, kind, role).items():
+        for label, (role, learner, parameters) in _methods(settings).items():
+            for labels, (delay, rate) in _label_schedules(settings, kind, role).items():
                 scored = labels == "prompt" and role in ("peer", "mixture")
-                conditions = {"rows": rows, "label_rate": rate, "probabilities": scored}
+                terms = {"max_rows": rows, "label_rate": rate, "probabilities": scored}
                 method = f"{label.replace(' ', '-')}.{labels}"
-                runs.append(
-                    RunSpec(stream, method, learner, parameters, delay, conditions=conditions)
-                )
+                runs.append(RunSpec(stream, method, learner, parameters, delay, terms=terms))
                 cases.append(
                     runs[-1].case(source=source, kind=kind, label=label, role=role, labels=labels)
                 )
@@ -56,7 +54,7 @@ def recipe(name: str, rows: int) -> Recipe:
     return {"generator": name, "parameters": {"rows": rows, "seed": 2, **drifts[name]}}
 
 
-def _entrants(settings: Settings) -> dict[str, tuple[str, str, dict[str, Any]]]:
+def _methods(settings: Settings) -> dict[str, tuple[str, str, dict[str, Any]]]:
     """By label: the role, the learner and its parameters."""
     return {
         **{name: ("paper", name, {}) for name in settings["papers"]},
@@ -71,7 +69,7 @@ def _entrants(settings: Settings) -> dict[str, tuple[str, str, dict[str, Any]]]:
     }
 
 
-def _arrivals(settings: Settings, kind: str, role: str) -> dict[str, tuple[int, float]]:
+def _label_schedules(settings: Settings, kind: str, role: str) -> dict[str, tuple[int, float]]:
     """How the labels come: each way's delay and share."""
     ways = {"prompt": (0, 1.0)}
     if role != "ablation":

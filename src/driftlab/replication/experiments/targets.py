@@ -28,12 +28,16 @@ class RunSpec:
     seed: int | None = None
     pinned: tuple[str, ...] = ()  # what makes it a control: no override changes these parameters
     owner: str | None = None  # the target whose override changed it
-    conditions: dict[str, Any] | None = None  # see `steps.in_study.performed_under`
+    terms: dict[str, Any] = field(default_factory=dict)  # further fields of its `Protocol`
 
     @classmethod
     def of(cls, stream: str, method: str, entry: Config, delay: int = 0) -> Self:
         """`entry` is from `methods` in the config, or from a part like it."""
         return cls(stream, method, entry["learner"], entry.get("parameters", {}), delay)
+
+    @property
+    def protocol(self) -> dict[str, Any]:
+        return {"delay": self.delay, "snapshots": self.snapshots, "events": True, **self.terms}
 
     @property
     def stored_as(self) -> str:

@@ -38,9 +38,15 @@ class MissingResultsError(UserError):
 class Results:
     """Only the workflow's run of a notebook is official. Run by hand, it shows but never writes."""
 
-    def __init__(self, folder: str | None, target: str, overrides: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        folder: str | None,
+        target: str,
+        overrides: Mapping[str, Any],
+        first_row: int = COMMON_FIRST_ROW,
+    ) -> None:
         root = folders.PROJECT / "results" / "full" if folder is None else Path(folder)
-        self.layout, self.target = Layout(root.resolve()), target
+        self.layout, self.target, self.first_row = Layout(root.resolve()), target, first_row
         self.is_official = os.environ.get(OFFICIAL_RUN) == target
         for learner, parameters in overrides.items():
             if changes := ", ".join(f"{key}={value}" for key, value in parameters.items()):
@@ -58,12 +64,13 @@ class Results:
     def cases(self) -> pd.DataFrame:
         """What each run stands for, beside its totals. Those of a run not run are NaN.
 
-        The scores are from COMMON_FIRST_ROW on.
+        The scores are from `first_row` on.
         """
         path = self.existing(self.layout.cases(self.target))
         names = dict.fromkeys(("stream", "method", "reading", "label", "source", "style"), str)
         cases = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
-        totals = self.metrics.query("scope == 'total'").sort_values("first_row", kind="stable")
+        totals = self.metrics.query("scope == 'total' and first_row <= @self.first_row")
+        totals = totals.sort_values("first_row", kind="stable")
         wide = totals.groupby(["stream", "method", "metric"]).value.last(skipna=False).unstack()
         return cases.join(wide, on=["stream", "method"])
 

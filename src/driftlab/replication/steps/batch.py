@@ -12,9 +12,11 @@ from driftlab._utils import atomic
 from driftlab._utils.arrays import Columns
 from driftlab._utils.errors import UserError
 from driftlab._utils.options import Json, Location, Text
-from driftlab.evaluation.result import Result
+from driftlab.comparison.job import open_if_present, run
+from driftlab.comparison.staleness import stamp
+from driftlab.evaluation.protocol import Protocol
+from driftlab.model.spec import LearnerSpec
 from driftlab.replication.experiments.layout import name_in_batch
-from driftlab.replication.steps.run import open_if_present, performed
 from driftlab.streams.generators import drifting, noisy, variants
 from driftlab.streams.stream import Stream
 
@@ -26,11 +28,11 @@ log = logging.getLogger(__name__)
 def main(
     learner: Text,
     methods: Json,
+    protocol: Json,
     out: Location,
     code: Text,
     source: Annotated[Path | None, Argument()] = None,
     recipes: Json = None,
-    snapshots: Json = None,
 ) -> None:
     """Run a learner with each of the methods' settings, on each recipe with each of its seeds.
 
@@ -42,12 +44,11 @@ def main(
         for name, stream, truth in _streams(source, recipes):
             recipe = (recipes or {}).get(name.rpartition("-seed")[0], {})
             for method in recipe.get("methods", methods):
-                run = Result(name, method, learner, methods[method], 0, code)
-                if stream:
-                    run = performed(run, stream, snapshots or ())
-                    run = replace(run, tables=run.tables | truth)
-                run.save(draft / name_in_batch(name, method))
-                count, seconds = count + 1, seconds + (run.seconds or 0)
+                spec = LearnerSpec.of(learner, methods[method])
+                result = run(spec, stream, Protocol(**protocol))
+                result = replace(result, tables=result.tables | truth)
+                stamp(result, name, method, spec, code).save(draft / name_in_batch(name, method))
+                count, seconds = count + 1, seconds + (result.seconds or 0)
     log.info("%s: %d runs, %.1f s", out.name, count, seconds)
 
 

@@ -5,7 +5,7 @@ import logging
 from driftlab._utils import atomic
 from driftlab._utils.errors import unknown
 from driftlab._utils.options import Json, Location, Text
-from driftlab.replication.experiments.layout import MISSING_NOTE
+from driftlab.comparison.layout import MISSING_NOTE
 from driftlab.replication.steps.origin import preparing
 from driftlab.streams.loading import prepare_data_set
 from driftlab.streams.sources.catalogue import catalogue

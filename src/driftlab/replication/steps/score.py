@@ -11,8 +11,7 @@ import numpy as np
 from driftlab._utils import atomic
 from driftlab._utils.errors import UserError
 from driftlab._utils.options import Json, Location
-from driftlab.evaluation.metrics import score, scores_from
-from driftlab.evaluation.references import previous_labels
+from driftlab.evaluation.metrics import METRICS, count, score_counts
 from driftlab.evaluation.result import Result
 from driftlab.replication.steps.digests import Digest, save_digests
 
@@ -50,28 +49,23 @@ def main(runs: list[Path], out: Location, hashes: Location, codes: Json) -> None
 
 
 def _metrics(run: Result) -> Iterator[tuple[str, int, int, str, float | None]]:
-    rows, previous = len(run.labels), previous_labels(run.labels, run.delay)
+    rows = len(run.labels)
     yield "total", 1, rows, "seconds", run.seconds
-    if "notices" in run.tables:  # it ran under conditions, and the previous label may be unknown
-        yield "total", 1, rows, "accuracy", score(run.labels, run.predictions, previous)["accuracy"]
-        yield from (
-            ("total", 1, rows, name, v[0]) for name, v in run.tables.get("scores", {}).items()
-        )
-        return
+    yield from (("total", 1, rows, name, v[0]) for name, v in run.tables.get("scores", {}).items())
     yield from _commonest_class(run)
     yield from _concept_counts(run)
     yield from _strategy_metrics(run)
-    starts = [first - 1 for first in FIRST_ROWS]
-    totals = scores_from(starts, run.labels, run.predictions, previous)
-    for first, scores in zip(FIRST_ROWS, totals, strict=True):
-        yield from (("total", first, rows, name, value) for name, value in scores.items())
-    if "truth" in run.tables:  # such runs are many, and only their totals are used
-        return
-    edges = np.linspace(min(starts[-1], rows), rows, WINDOWS + 1).round().astype(int)
-    for start, stop in pairwise(np.unique(edges).tolist()):
-        span = slice(start, stop)
-        for name, value in score(run.labels[span], run.predictions[span], previous[span]).items():
-            yield "window", start + 1, stop, name, value
+    *starts, last = (min(first - 1, rows) for first in FIRST_ROWS)
+    windows = 1 if "truth" in run.tables else WINDOWS  # such runs are many, and need only totals
+    edges = np.unique(np.linspace(last, rows, windows + 1).round().astype(int)).tolist()
+    counts = count(run, [*starts, *edges])
+    spans = [("total", first, rows, counts[at:].sum(axis=0)) for at, first in enumerate(FIRST_ROWS)]
+    if windows > 1:
+        each = zip(pairwise(edges), counts[len(starts) :], strict=True)
+        spans += [("window", start + 1, stop, own) for (start, stop), own in each]
+    for scope, first, stop, own in spans:
+        scores = score_counts(own)
+        yield from ((scope, first, stop, name, scores[name]) for name in ("scored", *METRICS))
 
 
 def _commonest_class(run: Result) -> Iterator[tuple[str, int, int, str, float]]:

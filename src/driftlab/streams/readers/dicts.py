@@ -1,122 +1,143 @@
-"""From River's dicts to rows of a fixed width."""
+"""River's dicts, one at a time. A feature's first value gets the kind that a table would."""
 
 from collections.abc import Hashable, Mapping
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from driftlab._utils.arrays import LARGEST, Floats
 from driftlab._utils.errors import UserError, warn
-from driftlab.state import SavedState, State, require
-from driftlab.streams.readers.notation import parse_number
-from driftlab.streams.schema import Feature, Schema
+from driftlab.streams.readers.frames import describe_column
+from driftlab.streams.readers.notation import MISSING, Notation, parse_number
+from driftlab.streams.schema import Feature
 
-_NUMBERS = (float, int)
 _SPARSE = "if rows omit zeros or gain keys, set sparse_features"
 
 
-class DictRows:
+class DictEncoder:
     """`RiverClassifier` describes the two arguments."""
 
     def __init__(self, capacity: int, sparse_features: int | None) -> None:
         if sparse_features is not None and sparse_features < 1:
             raise UserError("sparse_features is the number of keys to make room for")
-        self._capacity, self._room = capacity, sparse_features
-        # Each feature's codes, or None for a numeric one.
-        self._codes: dict[Hashable, dict[Hashable, int] | None] = {}
-        self._places: dict[Hashable, int] = {}  # of sparse features
-        self._warned: set[str] = set()
-        self.latest: Floats = np.zeros(0)
+        self._capacity, self._room, self._warned = capacity, sparse_features, set[str]()
+        # These five are saved.
+        self.codes: dict[Hashable, dict[Hashable, int] | None] = {}  # None for a numeric feature
+        self.undecided: list[Hashable] = []  # the features that have had nothing but gaps
+        self.ignored: list[Hashable] = []  # dates and the like
+        self.places: dict[Hashable, int] = {}  # of sparse features
+        self.latest: Floats = np.zeros(sparse_features or 0)
 
-    def start(self, x: Mapping[Any, Any]) -> tuple[Feature, ...]:
-        _check_is_dict(x)
+    @property
+    def features(self) -> tuple[Feature, ...]:
         if self._room:
-            self.latest = np.zeros(self._room)
             return tuple(Feature(str(place)) for place in range(self._room))
-        if not x:
-            raise UserError(f"the first row must have at least one feature; {_SPARSE}")
-        numeric = {key: x[key] is None or isinstance(x[key], Real) for key in sorted(x, key=repr)}
-        for key, value in x.items():
-            self._check_is_no_number(key, value)
-        self._codes = {key: None if numeric[key] else {} for key in numeric}
-        self.latest, room = np.zeros(len(numeric)), tuple(map(str, range(self._capacity)))
-        return tuple(Feature(str(key), None if numeric[key] else room) for key in numeric)
+        values = tuple(map(str, range(self._capacity)))
+        return tuple(Feature(str(k), None if c is None else values) for k, c in self.codes.items())
 
-    def row(self, x: Mapping[Any, Any], learning: bool = False) -> Floats:
+    def start(self, x: Mapping[Any, Any]) -> None:
+        """Fix the features. Their order must not depend on that of the keys."""
+        _check_is_dict(x)
+        if not self._room:
+            self.undecided, self.ignored = sorted(x, key=repr), []
+            self.codes = dict.fromkeys(self.undecided)
+            self.decide(x)
+            self.codes = {key: c for key, c in self.codes.items() if key not in self.ignored}
+            if not self.codes:
+                raise UserError(f"the first row must have at least one feature; {_SPARSE}")
+            self.latest = np.zeros(len(self.codes))
+
+    def decide(self, x: Mapping[Any, Any]) -> bool:
+        """Give a kind to each feature that has its first value here. Is one of them nominal?"""
+        _check_is_dict(x)
+        values = {key: x[key] for key in self.undecided if not self.is_gap(x.get(key))}
+        for key, value in values.items():
+            column = describe_column(pd.Series([value], name=key), Notation())
+            if column.kind == "left out":
+                warn(f"the feature {key!r} {column.remark}, and is left out")
+                self.ignored.append(key)
+            elif column.kind == "nominal" or self._is_word(key, value):
+                self.codes[key] = {}
+        self.undecided = [key for key in self.undecided if key not in values]
+        return any(self.codes[key] is not None for key in values)
+
+    def encode(self, x: Mapping[Any, Any], learning: bool = False) -> Floats:
         """A new array, with nothing in it that a learner would refuse."""
         _check_is_dict(x)
         if self._room:
-            return self._sparse_row(x, learning)
-        if learning and x.keys() != self._codes.keys():
-            self._remark_on_keys(x)
+            return self._encode_sparse(x, learning)
+        if learning and x.keys() != self.codes.keys():
+            self._warn_of_keys(x)
         row = self.latest.tolist()
-        for j, (key, codes) in enumerate(self._codes.items()):
+        for j, (key, codes) in enumerate(self.codes.items()):
             value = x.get(key)
             # The two usual cases are spared a call.
-            if codes is None and isinstance(value, _NUMBERS) and abs(value) <= LARGEST:
+            if codes is None and isinstance(value, (float, int)) and abs(value) <= LARGEST:
                 row[j] = value
             elif codes and value in codes:
                 row[j] = codes[value]
-            elif value is not None and value == value:
-                row[j] = (
-                    _number(key, value)
-                    if codes is None
-                    else self._new_code(key, codes, value, learning)
-                )
+            elif self.is_gap(value) or key in self.ignored:
+                continue
+            elif codes is not None:
+                row[j] = self._new_code(key, codes, value, learning)
+            elif key not in self.undecided or isinstance(value, Real | Decimal):
+                row[j] = _number(key, value)
         return np.array(row, np.float64)
 
-    def state(self) -> State:
-        return {"codes": self._codes, "places": list(self._places), "latest": self.latest}
+    def is_gap(self, value: Any) -> bool:
+        if not isinstance(value, str):
+            return value is None or value is pd.NA or value != value
+        if value.strip() in MISSING and value.strip() not in ("", "?"):
+            self._warn_once("gap", f"{value!r} is taken for a gap")
+        return value.strip() in MISSING
 
-    def restore(self, state: State, schema: Schema) -> None:
-        self._codes = state["codes"]
-        self._places = {key: place for place, key in enumerate(state.get("places", ()))}
-        (self.latest,) = SavedState({"row": state["latest"][None]}, schema).rows("row", 1)
-        require((self._room or len(self._codes)) == len(self.latest) >= len(self._places), "codes")
-
-    def _new_code(
-        self, key: Hashable, codes: dict[Hashable, int], value: Any, learning: bool
-    ) -> int:
-        if len(codes) < self._capacity:
-            return codes.setdefault(value, len(codes)) if learning else len(codes)
-        if _is_number_as_text(value):
-            raise UserError(f"the feature {key!r} holds numbers as text; convert them to float")
-        raise UserError(f"the feature {key!r} has more than capacity={self._capacity} values")
-
-    def _sparse_row(self, x: Mapping[Any, Any], learning: bool) -> Floats:
-        row = np.zeros(len(self.latest))
-        present: dict[Hashable, Any] = {}
-        for key, value in x.items():
-            if value is not None and not isinstance(value, Real):
-                self._check_is_no_number(key, value)
-                present[key, value] = 1
-            elif value and value == value:
-                present[key] = _number(key, value)
-        for key in sorted(present.keys() - self._places.keys(), key=repr) if learning else ():
-            if len(self._places) < len(row):
-                self._places[key] = len(self._places)
-            else:
-                self._warn_once(
-                    "full",
-                    f"there are more than sparse_features={len(row)} keys; later ones are ignored",
-                )
-        for key in present.keys() & self._places.keys():
-            row[self._places[key]] = present[key]
-        return row
-
-    def _remark_on_keys(self, x: Mapping[Any, Any]) -> None:
-        for key in x.keys() - self._codes.keys():
-            self._warn_once("new", f"{key!r} was not in the first row, and is ignored; {_SPARSE}")
-        for key in self._codes.keys() - x.keys():
-            self._warn_once("absent", f"{key!r} is absent, and has its last value; {_SPARSE}")
-
-    def _check_is_no_number(self, key: Hashable, value: object) -> None:
-        if _is_number_as_text(value):
+    def _is_word(self, key: Hashable, value: Any) -> bool:
+        """Digits as text are codes, as River's own models take them. A fraction is a number."""
+        if not isinstance(value, str):
+            return False
+        if value.strip().lstrip("+-").isdecimal():
             advice = "convert it to float if it is a quantity"
             self._warn_once(
                 "text", f"the feature {key!r} is a number as text, so it counts as a word; {advice}"
             )
+            return True
+        return parse_number(value) is None
+
+    def _new_code(self, key: Hashable, codes: dict[Any, int], value: Any, learning: bool) -> int:
+        if len(codes) < self._capacity:
+            return codes.setdefault(value, len(codes)) if learning else len(codes)
+        if isinstance(value, str) and parse_number(value) is not None:
+            raise UserError(f"the feature {key!r} holds numbers as text; convert them to float")
+        raise UserError(f"the feature {key!r} has more than capacity={self._capacity} values")
+
+    def _encode_sparse(self, x: Mapping[Any, Any], learning: bool) -> Floats:
+        row = np.zeros(len(self.latest))
+        present: dict[Hashable, Any] = {}
+        for key, value in x.items():
+            if self.is_gap(value):
+                continue
+            if not (isinstance(value, Real | Decimal | str)) or self._is_word(key, value):
+                present[key, value] = 1
+            elif number := _number(key, value):
+                present[key] = number
+        for key in sorted(present.keys() - self.places.keys(), key=repr) if learning else ():
+            if len(self.places) < len(row):
+                self.places[key] = len(self.places)
+            else:
+                full = f"there are more than sparse_features={len(row)} keys"
+                self._warn_once("full", f"{full}; later ones are ignored")
+        for key in present.keys() & self.places.keys():
+            row[self.places[key]] = present[key]
+        return row
+
+    def _warn_of_keys(self, x: Mapping[Any, Any]) -> None:
+        for key in x.keys() - self.codes.keys() - {*self.ignored}:
+            self._warn_once("new", f"{key!r} was not in the first row, and is ignored; {_SPARSE}")
+        for key in self.codes.keys() - x.keys():
+            self._warn_once("absent", f"{key!r} is absent, and has its last value; {_SPARSE}")
 
     def _warn_once(self, kind: str, message: str) -> None:
         if kind not in self._warned:
@@ -130,12 +151,10 @@ def _check_is_dict(x: object) -> None:
 
 
 def _number(key: Hashable, value: Any) -> float:
-    if not isinstance(value, Real):
-        raise UserError(f"the feature {key!r} was a number, and is now {value!r}")
-    if abs(number := float(value)) > LARGEST:
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        raise UserError(f"the feature {key!r} was a number, and is now {value!r}") from None
+    if not abs(number) <= LARGEST:
         raise UserError(f"the feature {key!r} holds infinity or a value beyond {LARGEST:g}")
     return number
-
-
-def _is_number_as_text(value: object) -> bool:
-    return isinstance(value, str) and parse_number(value) is not None

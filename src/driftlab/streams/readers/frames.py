@@ -1,6 +1,7 @@
-"""DataFrames and arrays, read as a file of the same cells would be."""
+"""Tables in memory, read as a file of the same cells would be."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from driftlab._utils.arrays import Floats, Labels
+from driftlab._utils.arrays import LARGEST, NO_LABEL, Floats, Labels
 from driftlab._utils.errors import UserError
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.readers.columns import Cells, Column
@@ -25,65 +26,101 @@ from driftlab.streams.stream import Originals, Stream
 _BLOCK_CELLS = 1_000_000
 
 
-def read_frame(
-    table: Any,
+class CellTypeError(UserError, TypeError):
+    """scikit-learn expects a TypeError here."""
+
+
+def encode_rows(
+    data: Any,
     target: Any = None,
     fitted: FittedSchema | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
+    classes: Any = None,
 ) -> Stream:
-    """A table that holds its labels: in the column `target`, or else in the last."""
-    frame = _as_frame(table)
-    return _read(frame, None, None if target is None else str(target).strip(), fitted, options)
+    """Encode a user's rows, whatever holds them. `classes` declares labels in advance.
 
-
-def read_pair(
-    features: Any,
-    labels: Any,
-    fitted: FittedSchema | None = None,
-    options: ReadOptions = DEFAULT_OPTIONS,
-) -> Stream:
-    """X and y, paired by position. After an `fitted` table, y may be None."""
-    frame = _as_frame(features)
-    if labels is None and not fitted:
+    `data` is a table with its labels in the column `target`, or else in the last. Or it is a pair
+    (X, y), matched by position, in which y may be None for a `fitted` model.
+    """
+    declared = [] if classes is None else _as_labels(classes).iloc[:, 0].tolist()
+    if not isinstance(data, tuple):
+        name = None if target is None else str(target).strip()
+        return _encode(_as_frame(data), None, name, fitted, options, declared)
+    if len(data) != 2 or target is not None:
+        raise UserError("a tuple is (X, y), and needs no target")
+    if data[1] is None and not fitted:
         raise UserError("y is None, and only a trained model can do without labels")
-    labels = pd.DataFrame(index=frame.index) if labels is None else _as_labels(labels)
+    if fitted and options == DEFAULT_OPTIONS and (ready := _as_they_are(*data, fitted, declared)):
+        return ready
+    frame = _as_frame(data[0])
+    labels = pd.DataFrame(index=frame.index) if data[1] is None else _as_labels(data[1])
     if len(labels) != len(frame) or labels.shape[1] > 1:
         raise UserError(f"X has {len(frame):,} rows, so y needs as many labels, not {labels.shape}")
     if fitted and not (_is_named(frame) and fitted.layout.names):
-        layout = fitted.layout
-        if frame.shape[1] == len(layout.positions):
-            layout = ColumnLayout.plain(frame.shape[1])
-        elif frame.shape[1] != layout.width - 1:
-            raise UserError(f"X has {frame.shape[1]} features, not {len(layout.positions)}")
+        fitted = replace(fitted, layout=_with_label_last(fitted.layout, frame.shape[1]))
+    return _encode(frame, labels, None, fitted, options, declared)
+
+
+def _as_they_are(X: Any, y: Any, fitted: FittedSchema, declared: list[Any]) -> Stream | None:
+    """A shortcut for small batches: numbers without gaps and known labels need no conversion."""
+    schema, indices = fitted.schema, {label: at for at, label in enumerate(fitted.labels)}
+    names = tuple(X.columns) if isinstance(X, pd.DataFrame) else None
+    if not (isinstance(X, np.ndarray | list) or (names and names == fitted.layout.names)):
+        return None
+    if any(schema.value_counts) or fitted.layout.missing:
+        return None
+    with suppress(TypeError, ValueError, KeyError):  # the long way names the fault
+        rows = np.asarray(X)
+        labels = [NO_LABEL] * len(rows) if y is None else [indices[label] for label in y]
+        fits = rows.dtype.kind in "iuf" and rows.shape == (len(labels), len(schema.features))
+        if (
+            fits
+            and indices.keys() >= {*declared}
+            and (abs(rows := rows.astype(float)) <= LARGEST).all()
+        ):
+            originals = Originals((), (), fitted.labels)
+            return Stream(schema, rows, np.array(labels, np.int32), originals=originals)
+    return None
+
+
+def _with_label_last(layout: ColumnLayout, width: int) -> ColumnLayout:
+    """For an X without names, which has either the model's features or all the first columns."""
+    if width == len(layout.positions):
+        positions = tuple(range(width))
+    elif width == layout.width - 1:
         positions = tuple(at - (at > layout.label_position) for at in layout.positions)
-        last = ColumnLayout(
-            None, None, positions, frame.shape[1], frame.shape[1] + 1, fitted.layout.missing
-        )
-        fitted = replace(fitted, layout=last)
-    return _read(frame, labels, None, fitted, options)
+    else:
+        raise UserError(f"X has {width} features, not {len(layout.positions)}")
+    return ColumnLayout(None, None, positions, width, width + 1, layout.missing)
 
 
 def _as_frame(table: Any) -> pd.DataFrame:
-    if hasattr(table, "to_pandas"):  # Polars and Arrow
+    if hasattr(table, "to_pandas"):  # polars and Arrow
         table = table.to_pandas()
     if hasattr(table, "toarray"):  # SciPy's sparse matrices
         table = table.toarray()
-    if isinstance(table, pd.DataFrame):
-        return table
+    if isinstance(table, pd.DataFrame | dict):
+        return pd.DataFrame(table)
+    if hasattr(table, "__array__"):
+        table = np.asarray(table)
     if not (isinstance(table, list | tuple | np.ndarray) and len(table)):
         raise UserError(f"expected a file, a DataFrame or (X, y), not this {type(table).__name__}")
-    if not isinstance(table[0], dict) and np.ndim(table[0]) != 1:
+    if not isinstance(table[0], dict | np.void) and np.ndim(table[0]) != 1:
         raise UserError("X must have two dimensions, with a row for each label")
-    return pd.DataFrame(table)
+    return pd.DataFrame(table).infer_objects()
 
 
 def _as_labels(labels: Any) -> pd.DataFrame:
     """One column, with an empty name unless it has a real one."""
     if hasattr(labels, "to_pandas"):
         labels = labels.to_pandas()
+    if hasattr(labels, "__array__") and not hasattr(labels, "ndim"):
+        labels = np.asarray(labels)
     if not types.is_list_like(labels):
         raise UserError(f"y must hold a label for each row, and is {labels!r}")
     frame = pd.DataFrame(labels) if getattr(labels, "ndim", 1) > 1 else pd.Series(labels).to_frame()
+    if frame.isin([np.inf, -np.inf]).any(axis=None):
+        raise UserError("y holds infinity, which is no label")
     return frame.rename(columns=lambda name: name if isinstance(name, str) else "")
 
 
@@ -91,20 +128,23 @@ def _is_named(frame: pd.DataFrame) -> bool:
     return list(frame.columns) != list(range(frame.shape[1]))
 
 
-def _read(
+def _encode(
     frame: pd.DataFrame,
     labels: pd.DataFrame | None,
     target: str | None,
     fitted: FittedSchema | None,
     options: ReadOptions,
+    declared: list[Any],
 ) -> Stream:
     series = [column for part in (frame, labels) if part is not None for _, column in part.items()]
     if not frame.shape[1]:
         raise UserError("the table has no columns")
     options = with_fitted_gaps(options, fitted)
-    columns = [_column(each, Notation(options.missing)) for each in series]
+    columns = [describe_column(each, Notation(options.missing)) for each in series]
     samples = (_texts(each.iloc[:SAMPLE_LINES]) for each in series[: frame.shape[1] - 1])
     mark_row_numbers(columns, samples)
+    if declared:
+        columns[-1].values = {n: at for at, n in enumerate(dict.fromkeys(map(as_text, declared)))}
     given = None if labels is None else frame.shape[1]
     table = RawTable(columns, partial(_blocks, series), "row", _is_named(frame), given)
     parts: list[tuple[Floats, Labels]] = []
@@ -118,13 +158,15 @@ def _read(
             _originals(series[at], feature.values or ())
             for at, feature in zip(positions, schema.features, strict=True)
         ),
-        known if label_at is None else _originals(series[label_at], schema.classes, known),
+        known
+        if label_at is None
+        else _originals(series[label_at], schema.classes, known, declared),
     )
     features, classes = map(np.concatenate, zip(*parts, strict=True))
     return replace(Stream.of(schema, features, classes), layout=layout, originals=originals)
 
 
-def _column(series: pd.Series, notation: Notation) -> Column:
+def describe_column(series: pd.Series, notation: Notation) -> Column:
     name = str(series.name).strip()
     if types.is_bool_dtype(series) or isinstance(series.dtype, pd.CategoricalDtype):
         return Column(name, "nominal", notation)
@@ -156,15 +198,21 @@ def _texts(series: pd.Series) -> list[str]:
     try:
         codes, values = series.factorize()
     except TypeError as error:
-        raise UserError(f"column {series.name!r} has a list or the like in a cell") from error
+        raise CellTypeError(
+            f"column {series.name!r} has a list or the like in a cell; each cell of the argument "
+            "must be a string or a number"
+        ) from error
     return np.array([*map(as_text, values), ""], object)[codes].tolist()
 
 
 def _originals(
-    series: pd.Series, names: tuple[str, ...], known: tuple[Any, ...] = ()
+    series: pd.Series,
+    names: tuple[str, ...],
+    known: tuple[Any, ...] = (),
+    declared: Sequence[Any] = (),
 ) -> tuple[Any, ...]:
     """A name that this table lacks is its `known` object, in this table's type."""
-    present = series.dropna().drop_duplicates().tolist() if names else []
+    present = [*declared, *series.dropna().drop_duplicates().tolist()] if names else []
     by_name, originals = {as_text(value): value for value in present}, []
     has_no_words = bool(present) and not any(isinstance(value, str) for value in present)
     for name, before in zip(names, (*known, *names[len(known) :]), strict=True):

@@ -63,7 +63,7 @@ def on_label(table: RawTable, label: Column, unlabelled: int, first: bool) -> No
         warn(f"the label is taken from {label.name!r}, not from {likelier[0]!r}; see --target")
     if label.remark in (DATES, ROW_NUMBERS):
         warn(f"the label's column, {label.name!r}, {label.remark}; see --target")
-    elif len(label.values) == 1 and first:
+    elif len(label.values) == 1 and first and table.label_position is None:
         warn(f"the label's column, {label.name!r}, has only one class; see --target")
     first_spellings: dict[str, str] = {}
     for name in label.values:

@@ -66,7 +66,7 @@ class DataSet(BaseModel, frozen=True, extra="forbid"):
     credit: str
     licence: str
     editions: tuple[Edition, ...]
-    in_papers: bool = True  # or else its name yields to a stream of the user's own
+    in_papers: bool = True  # if so, no stream in the workflow's config may take its name
 
 
 @cache

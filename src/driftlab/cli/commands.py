@@ -1,4 +1,4 @@
-"""driftlab step"""
+"""The commands by name. Only the one that is called is imported: hundreds of jobs wait for it."""
 
 import logging
 from collections.abc import Callable
@@ -10,31 +10,44 @@ import typer
 from typer.core import TyperGroup
 
 from driftlab._utils.errors import UserError
-from driftlab.replication.steps.usage import Usage
 
-STEPS = (
-    *("retrieve", "read", "generate", "run", "batch"),
-    *("score", "cases", "gather", "draw", "snapshot", "verify"),
-)
+_COMMANDS = ("evaluate", "inspect", "compare", "generate", "replicate", "learners")
+_STEPS = {
+    name: "driftlab.comparison.job" if name == "run" else f"driftlab.replication.steps.{name}"
+    for name in (
+        *("retrieve", "read", "generate", "run", "batch"),
+        *("score", "cases", "gather", "draw", "snapshot", "verify"),
+    )
+}
 
 log = logging.getLogger("driftlab")
 
 
-class Steps(TyperGroup):
-    """Imports only the step that is called: hundreds of jobs wait for it."""
-
+class Commands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(STEPS)
+        return [*_COMMANDS, *self.commands]
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in STEPS:
+        if cmd_name not in _COMMANDS:
+            return self.commands.get(cmd_name)
+        return _command(cmd_name, import_module(f"driftlab.cli.{cmd_name}").main)
+
+
+class Steps(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_STEPS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in _STEPS:
             return None
-        command = _command(cmd_name, import_module(f"driftlab.replication.steps.{cmd_name}").main)
+        command = _command(cmd_name, import_module(_STEPS[cmd_name]).main)
         # Typer builds the option, because its classes' constructors change between releases.
         command.params.extend(_command(cmd_name, _shared_options).params)
         return command
 
     def invoke(self, ctx: Any) -> None:
+        from driftlab.replication.steps.usage import Usage
+
         try:
             super().invoke(ctx)
         except (UserError, OSError, MemoryError, typer.Exit, typer.Abort, typer.TyperException):
@@ -47,7 +60,8 @@ class Steps(TyperGroup):
 
 def _command(name: str, function: Callable[..., None]) -> Any:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.command(name)(function)
+    passes_on = dict.fromkeys(("allow_extra_args", "ignore_unknown_options"), name == "replicate")
+    app.command(name, context_settings=passes_on)(function)
     return typer.main.get_command(app)
 
 
