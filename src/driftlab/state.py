@@ -20,11 +20,11 @@ State = dict[str, Any]
 # in a row) follow from the schema. Any other name must mean the same length within one state.
 Axis = int | str
 
-_MOST = 2**62
+_NO_LIMIT = 2**62
 
 
-def require(holds: object, what: str) -> None:
-    if not holds:
+def require(condition: object, what: str) -> None:
+    if not condition:
         raise ValueError(f"{what} does not fit")
 
 
@@ -54,7 +54,7 @@ class SavedState:
     def part(self, name: str) -> Self:
         return type(self)(self[name], self._schema, self._wider)
 
-    def parts(self, name: str, most: int = _MOST) -> list[Self]:
+    def parts(self, name: str, most: int = _NO_LIMIT) -> list[Self]:
         require(isinstance(self[name], list) and len(self[name]) <= most, name)
         return [type(self)(state, self._schema, self._wider) for state in self[name]]
 
@@ -62,10 +62,10 @@ class SavedState:
         require(isinstance(self[name], str) and self[name] in choices, name)
         return self[name]
 
-    def integer(self, name: str, low: int = 0, below: int = _MOST) -> int:
+    def integer(self, name: str, low: int = 0, below: int = _NO_LIMIT) -> int:
         return int(self.integers(name, low=low, below=below))
 
-    def integers(self, name: str, *axes: Axis, low: int = 0, below: int = _MOST) -> Ints:
+    def integers(self, name: str, *axes: Axis, low: int = 0, below: int = _NO_LIMIT) -> Ints:
         array = self._array(name, "i", axes)
         require(((low <= array) & (array < below)).all(), name)
         return self._widened(array.astype(np.int64), axes)
@@ -85,7 +85,7 @@ class SavedState:
     def weights(self, name: str, *axes: Axis) -> Floats:
         return self.floats(name, *axes, within=(0, np.finfo(float).max))
 
-    def rows(self, name: str, axis: Axis, most: int = _MOST) -> Floats:
+    def rows(self, name: str, axis: Axis, most: int = _NO_LIMIT) -> Floats:
         """Rows of the stream, in which a nominal value is an index."""
         rows = self.floats(name, axis, "features", within=(-LARGEST, LARGEST))
         counts = np.array(self._schema.value_counts)
@@ -105,10 +105,10 @@ class SavedState:
 
     def _widened(self, array: np.ndarray, axes: tuple[Axis, ...]) -> np.ndarray:
         old, new = self._schema, self._wider
-        for at, axis in enumerate(axes if new is not old else ()):
+        for dimension, axis in enumerate(axes if new is not old else ()):
             if axis in ("classes", "values"):
                 before = old.value_counts if axis == "values" else [len(old.classes)]
                 after = new.value_counts if axis == "values" else [len(new.classes)]
-                gaps = np.repeat(np.cumsum(before), np.subtract(after, before))
-                array = np.ascontiguousarray(np.insert(array, gaps, 0, axis=at))
+                insert_at = np.repeat(np.cumsum(before), np.subtract(after, before))
+                array = np.ascontiguousarray(np.insert(array, insert_at, 0, axis=dimension))
         return array

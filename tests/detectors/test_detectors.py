@@ -88,14 +88,14 @@ def test_chunks_without_spread():
 
 
 def alarms_of(stream, **parameters):
-    response = make("syncstream", stream, **parameters).test_then_train(
+    output = make("syncstream", stream, **parameters).test_then_train(
         stream.features, stream.labels
     )
-    return np.flatnonzero(response.alarms) + 1
+    return np.flatnonzero(output.alarms) + 1
 
 
 @pytest.mark.parametrize("features", [2, 5, 20])
-def test_where_no_direction_leads_only_the_papers_presets_raise_false_alarms(features):
+def test_on_isotropic_data_only_the_papers_presets_raise_false_alarms(features):
     random = np.random.default_rng(features)
     stream = numeric_stream(random.random((101_000, features)), random.integers(2, size=101_000))
     assert len(alarms_of(stream)) < 2
@@ -144,6 +144,6 @@ def test_a_larger_delta_finds_a_change_sooner():
         (lambda: list(map(driftlab.Detector("pca").update, [[1, 2], [1]])), "2 features, not 1"),
     ],
 )
-def test_a_detector_names_mistakes(mistake, cause):
+def test_a_detector_explains_bad_input(mistake, cause):
     with pytest.raises(ValueError, match=cause):
         mistake()

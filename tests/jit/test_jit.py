@@ -47,7 +47,7 @@ def test_a_private_part_that_numba_lacks_is_named():
 
 
 @pytest.mark.parametrize("row_seconds", [1e-7, 1e-4, 1e-3])
-def test_python_gets_control_often_enough_to_hear_ctrl_c(monkeypatch, row_seconds):
+def test_python_gets_control_often_enough_to_handle_ctrl_c(monkeypatch, row_seconds):
     """The clock is made up: each row takes `row_seconds`, and twice that after half the stream."""
     pauses, rows = [], itertools.count()
 
@@ -66,26 +66,26 @@ def test_python_gets_control_often_enough_to_hear_ctrl_c(monkeypatch, row_second
 @pytest.mark.parametrize(
     ("name", "parameters", "module", "kernels"),
     [
-        ("hat", {"tie_threshold": 1}, adaptive_tree, ["_adapt"]),
+        ("hat", {"tie_threshold": 1}, adaptive_tree, ["_test_then_train"]),
         (
             "syncstream",
             {"max_prototypes": 100},
             prototypes,
-            ["test_then_train", "_sort_out", "_replace"],
+            ["test_then_train", "_select_for_compaction", "_rebuild"],
         ),
     ],
 )
-def test_a_kernel_that_trusts_its_types_always_gets_the_same(
+def test_a_single_typed_kernel_always_gets_the_same_types(
     name, parameters, module, kernels, monkeypatch, tmp_path
 ):
     seen = set()
 
-    def watched(kernel, *arguments):
+    def recording(kernel, *arguments):
         seen.add((kernel, numba.typeof(arguments)))
         return kernel(*arguments)
 
     for kernel in kernels:
-        monkeypatch.setattr(module, kernel, partial(watched, getattr(module, kernel)))
+        monkeypatch.setattr(module, kernel, partial(recording, getattr(module, kernel)))
     rows = np.random.default_rng(0).random((600, 4))
     labels = (rows[:, 0] > 0.5).astype(int)
     for features in (rows[:, :1], np.asfortranarray(rows), rows.astype(np.float32)):
@@ -104,10 +104,10 @@ def test_a_first_answer_on_few_rows_compiles_no_detector_and_no_clustering(drift
     assert done.returncode == 0
     compiled = {file.stem for file in tmp_path.glob("cache/compiled/*/*")}
     assert "test_then_train" in compiled
-    assert not compiled & {"_cluster_batches", "_centre", "_replace"}
+    assert not compiled & {"_cluster_batches", "_centre", "_rebuild"}
 
 
-def test_a_tuple_passed_by_reference_keeps_no_hold_on_its_arrays():
+def test_a_tuple_passed_by_reference_leaks_no_references():
     @by_reference
     class Pair(NamedTuple):
         factor: float
@@ -119,6 +119,6 @@ def test_a_tuple_passed_by_reference_keeps_no_hold_on_its_arrays():
         return pair.values
 
     values = np.array([3.0])
-    holders = sys.getrefcount(values)
+    references = sys.getrefcount(values)
     assert [scale(Pair(2.0, values))[0] for _ in range(3)] == [6, 12, 24]
-    assert sys.getrefcount(values) == holders
+    assert sys.getrefcount(values) == references

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from driftlab import ScikitClassifier
-from driftlab.learners.syncstream.series import rounded_sines
+from driftlab.learners.syncstream.series import accurate_sines
 from driftlab.streams.generators import drifting
 from support import SAMPLES, compiled, make, numeric_stream, predictions_of
 from twins.authors import authors
@@ -23,26 +23,26 @@ def test_agrees_with_its_slow_twin(most, steps):
     learner = make("syncstream", stream, **AUTHORS | {"max_prototypes": most})
     expected, level = authors(stream, most)
     np.testing.assert_array_equal(learner.run(stream.features, stream.labels), expected)
-    held = learner.state()
-    assert list(held["scores"]) == [prototype.score for prototype in level]
+    state = learner.state()
+    assert list(state["scores"]) == [prototype.score for prototype in level]
     np.testing.assert_allclose(
-        held["prototypes"]["values"], [p.position for p in level], atol=1e-12
+        state["prototypes"]["values"], [p.position for p in level], atol=1e-12
     )
-    places = [id(prototype.position) for prototype in level]
-    assert list(held["homes"]) == [places.index(place) for place in places]
+    position_ids = [id(prototype.position) for prototype in level]
+    assert list(state["homes"]) == [position_ids.index(position_id) for position_id in position_ids]
 
 
 @pytest.mark.parametrize("scaling", ["whole", "recent"])
 def test_blocks_detectors_and_a_save_change_no_prediction(scaling, tmp_path):
-    X, y, own = STREAM.features, STREAM.labels, AUTHORS | {"scaling": scaling}
-    whole = predictions_of("syncstream", STREAM, **own, detector="none")
+    X, y, parameters = STREAM.features, STREAM.labels, AUTHORS | {"scaling": scaling}
+    whole = predictions_of("syncstream", STREAM, **parameters, detector="none")
     assert (whole == y)[100:].mean() > 0.7
-    learner = make("syncstream", STREAM, **own, detector="stat", p_threshold=0.9)
+    learner = make("syncstream", STREAM, **parameters, detector="stat", p_threshold=0.9)
     parts = [learner.run(X[at : at + 37], y[at : at + 37]) for at in range(0, len(y), 37)]
     np.testing.assert_array_equal(np.concatenate(parts), whole)
     assert len(learner.summaries()["concepts"]["row"])
 
-    model = ScikitClassifier("syncstream", own).fit(X[:900], y[:900])
+    model = ScikitClassifier("syncstream", parameters).fit(X[:900], y[:900])
     model.save(tmp_path / "model")
     loaded = ScikitClassifier.load(tmp_path / "model")
     for each in (model, loaded):
@@ -81,7 +81,7 @@ def test_the_sines_are_the_c_librarys_to_the_last_digit_nearly_always():
     @compiled
     def replace_all(values):
         for at in range(0, len(values) - 8, 8):
-            rounded_sines(values, at)
+            accurate_sines(values, at)
 
     replace_all(found)
     expected = np.array(list(map(math.sin, gaps)))

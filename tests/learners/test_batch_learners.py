@@ -22,9 +22,9 @@ from moa import recordings
 def assert_c45_agrees(stream, bounds, expected):
     for (start, stop), wekas in zip(pairwise(bounds), expected, strict=True):
         tree = fit_c45(stream.features[start:stop], stream.labels[start:stop], stream.schema)
-        shares = tree.probabilities(stream.features)
-        np.testing.assert_allclose(shares.sum(axis=1), 1)
-        np.testing.assert_array_equal(shares.argmax(axis=1), wekas)
+        probabilities = tree.probabilities(stream.features)
+        np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+        np.testing.assert_array_equal(probabilities.argmax(axis=1), wekas)
 
 
 @pytest.mark.parametrize("name", recordings.j48_streams())
@@ -48,8 +48,8 @@ def test_c45_agrees_with_weka(real_stream, name, noise):
 @pytest.mark.parametrize("present", [[0, 3], [0, 1, 3]])
 def test_the_svm_predicts_what_scikit_learns_does(present):
     stream = drifting.mixed(900, 1, classes=4, concepts=1, noise=0.3)
-    own = np.isin(stream.labels, present)
-    rows, labels = stream.features[own], stream.labels[own]
+    selected = np.isin(stream.labels, present)
+    rows, labels = stream.features[selected], stream.labels[selected]
     expected = make_pipeline(MinMaxScaler(), LinearSVC(dual=False)).fit(rows, labels)
     found = fit_svm(rows, labels, 4).probabilities(stream.features).argmax(axis=1)
     np.testing.assert_array_equal(found, expected.predict(stream.features))
@@ -63,14 +63,14 @@ def test_the_short_cut_to_liblinear_changes_no_digit(seed):
         np.arange(60 + 300 * seed) % classes,
     )
     expected = LinearSVC(dual=False).fit(rows, labels)
-    assert liblinear._fitter() is liblinear._direct
+    assert liblinear._fit_function() is liblinear._fit_private
     planes = liblinear.fit_planes(rows, labels, classes)
     np.testing.assert_array_equal(planes, np.c_[expected.coef_, expected.intercept_])
 
 
-def test_without_that_short_cut_the_svm_goes_the_long_way(monkeypatch):
+def test_without_liblinears_private_api_the_svm_uses_the_public_one(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.svm._liblinear", None)
-    assert liblinear._fitter.__wrapped__() is liblinear._checked
+    assert liblinear._fit_function.__wrapped__() is liblinear._fit_public
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -99,13 +99,15 @@ def test_the_firing_is_the_normalised_product_of_memberships(network):
     inputs, _, (centres, widths) = network
     products = np.exp(-(((inputs[:, None] - centres) / widths) ** 2) / 2).prod(axis=2)
     expected = products / products.sum(axis=1, keepdims=True)
-    np.testing.assert_allclose(anfis.firing(inputs.T, np.array([centres, widths])).T, expected)
+    np.testing.assert_allclose(
+        anfis.firing_strengths(inputs.T, np.array([centres, widths])).T, expected
+    )
 
 
 @pytest.mark.parametrize("rows", [60, 12], ids=["more rows", "more coefficients"])
 def test_the_consequents_are_those_of_ridge_regression(network, rows):
     inputs, targets, premises = network[0][:rows], network[1][:rows], network[2]
-    strengths = anfis.firing(inputs.T, premises)
+    strengths = anfis.firing_strengths(inputs.T, premises)
     terms = np.array([np.kron(w, [*x, 1]) for w, x in zip(strengths.T, inputs, strict=True)])
     expected = Ridge(anfis.RIDGE, fit_intercept=False).fit(terms, targets).coef_.T
     found = anfis.least_squares(inputs.T, strengths, targets.T)
@@ -117,11 +119,11 @@ def test_the_gradient_is_the_numerical_one(network):
     consequents = np.random.default_rng(1).normal(size=(5, 4, 4))
 
     def error(flat):
-        strengths = anfis.firing(inputs.T, flat.reshape(premises.shape)).T
+        strengths = anfis.firing_strengths(inputs.T, flat.reshape(premises.shape)).T
         outputs = np.einsum("nr,nd,rdc->nc", strengths, np.c_[inputs, np.ones(60)], consequents)
         return ((outputs - targets) ** 2).sum()
 
-    strengths = anfis.firing(inputs.T, premises)
+    strengths = anfis.firing_strengths(inputs.T, premises)
     found, gradient = anfis.error_and_gradient(
         inputs.T, targets.T, premises, strengths, consequents
     )

@@ -21,20 +21,20 @@ def all_distances(batch):
     return np.array([distances(positions, position) for position in positions])
 
 
-def reach_of(batch, rank):
+def interaction_range(batch, rank):
     return np.cumsum(np.sort(all_distances(batch))[:, rank - 1])[-1] / len(batch) if rank else 0
 
 
-def cluster(batch, reach):
+def cluster(batch, epsilon):
     labels = np.array([p.label for p in batch])
     for _ in range(10):
-        before, apart, order = np.array([p.position for p in batch]), all_distances(batch), 0
+        before, pairwise, order = np.array([p.position for p in batch]), all_distances(batch), 0
         for i, prototype in enumerate(batch):
-            near = (labels == labels[i]) & (apart[i] < reach)
+            near = (labels == labels[i]) & (pairwise[i] < epsilon)
             if near.sum() > 1:
-                pull = np.cumsum(np.sin(before[near] - before[i]), axis=0)[-1]
-                prototype.position[:] = before[i] + 1 / near.sum() * pull
-                order += np.exp(-apart[i, near]).mean()
+                coupling = np.cumsum(np.sin(before[near] - before[i]), axis=0)[-1]
+                prototype.position[:] = before[i] + 1 / near.sum() * coupling
+                order += np.exp(-pairwise[i, near]).mean()
         if order / len(batch) > 0.999:
             break
 
@@ -55,39 +55,43 @@ def cluster(batch, reach):
     return results
 
 
-def compact(level, most_unchanged):
-    kept, listed = [], []
+def compact(level, max_unchanged):
+    kept, unchanged = [], []
     for prototype in level:
-        if len(listed) == most_unchanged:
+        if len(unchanged) == max_unchanged:
             kept.append(prototype)
         elif prototype.score > 1:
             kept.append(Prototype(prototype.position, prototype.label))
         elif prototype.score == 1:
-            listed.append(prototype)
-            kept += [prototype] * (len(listed) == most_unchanged)
-    if len(listed) <= 20:
-        return kept + (cluster(listed, reach_of(listed, len(listed) // 5)) if listed else [])
+            unchanged.append(prototype)
+            kept += [prototype] * (len(unchanged) == max_unchanged)
+    if len(unchanged) <= 20:
+        return kept + (
+            cluster(unchanged, interaction_range(unchanged, len(unchanged) // 5))
+            if unchanged
+            else []
+        )
     start = 0
-    while batch := listed[start::2][:20]:
-        reach = reach_of(batch, len(batch) // 3)
-        results = cluster(batch, reach)
-        kept += cluster(listed, 2 * reach) if len(results) > len(listed) // 2 else results
+    while batch := unchanged[start::2][:20]:
+        epsilon = interaction_range(batch, len(batch) // 3)
+        results = cluster(batch, epsilon)
+        kept += cluster(unchanged, 2 * epsilon) if len(results) > len(unchanged) // 2 else results
         start += len(batch)
     return kept
 
 
-def authors(stream, most):
+def authors(stream, max_prototypes):
     """Returns the predictions and the last level."""
     low, high = np.array([feature.bounds for feature in stream.schema.features]).T
     phases = np.pi / 2 * (stream.features - low) / np.where(high > low, high - low, np.inf)
     level, predictions = [], []
     for row, label in zip(phases, stream.labels, strict=True):
         predictions.append(-1)
-        if len(predictions) > min(100, most // 2):
+        if len(predictions) > min(100, max_prototypes // 2):
             nearest = level[distances([p.position for p in level], row).argmin()]
             predictions[-1] = nearest.label
             nearest.score += 1 if nearest.label == label else -1
-        if len(level) >= most:
-            level = compact(level, 3 * most // 10)[-(2 * most - 1) :]
+        if len(level) >= max_prototypes:
+            level = compact(level, 3 * max_prototypes // 10)[-(2 * max_prototypes - 1) :]
         level.append(Prototype(row, label))
     return np.array(predictions), level

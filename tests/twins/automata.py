@@ -17,11 +17,11 @@ class Strategy:
         self.settings, self.fit, self.m = settings, fit, settings.horizon
         self.outcomes, self.predictions, self.fits, self.model = [], [], [], None
         for row in range(len(stream)):
-            guess = self.model(self.x[row : row + 1]).argmax() if self.model else -1
-            self.predictions.append(guess)
+            predicted = self.model(self.x[row : row + 1]).argmax() if self.model else -1
+            self.predictions.append(predicted)
             if self.model:
-                self.outcomes = [*self.outcomes, guess == self.y[row]][-20 * self.m :]
-            self.take(row)
+                self.outcomes = [*self.outcomes, predicted == self.y[row]][-20 * self.m :]
+            self.store(row)
             if self.is_due(row + 1 - max(self.fits, default=0)):
                 self.model = self.refit(row)
                 self.fits.append(row + 1)
@@ -29,12 +29,12 @@ class Strategy:
     def threshold(self):
         if self.settings.threshold:
             return self.settings.threshold
-        usual = np.mean(self.outcomes)
-        error = np.sqrt(usual * (1 - usual) / self.m)
-        return max(usual - self.settings.tolerance * error, 1 / len(self.schema.classes))
+        long_run = np.mean(self.outcomes)
+        error = np.sqrt(long_run * (1 - long_run) / self.m)
+        return max(long_run - self.settings.tolerance * error, 1 / len(self.schema.classes))
 
-    def is_due(self, waited):
-        if waited < self.m or (self.model and waited < self.settings.gap):
+    def is_due(self, since_fit):
+        if since_fit < self.m or (self.model and since_fit < self.settings.gap):
             return False
         return not self.model or np.mean(self.outcomes[-self.m :]) < self.threshold()
 
@@ -45,7 +45,7 @@ class Strategy:
 class Windowing(Strategy):
     window = ()
 
-    def take(self, row):
+    def store(self, row):
         self.window = [*self.window, row][-self.settings.window :]
 
     def refit(self, row):
@@ -57,13 +57,13 @@ class Windowing(Strategy):
 class Ensemble(Strategy):
     chunk = members = ()
 
-    def take(self, row):
+    def store(self, row):
         self.chunk = [*self.chunk, row][-self.settings.chunk_size :]
 
-    def is_due(self, waited):
+    def is_due(self, since_fit):
         if self.model and self.settings.refit == "chunk":
-            return waited == self.settings.chunk_size
-        return super().is_due(waited)
+            return since_fit == self.settings.chunk_size
+        return super().is_due(since_fit)
 
     def errors(self, model, rows):
         return [
@@ -74,18 +74,18 @@ class Ensemble(Strategy):
     def refit(self, row):
         chunk, self.chunk = self.chunk, []
         shares = np.bincount(self.y[chunk]) / len(chunk)
-        guessing = sum(shares * (1 - shares) ** 2)
+        random_error = sum(shares * (1 - shares) ** 2)
         held_out = []
         for fold in (chunk[start::5] for start in range(5)):
             held_out += self.errors(self.fitted_on([r for r in chunk if r not in fold]), fold)
         newest = self.fitted_on(chunk)
-        weighed = [(guessing - np.mean(held_out), newest)]
-        weighed += [(guessing - np.mean(self.errors(m, chunk)), m) for m in self.members]
-        weighed = sorted(weighed, key=lambda pair: -pair[0])[: self.settings.members]
-        self.members = [model for _, model in weighed]
-        if weighed[0][0] <= 0:
+        weighted = [(random_error - np.mean(held_out), newest)]
+        weighted += [(random_error - np.mean(self.errors(m, chunk)), m) for m in self.members]
+        weighted = sorted(weighted, key=lambda pair: -pair[0])[: self.settings.members]
+        self.members = [model for _, model in weighted]
+        if weighted[0][0] <= 0:
             return newest
-        return lambda rows: sum(max(weight, 0) * model(rows) for weight, model in weighed)
+        return lambda rows: sum(max(weight, 0) * model(rows) for weight, model in weighted)
 
 
 @dataclass
@@ -98,14 +98,14 @@ class Cell:
 class Automaton(Strategy):
     cells, changes = (), 0
 
-    def place_of(self, rows):
-        places = self.x[rows].copy()
+    def cell_coordinates(self, rows):
+        coordinates = self.x[rows].copy()
         for j, feature in enumerate(self.schema.features):
             if not feature.values:
                 bins, spread = self.settings.bins, self.spreads[j]
-                scaled = (places[:, j] - self.lows[j]) * (bins / spread if spread else 0)
-                places[:, j] = np.clip(scaled, 0, bins - 1).astype(int)
-        return places
+                scaled = (coordinates[:, j] - self.lows[j]) * (bins / spread if spread else 0)
+                coordinates[:, j] = np.clip(scaled, 0, bins - 1).astype(int)
+        return coordinates
 
     def radius(self, active):
         sizes = [len(f.values) if f.values else self.settings.bins for f in self.schema.features]
@@ -121,11 +121,15 @@ class Automaton(Strategy):
                 return self.settings.radius or radius
 
     def within(self, radius, row):
-        gaps = np.abs(self.place_of([cell.row for cell in self.cells]) - self.place_of([row]))
-        apart = gaps.sum(1) if self.settings.neighbourhood == "von-neumann" else gaps.max(1)
-        return [cell for cell, far in zip(self.cells, apart, strict=True) if far <= radius]
+        gaps = np.abs(
+            self.cell_coordinates([cell.row for cell in self.cells]) - self.cell_coordinates([row])
+        )
+        distances = gaps.sum(1) if self.settings.neighbourhood == "von-neumann" else gaps.max(1)
+        return [
+            cell for cell, distance in zip(self.cells, distances, strict=True) if distance <= radius
+        ]
 
-    def take(self, row):
+    def store(self, row):
         full = self.settings.lifetime
         if row % 512 == 0 or row.bit_count() == 1:
             past = self.x[max(row + 1 - full, 0) : row + 1]

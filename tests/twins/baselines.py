@@ -41,8 +41,8 @@ class Ibl:
             return [cases]
         first = cases[self.distances(cases, cases[0]).argmax()]
         second = cases[self.distances(cases, first).argmax()]
-        leaning = self.distances(cases, first) - self.distances(cases, second)
-        ordered, half = cases[leaning.argsort(kind="stable")], len(cases) // 2
+        projection = self.distances(cases, first) - self.distances(cases, second)
+        ordered, half = cases[projection.argsort(kind="stable")], len(cases) // 2
         return self.leaves(np.sort(ordered[:half])) + self.leaves(np.sort(ordered[half:]))
 
     def nearest(self, row):
@@ -76,19 +76,21 @@ class Ibl:
             if first:
                 self.radii[self.q], first = distances[4], False
             by_age = np.sort(near)
-            panel = np.bincount([label, *self.y[by_age[-5:]]], minlength=self.classes)
+            class_votes = np.bincount([label, *self.y[by_age[-5:]]], minlength=self.classes)
             candidates = [case for case in near[:5] if case in by_age[:25]]
-            doomed = []
-            if (panel[label] - np.delete(panel, label).max()) / 6 > 1 / (self.classes + 1):
-                doomed = [case for case in candidates if self.y[case] != label]
-            pure = panel[label] == 6 and (self.y[near] == label).sum() >= 49
+            outdated = []
+            if (class_votes[label] - np.delete(class_votes, label).max()) / 6 > 1 / (
+                self.classes + 1
+            ):
+                outdated = [case for case in candidates if self.y[case] != label]
+            pure = class_votes[label] == 6 and (self.y[near] == label).sum() >= 49
             if pure and distances[4] < self.radii.mean():
-                doomed = candidates
-            if not doomed:
+                outdated = candidates
+            if not outdated:
                 if len(self.cases) == self.capacity:
                     self.cases.remove(near[:5].min())
                 return
-            self.cases = [case for case in self.cases if case not in doomed]
+            self.cases = [case for case in self.cases if case not in outdated]
 
     def drift(self):
         p = self.errors[1].mean()

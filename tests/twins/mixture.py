@@ -45,11 +45,11 @@ class Tree:
             node["counts"] = np.bincount(labels[own], minlength=classes)
             if len(set(labels[own])) < 2 or len(own) < 6 or len(self.nodes) + 2 > 767:
                 continue
-            judged, best = own[:250], 1e-9
+            sample, best = own[:250], 1e-9
             for n in range(min(math.ceil(2 * math.sqrt(len(order))), len(order))):
                 other = n + random.below(len(order) - n)
                 order[n], order[other] = order[other], order[n]
-                values, y = rows[judged, order[n]], labels[judged]
+                values, y = rows[sample, order[n]], labels[sample]
                 for threshold in np.unique(values[:8]):
                     left = goes_left(values, threshold, nominal[order[n]])
                     gain = -1 if left.all() else purity(y[left]) + purity(y[~left]) - purity(y)
@@ -80,13 +80,13 @@ class Mixture:
         self.middle, self.range = np.zeros(width), np.ones(width)
         self.mean, self.deviation, self.weight = np.zeros((3, width))
         self.forests = {500: deque(maxlen=10), CAPACITY: deque(maxlen=10)}
-        self.slopes = np.zeros((3, width + 1 + sum(value_counts), classes))
-        self.trust, self.covariance = np.full(20, 1 / 20), 0.02 * np.eye(20)
+        self.coefficients = np.zeros((3, width + 1 + sum(value_counts), classes))
+        self.mixer_weights, self.covariance = np.full(20, 1 / 20), 0.02 * np.eye(20)
 
     def scaled(self, rows):
         return np.where(self.nominal, rows, ((rows - self.middle) / self.range).clip(-3, 3))
 
-    def soft(self, scores):
+    def softmax_over_seen(self, scores):
         if not self.known.any():
             return 0 * scores
         return softmax(np.where(self.known, scores, -np.inf), axis=-1)
@@ -97,7 +97,7 @@ class Mixture:
         flags = [1.5 * (np.arange(n) == v) for n, v in zip(self.value_counts, row, strict=True)]
         return np.concatenate([z.clip(-4, 4), [1], *flags])
 
-    def tally(self, labels, weights):
+    def weighted_counts(self, labels, weights):
         return np.bincount(labels, weights[: len(labels)], self.classes)
 
     def evidence(self, row):
@@ -107,14 +107,16 @@ class Mixture:
             for horizon in (50, 400, CAPACITY):
                 near = np.argsort(squares[:horizon], kind="stable")[:NEAREST]
                 closeness = (squares[near[:1]] + 1e-12) / (squares[near] + 1e-12)
-                votes.append(self.tally(self.labels[near], closeness**3 / ranks[: len(near)]))
-                votes.append(self.tally(self.labels[near], ranks**-0.5))
+                votes.append(
+                    self.weighted_counts(self.labels[near], closeness**3 / ranks[: len(near)])
+                )
+                votes.append(self.weighted_counts(self.labels[near], ranks**-0.5))
         for trees in self.forests.values():
             leaves = [tree.counts(row) for tree in trees]
             # A tree that was never grown is one leaf.
             leaves += [np.bincount(self.labels, minlength=self.classes)] * (10 - len(trees))
             votes.append(sum(counts / (counts.sum() + 1) for counts in leaves))
-        votes += list(self.soft(self.inputs(row) @ self.slopes))
+        votes += list(self.softmax_over_seen(self.inputs(row) @ self.coefficients))
         recent = self.labels[:502].tolist()
         for length in (1, 2):
             ages = [
@@ -122,26 +124,28 @@ class Mixture:
                 for a in range(len(recent) - 2)
                 if recent[a + 1 : a + 1 + length] == recent[:length]
             ]
-            votes.append(self.tally(self.labels[ages], 0.99 ** np.array(ages)))
-        votes.append(self.tally(self.labels[:50], 0.9 ** np.arange(50)))
+            votes.append(self.weighted_counts(self.labels[ages], 0.99 ** np.array(ages)))
+        votes.append(self.weighted_counts(self.labels[:50], 0.9 ** np.arange(50)))
         shares = np.array(votes) / np.maximum(np.sum(votes, axis=1, keepdims=True), 1e-300)
         return np.log(shares + 0.02) - math.log(0.02)
 
-    def odds(self, evidence):
-        return self.soft(self.trust @ evidence)
+    def mix(self, evidence):
+        return self.softmax_over_seen(self.mixer_weights @ evidence)
 
     def learn(self, row, label, evidence):
         """`evidence` is from when the row was predicted."""
         if evidence is not None and abs(evidence[:, label]).max() > 1e-14:
-            gradient = evidence[:, label] - evidence @ self.odds(evidence)
+            gradient = evidence[:, label] - evidence @ self.mix(evidence)
             precision = np.linalg.inv(self.covariance) + np.outer(gradient, gradient)
             self.covariance = np.linalg.inv(precision)
-            self.trust = self.trust + self.covariance @ gradient
+            self.mixer_weights = self.mixer_weights + self.covariance @ gradient
             self.covariance += np.diag(2e-6 * (self.covariance.diagonal() < 0.02 - 1e-12))
         x = self.inputs(row)
-        errors = np.eye(self.classes)[label] - self.soft(x @ self.slopes)
-        for slopes, step, error in zip(self.slopes, (2, 0.3, 0.04), errors, strict=True):
-            slopes += step / max(x @ x, len(row) / 2 + 1) * np.outer(x, error)
+        errors = np.eye(self.classes)[label] - self.softmax_over_seen(x @ self.coefficients)
+        for coefficients, step, error in zip(
+            self.coefficients, (2, 0.3, 0.04), errors, strict=True
+        ):
+            coefficients += step / max(x @ x, len(row) / 2 + 1) * np.outer(x, error)
         self.rows = np.vstack([row, self.rows])[:CAPACITY]
         self.labels = np.append(label, self.labels)[:CAPACITY]
         self.known[label], self.seen = True, self.seen + 1
@@ -151,8 +155,8 @@ class Mixture:
             for tree in trees:
                 tree.counts(row)[label] += 1
             if is_due(self.seen, period):
-                reach = min(horizon, len(self.rows))
-                drawn = [self.random.below(reach) for _ in range(reach)]
+                sample_size = min(horizon, len(self.rows))
+                drawn = [self.random.below(sample_size) for _ in range(sample_size)]
                 sample = self.rows[drawn], self.labels[drawn]
                 trees.append(Tree(*sample, self.nominal, self.classes, self.random))
 
@@ -178,13 +182,19 @@ class Mixture:
 
 
 def probabilities(stream, delay):
-    twin, said, found = Mixture(stream.schema.value_counts, len(stream.schema.classes)), [], []
+    twin, past_evidence, found = (
+        Mixture(stream.schema.value_counts, len(stream.schema.classes)),
+        [],
+        [],
+    )
     for at, row in enumerate(stream.features):
-        said.append(twin.evidence(row))
-        found.append(twin.odds(said[-1]))
+        past_evidence.append(twin.evidence(row))
+        found.append(twin.mix(past_evidence[-1]))
         if (due := at - delay) >= 0:
             # The first rows are predicted before there is anything to learn.
             twin.learn(
-                stream.features[due], stream.labels[due], said[due] if due >= delay else None
+                stream.features[due],
+                stream.labels[due],
+                past_evidence[due] if due >= delay else None,
             )
     return np.array(found)

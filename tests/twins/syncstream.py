@@ -16,23 +16,23 @@ def synchronise(values, labels, scale, rank, rounds=10):
     """Eqs. 1, 3 and 4. Returns the moved phases and each point's leader."""
     phases = values * scale
     same_class = labels[:, None] == labels
-    reach = np.sort(cdist(phases, phases))[:, min(rank, len(phases) - 1)].mean()
+    epsilon = np.sort(cdist(phases, phases))[:, min(rank, len(phases) - 1)].mean()
     previous = 0
     for _ in range(rounds):
         distances = cdist(phases, phases)
-        near = same_class & (distances <= reach * (1 + 1e-12))
+        near = same_class & (distances <= epsilon * (1 + 1e-12))
         order = ((np.exp(-distances) * near).sum(1) / near.sum(1)).mean()
-        pulls = np.sin(np.clip(phases[None] - phases[:, None], -np.pi / 2, np.pi / 2))
-        phases = phases + (pulls * near[..., None]).sum(1) / near.sum(1)[:, None]
+        couplings = np.sin(np.clip(phases[None] - phases[:, None], -np.pi / 2, np.pi / 2))
+        phases = phases + (couplings * near[..., None]).sum(1) / near.sum(1)[:, None]
         if order > 0.999 or abs(order - previous) < 1e-9:
             break
         previous = order
     together = same_class & (cdist(phases, phases) < 1e-4 * np.sqrt(values.shape[1]))
-    leaders = np.full(len(values), -1)
+    representatives = np.full(len(values), -1)
     for i in range(len(values)):
-        if leaders[i] < 0:
-            leaders[together[i] & (leaders < 0)] = i
-    return np.divide(phases, scale, out=values.copy(), where=scale > 0), leaders
+        if representatives[i] < 0:
+            representatives[together[i] & (representatives < 0)] = i
+    return np.divide(phases, scale, out=values.copy(), where=scale > 0), representatives
 
 
 def angle(earlier, later):
@@ -76,9 +76,12 @@ def summarise(prototypes, scale, rank):
         np.array([p.values for p in prototypes]),
         np.array([p.label for p in prototypes]),
     )
-    moved, leaders = synchronise(values, labels, scale, rank)
+    moved, representatives = synchronise(values, labels, scale, rank)
     rows = np.array([p.newest_row for p in prototypes])
-    return [Prototype(moved[i], labels[i], rows[leaders == i].max()) for i in np.unique(leaders)]
+    return [
+        Prototype(moved[i], labels[i], rows[representatives == i].max())
+        for i in np.unique(representatives)
+    ]
 
 
 def compact(level, scale, s):
@@ -152,9 +155,9 @@ def syncstream(features, labels, s):
 def window_knn(features, labels, k, window, scaling):
     predictions = [-1]
     for seen, scale in enumerate(list(scales(features, scaling))[:-1], 1):
-        held = slice(max(seen - window, 0), seen)
-        order = squared_distances(features[held], features[seen], scale).argsort(kind="stable")
-        voters = list(labels[held][order[:k]])
+        in_window = slice(max(seen - window, 0), seen)
+        order = squared_distances(features[in_window], features[seen], scale).argsort(kind="stable")
+        voters = list(labels[in_window][order[:k]])
         counts = [voters[: n + 1].count(voter) for n, voter in enumerate(voters)]
         predictions.append(voters[int(np.argmax(counts))])
     return np.array(predictions)

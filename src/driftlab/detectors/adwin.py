@@ -14,8 +14,8 @@ from driftlab.state import SavedState, State, require
 
 DELTA = 0.002  # MOA's
 CLOCK = 32
-MOST_BUCKETS = 5  # in a row
-_ROWS = 40
+MAX_BUCKETS = 5  # in a row
+_BUCKET_ROWS = 40
 
 # A bucket in row i sums up 2^i inputs. Within a row the oldest comes first.
 ADWIN = np.dtype(
@@ -25,9 +25,9 @@ ADWIN = np.dtype(
         ("scatter", np.float64),
         ("inputs", np.int64),
         ("top_row", np.int64),
-        ("buckets", np.int64, _ROWS),
-        ("totals", np.float64, (_ROWS, MOST_BUCKETS + 1)),
-        ("scatters", np.float64, (_ROWS, MOST_BUCKETS + 1)),
+        ("buckets", np.int64, _BUCKET_ROWS),
+        ("totals", np.float64, (_BUCKET_ROWS, MAX_BUCKETS + 1)),
+        ("scatters", np.float64, (_BUCKET_ROWS, MAX_BUCKETS + 1)),
     ]
 )
 
@@ -50,40 +50,41 @@ class Adwin(DriftDetector):
 
     def update(self, rows: Floats, labels: Labels) -> bool:
         values = read_only(rows[:, 0], np.float64)
-        cut, self.measure = _watch(self._window, values, self.settings.delta)
+        cut, self.measure = _update_all(self._window, values, self.settings.delta)
         return cut
 
 
 def windows_state(windows: np.ndarray) -> State:
-    used = np.arange(MOST_BUCKETS) < windows["buckets"][..., None]
+    used = np.arange(MAX_BUCKETS) < windows["buckets"][..., None]
     state = {name: windows[name] for name in ("inputs", "total", "scatter", "buckets")}
     return state | {
-        name: np.where(used, windows[name][..., :MOST_BUCKETS], 0)
-        for name in ("totals", "scatters")
+        name: np.where(used, windows[name][..., :MAX_BUCKETS], 0) for name in ("totals", "scatters")
     }
 
 
-def saved_windows(saved: SavedState, count: int) -> np.ndarray:
+def load_windows(saved: SavedState, count: int) -> np.ndarray:
     windows = np.zeros(count, ADWIN)
-    buckets = saved.integers("buckets", count, _ROWS, below=MOST_BUCKETS + 1)
+    buckets = saved.integers("buckets", count, _BUCKET_ROWS, below=MAX_BUCKETS + 1)
     filled_rows = np.count_nonzero(buckets, axis=1)
     require(
-        not buckets[np.arange(_ROWS) >= np.minimum(filled_rows, _ROWS - 1)[:, None]].any(),
+        not buckets[
+            np.arange(_BUCKET_ROWS) >= np.minimum(filled_rows, _BUCKET_ROWS - 1)[:, None]
+        ].any(),
         "buckets",
     )
-    windows["buckets"], windows["width"] = buckets, buckets @ (1 << np.arange(_ROWS))
+    windows["buckets"], windows["width"] = buckets, buckets @ (1 << np.arange(_BUCKET_ROWS))
     windows["top_row"] = np.maximum(filled_rows - 1, 0)
     windows["inputs"] = saved.integers("inputs", count)
     for name in ("total", "scatter"):
         windows[name] = saved.floats(name, count)
-        windows[f"{name}s"][..., :MOST_BUCKETS] = saved.floats(
-            f"{name}s", count, _ROWS, MOST_BUCKETS
+        windows[f"{name}s"][..., :MAX_BUCKETS] = saved.floats(
+            f"{name}s", count, _BUCKET_ROWS, MAX_BUCKETS
         )
     return windows
 
 
 @kernel
-def _watch(windows: np.ndarray, values: Floats, delta: float) -> tuple[bool, float]:
+def _update_all(windows: np.ndarray, values: Floats, delta: float) -> tuple[bool, float]:
     cut = False
     for value in values:
         cut |= update(windows[0], value, delta)
@@ -109,8 +110,8 @@ def update(window: Struct, value: float, delta: float) -> bool:
     window.inputs += 1
     window.width += 1
     if window.width > 1:
-        gap = value - window.total / (window.width - 1)
-        window.scatter += (window.width - 1) * gap * gap / window.width
+        difference = value - window.total / (window.width - 1)
+        window.scatter += (window.width - 1) * difference * difference / window.width
     window.total += value
 
     row, total, scatter = 0, value, 0.0
@@ -118,12 +119,14 @@ def update(window: Struct, value: float, delta: float) -> bool:
         window.totals[row, window.buckets[row]] = total
         window.scatters[row, window.buckets[row]] = scatter
         window.buckets[row] += 1
-        if window.buckets[row] <= MOST_BUCKETS:
+        if window.buckets[row] <= MAX_BUCKETS:
             break
         size = 1 << row
-        gap = window.totals[row, 0] / size - window.totals[row, 1] / size
+        difference = window.totals[row, 0] / size - window.totals[row, 1] / size
         total = window.totals[row, 0] + window.totals[row, 1]
-        scatter = window.scatters[row, 0] + window.scatters[row, 1] + size * gap * gap / 2
+        scatter = (
+            window.scatters[row, 0] + window.scatters[row, 1] + size * difference * difference / 2
+        )
         _remove_oldest(window, row)
         _remove_oldest(window, row)
         row += 1
@@ -138,7 +141,7 @@ def update(window: Struct, value: float, delta: float) -> bool:
 
 
 @helper
-def rises(window: Struct, wrong: bool, delta: float) -> bool:
+def error_increased(window: Struct, wrong: bool, delta: float) -> bool:
     """Take the next error. Returns whether the window was cut, and its mean is now higher."""
     before = estimate(window)
     return update(window, wrong, delta) and estimate(window) > before
@@ -146,18 +149,21 @@ def rises(window: Struct, wrong: bool, delta: float) -> bool:
 
 @helper
 def _has_cut(window: Struct, delta: float) -> bool:
-    confidence = math.log(2 * math.log(window.width) / delta)
+    log_term = math.log(2 * math.log(window.width) / delta)
     variance = window.scatter / window.width
-    older, older_total = 0, 0.0
+    older_width, older_total = 0, 0.0
     for row in range(window.top_row, -1, -1):
         for bucket in range(window.buckets[row]):
-            older += 1 << row
+            older_width += 1 << row
             older_total += window.totals[row, bucket]
-            newer = window.width - older
-            if min(older, newer) >= 7:
-                m = 1 / (older - 4) + 1 / (newer - 4)
-                bound = math.sqrt(2 * m * variance * confidence) + 2 / 3 * confidence * m
-                if abs(older_total / older - (window.total - older_total) / newer) > bound:
+            newer_width = window.width - older_width
+            if min(older_width, newer_width) >= 7:
+                m = 1 / (older_width - 4) + 1 / (newer_width - 4)
+                bound = math.sqrt(2 * m * variance * log_term) + 2 / 3 * log_term * m
+                if (
+                    abs(older_total / older_width - (window.total - older_total) / newer_width)
+                    > bound
+                ):
                     return True
     return False
 
@@ -168,8 +174,8 @@ def _drop_oldest_bucket(window: Struct) -> None:
     size, total = 1 << row, window.totals[row, 0]
     window.width -= size
     window.total -= total
-    gap = total / size - window.total / window.width
-    between = size * window.width * gap * gap / (size + window.width)
+    difference = total / size - window.total / window.width
+    between = size * window.width * difference * difference / (size + window.width)
     window.scatter -= window.scatters[row, 0] + between
     _remove_oldest(window, row)
     if window.buckets[row] == 0:

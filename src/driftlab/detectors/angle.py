@@ -13,7 +13,7 @@ from driftlab.jit.decorators import kernel
 from driftlab.state import SavedState, State
 
 # A direction counts as determined up to this standard error.
-LARGEST_ERROR = math.radians(10)
+MAX_STANDARD_ERROR = math.radians(10)
 
 
 class AngleSettings(ChunkSettings):
@@ -31,27 +31,32 @@ class Scatter:
 
     def __init__(self, features: int, count: int, varying: Ints, matrix: Floats) -> None:
         self.count, self.varying, self.matrix = count, varying, matrix
-        self._direction, self._units = np.zeros(features), b""
+        self._direction, self._cached_scale = np.zeros(features), b""
 
     @classmethod
-    def of(cls, rows: Floats, chosen: Ints | None = None) -> Self:
-        chosen = np.arange(len(rows)) if chosen is None else chosen
-        varying, centred = _centre(read_only(rows, np.float64), chosen)
-        matrix = centred.T @ centred if len(chosen) >= len(varying) else centred
-        return cls(rows.shape[1], len(chosen), varying, matrix)
+    def of(cls, rows: Floats, indices: Ints | None = None) -> Self:
+        indices = np.arange(len(rows)) if indices is None else indices
+        varying, centred = _centre(read_only(rows, np.float64), indices)
+        matrix = centred.T @ centred if len(indices) >= len(varying) else centred
+        return cls(rows.shape[1], len(indices), varying, matrix)
 
     def direction(self, scale: Floats, if_determined: bool = False) -> Floats:
         """The leading eigenvector of the scaled rows' covariance; zeros if there is none."""
-        units = scale[self.varying]
-        if units.any() and units.tobytes() != self._units:
-            scaled, square = self.matrix * units, self.count >= len(units)
-            symmetric = scaled * units[:, None] if square else scaled @ scaled.T
-            values, leading = _leading_eigenpairs(symmetric, 2 if if_determined else 1)
-            leading = leading if square else leading @ scaled
+        varying_scale = scale[self.varying]
+        if varying_scale.any() and varying_scale.tobytes() != self._cached_scale:
+            scaled, is_scatter_matrix = (
+                self.matrix * varying_scale,
+                self.count >= len(varying_scale),
+            )
+            symmetric = scaled * varying_scale[:, None] if is_scatter_matrix else scaled @ scaled.T
+            eigenvalues, leading = _leading_eigenpairs(symmetric, 2 if if_determined else 1)
+            leading = leading if is_scatter_matrix else leading @ scaled
             self._direction[self.varying] = leading / (math.sqrt(leading @ leading) or 1)
-            if len(values) == 2 and not _is_determined(values[1], values[0], self.count):
+            if len(eigenvalues) == 2 and not _is_determined(
+                eigenvalues[1], eigenvalues[0], self.count
+            ):
                 self._direction[:] = 0
-            self._units = units.tobytes()
+            self._cached_scale = varying_scale.tobytes()
         return self._direction
 
 
@@ -64,25 +69,28 @@ class AngleDetector(ChunkDetector):
     def compile(self) -> None:
         Scatter.of(np.zeros((1, 1)))
 
-    def _summarise(self, rows: Floats, chosen: Ints) -> Scatter:
-        return Scatter.of(rows, chosen)
+    def _summarise(self, rows: Floats, indices: Ints) -> Scatter:
+        return Scatter.of(rows, indices)
 
     def _compare(self, earlier: Scatter, later: Scatter, scale: Floats) -> float:
-        skips = self.settings.undetermined == "skip"
+        skip_undetermined = self.settings.undetermined == "skip"
         # Both under today's scale, or a change of scale would pass for a turn.
-        first, second = earlier.direction(scale, skips), later.direction(scale, skips)
+        first, second = (
+            earlier.direction(scale, skip_undetermined),
+            later.direction(scale, skip_undetermined),
+        )
         cosine = abs(float(first @ second))  # an eigenvector has no sign
         if not (cosine or (first.any() and second.any())):
             return math.nan
         return math.degrees(math.acos(min(cosine, 1)))
 
-    def _judge(self, measures: list[float]) -> tuple[float, bool]:
+    def _decide(self, measures: list[float]) -> tuple[float, bool]:
         return max(measures), max(measures) >= self.settings.angle_threshold
 
     def _summary_state(self, summary: Scatter) -> State:
         return {"count": summary.count, "varying": summary.varying, "matrix": summary.matrix}
 
-    def _saved_summary(self, saved: SavedState) -> Scatter:
+    def _load_summary(self, saved: SavedState) -> Scatter:
         count = saved.integer("count", LEAST_ROWS)
         varying = saved.integers("varying", "n", below=self.features)
         matrix = saved.floats("matrix", min(count, len(varying)), "n", within=(-1e250, 1e250))
@@ -91,40 +99,42 @@ class AngleDetector(ChunkDetector):
 
 def _is_determined(first: float, second: float, rows: int) -> bool:
     """By the first eigenvector's standard error towards the second (Anderson, 1963)."""
-    return math.sqrt(abs(first) / rows) * math.sqrt(abs(second)) < LARGEST_ERROR * (first - second)
+    return math.sqrt(abs(first) / rows) * math.sqrt(abs(second)) < MAX_STANDARD_ERROR * (
+        first - second
+    )
 
 
 @kernel
-def _centre(rows: Floats, chosen: Ints) -> tuple[Ints, Floats]:
+def _centre(rows: Floats, indices: Ints) -> tuple[Ints, Floats]:
     """The features that vary among the chosen rows, and those rows less their mean in them."""
-    features, first = rows.shape[1], rows[chosen[0]]
+    features, first = rows.shape[1], rows[indices[0]]
     totals, differs = np.zeros(features), np.zeros(features, np.int64)
-    for i in chosen:
+    for i in indices:
         row = rows[i]
         for j in range(features):
             totals[j] += row[j]
             differs[j] |= row[j] != first[j]
     varying, count = np.empty(features, np.int64), 0
     for j in range(features):
-        varying[count], totals[count] = j, totals[j] / len(chosen)
+        varying[count], totals[count] = j, totals[j] / len(indices)
         count += differs[j]
-    centred = np.empty((len(chosen), count))
-    for n, i in enumerate(chosen):
+    centred = np.empty((len(indices), count))
+    for n, i in enumerate(indices):
         for at in range(count):
             centred[n, at] = rows[i, np.uint64(varying[at])] - totals[at]
     return varying[:count], centred
 
 
-def _leading_eigenpairs(matrix: Floats, wanted: int) -> tuple[Floats, Floats]:
+def _leading_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
     """The largest eigenvalues in ascending order, and the eigenvector of the last."""
     size = len(matrix)
-    wanted = min(wanted, size)
+    count = min(count, size)
     # At this size scipy.linalg.eigh would spend as long on its arguments as LAPACK on the work.
     values, vectors, found, *_ = lapack.dsyevr(
-        matrix, range="I", lower=1, il=size - wanted + 1, iu=size
+        matrix, range="I", lower=1, il=size - count + 1, iu=size
     )
-    if found == wanted:
-        return values[:wanted], vectors[:, -1]
+    if found == count:
+        return values[:count], vectors[:, -1]
     # LAPACK may return too few of a subset when eigenvalues coincide.
     values, vectors = np.linalg.eigh(matrix)
-    return values[-wanted:], vectors[:, -1]
+    return values[-count:], vectors[:, -1]

@@ -63,7 +63,7 @@ class ChunkDetector(DriftDetector):
         measures = [self._compare(self._previous[c], current[c], scale) for c in shared]
         self._previous = current
         defined = [measure for measure in measures if not math.isnan(measure)]
-        self.measure, alarm = self._judge(defined) if defined else (math.nan, False)
+        self.measure, alarm = self._decide(defined) if defined else (math.nan, False)
         return alarm
 
     def state(self) -> State:
@@ -74,7 +74,7 @@ class ChunkDetector(DriftDetector):
     def restore(self, saved: SavedState) -> None:
         self.update(saved.rows("rows", "n", len(self._labels) - 1), saved.labels("labels", "n"))
         self._previous = {
-            int(part.labels("label")): self._saved_summary(part) for part in saved.parts("previous")
+            int(part.labels("label")): self._load_summary(part) for part in saved.parts("previous")
         }
 
     @abstractmethod
@@ -82,16 +82,16 @@ class ChunkDetector(DriftDetector):
         """Compile or load the code that the end of a chunk will need."""
 
     @abstractmethod
-    def _summarise(self, rows: Floats, chosen: Ints) -> Any: ...
+    def _summarise(self, rows: Floats, indices: Ints) -> Any: ...
 
     @abstractmethod
     def _compare(self, earlier: Any, later: Any, scale: Floats) -> float: ...
 
     @abstractmethod
-    def _judge(self, measures: list[float]) -> tuple[float, bool]: ...
+    def _decide(self, measures: list[float]) -> tuple[float, bool]: ...
 
     @abstractmethod
     def _summary_state(self, summary: Any) -> State: ...
 
     @abstractmethod
-    def _saved_summary(self, saved: SavedState) -> Any: ...
+    def _load_summary(self, saved: SavedState) -> Any: ...

@@ -37,13 +37,13 @@ class RankDetector(ChunkDetector):
         divisor = self.features if self.settings.rank_statistic == "mean" else 1
         return math.erfc(abs(rank_statistic(earlier, later)) / divisor / math.sqrt(2))
 
-    def _judge(self, measures: list[float]) -> tuple[float, bool]:
+    def _decide(self, measures: list[float]) -> tuple[float, bool]:
         return min(measures), min(measures) <= self.settings.p_threshold
 
     def _summary_state(self, summary: Floats) -> State:
         return {"sorted": summary}
 
-    def _saved_summary(self, saved: SavedState) -> Floats:
+    def _load_summary(self, saved: SavedState) -> Floats:
         columns = saved.floats("sorted", "features", "n")
         require(columns.shape[1] >= LEAST_ROWS, "sorted")
         return columns
@@ -66,16 +66,16 @@ def rank_statistic(earlier: Floats, later: Floats) -> float:
 
 
 @helper
-def _placements(own: Floats, other: Floats) -> tuple[float, float]:
+def _placements(sample: Floats, other: Floats) -> tuple[float, float]:
     """The mean and scatter of (mid-rank in the union - mid-rank in the own sample).
 
     That difference is the number of the other sample's values below, with ties counting half.
     """
-    if own[0] == own[-1] == other[0] == other[-1]:
+    if sample[0] == sample[-1] == other[0] == other[-1]:
         return len(other) / 2, 0.0
     below = not_above = 0
     total = squares = 0.0  # of half-integers, so both are exact
-    for value in own:
+    for value in sample:
         while below < len(other) and other[below] < value:
             below += 1
         not_above = max(not_above, below)
@@ -84,5 +84,5 @@ def _placements(own: Floats, other: Floats) -> tuple[float, float]:
         placement = (below + not_above) / 2
         total += placement
         squares += placement * placement
-    mean = total / len(own)
+    mean = total / len(sample)
     return mean, max(squares - total * mean, 0.0)

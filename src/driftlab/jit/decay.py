@@ -9,12 +9,12 @@ from typing import Any
 from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.lanes import (
-    DOUBLES,
-    at_most,
+    F64_LANES,
     broadcast,
-    greater,
-    lesser,
+    less_equal_mask,
     load,
+    maximum,
+    minimum,
     store,
     times_power_of_two,
     trailing_zeros,
@@ -26,53 +26,57 @@ _LN_2 = math.log(2)
 # The first has so few bits that its product with n is exact.
 _LN_2_HEAD, _LN_2_TAIL = float.fromhex("0x1.62e42feep-1"), float.fromhex("0x1.a39ef35793c76p-33")
 # A sum with the first has a whole number in its last bits, and with the second a multiple of 2^-17.
-_WHOLE, _COARSE = 1.5 * 2**52, 1.5 * 2**35
+_ROUND_TO_INTEGER, _ROUND_TO_COARSE = 1.5 * 2**52, 1.5 * 2**35
 # Taylor's coefficients, in pairs so that each step waits for half as many others.
 _SERIES = tuple((1 / math.factorial(n), 1 / math.factorial(n - 1)) for n in range(11, 0, -2))
-_FROM_CUBE = tuple((1 / math.factorial(n), 1 / math.factorial(n - 1)) for n in range(14, 3, -2))
+_SERIES_FROM_CUBE = tuple(
+    (1 / math.factorial(n), 1 / math.factorial(n - 1)) for n in range(14, 3, -2)
+)
 # Before rounding, our error is below 0.022 of the last place, and glibc's below 0.011.
 _MARGIN = 0.5 / (0.5 - 0.035)
 
 
 @inlined
-def rough_decay(exponents: Floats, length: int) -> None:
+def fast_exp_neg(exponents: Floats, length: int) -> None:
     """In place and to 12 digits, for x from 0 to LARGEST_EXPONENT."""
-    for start in range(0, length, DOUBLES):
+    for start in range(0, length, F64_LANES):
         x = load(exponents, start)
-        shifted = broadcast(_WHOLE) - x * broadcast(1 / _LN_2)
-        rest = (broadcast(_WHOLE) - shifted) * broadcast(_LN_2) - x
-        store(exponents, start, times_power_of_two(_polynomial(_SERIES, rest), shifted))
+        shifted = broadcast(_ROUND_TO_INTEGER) - x * broadcast(1 / _LN_2)
+        remainder = (broadcast(_ROUND_TO_INTEGER) - shifted) * broadcast(_LN_2) - x
+        store(exponents, start, times_power_of_two(_polynomial(_SERIES, remainder), shifted))
 
 
 @helper
-def exact_decay(exponents: Floats, results: Floats, length: int) -> None:
+def exact_exp_neg(exponents: Floats, results: Floats, length: int) -> None:
     """The same bits as `math.exp(-x)`, for any x from 0 on.
 
     Some digits beyond the last tell how it must round. For the 7% that are too near half way,
     and for those beyond LARGEST_EXPONENT, the C library is asked.
     """
     zero, one, half = broadcast(0.0), broadcast(1.0), broadcast(0.5)
-    for start in range(0, length, DOUBLES):
+    for start in range(0, length, F64_LANES):
         given = load(exponents, start)
-        x = lesser(given, broadcast(LARGEST_EXPONENT))
-        shifted = broadcast(_WHOLE) - x * broadcast(1 / _LN_2)
-        n = broadcast(_WHOLE) - shifted
-        rest = n * broadcast(_LN_2_HEAD) - x
-        coarse = rest + broadcast(_COARSE) - broadcast(_COARSE)
-        fine = rest - coarse + n * broadcast(_LN_2_TAIL)
-        series, square = _polynomial(_FROM_CUBE, coarse), coarse * coarse
+        x = minimum(given, broadcast(LARGEST_EXPONENT))
+        shifted = broadcast(_ROUND_TO_INTEGER) - x * broadcast(1 / _LN_2)
+        n = broadcast(_ROUND_TO_INTEGER) - shifted
+        remainder = n * broadcast(_LN_2_HEAD) - x
+        coarse = remainder + broadcast(_ROUND_TO_COARSE) - broadcast(_ROUND_TO_COARSE)
+        fine = remainder - coarse + n * broadcast(_LN_2_TAIL)
+        series, square = _polynomial(_SERIES_FROM_CUBE, coarse), coarse * coarse
         head, tail = one + coarse + square * half, square * coarse * series  # the head is exact
         tail = tail + (head + tail) * (fine + fine * fine * (half + fine * broadcast(1 / 6)))
         rounded = head + tail
-        moved = rounded + (head - rounded + tail) * broadcast(_MARGIN) - rounded
-        doubt = greater(moved * moved, given - x) * broadcast(1e100)
-        store(results, start, times_power_of_two(rounded, shifted) - doubt)
-    for start in range(0, length, DOUBLES):
-        doubted = at_most(load(results, start), zero) & (1 << min(length - start, DOUBLES)) - 1
-        while doubted:
-            at = start + trailing_zeros(doubted)
+        rounding_shift = rounded + (head - rounded + tail) * broadcast(_MARGIN) - rounded
+        uncertain = maximum(rounding_shift * rounding_shift, given - x) * broadcast(1e100)
+        store(results, start, times_power_of_two(rounded, shifted) - uncertain)
+    for start in range(0, length, F64_LANES):
+        uncertain_lanes = (
+            less_equal_mask(load(results, start), zero) & (1 << min(length - start, F64_LANES)) - 1
+        )
+        while uncertain_lanes:
+            at = start + trailing_zeros(uncertain_lanes)
             results[at] = math.exp(-exponents[at])
-            doubted &= doubted - 1
+            uncertain_lanes &= uncertain_lanes - 1
 
 
 @inlined

@@ -29,29 +29,29 @@ for _option in (*_HELPER, "_nrt", "forceinline"):
 class _Helper(private("numba.core.registry:CPUDispatcher")):  # type: ignore[misc]
     """numba would jump to the entry for Python that a helper lacks, and crash."""
 
-    def __call__(self, *_arguments: Any, **_named: Any) -> None:
+    def __call__(self, *_arguments: Any, **_keywords: Any) -> None:
         raise TypeError(f"{self.__name__} is a compiled helper, which only compiled code can call")
 
-    def get_call_template(self, arguments: Any, named: Any) -> Any:
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         """numba would compile the helper anew for each constant that it is called with."""
-        return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), named)
+        return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), keywords)
 
 
-class _Notice(event.Listener):
+class _CompileNotice(event.Listener):
     """Explains the wait when a kernel is not in the cache."""
 
-    given = False
+    shown = False
 
     def on_start(self, compiling: event.Event) -> None:
-        if not self.given and compiling.data["dispatcher"].__module__.startswith("driftlab."):
-            self.given = True
+        if not self.shown and compiling.data["dispatcher"].__module__.startswith("driftlab."):
+            self.shown = True
             logging.getLogger(__name__).info("compiling the learner; later runs will not need to")
 
     def on_end(self, compiling: event.Event) -> None:
         pass
 
 
-event.register("numba:compile", _Notice())
+event.register("numba:compile", _CompileNotice())
 
 
 def kernel(function: Function) -> Function:

@@ -25,8 +25,8 @@ def uniform(state: int) -> tuple[int, float]:
 @inlined
 def poisson(state: int, mean: float) -> tuple[int, int]:
     """By inversion."""
-    state, share = uniform(state)
-    threshold = share * math.exp(mean)
+    state, draw = uniform(state)
+    threshold = draw * math.exp(mean)
     count, term, total = 0, 1.0, 1.0
     while total <= threshold and count < 99:
         count += 1
@@ -36,7 +36,7 @@ def poisson(state: int, mean: float) -> tuple[int, int]:
 
 
 @helper
-def take_out(state: int, items: np.ndarray, count: int) -> int:
+def sample_to_end(state: int, items: np.ndarray, count: int) -> int:
     """Move so many random items to the end. The others keep their order."""
     for length in range(len(items), len(items) - count, -1):
         state, position = below(state, length)

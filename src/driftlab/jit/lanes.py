@@ -16,21 +16,21 @@ from numba.extending import intrinsic, models, overload, register_model
 
 from driftlab._utils.arrays import Singles
 
-DOUBLES = 8  # lanes of float64
-SINGLES = 16  # lanes of float32
+F64_LANES = 8  # lanes of float64
+F32_LANES = 16  # lanes of float32
 
 _INT32 = ir.IntType(32)
 
 
-class Lanes(types.Type):
+class Vector(types.Type):
     def __init__(self, dtype: types.Float | types.Integer) -> None:
         self.dtype, self.count = dtype, 512 // dtype.bitwidth
         super().__init__(f"Lanes({dtype})")
 
 
-@register_model(Lanes)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Vector) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
@@ -42,23 +42,23 @@ def load(_typing: Any, array: Any, start: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=1)
 
-    return Lanes(array.dtype)(array, types.intp), build
+    return Vector(array.dtype)(array, types.intp), build
 
 
 @intrinsic
-def load_up_to(_typing: Any, array: Any, start: Any, stop: Any, padding: Any) -> Any:
+def masked_load(_typing: Any, array: Any, start: Any, stop: Any, padding: Any) -> Any:
     """Like `load` for float64, with `padding` in the lanes from `array[stop]` on."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address, left = _address(context, builder, signature, arguments), arguments[2]
-        lengths = _everywhere(builder, builder.sub(left, arguments[1]), DOUBLES)
-        within = builder.icmp_signed("<", lengths.type(list(range(DOUBLES))), lengths)
-        others = _everywhere(builder, arguments[3], DOUBLES)
+        address, end = _address(context, builder, signature, arguments), arguments[2]
+        lengths = _splat(builder, builder.sub(end, arguments[1]), F64_LANES)
+        mask = builder.icmp_signed("<", lengths.type(list(range(F64_LANES))), lengths)
+        fill = _splat(builder, arguments[3], F64_LANES)
         return _call(
-            builder, "llvm.masked.load.v8f64.p0", others.type, [address, _INT32(1), within, others]
+            builder, "llvm.masked.load.v8f64.p0", fill.type, [address, _INT32(1), mask, fill]
         )
 
-    return Lanes(types.float64)(array, types.intp, types.intp, types.float64), build
+    return Vector(types.float64)(array, types.intp, types.intp, types.float64), build
 
 
 @intrinsic
@@ -66,7 +66,7 @@ def store(_typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=1)
 
-    return types.void(array, types.intp, Lanes(array.dtype)), build
+    return types.void(array, types.intp, Vector(array.dtype)), build
 
 
 @intrinsic
@@ -74,25 +74,25 @@ def broadcast(_typing: Any, value: Any) -> Any:
     """One number in every lane."""
 
     def build(_context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _everywhere(builder, arguments[0], signature.return_type.count)
+        return _splat(builder, arguments[0], signature.return_type.count)
 
-    return Lanes(value)(value), build
+    return Vector(value)(value), build
 
 
 @intrinsic
-def fused(_typing: Any, a: Any, b: Any, c: Any) -> Any:
+def fma(_typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, rounded once."""
 
-    return a(a, a, a), _calling("fma", a)
+    return a(a, a, a), _llvm_intrinsic("fma", a)
 
 
 @intrinsic
-def root(_typing: Any, a: Any) -> Any:
-    return a(a), _calling("sqrt", a)
+def vector_sqrt(_typing: Any, a: Any) -> Any:
+    return a(a), _llvm_intrinsic("sqrt", a)
 
 
 @intrinsic
-def at_most(_typing: Any, a: Any, b: Any) -> Any:
+def less_equal_mask(_typing: Any, a: Any, b: Any) -> Any:
     """An integer whose bit n says whether a <= b in lane n."""
 
     def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -103,7 +103,7 @@ def at_most(_typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def set_bits(_typing: Any, mask: Any) -> Any:
+def popcount(_typing: Any, mask: Any) -> Any:
     """In how many lanes a comparison held."""
     return mask(mask), lambda _context, builder, _signature, arguments: builder.ctpop(*arguments)
 
@@ -130,11 +130,11 @@ def all_zero(_typing: Any, lanes: Any) -> Any:
 
 def aligned_zeros(count: int) -> Singles:
     """Zeros of float32 that start on a cache line, so that no load straddles two."""
-    room = np.zeros(count + SINGLES, np.float32)
-    return room[-room.ctypes.data // room.itemsize % SINGLES :][:count]
+    buffer = np.zeros(count + F32_LANES, np.float32)
+    return buffer[-buffer.ctypes.data // buffer.itemsize % F32_LANES :][:count]
 
 
-def _calling(operation: str, lanes: Lanes) -> Callable[..., Any]:
+def _llvm_intrinsic(operation: str, lanes: Vector) -> Callable[..., Any]:
     """Builds a call of one of LLVM's own functions on vectors."""
 
     def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -150,37 +150,37 @@ def _call(builder: Any, name: str, result: Any, arguments: Any) -> Any:
     return builder.call(function, arguments)
 
 
-def _everywhere(builder: Any, value: Any, count: int) -> Any:
+def _splat(builder: Any, value: Any, count: int) -> Any:
     first = builder.insert_element(ir.VectorType(value.type, count)(None), value, _INT32(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INT32, count)(None))
 
 
-def _is_whole(vector: Any) -> bool:
+def _is_integer(vector: Any) -> bool:
     return isinstance(vector.type.element, ir.IntType)
 
 
 def _compare(builder: Any, symbol: str, a: Any, b: Any) -> Any:
-    return (builder.icmp_unsigned if _is_whole(a) else builder.fcmp_ordered)(symbol, a, b)
+    return (builder.icmp_unsigned if _is_integer(a) else builder.fcmp_ordered)(symbol, a, b)
 
 
-def _lesser(builder: Any, a: Any, b: Any) -> Any:
+def _minimum(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(_compare(builder, "<", a, b), a, b)
 
 
 def _times_power_of_two(builder: Any, a: Any, b: Any) -> Any:
-    integers = ir.VectorType(ir.IntType(64), DOUBLES)
-    exponents = builder.shl(builder.bitcast(b, integers), integers([52] * DOUBLES))
+    integers = ir.VectorType(ir.IntType(64), F64_LANES)
+    exponents = builder.shl(builder.bitcast(b, integers), integers([52] * F64_LANES))
     return builder.bitcast(builder.add(builder.bitcast(a, integers), exponents), a.type)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = signature.args[0]
     data = context.make_array(array)(context, builder, arguments[0]).data
-    vector = context.get_value_type(Lanes(array.dtype))
+    vector = context.get_value_type(Vector(array.dtype))
     return builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer())
 
 
-def _lanewise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
+def _elementwise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
     @intrinsic
     def apply(_typing: Any, a: Any, b: Any) -> Any:
         return a(a, a), lambda _context, builder, _signature, pair: instruction(builder, *pair)
@@ -188,7 +188,7 @@ def _lanewise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
     return apply
 
 
-def _across_lanes(instruction: Callable[[Any, Any, Any], Any]) -> Any:
+def _reduction(instruction: Callable[[Any, Any, Any], Any]) -> Any:
     """Combines all lanes in pairs, in a fixed order."""
 
     @intrinsic
@@ -207,25 +207,29 @@ def _across_lanes(instruction: Callable[[Any, Any, Any], Any]) -> Any:
     return apply
 
 
-def _define(symbol: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
-    apply = _lanewise(instruction)
+def _overload_operator(symbol: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
+    apply = _elementwise(instruction)
 
     @overload(symbol)
     def _(a: Any, b: Any) -> Any:
         def implementation(a: Any, b: Any) -> Any:
             return apply(a, b)
 
-        return implementation if isinstance(a, Lanes) and a == b else None
+        return implementation if isinstance(a, Vector) and a == b else None
 
 
-least_lane = _across_lanes(_lesser)  # none may be NaN
-sum_of_lanes = _across_lanes(ir.IRBuilder.fadd)
-lesser = _lanewise(_lesser)
-greater = _lanewise(lambda builder, a, b: builder.select(_compare(builder, ">", a, b), a, b))
+reduce_min = _reduction(_minimum)  # none may be NaN
+reduce_sum = _reduction(ir.IRBuilder.fadd)
+minimum = _elementwise(_minimum)
+maximum = _elementwise(lambda builder, a, b: builder.select(_compare(builder, ">", a, b), a, b))
 # Adds the whole number in the last bits of b to the exponent of a, which must stay in range.
-times_power_of_two = _lanewise(_times_power_of_two)
+times_power_of_two = _elementwise(_times_power_of_two)
 
-_define(operator.add, lambda builder, a, b: (builder.add if _is_whole(a) else builder.fadd)(a, b))
-_define(operator.sub, lambda builder, a, b: (builder.sub if _is_whole(a) else builder.fsub)(a, b))
-_define(operator.mul, ir.IRBuilder.fmul)
-_define(operator.truediv, ir.IRBuilder.fdiv)
+_overload_operator(
+    operator.add, lambda builder, a, b: (builder.add if _is_integer(a) else builder.fadd)(a, b)
+)
+_overload_operator(
+    operator.sub, lambda builder, a, b: (builder.sub if _is_integer(a) else builder.fsub)(a, b)
+)
+_overload_operator(operator.mul, ir.IRBuilder.fmul)
+_overload_operator(operator.truediv, ir.IRBuilder.fdiv)

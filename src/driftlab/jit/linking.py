@@ -20,7 +20,7 @@ for _hook in ("_optimize_final_module", "_finalize_final_module", "_get_module_f
 class _HelperLibrary(_Library):  # type: ignore[misc, valid-type]
     """Holds one helper's own code, and a list of what that calls."""
 
-    awaited = False  # by a kernel, which links all that it calls too
+    being_linked = False  # by a kernel, which links all that it calls too
 
     @property
     def codegen(self) -> Any:
@@ -33,9 +33,9 @@ class _HelperLibrary(_Library):  # type: ignore[misc, valid-type]
         self._finalized = True
 
     def _get_module_for_linking(self) -> Any:
-        if not self.awaited:  # its own calls would lead nowhere, and crash
+        if not self.being_linked:  # its own calls would lead nowhere, and crash
             raise TypeError(f"{self.name} is a helper, which a plain numba.njit cannot call")
-        self.awaited = False
+        self.being_linked = False
         return self._final_module
 
 
@@ -46,7 +46,7 @@ class _KernelLibrary(_Library):  # type: ignore[misc, valid-type]
         for library in called:  # it grows on the way
             if isinstance(library, _HelperLibrary) and library not in helpers:
                 helpers.append(library)
-                library.awaited = True
+                library.being_linked = True
                 called += library._linking_libraries
         self._helpers = helpers
         # numba's own functions come last, as the linker drops those that nothing calls yet.

@@ -14,7 +14,7 @@ def sum_of(values: np.ndarray, length: int) -> float:
 
 
 @inlined
-def first_largest(values: np.ndarray, length: int) -> int:
+def argmax(values: np.ndarray, length: int) -> int:
     """0 if there are no values, or the first is NaN."""
     best = 0
     for i in range(1, length):

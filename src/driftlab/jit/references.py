@@ -27,43 +27,45 @@ Class = TypeVar("Class", bound=type)
 
 
 class Reference(types.Type):
-    def __init__(self, whole: types.BaseNamedTuple) -> None:
-        self.whole = whole
-        super().__init__(f"&{whole}")
+    def __init__(self, tuple_type: types.BaseNamedTuple) -> None:
+        self.tuple_type = tuple_type
+        super().__init__(f"&{tuple_type}")
 
     @property
     def mangling_args(self) -> tuple[str, tuple[Any, ...]]:
-        return "Reference", (self.whole,)
+        return "Reference", (self.tuple_type,)
 
 
-def by_reference(kind: Class) -> Class:
+def by_reference(tuple_class: Class) -> Class:
     """Mark a named tuple that Python hands to kernels. They can read its fields by name only."""
     as_tuple = typeof_impl.dispatch(tuple)
-    typeof_impl.register(kind)(lambda value, context: Reference(as_tuple(value, context)))
-    return kind
+    typeof_impl.register(tuple_class)(lambda value, context: Reference(as_tuple(value, context)))
+    return tuple_class
 
 
 @intrinsic
-def reference_to(_typing: Any, whole: Any) -> Any:
-    """For a tuple made in compiled code. It holds only while `whole` is still going to be used."""
+def reference_to(_typing: Any, named_tuple: Any) -> Any:
+    """For a tuple made in compiled code. It holds only while `named_tuple` is still going to be used."""
 
     def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return cgutils.alloca_once_value(builder, arguments[0])
 
-    return Reference(whole)(whole), build
+    return Reference(named_tuple)(named_tuple), build
 
 
 @register_model(Reference)
 class _ReferenceModel(models.PrimitiveModel):
     def __init__(self, manager: Any, reference: Reference) -> None:
-        super().__init__(manager, reference, manager[reference.whole].get_value_type().as_pointer())
+        super().__init__(
+            manager, reference, manager[reference.tuple_type].get_value_type().as_pointer()
+        )
 
     def from_argument(self, _builder: Any, value: Any) -> Any:
         """Nothing writes to the tuple, so its fields may stay in registers through a loop."""
         if isinstance(value, ir.Argument):
             value.add_attribute("noalias")
-            whole = self._dmm[self.fe_type.whole].get_value_type()
-            value.attributes.dereferenceable = whole.get_abi_size(
+            struct = self._dmm[self.fe_type.tuple_type].get_value_type()
+            value.attributes.dereferenceable = struct.get_abi_size(
                 cpu_target.target_context.target_data
             )
             value.attributes.align = 8
@@ -72,13 +74,13 @@ class _ReferenceModel(models.PrimitiveModel):
 
 @unbox(Reference)
 def _unbox(reference: Reference, value: Any, unboxer: Any) -> NativeValue:
-    native, builder = unboxer.unbox(reference.whole, value), unboxer.builder
+    native, builder = unboxer.unbox(reference.tuple_type, value), unboxer.builder
     address = cgutils.alloca_once_value(builder, native.value)
 
     def release() -> None:
         if native.cleanup:
             native.cleanup()
-        unboxer.context.nrt.decref(builder, reference.whole, builder.load(address))
+        unboxer.context.nrt.decref(builder, reference.tuple_type, builder.load(address))
 
     return NativeValue(address, native.is_error, release)
 
@@ -88,11 +90,11 @@ class _Fields(AttributeTemplate):
     key = Reference
 
     def generic_resolve(self, reference: Reference, name: str) -> Any:
-        return dict(zip(reference.whole.fields, reference.whole, strict=True)).get(name)
+        return dict(zip(reference.tuple_type.fields, reference.tuple_type, strict=True)).get(name)
 
 
 @lower_getattr_generic(Reference)
 def _field(context: Any, builder: Any, reference: Reference, address: Any, name: str) -> Any:
-    place = reference.whole.fields.index(name)
-    value = builder.load(cgutils.gep_inbounds(builder, address, 0, place))
-    return impl_ret_borrowed(context, builder, reference.whole[place], value)
+    position = reference.tuple_type.fields.index(name)
+    value = builder.load(cgutils.gep_inbounds(builder, address, 0, position))
+    return impl_ret_borrowed(context, builder, reference.tuple_type[position], value)

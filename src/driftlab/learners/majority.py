@@ -30,11 +30,11 @@ class Majority(Learner):
         self._leader = int(saved.labels("leader", low=NO_LABEL))
 
     def _run(self, block: Block) -> None:
-        self._leader = _follow_leader(self._counts, self._leader, block)
+        self._leader = _test_then_train(self._counts, self._leader, block)
 
 
 @kernel
-def _follow_leader(counts: Ints, leader: int, block: Block) -> int:
+def _test_then_train(counts: Ints, leader: int, block: Block) -> int:
     predictions, votes = block.predictions, block.votes
     for i, label in enumerate(block.labels):
         predictions[i] = leader

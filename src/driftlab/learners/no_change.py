@@ -18,16 +18,16 @@ class NoChange(Learner):
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
-        self._latest = NO_LABEL
+        self._last_label = NO_LABEL
 
     def state(self) -> State:
-        return {"latest": self._latest}
+        return {"latest": self._last_label}
 
     def restore(self, saved: SavedState) -> None:
-        self._latest = int(saved.labels("latest", low=NO_LABEL))
+        self._last_label = int(saved.labels("latest", low=NO_LABEL))
 
     def _run(self, block: Block) -> None:
         known = block.labels != NO_LABEL
-        history = np.append(self._latest, block.labels[known])
+        history = np.append(self._last_label, block.labels[known])
         block.predictions[:] = history[np.cumsum(known) - known]
-        self._latest = int(history[-1])
+        self._last_label = int(history[-1])

@@ -17,7 +17,7 @@ from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 _MEMBERS, _BATCH_ROWS = range(2)
-_OF_MEMBERS = ("class_counts", "means", "scatters", "value_counts", "exponents", "mistakes")
+_MEMBER_ARRAYS = ("class_counts", "means", "scatters", "value_counts", "exponents", "mistakes")
 
 
 class PascSettings(Settings):
@@ -35,7 +35,7 @@ class PascSettings(Settings):
 
 class Pool(NamedTuple):
     threshold: float
-    least_variance: float
+    min_variance: float
     numeric: Ints  # the features of each kind
     nominal: Ints
     value_starts: Ints  # of the nominal features, in the counts
@@ -70,23 +70,26 @@ class Pasc(Learner):
         super().__init__(schema, **parameters)
         settings = self.settings
         values = np.array(schema.value_counts, np.int64)
-        models = (settings.pool_size, len(schema.classes))
-        numbers, counts = (*models, np.count_nonzero(values == 0)), (*models, values.sum())
+        model_shape = (settings.pool_size, len(schema.classes))
+        numeric_shape, counts = (
+            (*model_shape, np.count_nonzero(values == 0)),
+            (*model_shape, values.sum()),
+        )
         self._pool = Pool(
             threshold=settings.threshold,
-            least_variance=settings.least_deviation**2,
+            min_variance=settings.least_deviation**2,
             numeric=np.flatnonzero(values == 0),
             nominal=np.flatnonzero(values),
             value_starts=np.cumsum([0, *values[values > 0]], dtype=np.int64),
-            indicators=np.full(numbers[-1], settings.indicators == "nominal"),
-            class_counts=np.zeros(models),
-            means=np.zeros(numbers),
-            scatters=np.zeros(numbers),
+            indicators=np.full(numeric_shape[-1], settings.indicators == "nominal"),
+            class_counts=np.zeros(model_shape),
+            means=np.zeros(numeric_shape),
+            scatters=np.zeros(numeric_shape),
             value_counts=np.zeros(counts),
-            constants=np.zeros(models),
-            precisions=np.zeros(numbers),
+            constants=np.zeros(model_shape),
+            precisions=np.zeros(numeric_shape),
             value_terms=np.zeros(counts),
-            indicator_terms=np.zeros((*numbers, 2)),
+            indicator_terms=np.zeros((*numeric_shape, 2)),
             exponents=np.zeros(settings.pool_size),
             mistakes=np.zeros(settings.pool_size, np.int64),
             batch=np.zeros((settings.batch_size, len(values))),
@@ -108,7 +111,7 @@ class Pasc(Learner):
 
     def state(self) -> State:
         pool, (members, filled) = self._pool, self._pool.counters
-        learned = {name: getattr(pool, name)[:members] for name in _OF_MEMBERS}
+        learned = {name: getattr(pool, name)[:members] for name in _MEMBER_ARRAYS}
         if self.settings.indicators == "nominal":
             learned["indicators"] = pool.indicators
         return learned | {"rows": pool.batch[:filled], "labels": pool.labels[:filled]}
@@ -132,21 +135,21 @@ class Pasc(Learner):
             _derive_terms(pool, member)
 
     def _run(self, block: Block) -> None:
-        _follow_pool(self._pool, block)
+        _test_then_train(self._pool, block)
 
 
 @kernel
-def _follow_pool(pool: Pool, block: Block) -> None:
+def _test_then_train(pool: Pool, block: Block) -> None:
     rows, labels, queries, _, predictions, votes, _ = block
     counters = pool.counters
     for i in range(len(rows)):
         members, filled = counters[_MEMBERS], counters[_BATCH_ROWS]
         predictions[i] = NO_LABEL
         if members:
-            heaviest = int(pool.exponents[:members].argmin())
-            predictions[i] = _classify(pool, heaviest, queries[i])
+            best_member = int(pool.exponents[:members].argmin())
+            predictions[i] = _classify(pool, best_member, queries[i])
             if len(votes) and predictions[i] != NO_LABEL:
-                _vote(pool, heaviest, queries[i], predictions[i], votes[i])
+                _vote(pool, best_member, queries[i], predictions[i], votes[i])
         if labels[i] == NO_LABEL:
             continue
         pool.labels[filled] = labels[i]
@@ -192,9 +195,9 @@ def _learn_batch(pool: Pool, member: int) -> None:
         row, means = pool.batch[at], pool.means[member, label]
         counts[label] += 1
         for n, j in enumerate(pool.numeric):
-            gap = row[j] - means[n]
-            means[n] += gap / counts[label]
-            pool.scatters[member, label, n] += gap * (row[j] - means[n])
+            diff = row[j] - means[n]
+            means[n] += diff / counts[label]
+            pool.scatters[member, label, n] += diff * (row[j] - means[n])
         for n, j in enumerate(pool.nominal):
             pool.value_counts[member, label, starts[n] + int(row[j])] += 1
 
@@ -224,7 +227,7 @@ def _derive_terms(pool: Pool, member: int) -> None:
                 terms[1] = math.log((ones + 1) / (count + 2))
                 continue
             variance = pool.scatters[member, label, n] / max(count - 1, 1)
-            variance = max(variance, pool.least_variance)
+            variance = max(variance, pool.min_variance)
             pool.precisions[member, label, n] = 0.5 / variance
             constant -= math.log(variance) / 2
         pool.constants[member, label] = constant
@@ -248,8 +251,8 @@ def _classify(pool: Pool, member: int, row: Floats) -> int:
 
 
 @helper
-def _vote(pool: Pool, member: int, row: Floats, likeliest: int, votes: Floats) -> None:
-    highest = _log_probability(pool, member, likeliest, row)
+def _vote(pool: Pool, member: int, row: Floats, predicted: int, votes: Floats) -> None:
+    highest = _log_probability(pool, member, predicted, row)
     for label in range(len(votes)):
         if pool.class_counts[member, label]:
             votes[label] = math.exp(_log_probability(pool, member, label, row) - highest)
@@ -263,8 +266,8 @@ def _log_probability(pool: Pool, member: int, label: int, row: Floats) -> float:
         if pool.indicators[n]:
             total += pool.indicator_terms[member, label, n, int(row[j] != 0)]
         else:
-            gap = row[j] - means[n]
-            total -= gap * gap * precisions[n]
+            diff = row[j] - means[n]
+            total -= diff * diff * precisions[n]
     for n, j in enumerate(pool.nominal):
         total += pool.value_terms[member, label, pool.value_starts[n] + int(row[j])]
     return total

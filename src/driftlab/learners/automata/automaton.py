@@ -49,20 +49,20 @@ class Automaton(Strategy):
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
-        own = self.settings
+        settings = self.settings
         self._lattice = new_lattice(
             schema,
-            own.lifetime,
-            own.bins,
-            own.radius,
-            own.neighbourhood,
-            own.history,
-            own.noise_rule,
+            settings.lifetime,
+            settings.bins,
+            settings.radius,
+            settings.neighbourhood,
+            settings.history,
+            settings.noise_rule,
         )
 
     def compile(self) -> None:
         super().compile()
-        self._remember(np.zeros((0, len(self.schema.features))), np.zeros(0, np.int32))
+        self._store_rows(np.zeros((0, len(self.schema.features))), np.zeros(0, np.int32))
         answer_change(self._lattice, np.zeros(0, np.int64))
         concept_changed(np.ones(1, bool), 1, 0)
 
@@ -73,10 +73,10 @@ class Automaton(Strategy):
         super().restore(saved)
         restore_lattice(self._lattice, saved.part("lattice"), self._seen)
 
-    def _remember(self, rows: Floats, labels: Labels) -> None:
+    def _store_rows(self, rows: Floats, labels: Labels) -> None:
         place(self._lattice, rows, labels, self._seen)
 
-    def _answer_change(self) -> bool:
+    def _handle_change(self) -> bool:
         horizon = self.settings.horizon
         if not concept_changed(self._outcomes, horizon, self._threshold):
             return False

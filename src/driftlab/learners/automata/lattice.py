@@ -15,7 +15,7 @@ from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 INACTIVE = AUTOMATIC = -1
-SLOTS_AT_ONCE = 64  # if they take a byte each
+VECTOR_BYTES = 64  # if they take a byte each
 
 _BY_SLOT = ("rows", "labels", "arrivals", "suppressed")
 
@@ -24,7 +24,7 @@ _BY_SLOT = ("rows", "labels", "arrivals", "suppressed")
 class Lattice(NamedTuple):
     bins: int
     radius: int  # or AUTOMATIC
-    adds_steps: bool  # von Neumann's neighbourhood, and not Moore's
+    von_neumann: bool  # von Neumann's neighbourhood, and not Moore's
     keeps_history: bool
     noise_rule: bool
     cell_shares: Floats  # by radius: the chance that two random cells are neighbours
@@ -55,16 +55,18 @@ def new_lattice(
     noise_rule: bool = True,
 ) -> Lattice:
     sizes = np.array([len(feature.values or range(bins)) for feature in schema.features])
-    adds_steps, padded = neighbourhood == "von-neumann", lifetime + -lifetime % SLOTS_AT_ONCE
-    farthest = (sizes - 1).sum() if adds_steps else sizes.max()
-    narrow = np.min_scalar_type(max(farthest, len(schema.classes)))
+    von_neumann, padded = neighbourhood == "von-neumann", lifetime + -lifetime % VECTOR_BYTES
+    max_distance = (sizes - 1).sum() if von_neumann else sizes.max()
+    small_int = np.min_scalar_type(max(max_distance, len(schema.classes)))
     return Lattice(
         bins=bins,
         radius=0 if neighbourhood == "cell" else radius or AUTOMATIC,
-        adds_steps=adds_steps,
+        von_neumann=von_neumann,
         keeps_history=history,
         noise_rule=noise_rule,
-        cell_shares=_shares_by_steps(sizes) if adds_steps else _shares_by_box(sizes),
+        cell_shares=_von_neumann_probabilities(sizes)
+        if von_neumann
+        else _moore_probabilities(sizes),
         numeric=np.array([feature.values is None for feature in schema.features]),
         lows=np.zeros(len(sizes)),
         bin_factors=np.zeros(len(sizes)),
@@ -72,20 +74,20 @@ def new_lattice(
         labels=np.zeros(lifetime, np.int32),
         arrivals=np.full(lifetime, INACTIVE, np.int64),
         suppressed=np.zeros(lifetime, bool),
-        coordinates=np.zeros((len(sizes), padded), narrow),
-        classes=np.zeros(padded, narrow),
+        coordinates=np.zeros((len(sizes), padded), small_int),
+        classes=np.zeros(padded, small_int),
         active=np.zeros(1, np.int64),
-        distances=np.zeros(padded, narrow),
+        distances=np.zeros(padded, small_int),
         found=np.zeros(padded, np.int64),
     )
 
 
-def _shares_by_box(sizes: Ints) -> Floats:
+def _moore_probabilities(sizes: Ints) -> Floats:
     beyond = np.maximum(sizes - np.arange(sizes.max() + 1)[:, None] - 1, 0)
     return (1 - beyond * (beyond + 1) / sizes**2).prod(axis=1)
 
 
-def _shares_by_steps(sizes: Ints) -> Floats:
+def _von_neumann_probabilities(sizes: Ints) -> Floats:
     """The steps along each axis are independent, so their distributions are convolved."""
     length = int(sizes.sum())
     spectrum = np.ones(length // 2 + 1, complex)
@@ -110,7 +112,7 @@ def restore_lattice(lattice: Lattice, saved: SavedState, seen: int) -> None:
     lattice.suppressed[:filled] = saved.flags("suppressed", filled)
     active = np.flatnonzero(lattice.arrivals != INACTIVE)
     lattice.active[0], lattice.classes[active] = len(active), lattice.labels[active] + 1
-    _locate_all(lattice, filled)
+    _compute_coordinates(lattice, filled)
 
 
 def timetags(lattice: Lattice, seen: int) -> Ints:
@@ -130,7 +132,7 @@ def selected(lattice: Lattice, seen: int) -> Ints:
 
 
 @kernel
-def _locate_all(lattice: Lattice, filled: int) -> None:
+def _compute_coordinates(lattice: Lattice, filled: int) -> None:
     for j in range(len(lattice.numeric)):
         for slot in range(filled):
             lattice.coordinates[j, slot] = coordinate(lattice, j, lattice.rows[slot, j])

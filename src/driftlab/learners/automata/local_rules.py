@@ -7,26 +7,26 @@ import numpy as np
 from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.jit.decorators import helper, inlined, kernel
 from driftlab.jit.lanes import (
-    at_most,
     broadcast,
-    greater,
-    lesser,
+    less_equal_mask,
     load,
-    set_bits,
+    maximum,
+    minimum,
+    popcount,
     store,
     trailing_zeros,
 )
 from driftlab.learners.automata.lattice import (
     AUTOMATIC,
     INACTIVE,
-    SLOTS_AT_ONCE,
+    VECTOR_BYTES,
     Lattice,
     coordinate,
     rebin,
 )
 
 HANDFUL = 4  # the neighbours that an automatic radius should hold
-REBINNING_ROWS = 512
+REBINNING_PERIOD = 512
 
 
 @kernel
@@ -40,7 +40,7 @@ def place(lattice: Lattice, rows: Floats, labels: Labels, seen: int) -> None:
         for j in range(rows.shape[1]):
             lattice.rows[slot, j] = rows[i, j]
             lattice.coordinates[j, slot] = coordinate(lattice, j, rows[i, j])
-        if now & (now - 1) == 0 or now % REBINNING_ROWS == 0:  # often at first
+        if now & (now - 1) == 0 or now % REBINNING_PERIOD == 0:  # often at first
             rebin(lattice, min(now + 1, len(arrivals)))
         _measure_from(lattice, slot)
         if not lattice.keeps_history:
@@ -62,11 +62,13 @@ def _deactivate(lattice: Lattice, slot: int) -> None:
 @helper
 def _is_outvoted(lattice: Lattice, label: int, radius: int) -> bool:
     """Whether most of the active cells within a radius have another class."""
-    own, neighbours, agreeing = _in_lanes(lattice, label + 1), 0, 0
+    own_class, neighbours, agreeing = _broadcast_int(lattice, label + 1), 0, 0
     for start in _vector_starts(lattice):
         near, classes = _active_within(lattice, start, radius), load(lattice.classes, start)
-        neighbours += set_bits(near)
-        agreeing += set_bits(near & at_most(classes, own) & at_most(own, classes))
+        neighbours += popcount(near)
+        agreeing += popcount(
+            near & less_equal_mask(classes, own_class) & less_equal_mask(own_class, classes)
+        )
     return 2 * agreeing < neighbours
 
 
@@ -74,14 +76,14 @@ def _is_outvoted(lattice: Lattice, label: int, radius: int) -> bool:
 def answer_change(lattice: Lattice, misclassified: Ints) -> None:
     """The change rule (Section 3.3). `misclassified` has the numbers of rows, ascending."""
     arrivals, radius = lattice.arrivals, current_radius(lattice)
-    for number in misclassified:
-        slot = number % len(arrivals)
-        if arrivals[slot] != number:
+    for row_number in misclassified:
+        slot = row_number % len(arrivals)
+        if arrivals[slot] != row_number:
             continue
         lattice.suppressed[slot] = False
         _measure_from(lattice, slot)
         for other in lattice.found[: _find_within(lattice, radius)]:
-            if arrivals[other] < number:
+            if arrivals[other] < row_number:
                 lattice.suppressed[other] |= lattice.labels[other] != lattice.labels[slot]
 
 
@@ -107,10 +109,10 @@ def _measure_from(lattice: Lattice, slot: int) -> None:
         own = broadcast(column[slot])
         for start in _vector_starts(lattice):
             other = load(column, start)
-            distance = greater(other, own) - lesser(other, own)
+            distance = maximum(other, own) - minimum(other, own)
             if j:
                 before = load(lattice.distances, start)
-                distance = before + distance if lattice.adds_steps else greater(before, distance)
+                distance = before + distance if lattice.von_neumann else maximum(before, distance)
             store(lattice.distances, start, distance)
 
 
@@ -129,18 +131,18 @@ def _find_within(lattice: Lattice, radius: int) -> int:
 @inlined
 def _active_within(lattice: Lattice, start: int, radius: int) -> int:
     """A bit for each slot of the vector from `start` on."""
-    limit = _in_lanes(lattice, min(radius, np.iinfo(lattice.distances.dtype).max))
-    active = at_most(_in_lanes(lattice, 1), load(lattice.classes, start))
-    return at_most(load(lattice.distances, start), limit) & active
+    limit = _broadcast_int(lattice, min(radius, np.iinfo(lattice.distances.dtype).max))
+    active = less_equal_mask(_broadcast_int(lattice, 1), load(lattice.classes, start))
+    return less_equal_mask(load(lattice.distances, start), limit) & active
 
 
 @inlined
-def _in_lanes(lattice: Lattice, number: int) -> Any:
+def _broadcast_int(lattice: Lattice, number: int) -> Any:
     return broadcast(lattice.distances.dtype.type(number))
 
 
 @inlined
 def _vector_starts(lattice: Lattice) -> range:
     return range(
-        0, len(lattice.distances), SLOTS_AT_ONCE * 8 // np.iinfo(lattice.distances.dtype).bits
+        0, len(lattice.distances), VECTOR_BYTES * 8 // np.iinfo(lattice.distances.dtype).bits
     )

@@ -12,7 +12,12 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from driftlab._utils.arrays import Floats, Labels
-from driftlab.learners.batch.anfis_layers import error_and_gradient, firing, outputs, terms
+from driftlab.learners.batch.anfis_layers import (
+    design_matrix,
+    error_and_gradient,
+    firing_strengths,
+    outputs,
+)
 from driftlab.learners.batch.k_means import k_means
 from driftlab.learners.batch.model import UnitScale, as_probabilities
 from driftlab.state import SavedState, State, require
@@ -34,7 +39,9 @@ class Anfis:
     def probabilities(self, rows: Floats) -> Floats:
         inputs = self.scale(rows).T.copy()
         premises, consequents = map(np.ascontiguousarray, (self.premises, self.consequents))
-        return as_probabilities(outputs(inputs, firing(inputs, premises), consequents)[0].T.copy())
+        return as_probabilities(
+            outputs(inputs, firing_strengths(inputs, premises), consequents)[0].T.copy()
+        )
 
     def state(self) -> State:
         arrays = {"premises": self.premises, "consequents": self.consequents}
@@ -52,11 +59,11 @@ def fit_anfis(rows: Floats, labels: Labels, classes: int, seed: int, epochs: int
     scale = UnitScale.of(rows)
     scaled = scale(rows)
     inputs, targets = scaled.T.copy(), (labels == np.arange(classes)[:, None]).astype(float)
-    premises, step = _first_premises(scaled, seed), FIRST_STEP
+    premises, step = _initial_premises(scaled, seed), FIRST_STEP
     errors: list[float] = []
     trend = ""
     for _ in range(epochs):
-        strengths = firing(inputs, premises)
+        strengths = firing_strengths(inputs, premises)
         consequents = least_squares(inputs, strengths, targets)
         error, gradient = error_and_gradient(inputs, targets, premises, strengths, consequents)
         if not errors or error < min(errors):
@@ -66,27 +73,27 @@ def fit_anfis(rows: Floats, labels: Labels, classes: int, seed: int, epochs: int
         errors.append(error)
         if trend.endswith(("dddd", "udud")):  # Jang's two rules for the step
             step, trend = step * (1.1 if trend.endswith("dddd") else 0.9), ""
-        length = math.sqrt(np.vdot(gradient, gradient))
-        if length < 1e-12:
+        gradient_norm = math.sqrt(np.vdot(gradient, gradient))
+        if gradient_norm < 1e-12:
             break
-        premises = premises - step * gradient / length
+        premises = premises - step * gradient / gradient_norm
     return best
 
 
 def least_squares(inputs: Floats, strengths: Floats, targets: Floats) -> Floats:
     """With the memberships fixed, the output is linear in the consequents. Rows come last."""
-    design = terms(inputs, strengths).T  # in Fortran order, which BLAS takes without a copy
+    design = design_matrix(inputs, strengths).T  # in Fortran order, which BLAS takes without a copy
     # Ridge regression has two forms. Take the one with the smaller matrix.
     tall = design.shape[0] >= design.shape[1]
     gram = blas.dsyrk(1, design, trans=tall, lower=True)
     gram.flat[:: len(gram) + 1] += RIDGE
-    sides = (targets @ design).T if tall else targets.T
-    solution = lapack.dposv(gram, sides, lower=True, overwrite_a=True)[1]
+    right_hand_sides = (targets @ design).T if tall else targets.T
+    solution = lapack.dposv(gram, right_hand_sides, lower=True, overwrite_a=True)[1]
     consequents = np.ascontiguousarray(solution if tall else design.T @ solution)
     return consequents.reshape(len(strengths), -1, len(targets))
 
 
-def _first_premises(inputs: Floats, seed: int) -> Floats:
+def _initial_premises(inputs: Floats, seed: int) -> Floats:
     wanted = len(inputs) // (ROWS_PER_COEFFICIENT * (inputs.shape[1] + 1))
     rules = min(max(wanted, LEAST_RULES), MOST_RULES, len(inputs))
     centres = inputs[np.random.default_rng(seed).choice(len(inputs), rules, replace=False)]

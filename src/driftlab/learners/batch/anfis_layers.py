@@ -6,39 +6,46 @@ The forward pass works row by row, so a row's output does not depend on its bloc
 import numpy as np
 
 from driftlab._utils.arrays import Floats
-from driftlab.jit.decay import exact_decay
+from driftlab.jit.decay import exact_exp_neg
 from driftlab.jit.decorators import approximate, inlined, kernel
-from driftlab.jit.lanes import DOUBLES
+from driftlab.jit.lanes import F64_LANES
 
 
 @kernel
-def firing(inputs: Floats, premises: Floats) -> Floats:
+def firing_strengths(inputs: Floats, premises: Floats) -> Floats:
     """Each rule's share of each row. In logarithms, since a product of memberships underflows."""
     rules, count = premises.shape[1], inputs.shape[1]
-    exponents, decays = np.zeros(rules * count + DOUBLES), np.empty(rules * count + DOUBLES)
-    strengths, least, totals = np.empty((rules, count)), np.full(count, np.inf), np.zeros(count)
+    exponents, exponentials = (
+        np.zeros(rules * count + F64_LANES),
+        np.empty(rules * count + F64_LANES),
+    )
+    strengths, min_exponents, totals = (
+        np.empty((rules, count)),
+        np.full(count, np.inf),
+        np.zeros(count),
+    )
     for rule in range(rules):
-        own = exponents[rule * count :]
+        of_rule = exponents[rule * count :]
         for j in range(premises.shape[2]):
             centre, precision = premises[0, rule, j], 0.5 / premises[1, rule, j] ** 2
             for i in range(count):
-                own[i] += (inputs[j, i] - centre) ** 2 * precision
+                of_rule[i] += (inputs[j, i] - centre) ** 2 * precision
         for i in range(count):
-            least[i] = min(least[i], own[i])
+            min_exponents[i] = min(min_exponents[i], of_rule[i])
     for rule in range(rules):
-        _add_multiple(exponents[rule * count : (rule + 1) * count], -1.0, least)
-    exact_decay(exponents, decays, rules * count)
+        _add_multiple(exponents[rule * count : (rule + 1) * count], -1.0, min_exponents)
+    exact_exp_neg(exponents, exponentials, rules * count)
     for rule in range(rules):
-        _add_multiple(totals, 1.0, decays[rule * count :])
+        _add_multiple(totals, 1.0, exponentials[rule * count :])
     for rule in range(rules):
-        own = decays[rule * count :]
+        of_rule = exponentials[rule * count :]
         for i in range(count):
-            strengths[rule, i] = own[i] / totals[i]
+            strengths[rule, i] = of_rule[i] / totals[i]
     return strengths
 
 
 @kernel
-def terms(inputs: Floats, strengths: Floats) -> Floats:
+def design_matrix(inputs: Floats, strengths: Floats) -> Floats:
     """What multiplies each consequent: a rule's share times each input, and the share alone."""
     features, count = inputs.shape
     products = np.empty((len(strengths) * (features + 1), count))
@@ -59,12 +66,12 @@ def outputs(inputs: Floats, strengths: Floats, consequents: Floats) -> tuple[Flo
     total, by_rule = np.zeros((classes, count)), np.empty((rules, classes, count))
     for rule in range(rules):
         for label in range(classes):
-            own = by_rule[rule, label]
-            own[:] = consequents[rule, len(inputs), label]
+            rule_output = by_rule[rule, label]
+            rule_output[:] = consequents[rule, len(inputs), label]
             for j in range(len(inputs)):
-                _add_multiple(own, consequents[rule, j, label], inputs[j])
+                _add_multiple(rule_output, consequents[rule, j, label], inputs[j])
             for i in range(count):
-                total[label, i] += strengths[rule, i] * own[i]
+                total[label, i] += strengths[rule, i] * rule_output[i]
     return total, by_rule
 
 
@@ -76,17 +83,19 @@ def error_and_gradient(
     total, by_rule = outputs(inputs, strengths, consequents)
     count, error = inputs.shape[1], 0.0
     for label in range(len(total)):
-        error += _squared_gap(total[label], targets[label])
-    gradient, blame = np.empty(premises.shape), np.empty(count)
+        error += _squared_error(total[label], targets[label])
+    gradient, delta = np.empty(premises.shape), np.empty(count)
     for rule in range(len(strengths)):
         # The derivative in the logarithm of the rule's firing.
-        blame[:] = 0
+        delta[:] = 0
         for label in range(len(total)):
             for i in range(count):
-                lead = by_rule[rule, label, i] - total[label, i]
-                blame[i] += 2 * strengths[rule, i] * lead * (total[label, i] - targets[label, i])
+                difference = by_rule[rule, label, i] - total[label, i]
+                delta[i] += (
+                    2 * strengths[rule, i] * difference * (total[label, i] - targets[label, i])
+                )
         for j in range(len(inputs)):
-            first, second = _moments(blame, inputs[j], premises[0, rule, j])
+            first, second = _weighted_moments(delta, inputs[j], premises[0, rule, j])
             width = premises[1, rule, j]
             gradient[0, rule, j], gradient[1, rule, j] = first / width**2, second / width**3
     return error, gradient
@@ -99,7 +108,7 @@ def _add_multiple(total: Floats, factor: float, values: Floats) -> None:
 
 
 @approximate
-def _squared_gap(a: Floats, b: Floats) -> float:
+def _squared_error(a: Floats, b: Floats) -> float:
     total = 0.0
     for i in range(len(a)):
         total += (a[i] - b[i]) ** 2
@@ -107,7 +116,7 @@ def _squared_gap(a: Floats, b: Floats) -> float:
 
 
 @approximate
-def _moments(weights: Floats, values: Floats, centre: float) -> tuple[float, float]:
+def _weighted_moments(weights: Floats, values: Floats, centre: float) -> tuple[float, float]:
     first = second = 0.0
     for i in range(len(values)):
         first += weights[i] * (values[i] - centre)

@@ -8,21 +8,21 @@ import numpy as np
 
 from driftlab._utils.arrays import Floats, Labels, read_only
 from driftlab.jit.decorators import kernel
-from driftlab.learners.batch.c45_growing import LEAST_CASES, Training, grow
+from driftlab.learners.batch.c45_growing import MIN_CASES, TrainingData, grow
 from driftlab.learners.batch.c45_pruning import collapse, prune
-from driftlab.learners.batch.c45_tree import NODE, Tree, child_for
+from driftlab.learners.batch.c45_tree import NODE, C45Tree, child_for
 from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 
 @dataclass(frozen=True)
 class C45:
-    tree: Tree
+    tree: C45Tree
 
     def probabilities(self, rows: Floats) -> Floats:
-        shares = np.empty((len(rows), self.tree.counts.shape[1]))
-        _look_up(self.tree, read_only(rows, np.float64), shares)
-        return shares
+        probabilities = np.empty((len(rows), self.tree.counts.shape[1]))
+        _predict_proba(self.tree, read_only(rows, np.float64), probabilities)
+        return probabilities
 
     def state(self) -> State:
         """The nodes that pruning left, breadth first."""
@@ -50,32 +50,32 @@ class C45:
         nodes["feature"] = saved.integers("feature", "nodes", below=len(schema.features))
         nodes["threshold"] = saved.floats("threshold", "nodes")
         nodes["stop"] = saved.integers("rows", "nodes")
-        follow = nodes["first_child"] > np.arange(len(nodes))
-        require(branches.sum() == len(nodes) - 1 and follow.all(), "branches")
+        after_parent = nodes["first_child"] > np.arange(len(nodes))
+        require(branches.sum() == len(nodes) - 1 and after_parent.all(), "branches")
         inner = nodes[branches > 0]
         nominal = np.array(schema.value_counts)[inner["feature"]] > 0
         require((np.isnan(inner["threshold"]) == nominal).all(), "threshold")
-        return cls(Tree(nodes, counts))
+        return cls(C45Tree(nodes, counts))
 
 
 def fit_c45(rows: Floats, labels: Labels, schema: Schema) -> C45:
-    values = np.array(schema.value_counts, np.int64)
+    value_counts = np.array(schema.value_counts, np.int64)
     numeric = [j for j, count in enumerate(schema.value_counts) if not count]
     columns, branches = rows.T[numeric], max(2, *schema.value_counts)
     orders = columns.argsort(axis=1) if numeric else np.arange(len(rows))[None]
-    training = Training(
+    training = TrainingData(
         rows=read_only(rows, np.float64),
         labels=labels.astype(np.uint32),
-        values=values,
+        values=value_counts,
         orders=np.ascontiguousarray(orders, np.uint32),
         sorted_columns=np.sort(np.ascontiguousarray(columns), axis=1),
         n_log_n=_n_log_n(len(rows).bit_length()),
         table=np.zeros((branches, len(schema.classes)), np.int64),
     )
-    most = 1 + branches * (len(rows) // LEAST_CASES)
-    room = Tree(np.empty(most, NODE), np.empty((most, len(schema.classes))))
-    made = _build(room, training)
-    return C45(Tree(room.nodes[:made].copy(), room.counts[:made].copy()))
+    max_nodes = 1 + branches * (len(rows) // MIN_CASES)
+    buffer = C45Tree(np.empty(max_nodes, NODE), np.empty((max_nodes, len(schema.classes))))
+    node_count = _build(buffer, training)
+    return C45(C45Tree(buffer.nodes[:node_count].copy(), buffer.counts[:node_count].copy()))
 
 
 @cache
@@ -85,25 +85,27 @@ def _n_log_n(bits: int) -> Floats:
 
 
 @kernel
-def _build(room: Tree, training: Training) -> int:
-    made = grow(room, training)
-    tree = Tree(room.nodes[:made], room.counts[:made])
+def _build(buffer: C45Tree, training: TrainingData) -> int:
+    node_count = grow(buffer, training)
+    tree = C45Tree(buffer.nodes[:node_count], buffer.counts[:node_count])
     collapse(tree)
     prune(tree, training.rows, training.labels)
-    return made
+    return node_count
 
 
 @kernel
-def _look_up(tree: Tree, rows: Floats, shares: Floats) -> None:
+def _predict_proba(tree: C45Tree, rows: Floats, probabilities: Floats) -> None:
     nodes = tree.nodes
     for i in range(len(rows)):
         index = np.uint64(0)
         while nodes[index].branches:
             child = np.uint64(child_for(tree, int(index), rows[i]))
             # A value that is newer than the tree, or an empty branch, leaves it to the parent.
-            newer = child >= np.uint64(nodes[index].first_child + nodes[index].branches)
-            if newer or nodes[child].start == nodes[child].stop:
+            unseen_value = child >= np.uint64(nodes[index].first_child + nodes[index].branches)
+            if unseen_value or nodes[child].start == nodes[child].stop:
                 break
             index = child
-        for label in range(shares.shape[1]):
-            shares[i, label] = tree.counts[index, label] / (nodes[index].stop - nodes[index].start)
+        for label in range(probabilities.shape[1]):
+            probabilities[i, label] = tree.counts[index, label] / (
+                nodes[index].stop - nodes[index].start
+            )

@@ -7,14 +7,14 @@ import numpy as np
 
 from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import allocating, helper
-from driftlab.jit.reductions import first_largest, sum_of
+from driftlab.jit.reductions import argmax, sum_of
 from driftlab.learners.batch.c45_tree import (
-    Places,
-    Tree,
+    C45Tree,
+    Indices,
+    assign_branches,
     child_for,
     count_classes,
-    hand_down,
-    route,
+    partition,
 )
 
 CONFIDENCE = 0.25
@@ -24,12 +24,12 @@ _Z = NormalDist().inv_cdf(1 - CONFIDENCE)
 
 
 @allocating
-def collapse(tree: Tree) -> None:
+def collapse(tree: C45Tree) -> None:
     """Make a leaf of every subtree that does not lower the training error."""
     errors = np.empty(len(tree.nodes))
     for index in range(len(tree.nodes) - 1, -1, -1):  # children come after their parents
         node = tree.nodes[index]
-        errors[index] = _errors(tree.counts[index])
+        errors[index] = _training_errors(tree.counts[index])
         if node.branches:
             below = sum_of(errors[node.first_child :], node.branches)
             if below >= errors[index]:
@@ -38,12 +38,12 @@ def collapse(tree: Tree) -> None:
 
 
 @allocating
-def prune(tree: Tree, rows: Floats, labels: Places) -> None:
+def prune(tree: C45Tree, rows: Floats, labels: Indices) -> None:
     nodes, order = tree.nodes, np.empty(len(rows), np.uint32)
     for row in range(len(rows)):
         order[row] = row
-    branches, spare = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
-    charges, tallies = np.empty(len(nodes)), np.zeros((len(nodes), tree.counts.shape[1] + 1))
+    branches, scratch = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
+    errors, leaf_counts = np.empty(len(nodes)), np.zeros((len(nodes), tree.counts.shape[1] + 1))
     # Depth first. An index goes on the stack to be entered, and its complement to be judged.
     stack, height = np.zeros(2 * len(nodes), np.int64), 1
     while height:
@@ -53,10 +53,10 @@ def prune(tree: Tree, rows: Floats, labels: Places) -> None:
         node = nodes[index]
         if entering:
             count_classes(tree, index, order, labels)
-            charges[index] = _charge(tree.counts[index])
+            errors[index] = _pessimistic_error(tree.counts[index])
             if node.branches:
-                route(tree, index, order, rows, branches)
-                hand_down(tree, index, order, branches, spare)
+                assign_branches(tree, index, order, rows, branches)
+                partition(tree, index, order, branches, scratch)
                 stack[height] = ~index
                 for branch in range(node.branches):
                     stack[height + 1 + branch] = node.first_child + branch
@@ -66,61 +66,61 @@ def prune(tree: Tree, rows: Floats, labels: Places) -> None:
         for child in range(node.first_child, node.first_child + node.branches):
             if nodes[child].stop - nodes[child].start >= nodes[largest].stop - nodes[largest].start:
                 largest = child
-        subtree = sum_of(charges[node.first_child :], node.branches)
-        part = order[node.start : node.stop]
-        raised = _charge_if_given(tree, largest, rows, labels, part, tallies, spare)
-        if charges[index] <= min(subtree, raised) + TOLERANCE:
+        subtree = sum_of(errors[node.first_child :], node.branches)
+        node_rows = order[node.start : node.stop]
+        raised = _error_if_raised(tree, largest, rows, labels, node_rows, leaf_counts, scratch)
+        if errors[index] <= min(subtree, raised) + TOLERANCE:
             node.branches = 0
         elif raised <= subtree + TOLERANCE:
-            heir = nodes[largest]
-            node.feature, node.threshold = heir.feature, heir.threshold
-            node.first_child, node.branches = heir.first_child, heir.branches
+            raised_child = nodes[largest]
+            node.feature, node.threshold = raised_child.feature, raised_child.threshold
+            node.first_child, node.branches = raised_child.first_child, raised_child.branches
             stack[height] = index
             height += 1
         else:
-            charges[index] = subtree
+            errors[index] = subtree
 
 
 @helper
-def _charge_if_given(
-    tree: Tree,
+def _error_if_raised(
+    tree: C45Tree,
     top: int,
     rows: Floats,
-    labels: Places,
-    part: Places,
-    tallies: Floats,
-    leaves: Places,
+    labels: Indices,
+    node_rows: Indices,
+    leaf_counts: Floats,
+    leaves: Indices,
 ) -> float:
-    """The charge of the subtree at `top` if it had these rows. `tallies` is left as zeros.
+    """The charge of the subtree at `top` if it had these rows. `leaf_counts` is left as zeros.
 
     Its last column marks the leaves that are listed.
     """
     reached = 0
-    for row in part:
+    for row in node_rows:
         index = top
         while tree.nodes[np.uint64(index)].branches:
             index = child_for(tree, index, rows[row])
-        tally = tallies[np.uint64(index)]
+        counts = leaf_counts[np.uint64(index)]
         leaves[np.uint64(reached)] = index
-        reached += tally[-1] == 0
-        tally[labels[row]] += 1
-        tally[-1] = 1
+        reached += counts[-1] == 0
+        counts[labels[row]] += 1
+        counts[-1] = 1
     total = 0.0
     for index in leaves[:reached]:
-        total += _charge(tallies[index, :-1])
-        tallies[index, :] = 0
+        total += _pessimistic_error(leaf_counts[index, :-1])
+        leaf_counts[index, :] = 0
     return total
 
 
 @helper
-def _errors(counts: Floats) -> float:
-    return sum_of(counts, len(counts)) - counts[first_largest(counts, len(counts))]
+def _training_errors(counts: Floats) -> float:
+    return sum_of(counts, len(counts)) - counts[argmax(counts, len(counts))]
 
 
 @helper
-def _charge(counts: Floats) -> float:
+def _pessimistic_error(counts: Floats) -> float:
     """The upper confidence limit of a leaf's errors."""
-    size, errors = sum_of(counts, len(counts)), _errors(counts)
+    size, errors = sum_of(counts, len(counts)), _training_errors(counts)
     if size == 0:
         return 0.0
     if errors == 0:

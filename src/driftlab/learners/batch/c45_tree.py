@@ -10,7 +10,7 @@ from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.reductions import copy_into
 
 # Numbers of rows, branches or classes. Unsigned, they spare numba's test for a negative index.
-Places = NDArray[np.uint32]
+Indices = NDArray[np.uint32]
 
 NODE = np.dtype(
     [
@@ -25,13 +25,13 @@ NODE = np.dtype(
 )
 
 
-class Tree(NamedTuple):
+class C45Tree(NamedTuple):
     nodes: np.ndarray
     counts: Floats  # nodes x classes
 
 
 @inlined
-def child_for(tree: Tree, index: int, row: Floats) -> int:
+def child_for(tree: C45Tree, index: int, row: Floats) -> int:
     node = tree.nodes[np.uint64(index)]
     value = row[np.uint64(node.feature)]
     return node.first_child + (
@@ -40,7 +40,7 @@ def child_for(tree: Tree, index: int, row: Floats) -> int:
 
 
 @helper
-def count_classes(tree: Tree, index: int, order: Places, labels: Places) -> None:
+def count_classes(tree: C45Tree, index: int, order: Indices, labels: Indices) -> None:
     counts = tree.counts[index]
     counts[:] = 0
     for row in order[tree.nodes[index].start : tree.nodes[index].stop]:
@@ -48,7 +48,9 @@ def count_classes(tree: Tree, index: int, order: Places, labels: Places) -> None
 
 
 @helper
-def route(tree: Tree, index: int, order: Places, rows: Floats, branches: Places) -> None:
+def assign_branches(
+    tree: C45Tree, index: int, order: Indices, rows: Floats, branches: Indices
+) -> None:
     """Note the branch of each row in a node's part of `order`, and give each child its part."""
     node = tree.nodes[index]
     children = tree.nodes[node.first_child : node.first_child + node.branches]
@@ -64,20 +66,22 @@ def route(tree: Tree, index: int, order: Places, rows: Floats, branches: Places)
 
 
 @helper
-def hand_down(tree: Tree, index: int, order: Places, branches: Places, spare: Places) -> None:
-    """After `route`: sort a node's part of `order` stably by each row's branch."""
+def partition(
+    tree: C45Tree, index: int, order: Indices, branches: Indices, scratch: Indices
+) -> None:
+    """After `assign_branches`: sort a node's part of `order` stably by each row's branch."""
     node = tree.nodes[index]
-    part, children = order[node.start : node.stop], tree.nodes[node.first_child :]
+    node_rows, children = order[node.start : node.stop], tree.nodes[node.first_child :]
     if node.branches == 2:  # with no jump to mispredict, and no count that waits for memory
         left = right = np.uint64(0)
-        for row in part:
-            part[left] = spare[right] = row
+        for row in node_rows:
+            node_rows[left] = scratch[right] = row
             left, right = left + np.uint64(1 - branches[row]), right + branches[row]
-        copy_into(part[left:], spare, int(right))
+        copy_into(node_rows[left:], scratch, int(right))
         return
-    copy_into(spare, part, len(part))
+    copy_into(scratch, node_rows, len(node_rows))
     for branch in range(node.branches):
         children[branch].stop = children[branch].start
-    for row in spare[: len(part)]:
+    for row in scratch[: len(node_rows)]:
         order[np.uint64(children[branches[row]].stop)] = row
         children[branches[row]].stop += 1

@@ -9,24 +9,24 @@ import numpy as np
 from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import kernel
 
-ROUNDS = 10
+ITERATIONS = 10
 
 
 @kernel
 def k_means(columns: Floats, centres: Floats) -> Ints:
     """Move the centres in place, and return each row's. One without rows stays where it is."""
     features, count = columns.shape
-    nearest, least, squares = np.zeros(count, np.int64), np.empty(count), np.empty(count)
-    for _ in range(ROUNDS):
-        least[:] = np.inf
+    nearest, min_squares, squares = np.zeros(count, np.int64), np.empty(count), np.empty(count)
+    for _ in range(ITERATIONS):
+        min_squares[:] = np.inf
         for centre in range(len(centres)):
             squares[:] = 0
             for j in range(features):
                 for i in range(count):
                     squares[i] += (columns[j, i] - centres[centre, j]) ** 2
             for i in range(count):
-                nearest[i] = centre if squares[i] < least[i] else nearest[i]
-                least[i] = min(least[i], squares[i])
+                nearest[i] = centre if squares[i] < min_squares[i] else nearest[i]
+                min_squares[i] = min(min_squares[i], squares[i])
         sums, sizes = np.zeros(centres.shape), np.zeros(len(centres))
         for i in range(count):
             sizes[nearest[i]] += 1

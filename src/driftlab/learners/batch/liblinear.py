@@ -17,25 +17,25 @@ _PRIMAL_SQUARED_HINGE = 2  # liblinear's number for that solver
 
 def fit_planes(rows: Floats, indices: Ints, classes: int) -> Floats:
     """A plane's weights and then its offset in each row. Two classes share one plane."""
-    return _fitter()(rows, indices, classes)
+    return _fit_function()(rows, indices, classes)
 
 
 @cache
-def _fitter() -> Callable[[Floats, Ints, int], Floats]:
-    trial = np.random.default_rng(0).random((12, 2)), np.arange(12) % 3, 3
-    expected = _checked(*trial)
+def _fit_function() -> Callable[[Floats, Ints, int], Floats]:
+    example = np.random.default_rng(0).random((12, 2)), np.arange(12) % 3, 3
+    expected = _fit_public(*example)
     with suppress(ImportError, TypeError, ValueError):
-        if np.array_equal(_direct(*trial), expected):
-            return _direct
-    return _checked
+        if np.array_equal(_fit_private(*example), expected):
+            return _fit_private
+    return _fit_public
 
 
-def _checked(rows: Floats, indices: Ints, _classes: int) -> Floats:
+def _fit_public(rows: Floats, indices: Ints, _classes: int) -> Floats:
     svm = LinearSVC(dual=False, random_state=0).fit(rows, indices)
     return np.column_stack([svm.coef_, svm.intercept_])
 
 
-def _direct(rows: Floats, indices: Ints, classes: int) -> Floats:
+def _fit_private(rows: Floats, indices: Ints, classes: int) -> Floats:
     from sklearn.svm._liblinear import train_wrap
 
     planes, _ = train_wrap(

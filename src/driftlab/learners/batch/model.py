@@ -7,7 +7,7 @@ import numpy as np
 
 from driftlab._utils.arrays import LEAST_SPREAD, Floats, read_only
 from driftlab.jit.decorators import kernel
-from driftlab.jit.reductions import first_largest, sum_of
+from driftlab.jit.reductions import argmax, sum_of
 from driftlab.state import SavedState, State
 
 
@@ -16,7 +16,7 @@ class FittedModel(Protocol):
         """Rows x all of the stream's classes."""
 
     def state(self) -> State:
-        """With its `kind`, by which `stored.saved_model` reads it back."""
+        """With its `kind`, by which `stored.load_model` reads it back."""
 
 
 @dataclass(frozen=True)
@@ -53,30 +53,33 @@ class UnitScale:
 
     @classmethod
     def of(cls, rows: Floats) -> Self:
-        return cls(*_unit_scale(read_only(rows, np.float64)))
+        return cls(*_fit_min_max(read_only(rows, np.float64)))
 
     @classmethod
     def saved(cls, saved: SavedState) -> Self:
         return cls(saved.floats("low", "features"), saved.floats("factor", "features"))
 
     def __call__(self, rows: Floats) -> Floats:
-        return _scaled(read_only(rows, np.float64), self.low, self.factor)
+        return _apply_min_max(read_only(rows, np.float64), self.low, self.factor)
 
 
 @kernel
-def _unit_scale(rows: Floats) -> tuple[Floats, Floats]:
+def _fit_min_max(rows: Floats) -> tuple[Floats, Floats]:
     features = rows.shape[1]
     low, factor = np.empty(features), np.empty(features)
     for j in range(features):
-        least = most = rows[0, j]
+        smallest = largest = rows[0, j]
         for i in range(len(rows)):
-            least, most = min(least, rows[i, j]), max(most, rows[i, j])
-        low[j], factor[j] = least, 1 / (most - least) if most - least > LEAST_SPREAD else 0
+            smallest, largest = min(smallest, rows[i, j]), max(largest, rows[i, j])
+        low[j], factor[j] = (
+            smallest,
+            1 / (largest - smallest) if largest - smallest > LEAST_SPREAD else 0,
+        )
     return low, factor
 
 
 @kernel
-def _scaled(rows: Floats, low: Floats, factor: Floats) -> Floats:
+def _apply_min_max(rows: Floats, low: Floats, factor: Floats) -> Floats:
     scaled = np.empty(rows.shape)
     for i in range(len(rows)):
         for j in range(len(low)):
@@ -88,12 +91,12 @@ def _scaled(rows: Floats, low: Floats, factor: Floats) -> Floats:
 def as_probabilities(scores: Floats) -> Floats:
     """Estimates of each class's probability, made to sum to 1. The largest stays the largest."""
     count, classes = scores.shape
-    shares = np.empty((count, classes))
+    probabilities = np.empty((count, classes))
     for i in range(count):
         for label in range(classes):
-            shares[i, label] = min(max(scores[i, label], 0.0), 1.0)
-        shares[i, first_largest(scores[i], classes)] += 1e-9
-        total = sum_of(shares[i], classes)
+            probabilities[i, label] = min(max(scores[i, label], 0.0), 1.0)
+        probabilities[i, argmax(scores[i], classes)] += 1e-9
+        total = sum_of(probabilities[i], classes)
         for label in range(classes):
-            shares[i, label] /= total
-    return shares
+            probabilities[i, label] /= total
+    return probabilities

@@ -5,14 +5,14 @@ from driftlab.state import SavedState, require
 from driftlab.streams.schema import Schema
 
 
-def saved_model(saved: SavedState, schema: Schema) -> FittedModel:
+def load_model(saved: SavedState, schema: Schema) -> FittedModel:
     """Each kind is imported only if it is there, as in `BaseLearner`."""
     kind = saved.word("kind", ("constant", "vote", "dt", "anfis", "svm", "estimator"))
     if kind == "constant":
         return Constant(saved.weights("shares", "classes"))
     if kind == "vote":
         voters = [
-            (float(v.weights("weight")), saved_model(v, schema)) for v in saved.parts("voters")
+            (float(v.weights("weight")), load_model(v, schema)) for v in saved.parts("voters")
         ]
         require(sum(weight for weight, _ in voters) > 0, "voters")
         return WeightedVote(voters)

@@ -12,19 +12,19 @@ import numpy as np
 from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import allocating, helper, inlined
 from driftlab.jit.java_random import below, seeded
-from driftlab.jit.lanes import DOUBLES, at_most, broadcast, load, set_bits, store
+from driftlab.jit.lanes import F64_LANES, broadcast, less_equal_mask, load, popcount, store
 from driftlab.jit.reductions import sum_of
-from driftlab.learners.mixture.window import CAPACITY, Window, held, is_due, place_of
+from driftlab.learners.mixture.window import CAPACITY, Window, is_due, slot_at_age, window_size
 
 HORIZONS = (500, CAPACITY)
 PERIODS = (32, 128)  # rows between two growths
 TREES = 10  # for each horizon
 EXPERTS = HORIZONS
 
-MOST_NODES = 767
-MOST_JUDGED = 250  # rows of a node by which its test is chosen
-LEAST_SPLIT = 6
-THRESHOLDS = DOUBLES
+MAX_NODES = 767
+MAX_SPLIT_SAMPLE = 250  # rows of a node by which its test is chosen
+MIN_ROWS_TO_SPLIT = 6
+THRESHOLDS = F64_LANES
 
 LEAF = 0  # in place of a left child, which the root never is
 NODE = np.dtype([("feature", np.int32), ("left", np.int32), ("threshold", np.float64)])
@@ -34,7 +34,7 @@ class Forests(NamedTuple):
     nodes: np.ndarray  # trees x nodes. A right child follows its left one.
     counts: np.ndarray  # trees x nodes x classes
     sizes: Ints
-    grown: Ints  # for each horizon, how many trees ever
+    trees_grown: Ints  # for each horizon, how many trees ever
     random: Ints
     leaves: Ints  # scratch space: where a row ends in each tree
 
@@ -42,8 +42,8 @@ class Forests(NamedTuple):
 def new_forests(classes: int, seed: int) -> Forests:
     trees = len(HORIZONS) * TREES
     return Forests(
-        np.zeros((trees, MOST_NODES), NODE),
-        np.zeros((trees, MOST_NODES, classes), np.int32),
+        np.zeros((trees, MAX_NODES), NODE),
+        np.zeros((trees, MAX_NODES, classes), np.int32),
         np.ones(trees, np.int64),
         np.zeros(len(HORIZONS), np.int64),
         np.array([seeded(seed)]),
@@ -52,7 +52,7 @@ def new_forests(classes: int, seed: int) -> Forests:
 
 
 @helper
-def descend(forests: Forests, window: Window, row: Floats) -> None:
+def find_leaves(forests: Forests, window: Window, row: Floats) -> None:
     for tree in range(len(forests.nodes)):
         nodes, at = forests.nodes[tree], 0
         while nodes[at].left != LEAF:
@@ -62,13 +62,13 @@ def descend(forests: Forests, window: Window, row: Floats) -> None:
 
 
 @helper
-def consult(forests: Forests, opinions: Floats) -> None:
+def predict(forests: Forests, votes: Floats) -> None:
     """On the row that last descended. A leaf of few rows has less say."""
     for tree, leaf in enumerate(forests.leaves):
         counts = forests.counts[tree, leaf]
-        share = 1 / (sum_of(counts, len(counts)) + 1)
+        weight = 1 / (sum_of(counts, len(counts)) + 1)
         for label in range(len(counts)):
-            opinions[tree // TREES, label] += counts[label] * share
+            votes[tree // TREES, label] += counts[label] * weight
 
 
 @allocating
@@ -78,98 +78,106 @@ def learn(forests: Forests, window: Window, label: int) -> None:
         forests.counts[tree, leaf, label] += 1
     for n in range(len(HORIZONS)):
         if is_due(window, PERIODS[n]):
-            _grow(forests, window, n * TREES + forests.grown[n] % TREES, HORIZONS[n])
-            forests.grown[n] += 1
+            _grow(forests, window, n * TREES + forests.trees_grown[n] % TREES, HORIZONS[n])
+            forests.trees_grown[n] += 1
 
 
 @inlined
-def _goes_right(value: float, threshold: float, values: int) -> bool:
-    return value != threshold if values else value > threshold
+def _goes_right(value: float, threshold: float, value_count: int) -> bool:
+    return value != threshold if value_count else value > threshold
 
 
 @allocating
 def _grow(forests: Forests, window: Window, tree: int, horizon: int) -> None:
-    """Breadth first, from rows drawn with replacement. Each node's lie together in `places`."""
+    """Breadth first, from rows drawn with replacement. Each node's lie together in `slots`."""
     nodes, counts, random = forests.nodes[tree], forests.counts[tree], forests.random
-    reach, features = min(horizon, held(window)), len(window.columns)
-    places, spare = np.empty(reach, np.uint32), np.empty(reach, np.uint32)
-    for i in range(len(places)):
-        random[0], age = below(random[0], reach)
-        places[i] = place_of(window, age)
-    starts, ends = np.zeros(MOST_NODES, np.int64), np.full(MOST_NODES, len(places))
-    order, tried = np.arange(features), min(math.ceil(2 * math.sqrt(features)), features)
+    sample_size, features = min(horizon, window_size(window)), len(window.columns)
+    slots, scratch = np.empty(sample_size, np.uint32), np.empty(sample_size, np.uint32)
+    for i in range(len(slots)):
+        random[0], age = below(random[0], sample_size)
+        slots[i] = slot_at_age(window, age)
+    starts, ends = np.zeros(MAX_NODES, np.int64), np.full(MAX_NODES, len(slots))
+    order, subspace_size = np.arange(features), min(math.ceil(2 * math.sqrt(features)), features)
     thresholds, bins = np.empty(THRESHOLDS), np.empty((counts.shape[1], 2 * THRESHOLDS))
-    index_of, labels = np.empty(counts.shape[1], np.int64), np.empty(MOST_JUDGED, np.uint32)
+    index_of, labels = np.empty(counts.shape[1], np.int64), np.empty(MAX_SPLIT_SAMPLE, np.uint32)
     at, size = -1, 1
     while at + 1 < size:
         at += 1
-        own, node, present = places[starts[at] : ends[at]], nodes[at], 0
+        node_slots, node, class_count = slots[starts[at] : ends[at]], nodes[at], 0
         counts[at] = 0
         node.feature, node.left, node.threshold = 0, LEAF, 0.0
-        for place in own:
-            counts[at, window.labels[place]] += 1
+        for slot in node_slots:
+            counts[at, window.labels[slot]] += 1
         for label in range(counts.shape[1]):
-            index_of[label], present = present, present + (counts[at, label] > 0)
-        if present < 2 or len(own) < LEAST_SPLIT or size + 2 > MOST_NODES:
+            index_of[label], class_count = class_count, class_count + (counts[at, label] > 0)
+        if class_count < 2 or len(node_slots) < MIN_ROWS_TO_SPLIT or size + 2 > MAX_NODES:
             continue
-        judged, best = own[:MOST_JUDGED], 1e-9  # they are in the order of their draws
-        for i in range(len(judged)):
-            labels[i] = index_of[window.labels[judged[i]]]
-        for n in range(tried):
+        sample, best = node_slots[:MAX_SPLIT_SAMPLE], 1e-9  # they are in the order of their draws
+        for i in range(len(sample)):
+            labels[i] = index_of[window.labels[sample[i]]]
+        for n in range(subspace_size):
             random[0], other = below(random[0], features - n)
             order[n], order[n + other] = order[n + other], order[n]
             j = order[n]
-            gain, threshold = _best_test(
-                window.columns[j], window.value_counts[j], judged, labels, present, thresholds, bins
+            gain, threshold = _best_split(
+                window.columns[j],
+                window.value_counts[j],
+                sample,
+                labels,
+                class_count,
+                thresholds,
+                bins,
             )
             if gain > best:
                 best, node.feature, node.threshold, node.left = gain, j, threshold, size
         if node.left != LEAF:
             j = node.feature
-            lefts = _divide(own, spare, window.columns[j], node.threshold, window.value_counts[j])
+            left_count = _partition(
+                node_slots, scratch, window.columns[j], node.threshold, window.value_counts[j]
+            )
             starts[size], ends[size + 1] = starts[at], ends[at]
-            ends[size] = starts[size + 1] = starts[at] + lefts
+            ends[size] = starts[size + 1] = starts[at] + left_count
             size += 2
     forests.sizes[tree] = size
 
 
 @helper
-def _best_test(
+def _best_split(
     column: Floats,
-    values: int,
-    places: np.ndarray,
+    value_count: int,
+    slots: np.ndarray,
     labels: np.ndarray,
     classes: int,
     thresholds: Floats,
     bins: Floats,
 ) -> tuple[float, float]:
     """The fall in Gini impurity, and the threshold, which is one of the first rows' values."""
-    rows = len(places)
+    rows = len(slots)
     for n in range(THRESHOLDS):
-        thresholds[n] = column[places[n]] if n < rows else math.inf
-    offers = load(thresholds, 0)
+        thresholds[n] = column[slots[n]] if n < rows else math.inf
+    candidates = load(thresholds, 0)
     thresholds[:] = math.nan  # stays where two offers are equal
     for n in range(min(rows, THRESHOLDS)):
-        thresholds[_rank(column[places[n]], offers)] = column[places[n]]
+        thresholds[_rank(column[slots[n]], candidates)] = column[slots[n]]
     for label in range(classes):
         for at in range(2 * THRESHOLDS):
             bins[label, at] = 0
     for i in range(rows):
-        value = column[places[i]]
-        at = _rank(value, offers)
-        if values and at < THRESHOLDS and thresholds[at] != value:
+        value = column[slots[i]]
+        at = _rank(value, candidates)
+        if value_count and at < THRESHOLDS and thresholds[at] != value:
             at = THRESHOLDS
         bins[labels[i], np.uint64(at)] += 1
-    whole = 0.0
+    parent_squares = 0.0
     lefts = left_squares = right_squares = broadcast(0.0)
     for label in range(classes):
-        own, total = bins[label], 0.0
+        histogram, total = bins[label], 0.0
         for at in range(THRESHOLDS + 1):
-            total += own[at]
-            own[at] = own[at] if values else total
-        left = load(own, 0)
+            total += histogram[at]
+            histogram[at] = histogram[at] if value_count else total
+        left = load(histogram, 0)
         right = broadcast(total) - left
-        lefts, whole = lefts + left, whole + total * total
+        lefts, parent_squares = lefts + left, parent_squares + total * total
         left_squares, right_squares = left_squares + left * left, right_squares + right * right
     # A side without rows gives NaN, which is never the best.
     store(bins[0], 0, left_squares / lefts + right_squares / (broadcast(float(rows)) - lefts))
@@ -177,25 +185,25 @@ def _best_test(
     for at in range(THRESHOLDS):
         if bins[0, at] > best:
             best, chosen = bins[0, at], at
-    return best - whole / rows, thresholds[chosen]
+    return best - parent_squares / rows, thresholds[chosen]
 
 
 @inlined
-def _rank(value: float, offers: Any) -> int:
+def _rank(value: float, candidates: Any) -> int:
     """How many of them are smaller."""
-    return THRESHOLDS - set_bits(at_most(broadcast(value), offers))
+    return THRESHOLDS - popcount(less_equal_mask(broadcast(value), candidates))
 
 
 @helper
-def _divide(
-    places: np.ndarray, spare: np.ndarray, column: Floats, threshold: float, values: int
+def _partition(
+    slots: np.ndarray, scratch: np.ndarray, column: Floats, threshold: float, value_count: int
 ) -> int:
     """Put those that go left first, each side in its order. Returns how many they are."""
     lefts = rights = 0
-    for place in places:
-        places[np.uint64(lefts)] = spare[np.uint64(rights)] = place
-        right = _goes_right(float(column[place]), threshold, values)
+    for slot in slots:
+        slots[np.uint64(lefts)] = scratch[np.uint64(rights)] = slot
+        right = _goes_right(float(column[slot]), threshold, value_count)
         lefts, rights = lefts + (not right), rights + right
     for n in range(rights):
-        places[lefts + n] = spare[n]
+        slots[lefts + n] = scratch[n]
     return lefts

@@ -8,7 +8,7 @@ from pydantic import Field
 from driftlab._utils.arrays import NO_LABEL, Columns, Flags, Floats
 from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import allocating, helper, kernel
-from driftlab.jit.reductions import copy_into, first_largest, sum_of
+from driftlab.jit.reductions import argmax, copy_into, sum_of
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.mixture import forest, history, linear, mixer, neighbours, stored
 from driftlab.learners.mixture.window import Window, add, is_due, new_window, rescale
@@ -41,13 +41,13 @@ class MixtureSettings(Settings):
     """Seeds the forests."""
 
 
-class Panel(NamedTuple):
+class Experts(NamedTuple):
     active: Flags  # of each expert
-    known: Flags  # of each class: whether it has been seen
+    seen_classes: Flags  # of each class: whether it has been seen
     window: Window
-    search: neighbours.Search
+    knn: neighbours.KnnBuffers
     forests: forest.Forests
-    regressions: linear.Linear
+    regressions: linear.LinearExperts
     evidence: Floats  # scratch space: experts x classes
 
 
@@ -61,109 +61,123 @@ class Mixture(Learner):
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
-        classes, wanted = len(schema.classes), dict(self.settings)
-        active = np.array([wanted.get(group, True) for group, own in GROUPS.items() for _ in own])
-        self._panel = Panel(
+        classes, enabled = len(schema.classes), dict(self.settings)
+        active = np.array(
+            [
+                enabled.get(group, True)
+                for group, group_horizons in GROUPS.items()
+                for _ in group_horizons
+            ]
+        )
+        self._panel = Experts(
             active,
             np.zeros(classes, bool),
             new_window(schema),
-            neighbours.new_search(len(schema.features)),
+            neighbours.new_knn_buffers(len(schema.features)),
             forest.new_forests(classes, self.settings.seed),
             linear.new_linear(schema),
             np.zeros((_EXPERTS, classes)),
         )
         self._mixer = mixer.new_mixer(active, classes)
-        self._waiting = mixer.new_waiting(_EXPERTS, classes)
+        self._pending = mixer.new_pending_queue(_EXPERTS, classes)
 
     def snapshot(self) -> dict[str, Columns]:
-        groups, horizons = zip(*((g, h) for g, own in GROUPS.items() for h in own), strict=True)
+        groups, horizons = zip(
+            *((g, h) for g, group_horizons in GROUPS.items() for h in group_horizons), strict=True
+        )
         columns = {"group": groups, "horizon": horizons, "weight": self._mixer.weights}
         return {"weights": {name: np.array(v)[self._panel.active] for name, v in columns.items()}}
 
     def state(self) -> State:
-        panel = self._panel
+        experts = self._panel
         return {
-            "known": panel.known.astype(np.int64),
-            "window": stored.window_state(panel.window),
-            "forests": stored.forests_state(panel.forests),
-            "linear": stored.linear_state(panel.regressions),
-            "mixer": stored.mixer_state(self._mixer, self._waiting),
+            "known": experts.seen_classes.astype(np.int64),
+            "window": stored.window_state(experts.window),
+            "forests": stored.forests_state(experts.forests),
+            "linear": stored.linear_state(experts.regressions),
+            "mixer": stored.mixer_state(self._mixer, self._pending),
         }
 
     def restore(self, saved: SavedState) -> None:
-        panel = self._panel
-        panel.known[:] = saved.integers("known", "classes", below=2)
-        stored.restore_window(panel.window, saved.part("window"))
-        stored.restore_forests(panel.forests, saved.part("forests"), len(self.schema.features))
-        stored.restore_linear(panel.regressions, saved.part("linear"))
-        stored.restore_mixer(self._mixer, self._waiting, saved.part("mixer"))
+        experts = self._panel
+        experts.seen_classes[:] = saved.integers("known", "classes", below=2)
+        stored.restore_window(experts.window, saved.part("window"))
+        stored.restore_forests(experts.forests, saved.part("forests"), len(self.schema.features))
+        stored.restore_linear(experts.regressions, saved.part("linear"))
+        stored.restore_mixer(self._mixer, self._pending, saved.part("mixer"))
 
     def _run(self, block: Block) -> None:
-        _follow(self._panel, self._mixer, self._waiting, block)
+        _test_then_train(self._panel, self._mixer, self._pending, block)
 
 
 @kernel
-def _follow(panel: Panel, judge: mixer.Mixer, waiting: mixer.Waiting, block: Block) -> None:
+def _test_then_train(
+    experts: Experts, mixer_arrays: mixer.Mixer, pending: mixer.PendingQueue, block: Block
+) -> None:
     rows, labels, queries, delayed, predictions, votes, _ = block
     for i in range(len(rows)):
-        _consult(panel, queries[i])
-        mixer.mix(judge, panel.evidence, panel.known)
-        predictions[i] = first_largest(judge.odds, len(judge.odds))
+        _predict_experts(experts, queries[i])
+        mixer.mix(mixer_arrays, experts.evidence, experts.seen_classes)
+        predictions[i] = argmax(mixer_arrays.probabilities, len(mixer_arrays.probabilities))
         if len(votes):
-            copy_into(votes[i], judge.odds, len(judge.odds))
-        label, place = labels[i], -1
+            copy_into(votes[i], mixer_arrays.probabilities, len(mixer_arrays.probabilities))
+        label, slot = labels[i], -1
         if delayed:
-            mixer.enqueue(waiting, queries[i], panel.evidence)
-            place = mixer.dequeue(waiting, rows[i])
+            mixer.enqueue(pending, queries[i], experts.evidence)
+            slot = mixer.dequeue(pending, rows[i])
         if label == NO_LABEL:
             continue
         # By now the experts know the rows just before a late one, and would seem too good.
         # A class that none of them knew at the time says nothing about them.
-        if place >= 0 and sum_of(waiting.evidence[place, :, label], _EXPERTS):
-            mixer.mix(judge, waiting.evidence[place], panel.known)
-            mixer.learn(judge, waiting.evidence[place], label)
+        if slot >= 0 and sum_of(pending.evidence[slot, :, label], _EXPERTS):
+            mixer.mix(mixer_arrays, pending.evidence[slot], experts.seen_classes)
+            mixer.learn(mixer_arrays, pending.evidence[slot], label)
         if delayed:
-            _prepare(panel, rows[i])
+            _prepare(experts, rows[i])
         else:
-            waiting.span[1] = 0
-            if panel.known[label]:
-                mixer.learn(judge, panel.evidence, label)
-        _learn(panel, rows[i], label)
+            pending.span[1] = 0
+            if experts.seen_classes[label]:
+                mixer.learn(mixer_arrays, experts.evidence, label)
+        _learn(experts, rows[i], label)
 
 
 @helper
-def _prepare(panel: Panel, row: Floats) -> None:
+def _prepare(experts: Experts, row: Floats) -> None:
     """What both predicting and learning need."""
-    if panel.active[_FOREST]:
-        forest.descend(panel.forests, panel.window, row)
-    if panel.active[_LINEAR]:
-        linear.consult(panel.regressions, panel.window, panel.known, row)
+    if experts.active[_FOREST]:
+        forest.find_leaves(experts.forests, experts.window, row)
+    if experts.active[_LINEAR]:
+        linear.predict(experts.regressions, experts.window, experts.seen_classes, row)
 
 
 @helper
-def _consult(panel: Panel, row: Floats) -> None:
-    opinions, window, odds = panel.evidence, panel.window, panel.regressions.odds
-    opinions[:] = 0
-    _prepare(panel, row)
-    if panel.active[0]:
-        neighbours.consult(panel.search, window, row, opinions[:_FOREST])
-    if panel.active[_FOREST]:
-        forest.consult(panel.forests, opinions[_FOREST:_LINEAR])
-    for n in range(len(odds) if panel.active[_LINEAR] else 0):
-        copy_into(opinions[_LINEAR + n], odds[n], odds.shape[1])
-    if panel.active[_HISTORY]:
-        history.consult(window, opinions[_HISTORY:_PRIOR])
-    history.consult_prior(window, opinions[_PRIOR])
-    mixer.to_evidence(opinions)
+def _predict_experts(experts: Experts, row: Floats) -> None:
+    votes, window, linear_probabilities = (
+        experts.evidence,
+        experts.window,
+        experts.regressions.probabilities,
+    )
+    votes[:] = 0
+    _prepare(experts, row)
+    if experts.active[0]:
+        neighbours.predict(experts.knn, window, row, votes[:_FOREST])
+    if experts.active[_FOREST]:
+        forest.predict(experts.forests, votes[_FOREST:_LINEAR])
+    for n in range(len(linear_probabilities) if experts.active[_LINEAR] else 0):
+        copy_into(votes[_LINEAR + n], linear_probabilities[n], linear_probabilities.shape[1])
+    if experts.active[_HISTORY]:
+        history.predict(window, votes[_HISTORY:_PRIOR])
+    history.predict_prior(window, votes[_PRIOR])
+    mixer.to_evidence(votes)
 
 
 @allocating
-def _learn(panel: Panel, row: Floats, label: int) -> None:
-    if panel.active[_LINEAR]:
-        linear.learn(panel.regressions, label)
-    panel.known[label] = True
-    add(panel.window, row, label)
-    if is_due(panel.window, RESCALING_PERIOD):
-        rescale(panel.window, len(panel.known))
-    if panel.active[_FOREST]:
-        forest.learn(panel.forests, panel.window, label)
+def _learn(experts: Experts, row: Floats, label: int) -> None:
+    if experts.active[_LINEAR]:
+        linear.learn(experts.regressions, label)
+    experts.seen_classes[label] = True
+    add(experts.window, row, label)
+    if is_due(experts.window, RESCALING_PERIOD):
+        rescale(experts.window, len(experts.seen_classes))
+    if experts.active[_FOREST]:
+        forest.learn(experts.forests, experts.window, label)

@@ -10,32 +10,32 @@ from driftlab.jit.decorators import helper, inlined
 from driftlab.learners.mixture.window import DEVIATION, MEAN, Window, scaled
 from driftlab.streams.schema import Schema
 
-STEPS = (2.0, 0.3, 0.04)
-EXPERTS = (0,) * len(STEPS)
+LEARNING_RATES = (2.0, 0.3, 0.04)
+EXPERTS = (0,) * len(LEARNING_RATES)
 
-MOST_DEVIATIONS = 4.0
+MAX_Z_SCORE = 4.0
 NOMINAL_INPUT = 1.5
 
 
-class Linear(NamedTuple):
+class LinearExperts(NamedTuple):
     # Inputs x steps x classes. The inputs are the features, a constant, and the nominal values.
     weights: Floats
     # Scratch space: a row's inputs that are not 0, and the regressions' probabilities.
     slots: Ints
     inputs: Floats
-    odds: Floats
+    probabilities: Floats
 
 
-def new_linear(schema: Schema) -> Linear:
-    inputs, shape = len(schema.features) + 1, (len(STEPS), len(schema.classes))
+def new_linear(schema: Schema) -> LinearExperts:
+    inputs, shape = len(schema.features) + 1, (len(LEARNING_RATES), len(schema.classes))
     weights = np.zeros((inputs + sum(schema.value_counts), *shape))
-    return Linear(weights, np.zeros(inputs, np.int64), np.ones(inputs), np.zeros(shape))
+    return LinearExperts(weights, np.zeros(inputs, np.int64), np.ones(inputs), np.zeros(shape))
 
 
 @helper
-def consult(linear: Linear, window: Window, known: Flags, row: Floats) -> None:
-    """Fill `odds`."""
-    weights, slots, inputs, odds = linear
+def predict(linear: LinearExperts, window: Window, seen_classes: Flags, row: Floats) -> None:
+    """Fill `probabilities`."""
+    weights, slots, inputs, probabilities = linear
     slots[-1], start = len(row), len(row) + 1
     for j in range(len(row)):
         slots[j], inputs[j], deviation = j, 0.0, window.scales[DEVIATION, j]
@@ -44,41 +44,43 @@ def consult(linear: Linear, window: Window, known: Flags, row: Floats) -> None:
             start += window.value_counts[j]
         elif deviation:
             z = (scaled(window, j, row[j]) - window.scales[MEAN, j]) / deviation
-            inputs[j] = min(max(z, -MOST_DEVIATIONS), MOST_DEVIATIONS)
-    odds[:] = 0
+            inputs[j] = min(max(z, -MAX_Z_SCORE), MAX_Z_SCORE)
+    probabilities[:] = 0
     for n in range(len(slots)):
-        for step in range(len(odds)):
-            for label in range(len(known)):
-                odds[step, label] += inputs[n] * weights[slots[n], step, label]
-    for scores in odds:
-        soften(scores, known)
+        for expert in range(len(probabilities)):
+            for label in range(len(seen_classes)):
+                probabilities[expert, label] += inputs[n] * weights[slots[n], expert, label]
+    for scores in probabilities:
+        softmax(scores, seen_classes)
 
 
 @helper
-def learn(linear: Linear, label: int) -> None:
+def learn(linear: LinearExperts, label: int) -> None:
     """From the row that was last consulted on."""
-    weights, slots, inputs, odds = linear
+    weights, slots, inputs, probabilities = linear
     norm = 0.0
     for value in inputs:
         norm += value * value
     norm = max(norm, (len(inputs) + 1) / 2)
-    for step in range(len(odds)):
-        for other in range(odds.shape[1]):
-            odds[step, other] = STEPS[step] / norm * ((other == label) - odds[step, other])
+    for expert in range(len(probabilities)):
+        for other in range(probabilities.shape[1]):
+            probabilities[expert, other] = (
+                LEARNING_RATES[expert] / norm * ((other == label) - probabilities[expert, other])
+            )
     for n in range(len(slots)):
-        for step in range(len(odds)):
-            for other in range(odds.shape[1]):
-                weights[slots[n], step, other] += inputs[n] * odds[step, other]
+        for expert in range(len(probabilities)):
+            for other in range(probabilities.shape[1]):
+                weights[slots[n], expert, other] += inputs[n] * probabilities[expert, other]
 
 
 @inlined
-def soften(scores: Floats, known: Flags) -> None:
+def softmax(scores: Floats, seen_classes: Flags) -> None:
     """The softmax over the classes that have been seen, in place."""
     largest, total = -math.inf, 0.0
-    for label in range(len(known)):
-        largest = max(largest, scores[label]) if known[label] else largest
-    for label in range(len(known)):
-        scores[label] = math.exp(scores[label] - largest) if known[label] else 0.0
+    for label in range(len(seen_classes)):
+        largest = max(largest, scores[label]) if seen_classes[label] else largest
+    for label in range(len(seen_classes)):
+        scores[label] = math.exp(scores[label] - largest) if seen_classes[label] else 0.0
         total += scores[label]
-    for label in range(len(known) if total else 0):
+    for label in range(len(seen_classes) if total else 0):
         scores[label] /= total

@@ -12,23 +12,23 @@ import numpy as np
 from driftlab._utils.arrays import Flags, Floats, Ints
 from driftlab.jit.decorators import helper
 from driftlab.jit.reductions import sum_of
-from driftlab.learners.mixture.linear import soften
+from driftlab.learners.mixture.linear import softmax
 
 FLOOR = 0.02  # added to a probability, so that no expert has a veto
-FIRST_VARIANCE, WANDERING = 0.02, 2e-6
-MOST_WAITING = 1024  # rows; with a longer delay the mixer learns from a part of them
+INITIAL_VARIANCE, PROCESS_NOISE = 0.02, 2e-6
+MAX_PENDING = 1024  # rows; with a longer delay the mixer learns from a part of them
 
 
 class Mixer(NamedTuple):
     weights: Floats
     covariance: Floats
     # Scratch space.
-    odds: Floats
+    probabilities: Floats
     gradient: Floats
     gain: Floats
 
 
-class Waiting(NamedTuple):
+class PendingQueue(NamedTuple):
     """A queue of what the experts said of the rows whose labels are still to come."""
 
     span: Ints  # the place of the first, and how many there are
@@ -37,19 +37,19 @@ class Waiting(NamedTuple):
 
 
 def new_mixer(active: Flags, classes: int) -> Mixer:
-    covariance, scratch = FIRST_VARIANCE * np.eye(len(active)), np.zeros((2, len(active)))
+    covariance, scratch = INITIAL_VARIANCE * np.eye(len(active)), np.zeros((2, len(active)))
     return Mixer(active / active.sum(), covariance, np.zeros(classes), scratch[0], scratch[1])
 
 
-def new_waiting(experts: int, classes: int) -> Waiting:
-    evidence = np.zeros((MOST_WAITING, experts, classes))
-    return Waiting(np.zeros(2, np.int64), np.zeros(MOST_WAITING), evidence)
+def new_pending_queue(experts: int, classes: int) -> PendingQueue:
+    evidence = np.zeros((MAX_PENDING, experts, classes))
+    return PendingQueue(np.zeros(2, np.int64), np.zeros(MAX_PENDING), evidence)
 
 
 @helper
-def to_evidence(opinions: Floats) -> None:
+def to_evidence(expert_votes: Floats) -> None:
     """From votes to log(p + FLOOR), in place, less a constant that makes no vote a 0."""
-    for votes in opinions:
+    for votes in expert_votes:
         total = sum_of(votes, len(votes))
         for label in range(len(votes)):
             if votes[label]:
@@ -57,61 +57,61 @@ def to_evidence(opinions: Floats) -> None:
 
 
 @helper
-def mix(mixer: Mixer, evidence: Floats, known: Flags) -> None:
-    """Fill `odds`."""
-    mixer.odds[:] = 0
+def mix(mixer: Mixer, evidence: Floats, seen_classes: Flags) -> None:
+    """Fill `probabilities`."""
+    mixer.probabilities[:] = 0
     for expert, weight in enumerate(mixer.weights):
-        for label in range(len(known)):
-            mixer.odds[label] += weight * evidence[expert, label]
-    soften(mixer.odds, known)
+        for label in range(len(seen_classes)):
+            mixer.probabilities[label] += weight * evidence[expert, label]
+    softmax(mixer.probabilities, seen_classes)
 
 
 @helper
 def learn(mixer: Mixer, evidence: Floats, label: int) -> None:
     """From the evidence that was last mixed. The gradient's square stands in for the curvature."""
-    weights, covariance, odds, gradient, gain = mixer
-    experts, surprise = len(weights), 1.0
+    weights, covariance, probabilities, gradient, gain = mixer
+    experts, innovation_variance = len(weights), 1.0
     for expert in range(experts):
         gradient[expert] = evidence[expert, label]
-        for other in range(len(odds)):
-            gradient[expert] -= odds[other] * evidence[expert, other]
+        for other in range(len(probabilities)):
+            gradient[expert] -= probabilities[other] * evidence[expert, other]
     gain[:] = 0
     for expert in range(experts):
         for other in range(experts):
             gain[other] += covariance[expert, other] * gradient[expert]
     for expert in range(experts):
-        surprise += gain[expert] * gradient[expert]
+        innovation_variance += gain[expert] * gradient[expert]
     for expert in range(experts):
-        weights[expert] += gain[expert] / surprise
+        weights[expert] += gain[expert] / innovation_variance
         for other in range(experts):
-            covariance[expert, other] -= gain[expert] * gain[other] / surprise
-        if covariance[expert, expert] < FIRST_VARIANCE:
-            covariance[expert, expert] += WANDERING
+            covariance[expert, other] -= gain[expert] * gain[other] / innovation_variance
+        if covariance[expert, expert] < INITIAL_VARIANCE:
+            covariance[expert, expert] += PROCESS_NOISE
 
 
 @helper
-def enqueue(waiting: Waiting, row: Floats, evidence: Floats) -> None:
-    first, count = waiting.span
-    if count < MOST_WAITING:
-        place, waiting.span[1] = (first + count) % MOST_WAITING, count + 1
-        waiting.keys[place] = _key(row)
+def enqueue(pending: PendingQueue, row: Floats, evidence: Floats) -> None:
+    first, count = pending.span
+    if count < MAX_PENDING:
+        slot, pending.span[1] = (first + count) % MAX_PENDING, count + 1
+        pending.keys[slot] = _row_hash(row)
         for expert in range(len(evidence)):
             for label in range(evidence.shape[1]):
-                waiting.evidence[place, expert, label] = evidence[expert, label]
+                pending.evidence[slot, expert, label] = evidence[expert, label]
 
 
 @helper
-def dequeue(waiting: Waiting, row: Floats) -> int:
+def dequeue(pending: PendingQueue, row: Floats) -> int:
     """The place of the row's evidence, or -1 if it was never queued."""
-    first, count = waiting.span
-    if not count or waiting.keys[first] != _key(row):
+    first, count = pending.span
+    if not count or pending.keys[first] != _row_hash(row):
         return -1
-    waiting.span[0], waiting.span[1] = (first + 1) % MOST_WAITING, count - 1
+    pending.span[0], pending.span[1] = (first + 1) % MAX_PENDING, count - 1
     return first
 
 
 @helper
-def _key(row: Floats) -> float:
+def _row_hash(row: Floats) -> float:
     """Two rows that share it are as good as the same."""
     key = 0.0
     for j, value in enumerate(row):

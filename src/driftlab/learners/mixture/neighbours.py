@@ -7,18 +7,26 @@ import numpy as np
 
 from driftlab._utils.arrays import Floats, Labels, Singles
 from driftlab.jit.decorators import helper, inlined
-from driftlab.jit.lanes import SINGLES, at_most, broadcast, fused, lesser, load, store
-from driftlab.learners.mixture.window import CAPACITY, TILE, WEIGHT, Window, held, place_of, scaled
+from driftlab.jit.lanes import F32_LANES, broadcast, fma, less_equal_mask, load, minimum, store
+from driftlab.learners.mixture.window import (
+    CAPACITY,
+    TILE,
+    WEIGHT,
+    Window,
+    scaled,
+    slot_at_age,
+    window_size,
+)
 
-NEAREST = 12
+K = 12
 HORIZONS = (50, 400, CAPACITY)
 METRICS = ("plain", "weighted")
 EXPERTS = tuple(rows for _ in METRICS for rows in HORIZONS for _ in ("sharp", "broad"))
 
-_LEAST_SQUARE = 1e-12
+_MIN_SQUARE = 1e-12
 
 
-class Search(NamedTuple):
+class KnnBuffers(NamedTuple):
     """Scratch space."""
 
     query: Singles
@@ -28,36 +36,36 @@ class Search(NamedTuple):
     labels: Labels
 
 
-def new_search(features: int) -> Search:
-    shapes = (features, features, (len(METRICS), CAPACITY), NEAREST)
+def new_knn_buffers(features: int) -> KnnBuffers:
+    shapes = (features, features, (len(METRICS), CAPACITY), K)
     query, weights, squares, nearest = (np.zeros(shape, np.float32) for shape in shapes)
-    return Search(query, weights, squares, nearest, np.zeros(NEAREST, np.int32))
+    return KnnBuffers(query, weights, squares, nearest, np.zeros(K, np.int32))
 
 
 @helper
-def consult(search: Search, window: Window, row: Floats, opinions: Floats) -> None:
-    _measure(search, window, row)
-    nearest, expert = search.nearest, 0
-    for squares in search.squares:
+def predict(knn: KnnBuffers, window: Window, row: Floats, votes: Floats) -> None:
+    _compute_distances(knn, window, row)
+    nearest, expert = knn.nearest, 0
+    for squares in knn.squares:
         nearest[:], age = math.inf, 0
         for horizon in HORIZONS:
-            while age < min(horizon, held(window)):  # twice where the ring wraps
-                newest = place_of(window, age)
-                count = min(min(horizon, held(window)) - age, newest + 1)
-                _scan(search, squares, window.labels, newest, count)
+            while age < min(horizon, window_size(window)):  # twice where the ring wraps
+                newest = slot_at_age(window, age)
+                count = min(min(horizon, window_size(window)) - age, newest + 1)
+                _scan(knn, squares, window.labels, newest, count)
                 age += count
-            _vote(search, min(age, NEAREST), opinions[expert], opinions[expert + 1])
+            _vote(knn, min(age, K), votes[expert], votes[expert + 1])
             expert += 2
 
 
 @helper
-def _measure(search: Search, window: Window, row: Floats) -> None:
+def _compute_distances(knn: KnnBuffers, window: Window, row: Floats) -> None:
     """A feature adds at most 1, which is also what two different nominal values add."""
-    query, weights, tiles = search.query, search.weights, window.tiles
+    query, weights, tiles = knn.query, knn.weights, window.tiles
     for j in range(len(row)):
         query[j], weights[j] = scaled(window, j, row[j]), window.scales[WEIGHT, j]
-    most, plains, weighteds = broadcast(np.float32(1)), search.squares[0], search.squares[1]
-    for first in range(0, held(window), TILE):
+    cap, plain_squares, weighted_squares = broadcast(np.float32(1)), knn.squares[0], knn.squares[1]
+    for first in range(0, window_size(window), TILE):
         plain = plain_2 = weighted = weighted_2 = broadcast(np.float32(0))
         for j in range(len(row)):
             start, value, weight = (
@@ -65,39 +73,39 @@ def _measure(search: Search, window: Window, row: Floats) -> None:
                 broadcast(query[j]),
                 broadcast(weights[j]),
             )
-            gap, gap_2 = load(tiles, start) - value, load(tiles, start + SINGLES) - value
-            square, square_2 = lesser(gap * gap, most), lesser(gap_2 * gap_2, most)
+            diff, diff_2 = load(tiles, start) - value, load(tiles, start + F32_LANES) - value
+            square, square_2 = minimum(diff * diff, cap), minimum(diff_2 * diff_2, cap)
             plain, plain_2 = plain + square, plain_2 + square_2
             weighted, weighted_2 = (
-                fused(square, weight, weighted),
-                fused(square_2, weight, weighted_2),
+                fma(square, weight, weighted),
+                fma(square_2, weight, weighted_2),
             )
-        store(plains, first, plain)
-        store(plains, first + SINGLES, plain_2)
-        store(weighteds, first, weighted)
-        store(weighteds, first + SINGLES, weighted_2)
+        store(plain_squares, first, plain)
+        store(plain_squares, first + F32_LANES, plain_2)
+        store(weighted_squares, first, weighted)
+        store(weighted_squares, first + F32_LANES, weighted_2)
 
 
 @inlined
-def _scan(search: Search, squares: Singles, labels: Labels, newest: int, count: int) -> None:
+def _scan(knn: KnnBuffers, squares: Singles, labels: Labels, newest: int, count: int) -> None:
     """Of two rows that are equally near, the newer comes first."""
-    nearest, place, oldest = search.nearest, newest, newest - count + 1
-    while place >= oldest:
-        first = max(place - SINGLES + 1, 0)
-        near = at_most(load(squares, first), broadcast(nearest[-1]))
-        for candidate in range(place, max(first, oldest) - 1 if near else place, -1):
-            square, at = squares[candidate], NEAREST - 1
+    nearest, slot, oldest = knn.nearest, newest, newest - count + 1
+    while slot >= oldest:
+        first = max(slot - F32_LANES + 1, 0)
+        near = less_equal_mask(load(squares, first), broadcast(nearest[-1]))
+        for candidate in range(slot, max(first, oldest) - 1 if near else slot, -1):
+            square, at = squares[candidate], K - 1
             if square < nearest[at]:
                 while at and nearest[at - 1] > square:
-                    nearest[at], search.labels[at] = nearest[at - 1], search.labels[at - 1]
+                    nearest[at], knn.labels[at] = nearest[at - 1], knn.labels[at - 1]
                     at -= 1
-                nearest[at], search.labels[at] = square, labels[candidate]
-        place = first - 1
+                nearest[at], knn.labels[at] = square, labels[candidate]
+        slot = first - 1
 
 
 @inlined
-def _vote(search: Search, count: int, sharp: Floats, broad: Floats) -> None:
+def _vote(knn: KnnBuffers, count: int, sharp: Floats, broad: Floats) -> None:
     for rank in range(count):
-        closeness = (search.nearest[0] + _LEAST_SQUARE) / (search.nearest[rank] + _LEAST_SQUARE)
-        sharp[search.labels[rank]] += closeness**3 / (rank + 1)
-        broad[search.labels[rank]] += 1 / math.sqrt(rank + 1)
+        closeness = (knn.nearest[0] + _MIN_SQUARE) / (knn.nearest[rank] + _MIN_SQUARE)
+        sharp[knn.labels[rank]] += closeness**3 / (rank + 1)
+        broad[knn.labels[rank]] += 1 / math.sqrt(rank + 1)

@@ -4,10 +4,10 @@ import numpy as np
 
 from driftlab._utils.arrays import LARGEST
 from driftlab.jit.decorators import kernel
-from driftlab.learners.mixture.forest import LEAF, MOST_NODES, Forests
-from driftlab.learners.mixture.linear import STEPS, Linear
-from driftlab.learners.mixture.mixer import MOST_WAITING, Mixer, Waiting
-from driftlab.learners.mixture.window import RANGE, Window, lay_tiles
+from driftlab.learners.mixture.forest import LEAF, MAX_NODES, Forests
+from driftlab.learners.mixture.linear import LEARNING_RATES, LinearExperts
+from driftlab.learners.mixture.mixer import MAX_PENDING, Mixer, PendingQueue
+from driftlab.learners.mixture.window import RANGE, Window, fill_tiles
 from driftlab.state import SavedState, State, require
 
 _FINITE = (-1e10 * LARGEST, 1e10 * LARGEST)
@@ -26,27 +26,27 @@ def restore_window(window: Window, saved: SavedState) -> None:
     window.labels[:count] = saved.labels("labels", count)
     window.scales[:] = saved.floats("scales", len(window.scales), "features", within=_FINITE)
     require((window.scales[RANGE] > 0).all(), "scales")
-    _lay_tiles(window)
+    _fill_tiles(window)
 
 
 def forests_state(forests: Forests) -> State:
-    used = np.arange(MOST_NODES) < forests.sizes[:, None]
+    used = np.arange(MAX_NODES) < forests.sizes[:, None]
     return {name: forests.nodes[name][used] for name in ("feature", "left", "threshold")} | {
         "counts": forests.counts[used],
         "sizes": forests.sizes,
-        "grown": forests.grown,
+        "grown": forests.trees_grown,
         "random": forests.random[0],
     }
 
 
 def restore_forests(forests: Forests, saved: SavedState, features: int) -> None:
-    forests.sizes[:] = saved.integers("sizes", len(forests.sizes), low=1, below=MOST_NODES + 1)
-    forests.grown[:] = saved.integers("grown", len(forests.grown))
+    forests.sizes[:] = saved.integers("sizes", len(forests.sizes), low=1, below=MAX_NODES + 1)
+    forests.trees_grown[:] = saved.integers("grown", len(forests.trees_grown))
     forests.random[0] = saved.integer("random", below=1 << 48)
-    used = trees, places = np.nonzero(np.arange(MOST_NODES) < forests.sizes[:, None])
+    used = trees, slots = np.nonzero(np.arange(MAX_NODES) < forests.sizes[:, None])
     lefts = saved.integers("left", len(trees))
     require(
-        ((lefts == LEAF) | ((places < lefts) & (lefts + 1 < forests.sizes[trees]))).all(), "left"
+        ((lefts == LEAF) | ((slots < lefts) & (lefts + 1 < forests.sizes[trees]))).all(), "left"
     )
     forests.nodes["left"][used] = lefts
     forests.nodes["feature"][used] = saved.integers("feature", len(trees), below=features)
@@ -54,32 +54,32 @@ def restore_forests(forests: Forests, saved: SavedState, features: int) -> None:
     forests.counts[used] = saved.integers("counts", len(trees), "classes", below=2**30)
 
 
-def linear_state(linear: Linear) -> State:
+def linear_state(linear: LinearExperts) -> State:
     inputs = len(linear.inputs)
     return {"of_features": linear.weights[:inputs], "of_values": linear.weights[inputs:]}
 
 
-def restore_linear(linear: Linear, saved: SavedState) -> None:
-    inputs, rest = len(linear.inputs), (len(STEPS), "classes")
+def restore_linear(linear: LinearExperts, saved: SavedState) -> None:
+    inputs, rest = len(linear.inputs), (len(LEARNING_RATES), "classes")
     linear.weights[:inputs] = saved.floats("of_features", inputs, *rest, within=_FINITE)
     linear.weights[inputs:] = saved.floats("of_values", "values", *rest, within=_FINITE)
 
 
-def mixer_state(mixer: Mixer, waiting: Waiting) -> State:
-    places = (waiting.span[0] + np.arange(waiting.span[1])) % MOST_WAITING
-    queue = {"keys": waiting.keys[places], "evidence": waiting.evidence[places]}
+def mixer_state(mixer: Mixer, pending: PendingQueue) -> State:
+    slots = (pending.span[0] + np.arange(pending.span[1])) % MAX_PENDING
+    queue = {"keys": pending.keys[slots], "evidence": pending.evidence[slots]}
     return {"weights": mixer.weights, "covariance": mixer.covariance, **queue}
 
 
-def restore_mixer(mixer: Mixer, waiting: Waiting, saved: SavedState) -> None:
+def restore_mixer(mixer: Mixer, pending: PendingQueue, saved: SavedState) -> None:
     experts, keys = len(mixer.weights), saved.floats("keys", "waiting")
     mixer.weights[:] = saved.floats("weights", experts, within=_FINITE)
     mixer.covariance[:] = saved.floats("covariance", experts, experts, within=_FINITE)
-    require(len(keys) <= MOST_WAITING, "keys")
-    waiting.span[:], waiting.keys[: len(keys)] = (0, len(keys)), keys
-    waiting.evidence[: len(keys)] = saved.weights("evidence", "waiting", experts, "classes")
+    require(len(keys) <= MAX_PENDING, "keys")
+    pending.span[:], pending.keys[: len(keys)] = (0, len(keys)), keys
+    pending.evidence[: len(keys)] = saved.weights("evidence", "waiting", experts, "classes")
 
 
 @kernel
-def _lay_tiles(window: Window) -> None:
-    lay_tiles(window)
+def _fill_tiles(window: Window) -> None:
+    fill_tiles(window)

@@ -7,15 +7,15 @@ import numpy as np
 
 from driftlab._utils.arrays import Floats, Ints, Labels, Singles
 from driftlab.jit.decorators import allocating, helper, inlined
-from driftlab.jit.lanes import SINGLES, aligned_zeros
+from driftlab.jit.lanes import F32_LANES, aligned_zeros
 from driftlab.streams.schema import Schema
 
-TILE = 2 * SINGLES  # rows whose distances are found together
+TILE = 2 * F32_LANES  # rows whose distances are found together
 CAPACITY = 128 * TILE
 SCALING_ROWS = 1000
-TAIL = 40  # the usual range leaves out one row in so many at each end
-REACH = 3.0  # in usual ranges from its middle; a value beyond is drawn in
-MOST_RELEVANCE, LEAST_WEIGHT = 0.95, 0.002
+TAIL_DIVISOR = 40  # the usual range leaves out one row in so many at each end
+CLIP = 3.0  # in usual ranges from its middle; a value beyond is drawn in
+MAX_RELEVANCE, MIN_WEIGHT = 0.95, 0.002
 
 # The rows of `Window.scales`. The last three are of the scaled values.
 MIDDLE, RANGE, MEAN, DEVIATION, WEIGHT = range(5)
@@ -45,12 +45,12 @@ def new_window(schema: Schema) -> Window:
 
 
 @inlined
-def held(window: Window) -> int:
+def window_size(window: Window) -> int:
     return min(window.seen[0], CAPACITY)
 
 
 @inlined
-def place_of(window: Window, age: int) -> int:
+def slot_at_age(window: Window, age: int) -> int:
     """The newest row has the age 0."""
     return (window.seen[0] - 1 - age) % CAPACITY
 
@@ -69,50 +69,50 @@ def scaled(window: Window, j: int, value: float) -> float:
     """A nominal value stays its index."""
     if window.value_counts[j]:
         return value
-    return min(max((value - window.scales[MIDDLE, j]) / window.scales[RANGE, j], -REACH), REACH)
+    return min(max((value - window.scales[MIDDLE, j]) / window.scales[RANGE, j], -CLIP), CLIP)
 
 
 @helper
 def add(window: Window, row: Floats, label: int) -> None:
-    place = window.seen[0] % CAPACITY
-    start = place // TILE * TILE * len(row) + place % TILE
+    slot = window.seen[0] % CAPACITY
+    start = slot // TILE * TILE * len(row) + slot % TILE
     for j in range(len(row)):
-        window.columns[j, place], window.tiles[start + j * TILE] = row[j], scaled(window, j, row[j])
-    window.labels[place] = label
+        window.columns[j, slot], window.tiles[start + j * TILE] = row[j], scaled(window, j, row[j])
+    window.labels[slot] = label
     window.seen[0] += 1
 
 
 @helper
-def lay_tiles(window: Window) -> None:
+def fill_tiles(window: Window) -> None:
     features = len(window.columns)
     for j in range(features):
         column, middle, span = window.columns[j], window.scales[MIDDLE, j], window.scales[RANGE, j]
-        reach = math.inf if window.value_counts[j] else REACH
-        for first in range(0, held(window), TILE):
+        clip = math.inf if window.value_counts[j] else CLIP
+        for first in range(0, window_size(window), TILE):
             start = first * features + j * TILE
             values, tile = column[first : first + TILE], window.tiles[start : start + TILE]
             for i in range(TILE):
-                tile[i] = min(max((values[i] - middle) / span, -reach), reach)
+                tile[i] = min(max((values[i] - middle) / span, -clip), clip)
 
 
 @allocating
 def rescale(window: Window, classes: int) -> None:
     count = min(window.seen[0], SCALING_ROWS)
-    places, ends = _by_class(window, count, classes)
-    values, extremes = np.empty(count), np.empty(count // TAIL + 1)
-    tally = np.zeros(window.value_counts.max())
+    slots, ends = _slots_by_class(window, count, classes)
+    values, extremes = np.empty(count), np.empty(count // TAIL_DIVISOR + 1)
+    counts = np.zeros(window.value_counts.max())
     for j in range(len(window.columns)):
         column, scales = window.columns[j], window.scales[:, j]
         for i in range(count):
-            values[i] = column[np.uint64(places[i])]
+            values[i] = column[np.uint64(slots[i])]
         if window.value_counts[j]:
-            variance, within = _impurities(values, ends, tally)
+            variance, within = _impurities(values, ends, counts)
         else:
-            low, high = -_largest(values, -1.0, extremes), _largest(values, 1.0, extremes)
+            low, high = -_nth_largest(values, -1.0, extremes), _nth_largest(values, 1.0, extremes)
             if low == high:  # such as a rare word, of which the rare values are all that counts
                 low, high = (
-                    -_largest(values, -1.0, extremes[:1]),
-                    _largest(values, 1.0, extremes[:1]),
+                    -_nth_largest(values, -1.0, extremes[:1]),
+                    _nth_largest(values, 1.0, extremes[:1]),
                 )
             scales[MIDDLE], scales[RANGE] = (low + high) / 2, high - low if high > low else 1.0
             for i in range(count):
@@ -120,29 +120,29 @@ def rescale(window: Window, classes: int) -> None:
             scales[MEAN], variance, within = _variances(values, ends)
         scales[DEVIATION] = scales[WEIGHT] = 0
         if variance > 1e-9:
-            between = min(max(1 - within / variance, 0.0), MOST_RELEVANCE)
+            between = min(max(1 - within / variance, 0.0), MAX_RELEVANCE)
             scales[DEVIATION] = math.sqrt(variance)
-            scales[WEIGHT] = (between / (1 - between) + LEAST_WEIGHT) / variance
-    lay_tiles(window)
+            scales[WEIGHT] = (between / (1 - between) + MIN_WEIGHT) / variance
+    fill_tiles(window)
 
 
 @allocating
-def _by_class(window: Window, count: int, classes: int) -> tuple[Ints, Ints]:
+def _slots_by_class(window: Window, count: int, classes: int) -> tuple[Ints, Ints]:
     """The places of the latest rows, class by class, and where each class's end."""
-    places, ends = np.empty(count, np.int64), np.zeros(classes + 1, np.int64)
+    slots, ends = np.empty(count, np.int64), np.zeros(classes + 1, np.int64)
     for age in range(count):
-        ends[window.labels[place_of(window, age)] + 1] += 1
+        ends[window.labels[slot_at_age(window, age)] + 1] += 1
     for label in range(classes):
         ends[label + 1] += ends[label]
     for age in range(count):
-        label = window.labels[place_of(window, age)]
-        places[ends[label]] = place_of(window, age)
+        label = window.labels[slot_at_age(window, age)]
+        slots[ends[label]] = slot_at_age(window, age)
         ends[label] += 1
-    return places, ends[:classes]
+    return slots, ends[:classes]
 
 
 @helper
-def _largest(values: Floats, sign: float, kept: Floats) -> float:
+def _nth_largest(values: Floats, sign: float, kept: Floats) -> float:
     """The n-th largest of the values times the sign, where n is the length of `kept`."""
     kept[:] = -math.inf
     for value in values:
@@ -160,31 +160,35 @@ def _variances(values: Floats, ends: Ints) -> tuple[float, float, float]:
     total = squares = explained = 0.0
     start, count = 0, len(values)
     for end in ends:
-        own = 0.0
+        class_total = 0.0
         for value in values[start:end]:
-            own, squares = own + value, squares + value * value
-        total, explained, start = total + own, explained + own * own / max(end - start, 1), end
+            class_total, squares = class_total + value, squares + value * value
+        total, explained, start = (
+            total + class_total,
+            explained + class_total * class_total / max(end - start, 1),
+            end,
+        )
     return total / count, squares / count - (total / count) ** 2, (squares - explained) / count
 
 
 @helper
-def _impurities(values: Floats, ends: Ints, tally: Floats) -> tuple[float, float]:
+def _impurities(values: Floats, ends: Ints, counts: Floats) -> tuple[float, float]:
     """What the variances are to a number: half the chance that two rows differ."""
     start, agreeing, count = 0, 0.0, len(values)
     for end in ends:
         agreeing, start = (
-            agreeing + _equal_pairs(values[start:end], tally) / max(end - start, 1),
+            agreeing + _equal_pairs(values[start:end], counts) / max(end - start, 1),
             end,
         )
-    return (1 - _equal_pairs(values, tally) / count**2) / 2, (1 - agreeing / count) / 2
+    return (1 - _equal_pairs(values, counts) / count**2) / 2, (1 - agreeing / count) / 2
 
 
 @helper
-def _equal_pairs(values: Floats, tally: Floats) -> float:
+def _equal_pairs(values: Floats, counts: Floats) -> float:
     pairs = 0.0
     for value in values:
-        pairs += 2 * tally[int(value)] + 1
-        tally[int(value)] += 1
+        pairs += 2 * counts[int(value)] + 1
+        counts[int(value)] += 1
     for value in values:
-        tally[int(value)] = 0
+        counts[int(value)] = 0
     return pairs

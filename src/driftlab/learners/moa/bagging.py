@@ -9,17 +9,17 @@ from driftlab._utils.arrays import NO_LABEL, Floats, Ints
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.java_random import poisson, seeded
-from driftlab.jit.reductions import copy_into, first_largest
+from driftlab.jit.reductions import argmax, copy_into
 from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, TreeSettings
-from driftlab.learners.moa.bayes import FOR_LABEL, FOR_SUMS
-from driftlab.learners.moa.forest import Forest, Rules, has_room
+from driftlab.learners.moa.bayes import EXACT_FOR_LABEL, EXACT_FOR_SUMS
+from driftlab.learners.moa.forest import Forest, TreeRules, has_capacity
 from driftlab.learners.moa.tree import (
-    Answer,
+    Prediction,
     add_normalised_votes,
-    answer_to,
-    label_for,
-    replant,
+    predict_label,
+    predict_with_precision,
+    reset_tree,
     train,
 )
 from driftlab.state import SavedState, State
@@ -38,7 +38,7 @@ class OzaBagAdwin(ForestLearner):
 
     settings_class = BaggingSettings
     settings: BaggingSettings
-    mean_weight = 1.0
+    poisson_lambda = 1.0
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
@@ -51,71 +51,85 @@ class OzaBagAdwin(ForestLearner):
 
     def restore(self, saved: SavedState) -> None:
         super().restore(saved)
-        self._errors = adwin.saved_windows(saved.part("errors"), self.settings.members)
+        self._errors = adwin.load_windows(saved.part("errors"), self.settings.members)
         self._random[0] = saved.integer("random", below=1 << 48)
 
-    def _layout(self) -> tuple[Rules, int]:
+    def _rules_and_tree_count(self) -> tuple[TreeRules, int]:
         return self.settings.rules(), self.settings.members
 
-    def _advance(self, block: Block) -> tuple[int, int, int]:
-        return _bag(self._forest, self._errors, self._random, self.mean_weight, block)
+    def _run_until_full(self, block: Block) -> tuple[int, int, int]:
+        return _test_then_train(
+            self._forest, self._errors, self._random, self.poisson_lambda, block
+        )
 
 
 class LeveragingBag(OzaBagAdwin):
     """Leveraging bagging (Bifet, Holmes and Pfahringer, 2010), as MOA's LeveragingBag."""
 
-    mean_weight = 6.0
+    poisson_lambda = 6.0
 
 
 @kernel
-def _bag(
-    forest: Forest, errors: np.ndarray, random: Ints, mean: float, block: Block
+def _test_then_train(
+    forest: Forest, errors: np.ndarray, random: Ints, poisson_lambda: float, block: Block
 ) -> tuple[int, int, int]:
     rows, labels, queries, delayed, predictions, votes, alarms = block
     members, totals = len(errors), np.empty(len(forest.votes))
-    answers = np.empty((members, 3), np.int64)
+    member_predictions = np.empty((members, 3), np.int64)
     nodes = members * (len(forest.branches) + 1)
     for i in range(len(rows)):
-        if not has_room(forest, nodes, members):
+        if not has_capacity(forest, nodes, members):
             return i, nodes, members
         # Estimates settle the prediction, unless two classes come close or the votes are wanted.
-        if len(votes) or not _poll(forest, queries[i], FOR_LABEL, answers, totals):
-            _poll(forest, queries[i], FOR_SUMS, answers, totals)
-        predictions[i] = first_largest(totals, len(totals))
+        if len(votes) or not _collect_votes(
+            forest, queries[i], EXACT_FOR_LABEL, member_predictions, totals
+        ):
+            _collect_votes(forest, queries[i], EXACT_FOR_SUMS, member_predictions, totals)
+        predictions[i] = argmax(totals, len(totals))
         if len(votes):
             copy_into(votes[i], totals, len(totals))
         if labels[i] == NO_LABEL:
             continue
-        risen = False
+        error_rose = False
         for member in range(members):
-            answer = Answer(answers[member, 0], answers[member, 1], answers[member, 2])
+            prediction = Prediction(
+                member_predictions[member, 0],
+                member_predictions[member, 1],
+                member_predictions[member, 2],
+            )
             if delayed:
-                answer = answer_to(forest, member, rows[i], FOR_LABEL)
-            random[0], count = poisson(random[0], mean)
-            guess = answer.label
+                prediction = predict_with_precision(forest, member, rows[i], EXACT_FOR_LABEL)
+            random[0], count = poisson(random[0], poisson_lambda)
+            predicted = prediction.label
             if count:
-                train(forest, answer, rows[i], labels[i], float(count))
+                train(forest, prediction, rows[i], labels[i], float(count))
                 # The error is taken after training on the row.
-                guess = label_for(forest, answer.end, rows[i])
-            risen |= adwin.rises(errors[member], guess != labels[i], adwin.DELTA)
-        if risen:
+                predicted = predict_label(forest, prediction.end, rows[i])
+            error_rose |= adwin.error_increased(errors[member], predicted != labels[i], adwin.DELTA)
+        if error_rose:
             alarms[i] = True
             _replace_worst(forest, errors)
     return len(rows), 0, 0
 
 
 @helper
-def _poll(forest: Forest, row: Floats, exact_from: float, answers: Ints, totals: Floats) -> bool:
+def _collect_votes(
+    forest: Forest, row: Floats, exact_from: float, member_predictions: Ints, totals: Floats
+) -> bool:
     """Note each member's answer, and sum their votes. Returns whether one class clearly leads."""
     totals[:] = 0
-    for member in range(len(answers)):
-        answer = answer_to(forest, member, row, exact_from)
-        add_normalised_votes(forest, answer, 1.0, totals)
-        answers[member, 0], answers[member, 1], answers[member, 2] = answer
-    floor, behind = totals[first_largest(totals, len(totals))] * FOR_LABEL, 0
+    for member in range(len(member_predictions)):
+        prediction = predict_with_precision(forest, member, row, exact_from)
+        add_normalised_votes(forest, prediction, 1.0, totals)
+        (
+            member_predictions[member, 0],
+            member_predictions[member, 1],
+            member_predictions[member, 2],
+        ) = prediction
+    cutoff, trailing = totals[argmax(totals, len(totals))] * EXACT_FOR_LABEL, 0
     for total in totals:
-        behind += total < floor
-    return behind == len(totals) - 1
+        trailing += total < cutoff
+    return trailing == len(totals) - 1
 
 
 @helper
@@ -125,5 +139,5 @@ def _replace_worst(forest: Forest, errors: np.ndarray) -> None:
         rate = adwin.estimate(errors[member])
         if rate > highest:
             worst, highest = member, rate
-    replant(forest, worst)
+    reset_tree(forest, worst)
     adwin.reset(errors[worst])

@@ -10,13 +10,21 @@ from pydantic import BeforeValidator, Field
 from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import kernel
 from driftlab.learners.base import Block, Learner
-from driftlab.learners.moa.forest import ASKED, FEW_VALUES, LOST, Forest, Rules, grown, new_forest
-from driftlab.learners.moa.stored import forest_state, saved_forest
-from driftlab.learners.moa.tree import replant
+from driftlab.learners.moa.forest import (
+    FEW_VALUES,
+    LOST_VOTES,
+    TOTAL_VOTES,
+    Forest,
+    TreeRules,
+    new_forest,
+    with_capacity,
+)
+from driftlab.learners.moa.stored import forest_state, load_forest
+from driftlab.learners.moa.tree import reset_tree
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
-_TOLERATED_LOSS = 0.1
+_MAX_LOST_FRACTION = 0.1
 
 
 class MoaSettings(Settings):
@@ -34,9 +42,9 @@ class TreeSettings(MoaSettings):
     tie_threshold: float = Field(default=0.05, ge=0)
     """A leaf splits on a tie once the bound is below this."""
 
-    def rules(self, adaptive_leaves: bool = True) -> Rules:
+    def rules(self, adaptive_leaves: bool = True) -> TreeRules:
         limits = (float(self.grace_period), self.split_confidence, self.tie_threshold)
-        return Rules(*limits, adaptive_leaves, self.variant == "current", self.log_votes)
+        return TreeRules(*limits, adaptive_leaves, self.variant == "current", self.log_votes)
 
 
 class ForestLearner(Learner):
@@ -44,43 +52,45 @@ class ForestLearner(Learner):
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
-        rules, trees = self._layout()
+        rules, trees = self._rules_and_tree_count()
         self._forest = new_forest(schema, rules, trees)
-        plant(self._forest, trees)
+        init_trees(self._forest, trees)
 
     def diagnostics(self) -> list[str]:
-        return forest_doubts(self.schema, [self._forest])
+        return forest_diagnostics(self.schema, [self._forest])
 
     def state(self) -> State:
-        return {"trees": forest_state(self._forest, range(self._layout()[1]))[0]}
+        return {"trees": forest_state(self._forest, range(self._rules_and_tree_count()[1]))[0]}
 
     def restore(self, saved: SavedState) -> None:
-        self._restore_trees(saved, self._layout()[1])
+        self._restore_trees(saved, self._rules_and_tree_count()[1])
 
     def _restore_trees(self, saved: SavedState, count: int) -> None:
         """Under the first `count` heads. The nodes follow the heads in the order of the state."""
-        self._forest = saved_forest(saved.part("trees"), self.schema, *self._layout(), count)
+        self._forest = load_forest(
+            saved.part("trees"), self.schema, *self._rules_and_tree_count(), count
+        )
 
     @abstractmethod
-    def _layout(self) -> tuple[Rules, int]:
+    def _rules_and_tree_count(self) -> tuple[TreeRules, int]:
         """The trees' rules and their number."""
 
     @abstractmethod
-    def _advance(self, block: Block) -> tuple[int, int, int]:
+    def _run_until_full(self, block: Block) -> tuple[int, int, int]:
         """Run as far as there is room. Returns the rows done, and the room that the next needs."""
 
     def _run(self, block: Block) -> None:
         start = 0
         while start < len(block.rows):
-            done, nodes, observers = self._advance(block.part(start) if start else block)
+            done, nodes, observers = self._run_until_full(block.part(start) if start else block)
             start += done
             if start < len(block.rows):
-                self._forest = grown(self._forest, nodes, observers)
+                self._forest = with_capacity(self._forest, nodes, observers)
 
 
-def forest_doubts(schema: Schema, forests: list[Forest]) -> list[str]:
-    diagnostics, tally = [], np.sum([forest.vote_tally for forest in forests], axis=0)
-    if (share := tally[LOST] / max(tally[ASKED], 1)) > _TOLERATED_LOSS:
+def forest_diagnostics(schema: Schema, forests: list[Forest]) -> list[str]:
+    diagnostics, stats = [], np.sum([forest.vote_stats for forest in forests], axis=0)
+    if (share := stats[LOST_VOTES] / max(stats[TOTAL_VOTES], 1)) > _MAX_LOST_FRACTION:
         diagnostics.append(
             f"about {min(share, 1):.0%} of the naive Bayes votes underflow or overflow, as "
             "they do in MOA; the parameter log_votes=true avoids that"
@@ -96,6 +106,6 @@ def forest_doubts(schema: Schema, forests: list[Forest]) -> list[str]:
 
 
 @kernel
-def plant(forest: Forest, trees: int) -> None:
+def init_trees(forest: Forest, trees: int) -> None:
     for head in range(trees):
-        replant(forest, head)
+        reset_tree(forest, head)

@@ -8,20 +8,22 @@ from driftlab.jit.decorators import helper, inlined
 from driftlab.learners.moa.forest import HIGH, LOW, MEAN, NONE, SCATTER, THRESHOLDS, Forest
 from driftlab.learners.moa.observers import deviation
 
-LEAST_BRANCH_SHARE = 0.01
+MIN_BRANCH_FRACTION = 0.01
 
-_STEPS, _REACH = 4096, 8.0  # of the tables, and of z
-_SHARES = np.arange(_STEPS + 2) / _STEPS
+_TABLE_STEPS, _MAX_Z = 4096, 8.0  # of the tables, and of z
+_GRID = np.arange(_TABLE_STEPS + 2) / _TABLE_STEPS
 # Interpolated, the first is off by under 5e-7, and the second by under 1.3e-4.
-_NORMAL = np.array([math.erfc((1 - 2 * share) * _REACH / math.sqrt(2)) / 2 for share in _SHARES])
-_BITS = -_SHARES * np.log2(np.where(_SHARES, _SHARES, 1))
+_NORMAL_CDF = np.array(
+    [math.erfc((1 - 2 * fraction) * _MAX_Z / math.sqrt(2)) / 2 for fraction in _GRID]
+)
+_ENTROPY_TERMS = -_GRID * np.log2(np.where(_GRID, _GRID, 1))
 _TERM_ERROR = 1.5e-4
 # Below this, the exact way loses its own digits to a huge density.
-_LEAST_DEVIATION = 1e-7
+_MIN_DEVIATION = 1e-7
 
 
 @inlined
-def estimate_error(classes: int) -> float:
+def gain_error_bound(classes: int) -> float:
     """Each branch has a term for each class, and one for itself."""
     return 2 * (classes + 1) * _TERM_ERROR
 
@@ -45,38 +47,44 @@ def estimated_gain(
         if observer == NONE:
             continue
         moments, weight = forest.moments[observer], forest.observers[observer].weight
-        least, most, sigma = (
+        class_low, class_high, sigma = (
             moments[LOW, j],
             moments[HIGH, j],
             deviation(moments[SCATTER, j], weight),
         )
-        if least < most and not sigma > _LEAST_DEVIATION:
+        if class_low < class_high and not sigma > _MIN_DEVIATION:
             return math.nan
-        share, mean, pace = weight / total, moments[MEAN, j], 0.5 / _REACH / sigma
+        fraction, mean, z_scale = weight / total, moments[MEAN, j], 0.5 / _MAX_Z / sigma
         for candidate in range(THRESHOLDS):
             threshold = threshold_at(low, high, candidate)
-            if least <= threshold < most:
-                left = share * _looked_up(_NORMAL, 0.5 + (threshold - mean) * pace)
+            if class_low <= threshold < class_high:
+                left = fraction * _interpolate(_NORMAL_CDF, 0.5 + (threshold - mean) * z_scale)
             else:
-                left = share if threshold >= most else 0.0
+                left = fraction if threshold >= class_high else 0.0
             lefts[candidate] += left
-            bits[candidate] += _looked_up(_BITS, left) + _looked_up(_BITS, share - left)
+            bits[candidate] += _interpolate(_ENTROPY_TERMS, left) + _interpolate(
+                _ENTROPY_TERMS, fraction - left
+            )
     best = -math.inf
     for candidate in range(THRESHOLDS):
         left, right = lefts[candidate], 1 - lefts[candidate]
-        if abs(min(left, right) - LEAST_BRANCH_SHARE) < _TERM_ERROR / 100:
+        if abs(min(left, right) - MIN_BRANCH_FRACTION) < _TERM_ERROR / 100:
             return math.nan
         if (
             low < threshold_at(low, high, candidate) < high
-            and min(left, right) > LEAST_BRANCH_SHARE
+            and min(left, right) > MIN_BRANCH_FRACTION
         ):
-            remaining = bits[candidate] - _looked_up(_BITS, left) - _looked_up(_BITS, right)
+            remaining = (
+                bits[candidate]
+                - _interpolate(_ENTROPY_TERMS, left)
+                - _interpolate(_ENTROPY_TERMS, right)
+            )
             best = max(best, entropy - remaining)
     return best
 
 
 @inlined
-def _looked_up(table: np.ndarray, share: float) -> float:
-    place = (min(share, 1.0) if share > 0 else 0.0) * _STEPS
-    at = np.uint32(place)
-    return table[at] + (place - at) * (table[at + np.uint32(1)] - table[at])
+def _interpolate(table: np.ndarray, fraction: float) -> float:
+    position = (min(fraction, 1.0) if fraction > 0 else 0.0) * _TABLE_STEPS
+    at = np.uint32(position)
+    return table[at] + (position - at) * (table[at + np.uint32(1)] - table[at])

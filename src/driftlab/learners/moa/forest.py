@@ -1,7 +1,7 @@
 """Storage for any number of trees: pools of nodes, observers and entries, which are reused.
 
-Compiled code cannot enlarge the pools. It stops at a row for which `has_room` is false, and
-Python goes on with a `grown` forest.
+Compiled code cannot enlarge the pools. It stops at a row for which `has_capacity` is false, and
+Python goes on with a `with_capacity` forest.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 
 from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import helper, inlined
-from driftlab.jit.lanes import DOUBLES
+from driftlab.jit.lanes import F64_LANES
 from driftlab.jit.references import by_reference
 from driftlab.streams.schema import Schema
 
@@ -67,10 +67,10 @@ ENTRY = np.dtype(
 )
 
 # How many naive Bayes votes there were, and about how many of them left the range of floats.
-ASKED, LOST = range(2)
+TOTAL_VOTES, LOST_VOTES = range(2)
 
 
-class Rules(NamedTuple):
+class TreeRules(NamedTuple):
     grace_period: float
     split_confidence: float
     tie_threshold: float
@@ -82,7 +82,7 @@ class Rules(NamedTuple):
 
 @by_reference
 class Forest(NamedTuple):
-    rules: Rules
+    rules: TreeRules
     # Each nominal value has a slot, from its feature's start to the next. A number has none.
     value_starts: Ints
     count_starts: Ints  # the same for `value_counts`, which leaves out the wide features
@@ -100,28 +100,28 @@ class Forest(NamedTuple):
     free_nodes: Ints
     free_observers: Ints
     free_entries: Ints
-    vote_tally: Ints
+    vote_stats: Ints
     # Scratch space: one tree's votes, and a split's class weights and lengths by branch.
     votes: Floats
     branches: Floats
     branch_lengths: Ints
     gains: Floats  # of each heeded feature, and then two sums for each threshold
     exponents: Floats  # of the votes' densities
-    decays: Floats  # exp(-exponents)
+    exponentials: Floats  # exp(-exponents)
 
 
-def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
-    """Nodes 0 to `trees` - 1 are heads. `tree.replant` gives one its first leaf."""
+def new_forest(schema: Schema, rules: TreeRules, trees: int) -> Forest:
+    """Nodes 0 to `trees` - 1 are heads. `tree.reset_tree` gives one its first leaf."""
     classes = len(schema.classes)
     values = schema.value_counts
-    few = [count * (count <= FEW_VALUES) for count in values]
+    dense_counts = [count * (count <= FEW_VALUES) for count in values]
     densities = classes * (1 if any(values) else rules.subset_size or len(values))
     heads = np.zeros(trees, NODE)
     heads["kind"], heads["first_child"] = HEAD, NONE
     forest = Forest(
         rules=rules,
         value_starts=np.cumsum([0, *values], dtype=np.int64),
-        count_starts=np.cumsum([0, *few], dtype=np.int64),
+        count_starts=np.cumsum([0, *dense_counts], dtype=np.int64),
         wide=sum(count > FEW_VALUES for count in values),
         mostly_numeric=2 * values.count(0) > len(values),
         nodes=heads,
@@ -130,23 +130,23 @@ def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
         subsets=np.zeros((trees, rules.subset_size), np.uint32),
         observers=np.zeros(0, OBSERVER),
         moments=np.zeros((0, 6, len(values))),
-        value_counts=np.zeros((0, sum(few))),
+        value_counts=np.zeros((0, sum(dense_counts))),
         entries=np.zeros(0, ENTRY),
         free_nodes=np.zeros(1, np.int64),
         free_observers=np.zeros(1, np.int64),
         free_entries=np.zeros(1, np.int64),
-        vote_tally=np.zeros(2, np.int64),
+        vote_stats=np.zeros(2, np.int64),
         votes=np.zeros(classes),
         branches=np.zeros((max(2, *values), classes)),
         branch_lengths=np.zeros(max(2, *values), np.int64),
         gains=np.zeros(len(values) + 2 * THRESHOLDS),
-        exponents=np.zeros(densities + DOUBLES),
-        decays=np.zeros(densities + DOUBLES),
+        exponents=np.zeros(densities + F64_LANES),
+        exponentials=np.zeros(densities + F64_LANES),
     )
-    return grown(forest, trees, 1)
+    return with_capacity(forest, trees, 1)
 
 
-def grown(forest: Forest, nodes: int, observers: int) -> Forest:
+def with_capacity(forest: Forest, nodes: int, observers: int) -> Forest:
     """The forest with at least so many unused nodes and observers, and entries for those."""
     for wanted, stack_name, names in (
         (nodes, "free_nodes", ("nodes", "counts", "observer_of", "subsets")),
@@ -172,38 +172,38 @@ def enlarged(array: np.ndarray, length: int) -> np.ndarray:
 
 
 @inlined
-def has_room(forest: Forest, nodes: int, observers: int) -> bool:
+def has_capacity(forest: Forest, nodes: int, observers: int) -> bool:
     """`observers` is also how often a leaf may be trained."""
     has_entries = forest.free_entries[0] >= observers * forest.wide
     return forest.free_nodes[0] >= nodes and forest.free_observers[0] >= observers and has_entries
 
 
 @inlined
-def heeded(forest: Forest) -> int:
+def subspace_size(forest: Forest) -> int:
     """How many features a leaf heeds."""
     return forest.rules.subset_size or len(forest.value_starts) - 1
 
 
 @inlined
-def heeded_feature(forest: Forest, leaf: int, n: int) -> int:
+def subspace_feature(forest: Forest, leaf: int, n: int) -> int:
     return np.int64(forest.subsets[leaf, n]) if forest.rules.subset_size else n  # type: ignore[return-value]
 
 
 @inlined
-def take(stack: Ints) -> int:
+def pop(stack: Ints) -> int:
     stack[0] -= 1
     return stack[stack[0] + 1]
 
 
 @inlined
-def _give(stack: Ints, index: int) -> None:
+def _push(stack: Ints, index: int) -> None:
     stack[0] += 1
     stack[stack[0]] = index
 
 
 @helper
 def new_leaf(forest: Forest) -> int:
-    index = take(forest.free_nodes)
+    index = pop(forest.free_nodes)
     node = forest.nodes[index]
     node.kind = LEAF
     node.first_child = node.even = node.odd = node.alternate = node.random = NONE
@@ -219,12 +219,12 @@ def add_child(forest: Forest, parent: int, branch: int) -> int:
     """Give `parent` an empty leaf."""
     child = new_leaf(forest)
     forest.nodes[child].branch = branch
-    hang(forest.nodes, parent, child)
+    link_child(forest.nodes, parent, child)
     return child
 
 
 @helper
-def hang(nodes: np.ndarray, parent: int, child: int) -> None:
+def link_child(nodes: np.ndarray, parent: int, child: int) -> None:
     """Link `child` where a search for its branch ends, over the child that has that branch."""
     branch = bits = nodes[child].branch
     before, index, odd = NONE, nodes[parent].first_child, 0
@@ -248,7 +248,7 @@ def replace_child(forest: Forest, parent: int, old: int, new: int) -> None:
         nodes[old].even,
         nodes[old].odd,
     )
-    hang(nodes, parent, new)
+    link_child(nodes, parent, new)
     nodes[old].even = nodes[old].odd = NONE
     discard(forest, old)
 
@@ -259,21 +259,21 @@ def discard(forest: Forest, index: int) -> None:
     stack = forest.free_nodes
     visited = stack[0]
     if index != NONE:
-        _give(stack, index)
+        _push(stack, index)
     while visited < stack[0]:
         visited += 1
         node = forest.nodes[stack[visited]]
         discard_observers(forest, stack[visited])
         for linked in (node.alternate, node.first_child, node.even, node.odd):
             if linked != NONE:
-                _give(stack, linked)
+                _push(stack, linked)
 
 
 @helper
 def discard_observers(forest: Forest, index: int) -> None:
     for observer in forest.observer_of[index]:
         if observer != NONE:
-            _give(forest.free_observers, observer)
+            _push(forest.free_observers, observer)
             _discard_entries(forest, forest.observers[observer].first_entry)
     forest.observer_of[index, :] = NONE
     forest.nodes[index].observed = 0
@@ -284,11 +284,11 @@ def _discard_entries(forest: Forest, first: int) -> None:
     stack = forest.free_entries
     visited = stack[0]
     if first != NONE:
-        _give(stack, first)
+        _push(stack, first)
     while visited < stack[0]:
         visited += 1
         entry = forest.entries[stack[visited]]
         entry.count = 0.0
         for below in (entry.even, entry.odd):
             if below != NONE:
-                _give(stack, below)
+                _push(stack, below)

@@ -6,8 +6,8 @@ from driftlab._utils.arrays import NO_LABEL
 from driftlab.jit.decorators import kernel
 from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, MoaSettings, TreeSettings
-from driftlab.learners.moa.forest import Forest, Rules, has_room
-from driftlab.learners.moa.tree import copy_votes, predict, train, unvoted
+from driftlab.learners.moa.forest import Forest, TreeRules, has_capacity
+from driftlab.learners.moa.tree import copy_votes, locate, predict, train
 
 
 class HoeffdingTree(ForestLearner):
@@ -16,11 +16,11 @@ class HoeffdingTree(ForestLearner):
     settings_class = TreeSettings
     settings: TreeSettings
 
-    def _layout(self) -> tuple[Rules, int]:
+    def _rules_and_tree_count(self) -> tuple[TreeRules, int]:
         return self.settings.rules(), 1
 
-    def _advance(self, block: Block) -> tuple[int, int, int]:
-        return _one_tree(self._forest, block)
+    def _run_until_full(self, block: Block) -> tuple[int, int, int]:
+        return _test_then_train(self._forest, block)
 
 
 class NaiveBayes(ForestLearner):
@@ -29,27 +29,31 @@ class NaiveBayes(ForestLearner):
     settings_class = MoaSettings
     settings: MoaSettings
 
-    def _layout(self) -> tuple[Rules, int]:
+    def _rules_and_tree_count(self) -> tuple[TreeRules, int]:
         rules = TreeSettings(log_votes=self.settings.log_votes).rules(adaptive_leaves=False)
         return rules._replace(grace_period=math.inf), 1
 
-    def _advance(self, block: Block) -> tuple[int, int, int]:
-        return _one_tree(self._forest, block)
+    def _run_until_full(self, block: Block) -> tuple[int, int, int]:
+        return _test_then_train(self._forest, block)
 
 
 @kernel
-def _one_tree(forest: Forest, block: Block) -> tuple[int, int, int]:
+def _test_then_train(forest: Forest, block: Block) -> tuple[int, int, int]:
     rows, labels, queries, delayed, predictions, votes, _ = block
     nodes = len(forest.branches) + 1
     for i in range(len(rows)):
-        if not has_room(forest, nodes, 1):
+        if not has_capacity(forest, nodes, 1):
             return i, nodes, 1
-        answer = predict(forest, 0, queries[i])
-        predictions[i] = answer.label
+        prediction = predict(forest, 0, queries[i])
+        predictions[i] = prediction.label
         if len(votes):
-            copy_votes(forest, answer, votes[i])
+            copy_votes(forest, prediction, votes[i])
         if labels[i] != NO_LABEL:
             train(
-                forest, unvoted(forest, 0, rows[i]) if delayed else answer, rows[i], labels[i], 1.0
+                forest,
+                locate(forest, 0, rows[i]) if delayed else prediction,
+                rows[i],
+                labels[i],
+                1.0,
             )
     return len(rows), 0, 0

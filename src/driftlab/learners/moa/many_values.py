@@ -6,7 +6,7 @@ They form a digital search tree: the bits of a value's slot, lowest first, lead 
 import numpy as np
 
 from driftlab.jit.decorators import helper
-from driftlab.learners.moa.forest import NONE, Forest, take
+from driftlab.learners.moa.forest import NONE, Forest, pop
 
 
 @helper
@@ -27,7 +27,7 @@ def add_count(forest: Forest, observer: int, slot: int, weight: float) -> None:
         parent, odd, bits = index, bits & 1, bits >> 1
         index = forest.entries[parent].odd if odd else forest.entries[parent].even
     if index == NONE:
-        index = take(forest.free_entries)
+        index = pop(forest.free_entries)
         entry = forest.entries[index]
         entry.slot, entry.count, entry.even, entry.odd = slot, 0.0, NONE, NONE
         entry.observer = observer

@@ -12,23 +12,23 @@ from pydantic import Field
 from driftlab._utils.arrays import Floats, Ints, Struct
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import inlined
-from driftlab.learners.moa.base import TreeSettings, plant
-from driftlab.learners.moa.forest import Forest, Rules, new_forest
-from driftlab.learners.moa.stored import forest_state, saved_forest
-from driftlab.learners.moa.tree import Answer, add_normalised_votes, predict
+from driftlab.learners.moa.base import TreeSettings, init_trees
+from driftlab.learners.moa.forest import Forest, TreeRules, new_forest
+from driftlab.learners.moa.stored import forest_state, load_forest
+from driftlab.learners.moa.tree import Prediction, add_normalised_votes, predict
 from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
-MEAN_WEIGHT = 6.0
-FEATURE_SHARE = 0.6
+POISSON_LAMBDA = 6.0
+SUBSPACE_FRACTION = 0.6
 
 # What grows in the background. Only the patches know the last, in which the tree is both.
-NOTHING, ANOTHER_TREE, ITSELF = range(3)
+NO_BACKGROUND, SEPARATE_BACKGROUND, SELF_BACKGROUND = range(3)
 
 MEMBER = np.dtype([(name, np.int64) for name in ("head", "background", "seen", "correct")])
 
 
-class MemberSettings(TreeSettings):
+class ForestEnsembleSettings(TreeSettings):
     members: int = Field(default=100, ge=1, le=10_000)
     """Trees in the ensemble."""
     seed: int = Field(default=1, ge=0, lt=2**31)
@@ -38,24 +38,24 @@ class MemberSettings(TreeSettings):
     split_confidence: float = Field(default=0.01, gt=0, lt=1)
     """The delta of the Hoeffding bound."""
 
-    def rules_for(self, heeded: int, features: int) -> Rules:
-        return self.rules()._replace(subset_size=heeded if heeded < features else 0)
+    def rules_with_subspace(self, size: int, features: int) -> TreeRules:
+        return self.rules()._replace(subset_size=size if size < features else 0)
 
 
 class Members(NamedTuple):
     records: np.ndarray  # member i has the heads 2i and 2i + 1
-    warnings: np.ndarray
-    drifts: np.ndarray
+    warning_detectors: np.ndarray
+    drift_detectors: np.ndarray
     features: Ints  # scratch space for a draw
 
 
-def rounded_share(features: int) -> int:
-    return math.floor(features * FEATURE_SHARE + 0.5)
+def default_subspace_size(features: int) -> int:
+    return math.floor(features * SUBSPACE_FRACTION + 0.5)
 
 
-def new_members(schema: Schema, rules: Rules, count: int) -> tuple[Forest, Members]:
+def new_members(schema: Schema, rules: TreeRules, count: int) -> tuple[Forest, Members]:
     forest = new_forest(schema, rules, 2 * count)
-    plant(forest, 2 * count)
+    init_trees(forest, 2 * count)
     records = np.zeros(count, MEMBER)
     records["head"] = 2 * np.arange(count)
     windows = (np.zeros(count, adwin.ADWIN) for _ in range(2))
@@ -65,35 +65,39 @@ def new_members(schema: Schema, rules: Rules, count: int) -> tuple[Forest, Membe
 def members_state(forest: Forest, members: Members) -> State:
     return {
         "trees": forest_state(forest, range(2 * len(members.records)))[0],
-        "warnings": adwin.windows_state(members.warnings),
-        "drifts": adwin.windows_state(members.drifts),
+        "warnings": adwin.windows_state(members.warning_detectors),
+        "drifts": adwin.windows_state(members.drift_detectors),
         **{name: members.records[name] for name in MEMBER.names or ()},
     }
 
 
-def saved_members(
-    saved: SavedState, schema: Schema, rules: Rules, count: int
+def load_members(
+    saved: SavedState, schema: Schema, rules: TreeRules, count: int
 ) -> tuple[Forest, Members]:
     records = np.zeros(count, MEMBER)
     for name in MEMBER.names or ():
         records[name] = saved.integers(name, count)
     require((records["head"] // 2 == np.arange(count)).all(), "head")
-    require((records["background"] <= ITSELF).all(), "background")
-    warnings, drifts = (adwin.saved_windows(saved.part(n), count) for n in ("warnings", "drifts"))
-    forest = saved_forest(saved.part("trees"), schema, rules, 2 * count, 2 * count)
-    return forest, Members(records, warnings, drifts, np.arange(len(schema.features)))
+    require((records["background"] <= SELF_BACKGROUND).all(), "background")
+    warning_detectors, drift_detectors = (
+        adwin.load_windows(saved.part(n), count) for n in ("warnings", "drifts")
+    )
+    forest = load_forest(saved.part("trees"), schema, rules, 2 * count, 2 * count)
+    return forest, Members(
+        records, warning_detectors, drift_detectors, np.arange(len(schema.features))
+    )
 
 
 @inlined
-def cast_vote(forest: Forest, member: Struct, row: Floats, totals: Floats) -> Answer:
+def add_weighted_vote(forest: Forest, member: Struct, row: Floats, totals: Floats) -> Prediction:
     """A vote weighs the member's accuracy in percent."""
-    answer = predict(forest, member.head, row)
+    prediction = predict(forest, member.head, row)
     weight = member.correct / member.seen * 100 if member.correct else 1.0
-    add_normalised_votes(forest, answer, weight, totals)
-    return answer
+    add_normalised_votes(forest, prediction, weight, totals)
+    return prediction
 
 
 @inlined
-def nodes_for_a_row(forest: Forest) -> int:
+def max_new_nodes(forest: Forest) -> int:
     """Of one member: up to two trainings, each with a new leaf and a split, and two new trees."""
     return 2 * (len(forest.branches) + 2)

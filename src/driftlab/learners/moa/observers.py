@@ -16,9 +16,9 @@ from driftlab.learners.moa.forest import (
     SCATTER,
     WIDTH,
     Forest,
-    heeded,
-    heeded_feature,
-    take,
+    pop,
+    subspace_feature,
+    subspace_size,
 )
 from driftlab.learners.moa.many_values import add_count, count_of
 
@@ -31,7 +31,7 @@ def observe(forest: Forest, leaf: int, row: Floats, label: int, weight: float) -
     forest.nodes[leaf].observed = 1
     first = forest.observer_of[leaf, label] == NONE
     if first:
-        forest.observer_of[leaf, label] = take(forest.free_observers)
+        forest.observer_of[leaf, label] = pop(forest.free_observers)
     index = forest.observer_of[leaf, label]
     observer, moments, counts = (
         forest.observers[index],
@@ -47,17 +47,17 @@ def observe(forest: Forest, leaf: int, row: Floats, label: int, weight: float) -
             means[j], scatters[j], lows[j], highs[j] = row[j], 0, row[j], row[j]
     else:
         total = observer.weight = observer.weight + weight
-        pull = weight if forest.rules.weighted_moments else 1.0
+        moment_weight = weight if forest.rules.weighted_moments else 1.0
         for j in range(len(row)):
-            step = pull * (row[j] - means[j])
+            step = moment_weight * (row[j] - means[j])
             means[j] += step / total
             scatters[j] += step * (row[j] - means[j])
         for j in range(len(row)):
             lows[j], highs[j] = min(lows[j], row[j]), max(highs[j], row[j])
     if forest.value_starts[-1]:
         starts, slots = forest.count_starts, forest.value_starts
-        for n in range(heeded(forest)):
-            j = heeded_feature(forest, leaf, n)
+        for n in range(subspace_size(forest)):
+            j = subspace_feature(forest, leaf, n)
             if starts[j] < starts[j + 1]:
                 counts[starts[j] + int(row[j])] += weight
             elif slots[j] < slots[j + 1]:
@@ -85,27 +85,27 @@ def peak_and_width(sigma: float) -> tuple[float, float]:
 
 
 @inlined
-def density(gap: float, peak: float, width: float) -> float:
+def density(diff: float, peak: float, width: float) -> float:
     if width > 0:
-        return peak * math.exp(-(gap * gap / width))
-    return 1.0 if gap == 0 else 0.0
+        return peak * math.exp(-(diff * diff / width))
+    return 1.0 if diff == 0 else 0.0
 
 
 @inlined
-def refresh(forest: Forest, leaf: int, index: int) -> None:
+def refresh_densities(forest: Forest, leaf: int, index: int) -> None:
     if forest.observers[index].stale:
-        _derive(forest, leaf, index)
+        _derive_densities(forest, leaf, index)
 
 
 @helper
-def _derive(forest: Forest, leaf: int, index: int) -> None:
+def _derive_densities(forest: Forest, leaf: int, index: int) -> None:
     """A feature that has no density here, being nominal or unheeded, is infinitely wide."""
     observer, moments, starts = forest.observers[index], forest.moments[index], forest.value_starts
     scatters, peaks, widths = moments[SCATTER], moments[PEAK], moments[WIDTH]
     if observer.stale == NEW:
         widths[:] = math.inf
-        for n in range(heeded(forest)):
-            j = heeded_feature(forest, leaf, n)
+        for n in range(subspace_size(forest)):
+            j = subspace_feature(forest, leaf, n)
             widths[j] = math.inf if starts[j] < starts[j + 1] else 0.0
     observer.stale, weight = FRESH, observer.weight
     for j in range(len(peaks)):
@@ -116,9 +116,9 @@ def _derive(forest: Forest, leaf: int, index: int) -> None:
 
 @approximate
 def _joint_peak(peaks: Floats, widths: Floats) -> float:
-    rises = falls = 1.0
+    large = small = 1.0
     for j in range(len(peaks)):
         peak = peaks[j] if 0 < widths[j] < math.inf else 1.0
-        rises *= peak if peak > 1 else 1.0
-        falls *= peak if peak < 1 else 1.0
-    return rises * falls if rises < _PEAK_RANGE and falls > 1 / _PEAK_RANGE else 0.0
+        large *= peak if peak > 1 else 1.0
+        small *= peak if peak < 1 else 1.0
+    return large * small if large < _PEAK_RANGE and small > 1 / _PEAK_RANGE else 0.0

@@ -11,32 +11,32 @@ from pydantic import Field
 from driftlab._utils.arrays import NO_LABEL, Flags, Floats, Ints, Labels
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import helper, kernel
-from driftlab.jit.java_random import poisson, seeded, take_out
-from driftlab.jit.reductions import copy_into, first_largest
+from driftlab.jit.java_random import poisson, sample_to_end, seeded
+from driftlab.jit.reductions import argmax, copy_into
 from driftlab.learners.base import Block, Learner
-from driftlab.learners.moa.base import forest_doubts
-from driftlab.learners.moa.forest import Forest, grown, has_room
+from driftlab.learners.moa.base import forest_diagnostics
+from driftlab.learners.moa.forest import Forest, has_capacity, with_capacity
 from driftlab.learners.moa.members import (
-    ANOTHER_TREE,
-    MEAN_WEIGHT,
-    NOTHING,
+    NO_BACKGROUND,
+    POISSON_LAMBDA,
+    SEPARATE_BACKGROUND,
+    ForestEnsembleSettings,
     Members,
-    MemberSettings,
-    cast_vote,
+    add_weighted_vote,
+    default_subspace_size,
+    load_members,
+    max_new_nodes,
     members_state,
     new_members,
-    nodes_for_a_row,
-    rounded_share,
-    saved_members,
 )
 from driftlab.learners.moa.tree import (
-    Answer,
-    label_for,
-    leaf_for,
+    Prediction,
+    get_or_add_leaf,
+    locate,
     predict,
-    replant,
+    predict_label,
+    reset_tree,
     train_leaf,
-    unvoted,
 )
 from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
@@ -45,53 +45,57 @@ WARNING_DELTA, DRIFT_DELTA = 1e-2, 1e-3
 
 # Every tree starts the same generator, whatever the ensemble's seed.
 _TREE_RANDOM = seeded(1)
-_MOST_VOTES = 2_000_000  # members x rows x classes, that wait to be added up in order
-_LEAST_SHARED_ROWS = 8  # fewer are done sooner than a thread starts
+_MAX_VOTES = 2_000_000  # members x rows x classes, that wait to be added up in order
+_MIN_ROWS_FOR_THREADS = 8  # fewer are done sooner than a thread starts
 
 
-class ForestSettings(MemberSettings):
+class RandomForestSettings(ForestEnsembleSettings):
     threads: int = Field(default=1, ge=1, le=256)
     """Threads that share the trees. The predictions are the same for any number."""
 
 
 @dataclass
-class _Grove:
+class _ThreadShare:
     """The members of one thread, with storage of their own."""
 
     span: slice
     forest: Forest
     members: Members
-    randoms: Ints  # of each head's tree
+    random_states: Ints  # of each head's tree
 
     def run(self, block: Block, weights: np.ndarray, votes: Floats) -> Flags:
         alarms, done = np.zeros(len(block.rows), bool), 0
-        own = block._replace(alarms=alarms), weights[self.span], votes[self.span]
-        while done < own[1].size:
-            done, nodes = _follow(self.forest, self.members, self.randoms, *own, done)
-            self.forest = grown(self.forest, nodes, 2)
+        arguments = block._replace(alarms=alarms), weights[self.span], votes[self.span]
+        while done < arguments[1].size:
+            done, nodes = _test_then_train(
+                self.forest, self.members, self.random_states, *arguments, done
+            )
+            self.forest = with_capacity(self.forest, nodes, 2)
         return alarms
 
 
 class RandomForest(Learner):
     """The adaptive random forest (Gomes and others, 2017), as MOA's AdaptiveRandomForest."""
 
-    settings_class = ForestSettings
-    settings: ForestSettings
+    settings_class = RandomForestSettings
+    settings: RandomForestSettings
     untrained_prediction = 0
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
         features, count = len(schema.features), self.settings.members
-        self._rules = self.settings.rules_for(max(rounded_share(features), 1), features)
+        self._rules = self.settings.rules_with_subspace(
+            max(default_subspace_size(features), 1), features
+        )
         self._random = seeded(self.settings.seed)
-        edges = [count * n // self.threads for n in range(self.threads + 1)]
-        self._groves = [
-            _Grove(
+        bounds = [count * n // self.threads for n in range(self.threads + 1)]
+        self._shares = [
+            _ThreadShare(
                 slice(start, stop),
                 *new_members(schema, self._rules, stop - start),
                 np.full(2 * (stop - start), _TREE_RANDOM),
             )
-            for start, stop in pairwise(edges)
+            for start, stop in pairwise(bounds)
         ]
 
     @property
@@ -99,22 +103,24 @@ class RandomForest(Learner):
         return min(self.settings.threads, self.settings.members)
 
     def diagnostics(self) -> list[str]:
-        return forest_doubts(self.schema, [grove.forest for grove in self._groves])
+        return forest_diagnostics(self.schema, [share.forest for share in self._shares])
 
     def state(self) -> State:
-        groves = [members_state(g.forest, g.members) | {"randoms": g.randoms} for g in self._groves]
-        return {"random": self._random, "groves": groves}
+        shares = [
+            members_state(s.forest, s.members) | {"randoms": s.random_states} for s in self._shares
+        ]
+        return {"random": self._random, "groves": shares}
 
     def restore(self, saved: SavedState) -> None:
         self._random, parts = saved.integer("random", below=1 << 48), saved.parts("groves")
-        require(len(parts) == len(self._groves), "groves")
-        for grove, part in zip(self._groves, parts, strict=True):
-            count = len(grove.members.records)
-            grove.forest, grove.members = saved_members(part, self.schema, self._rules, count)
-            grove.randoms = part.integers("randoms", 2 * count, below=1 << 48)
+        require(len(parts) == len(self._shares), "groves")
+        for share, part in zip(self._shares, parts, strict=True):
+            count = len(share.members.records)
+            share.forest, share.members = load_members(part, self.schema, self._rules, count)
+            share.random_states = part.integers("randoms", 2 * count, below=1 << 48)
 
     def _run(self, block: Block) -> None:
-        size = max(_MOST_VOTES // (self.settings.members * len(self.schema.classes)), 1)
+        size = max(_MAX_VOTES // (self.settings.members * len(self.schema.classes)), 1)
         for start in range(0, len(block.rows), size):
             self._run_part(block.part(start, start + size))
 
@@ -123,41 +129,41 @@ class RandomForest(Learner):
         weights = np.zeros((self.settings.members, len(block.rows)), np.uint8)
         votes = np.zeros((*weights.shape, len(self.schema.classes)))
         self._random = _draw_weights(self._random, block.labels, weights)
-        if self.threads > 1 and len(block.rows) >= _LEAST_SHARED_ROWS:
+        if self.threads > 1 and len(block.rows) >= _MIN_ROWS_FOR_THREADS:
             with ThreadPoolExecutor(self.threads) as pool:
-                alarms = list(pool.map(lambda g: g.run(block, weights, votes), self._groves))
+                alarms = list(pool.map(lambda s: s.run(block, weights, votes), self._shares))
         else:
-            alarms = [grove.run(block, weights, votes) for grove in self._groves]
+            alarms = [share.run(block, weights, votes) for share in self._shares]
         block.alarms[:] = np.logical_or.reduce(alarms)
-        _add_up(votes, block)
+        _sum_votes(votes, block)
 
 
 @kernel
 def _draw_weights(random: int, labels: Labels, weights: np.ndarray) -> int:
     for i in range(len(labels)):
         for member in range(len(weights) if labels[i] != NO_LABEL else 0):
-            random, weights[member, i] = poisson(random, MEAN_WEIGHT)
+            random, weights[member, i] = poisson(random, POISSON_LAMBDA)
     return random
 
 
 @kernel
-def _add_up(votes: Floats, block: Block) -> None:
+def _sum_votes(votes: Floats, block: Block) -> None:
     members, rows, classes = votes.shape
     for member in range(1, members):
         for i in range(rows):
             for label in range(classes):
                 votes[0, i, label] += votes[member, i, label]
     for i in range(rows):
-        block.predictions[i] = first_largest(votes[0, i], classes)
+        block.predictions[i] = argmax(votes[0, i], classes)
         if len(block.votes):
             copy_into(block.votes[i], votes[0, i], classes)
 
 
 @kernel
-def _follow(
+def _test_then_train(
     forest: Forest,
     members: Members,
-    randoms: Ints,
+    random_states: Ints,
     block: Block,
     weights: np.ndarray,
     votes: Floats,
@@ -165,34 +171,50 @@ def _follow(
 ) -> tuple[int, int]:
     """`done` counts pairs of a member and a row. Returns it, and the nodes needed to go on."""
     rows, labels, queries, delayed, _, _, alarms = block
-    nodes = nodes_for_a_row(forest)
+    nodes = max_new_nodes(forest)
     first, start = divmod(done, len(rows))
-    for at in range(first, len(weights)):
-        member = members.records[at]
-        for i in range(start if at == first else 0, len(rows)):
-            if not has_room(forest, nodes, 2):
-                return at * len(rows) + i, nodes
-            answer = cast_vote(forest, member, queries[i], votes[at, i])
+    for index in range(first, len(weights)):
+        member = members.records[index]
+        for i in range(start if index == first else 0, len(rows)):
+            if not has_capacity(forest, nodes, 2):
+                return index * len(rows) + i, nodes
+            prediction = add_weighted_vote(forest, member, queries[i], votes[index, i])
             if labels[i] == NO_LABEL:
                 continue
             row, label = rows[i], labels[i]
             if delayed:
-                answer = predict(forest, member.head, row)
+                prediction = predict(forest, member.head, row)
             member.seen += 1
-            member.correct += answer.label == label
-            if not weights[at, i]:
+            member.correct += prediction.label == label
+            if not weights[index, i]:
                 continue
-            _train(forest, members, randoms, member.head, answer, row, label, float(weights[at, i]))
+            _train(
+                forest,
+                members,
+                random_states,
+                member.head,
+                prediction,
+                row,
+                label,
+                float(weights[index, i]),
+            )
             if member.background:
-                spare = member.head ^ 1
+                background_head = member.head ^ 1
                 _train(
-                    forest, members, randoms, spare, unvoted(forest, spare, row), row, label, 1.0
+                    forest,
+                    members,
+                    random_states,
+                    background_head,
+                    locate(forest, background_head, row),
+                    row,
+                    label,
+                    1.0,
                 )
-            wrong = label_for(forest, answer.end, row) != label
-            warned = adwin.rises(members.warnings[at], wrong, WARNING_DELTA)
-            drifted = adwin.rises(members.drifts[at], wrong, DRIFT_DELTA)
+            wrong = predict_label(forest, prediction.end, row) != label
+            warned = adwin.error_increased(members.warning_detectors[index], wrong, WARNING_DELTA)
+            drifted = adwin.error_increased(members.drift_detectors[index], wrong, DRIFT_DELTA)
             if warned or drifted:
-                _react(forest, members, randoms, at, warned, drifted)
+                _handle_alarms(forest, members, random_states, index, warned, drifted)
                 alarms[i] |= drifted
     return weights.size, nodes
 
@@ -201,19 +223,19 @@ def _follow(
 def _train(
     forest: Forest,
     members: Members,
-    randoms: Ints,
+    random_states: Ints,
     head: int,
-    answer: Answer,
+    prediction: Prediction,
     row: Floats,
     label: int,
     weight: float,
 ) -> None:
-    leaf, size = leaf_for(forest, answer.end, row), forest.rules.subset_size
+    leaf, size = get_or_add_leaf(forest, prediction.end, row), forest.rules.subset_size
     if size and not forest.nodes[leaf].observed:
         features = members.features
         for j in range(len(features)):
             features[j] = j
-        randoms[head] = take_out(randoms[head], features, size)
+        random_states[head] = sample_to_end(random_states[head], features, size)
         # Those left are in order, so the subset is what lies between them.
         left = filled = 0
         for j in range(len(features)):
@@ -222,22 +244,22 @@ def _train(
             else:
                 forest.subsets[leaf, filled] = j
                 filled += 1
-    train_leaf(forest, leaf, answer.bayes_label, row, label, weight)
+    train_leaf(forest, leaf, prediction.bayes_label, row, label, weight)
 
 
 @helper
-def _react(
-    forest: Forest, members: Members, randoms: Ints, at: int, warned: bool, drifted: bool
+def _handle_alarms(
+    forest: Forest, members: Members, random_states: Ints, index: int, warned: bool, drifted: bool
 ) -> None:
-    member = members.records[at]
+    member = members.records[index]
     if warned:
-        replant(forest, member.head ^ 1)
-        randoms[member.head ^ 1], member.background = _TREE_RANDOM, ANOTHER_TREE
-        adwin.reset(members.warnings[at])
+        reset_tree(forest, member.head ^ 1)
+        random_states[member.head ^ 1], member.background = _TREE_RANDOM, SEPARATE_BACKGROUND
+        adwin.reset(members.warning_detectors[index])
     if drifted:
-        replant(forest, member.head)
-        randoms[member.head], member.seen, member.correct = _TREE_RANDOM, 0, 0
-        adwin.reset(members.drifts[at])
+        reset_tree(forest, member.head)
+        random_states[member.head], member.seen, member.correct = _TREE_RANDOM, 0, 0
+        adwin.reset(members.drift_detectors[index])
         if member.background:
-            member.head, member.background = member.head ^ 1, NOTHING
-            adwin.reset(members.warnings[at])
+            member.head, member.background = member.head ^ 1, NO_BACKGROUND
+            adwin.reset(members.warning_detectors[index])

@@ -9,65 +9,68 @@ import numpy as np
 from driftlab._utils.arrays import NO_LABEL, Floats, Ints
 from driftlab.detectors import adwin
 from driftlab.jit.decorators import helper, kernel
-from driftlab.jit.java_random import poisson, seeded, take_out
-from driftlab.jit.reductions import copy_into, first_largest
+from driftlab.jit.java_random import poisson, sample_to_end, seeded
+from driftlab.jit.reductions import argmax, copy_into
 from driftlab.learners.base import Block, Learner
-from driftlab.learners.moa.base import forest_doubts
-from driftlab.learners.moa.forest import Forest, grown, has_room
+from driftlab.learners.moa.base import forest_diagnostics
+from driftlab.learners.moa.forest import Forest, has_capacity, with_capacity
 from driftlab.learners.moa.members import (
-    ANOTHER_TREE,
-    ITSELF,
-    MEAN_WEIGHT,
-    NOTHING,
+    NO_BACKGROUND,
+    POISSON_LAMBDA,
+    SELF_BACKGROUND,
+    SEPARATE_BACKGROUND,
+    ForestEnsembleSettings,
     Members,
-    MemberSettings,
-    cast_vote,
+    add_weighted_vote,
+    default_subspace_size,
+    load_members,
+    max_new_nodes,
     members_state,
     new_members,
-    nodes_for_a_row,
-    rounded_share,
-    saved_members,
 )
 from driftlab.learners.moa.tree import (
-    Answer,
-    label_for,
-    leaf_for,
+    Prediction,
+    get_or_add_leaf,
+    locate,
     predict,
-    replant,
+    predict_label,
+    reset_tree,
     train_leaf,
-    unvoted,
 )
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 WARNING_DELTA, DRIFT_DELTA = 1e-4, 1e-5
-MOST_LISTED_FEATURES = 20  # up to here the first patches are drawn from all that there are
+MAX_ENUMERATED_FEATURES = 20  # up to here the first patches are drawn from all that there are
 
 
 class RandomPatches(Learner):
     """Streaming random patches (Gomes, Read and Bifet, 2019), as MOA's StreamingRandomPatches."""
 
-    settings_class = MemberSettings
-    settings: MemberSettings
+    settings_class = ForestEnsembleSettings
+    settings: ForestEnsembleSettings
     untrained_prediction = 0
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
         features, count = len(schema.features), self.settings.members
-        rules = self.settings.rules_for(max(rounded_share(features), 2), features)
+        rules = self.settings.rules_with_subspace(max(default_subspace_size(features), 2), features)
         self._forest, self._members = new_members(schema, rules, count)
         self._random = np.array([seeded(self.settings.seed)])
         size = rules.subset_size
         self._patches = np.zeros((2 * count, size), np.int64)  # of each head's tree
         if size:
-            pool, listed = np.zeros((count, size), np.int64), features <= MOST_LISTED_FEATURES
-            if listed:
+            pool, enumerated = (
+                np.zeros((count, size), np.int64),
+                features <= MAX_ENUMERATED_FEATURES,
+            )
+            if enumerated:
                 subsets = cycle(combinations(range(features), size))
                 pool = np.array(list(islice(subsets, max(comb(features, size), count))))
-            _deal(pool, listed, self._patches, self._members.features, self._random)
+            _assign_patches(pool, enumerated, self._patches, self._members.features, self._random)
 
     def diagnostics(self) -> list[str]:
-        return forest_doubts(self.schema, [self._forest])
+        return forest_diagnostics(self.schema, [self._forest])
 
     def state(self) -> State:
         own = {"random": self._random[0], "patches": self._patches}
@@ -75,7 +78,7 @@ class RandomPatches(Learner):
 
     def restore(self, saved: SavedState) -> None:
         rules, count = self._forest.rules, self.settings.members
-        self._forest, self._members = saved_members(saved, self.schema, rules, count)
+        self._forest, self._members = load_members(saved, self.schema, rules, count)
         self._random[0] = saved.integer("random", below=1 << 48)
         features = len(self.schema.features)
         self._patches = saved.integers("patches", *self._patches.shape, below=features)
@@ -84,55 +87,57 @@ class RandomPatches(Learner):
         start = 0
         while start < len(block.rows):
             arrays = (self._members, self._patches, self._random)
-            done, nodes, observers = _follow(self._forest, *arrays, block.part(start))
-            self._forest = grown(self._forest, nodes, observers)
+            done, nodes, observers = _test_then_train(self._forest, *arrays, block.part(start))
+            self._forest = with_capacity(self._forest, nodes, observers)
             start += done
 
 
 @kernel
-def _deal(pool: Ints, listed: bool, patches: Ints, features: Ints, random: Ints) -> None:
-    for at in range(0 if listed else len(pool)):
+def _assign_patches(
+    pool: Ints, enumerated: bool, patches: Ints, features: Ints, random: Ints
+) -> None:
+    for at in range(0 if enumerated else len(pool)):
         _draw_patch(pool[at], features, random)
     order = np.arange(len(pool))
-    random[0] = take_out(random[0], order, len(patches) // 2)
+    random[0] = sample_to_end(random[0], order, len(patches) // 2)
     for member in range(len(patches) // 2):
         copy_into(patches[2 * member], pool[order[-1 - member]], pool.shape[1])
 
 
 @kernel
-def _follow(
+def _test_then_train(
     forest: Forest, members: Members, patches: Ints, random: Ints, block: Block
 ) -> tuple[int, int, int]:
     rows, labels, queries, delayed, predictions, votes, alarms = block
     count, totals = len(members.records), np.empty(len(forest.votes))
-    nodes = count * nodes_for_a_row(forest)
+    nodes = count * max_new_nodes(forest)
     for i in range(len(rows)):
-        if not has_room(forest, nodes, 2 * count):
+        if not has_capacity(forest, nodes, 2 * count):
             return i, nodes, 2 * count
         row, label, totals[:] = rows[i], labels[i], 0
-        for at in range(count):
-            member = members.records[at]
-            answer = cast_vote(forest, member, queries[i], totals)
+        for index in range(count):
+            member = members.records[index]
+            prediction = add_weighted_vote(forest, member, queries[i], totals)
             if label == NO_LABEL:
                 continue
             if delayed:
-                answer = predict(forest, member.head, row)
+                prediction = predict(forest, member.head, row)
             member.seen += 1
-            member.correct += answer.label == label
-            random[0], weight = poisson(random[0], MEAN_WEIGHT)
+            member.correct += prediction.label == label
+            random[0], weight = poisson(random[0], POISSON_LAMBDA)
             if not weight:
                 continue
-            _train(forest, patches[member.head], answer, row, label, weight)
-            wrong = label_for(forest, answer.end, row) != label
+            _train(forest, patches[member.head], prediction, row, label, weight)
+            wrong = predict_label(forest, prediction.end, row) != label
             if member.background:
-                head = member.head if member.background == ITSELF else member.head ^ 1
-                _train(forest, patches[head], unvoted(forest, head, row), row, label, weight)
-            warned = adwin.rises(members.warnings[at], wrong, WARNING_DELTA)
-            drifted = adwin.rises(members.drifts[at], wrong, DRIFT_DELTA)
+                head = member.head if member.background == SELF_BACKGROUND else member.head ^ 1
+                _train(forest, patches[head], locate(forest, head, row), row, label, weight)
+            warned = adwin.error_increased(members.warning_detectors[index], wrong, WARNING_DELTA)
+            drifted = adwin.error_increased(members.drift_detectors[index], wrong, DRIFT_DELTA)
             if warned or drifted:
-                _react(forest, members, patches, random, at, warned, drifted)
+                _handle_alarms(forest, members, patches, random, index, warned, drifted)
                 alarms[i] |= drifted
-        predictions[i] = first_largest(totals, len(totals))
+        predictions[i] = argmax(totals, len(totals))
         if len(votes):
             copy_into(votes[i], totals, len(totals))
     return len(rows), 0, 0
@@ -140,41 +145,41 @@ def _follow(
 
 @helper
 def _train(
-    forest: Forest, patch: Ints, answer: Answer, row: Floats, label: int, weight: int
+    forest: Forest, patch: Ints, prediction: Prediction, row: Floats, label: int, weight: int
 ) -> None:
-    leaf = leaf_for(forest, answer.end, row)
+    leaf = get_or_add_leaf(forest, prediction.end, row)
     if not forest.nodes[leaf].observed:
         copy_into(forest.subsets[leaf], patch, len(patch))
-    train_leaf(forest, leaf, answer.bayes_label, row, label, float(weight))
+    train_leaf(forest, leaf, prediction.bayes_label, row, label, float(weight))
 
 
 @helper
-def _react(
+def _handle_alarms(
     forest: Forest,
     members: Members,
     patches: Ints,
     random: Ints,
-    at: int,
+    index: int,
     warned: bool,
     drifted: bool,
 ) -> None:
-    member = members.records[at]
+    member = members.records[index]
     if warned:
-        replant(forest, member.head ^ 1)
+        reset_tree(forest, member.head ^ 1)
         _draw_patch(patches[member.head ^ 1], members.features, random)
-        member.background = ANOTHER_TREE
-        adwin.reset(members.warnings[at])
+        member.background = SEPARATE_BACKGROUND
+        adwin.reset(members.warning_detectors[index])
     if drifted:
         member.seen = member.correct = 0
-    if drifted and member.background != ITSELF:
-        replant(forest, member.head)
-        adwin.reset(members.drifts[at])
-        if member.background == NOTHING:
+    if drifted and member.background != SELF_BACKGROUND:
+        reset_tree(forest, member.head)
+        adwin.reset(members.drift_detectors[index])
+        if member.background == NO_BACKGROUND:
             _draw_patch(patches[member.head], members.features, random)
         else:
             # MOA forgets to clear the background, so the tree learns each row twice.
-            member.head, member.background = member.head ^ 1, ITSELF
-            adwin.reset(members.warnings[at])
+            member.head, member.background = member.head ^ 1, SELF_BACKGROUND
+            adwin.reset(members.warning_detectors[index])
 
 
 @helper
@@ -182,5 +187,5 @@ def _draw_patch(patch: Ints, features: Ints, random: Ints) -> None:
     if len(patch):
         for j in range(len(features)):
             features[j] = j
-        random[0] = take_out(random[0], features, len(features) - len(patch))
+        random[0] = sample_to_end(random[0], features, len(features) - len(patch))
         copy_into(patch, features, len(patch))

@@ -9,9 +9,9 @@ from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.normal import normal_cdf
 from driftlab.jit.reductions import sum_of
 from driftlab.learners.moa.estimates import (
-    LEAST_BRANCH_SHARE,
-    estimate_error,
+    MIN_BRANCH_FRACTION,
     estimated_gain,
+    gain_error_bound,
     threshold_at,
 )
 from driftlab.learners.moa.forest import (
@@ -28,8 +28,8 @@ from driftlab.learners.moa.forest import (
     Forest,
     add_child,
     discard_observers,
-    heeded,
-    heeded_feature,
+    subspace_feature,
+    subspace_size,
 )
 from driftlab.learners.moa.observers import density, deviation, peak_and_width, value_count
 
@@ -43,22 +43,24 @@ def attempt_split(forest: Forest, leaf: int) -> bool:
     entropy = _entropy(counts, node.length)
     best = second = -np.inf
     feature, kind, threshold = NONE, LEAF, 0.0
-    span = _log2(max(2, node.length))
+    merit_range = _log2(max(2, node.length))
     weight = sum_of(counts, node.length)
-    bound = math.sqrt(span * span * math.log(1 / rules.split_confidence) / (2 * weight))
-    floor = _contenders_floor(forest, leaf, entropy, 0.0 if bound < rules.tie_threshold else bound)
-    if floor == np.inf:
+    bound = math.sqrt(
+        merit_range * merit_range * math.log(1 / rules.split_confidence) / (2 * weight)
+    )
+    cutoff = _candidate_cutoff(forest, leaf, entropy, 0.0 if bound < rules.tie_threshold else bound)
+    if cutoff == np.inf:
         return False
-    for n in range(heeded(forest)):
-        if forest.gains[n] < floor:
+    for n in range(subspace_size(forest)):
+        if forest.gains[n] < cutoff:
             continue
-        j = heeded_feature(forest, leaf, n)
-        offered_kind, offered_threshold, merit = _best_offer(forest, leaf, j, entropy)
-        if offered_kind == LEAF:
+        j = subspace_feature(forest, leaf, n)
+        split_kind, split_threshold, merit = _best_split(forest, leaf, j, entropy)
+        if split_kind == LEAF:
             continue
         if merit >= best:  # ties go to the later feature
             second, best = best, merit
-            feature, kind, threshold = j, offered_kind, offered_threshold
+            feature, kind, threshold = j, split_kind, split_threshold
         else:
             second = max(second, merit)
 
@@ -71,7 +73,7 @@ def attempt_split(forest: Forest, leaf: int) -> bool:
         return False
 
     node.feature, node.kind, node.threshold = feature, kind, threshold
-    for branch in range(_distribute(forest, leaf, feature, kind, threshold) - 1, -1, -1):
+    for branch in range(_split_distribution(forest, leaf, feature, kind, threshold) - 1, -1, -1):
         child, length = add_child(forest, leaf, branch), forest.branch_lengths[branch]
         for label in range(length):
             forest.counts[child, label] = forest.branches[branch, label]
@@ -82,31 +84,31 @@ def attempt_split(forest: Forest, leaf: int) -> bool:
 
 
 @helper
-def _contenders_floor(forest: Forest, leaf: int, entropy: float, lead: float) -> float:
+def _candidate_cutoff(forest: Forest, leaf: int, entropy: float, required_lead: float) -> float:
     """Estimate `forest.gains`. A feature below the answer cannot be one of the two best.
 
     The answer is infinite if the best surely lacks that lead, which spares all exact work.
     """
     best = second = -np.inf
-    slack = 2 * estimate_error(forest.nodes[leaf].length)
-    for n in range(heeded(forest)):
-        if entropy - second < lead - slack:  # no gain exceeds the entropy
+    slack = 2 * gain_error_bound(forest.nodes[leaf].length)
+    for n in range(subspace_size(forest)):
+        if entropy - second < required_lead - slack:  # no gain exceeds the entropy
             return np.inf
-        j, gain = heeded_feature(forest, leaf, n), np.nan
+        j, gain = subspace_feature(forest, leaf, n), np.nan
         if forest.value_starts[j] == forest.value_starts[j + 1]:
-            low, high = _extremes(forest, leaf, j)
+            low, high = _value_range(forest, leaf, j)
             gain = estimated_gain(forest, leaf, j, low, high, entropy) if low < high else -np.inf
         if math.isnan(gain):
-            gain = _best_offer(forest, leaf, j, entropy)[2]
+            gain = _best_split(forest, leaf, j, entropy)[2]
         forest.gains[n] = gain
         best, second = max(best, gain), max(second, min(best, gain))
-    return np.inf if best - second < lead - slack else second - slack
+    return np.inf if best - second < required_lead - slack else second - slack
 
 
 @helper
-def _best_offer(forest: Forest, leaf: int, j: int, entropy: float) -> tuple[int, float, float]:
+def _best_split(forest: Forest, leaf: int, j: int, entropy: float) -> tuple[int, float, float]:
     """A feature's first best test: kind, threshold and merit. The kind is LEAF if it has none."""
-    low, high = _extremes(forest, leaf, j)
+    low, high = _value_range(forest, leaf, j)
     nominal = forest.value_starts[j] < forest.value_starts[j + 1]
     best = (LEAF, 0.0, -np.inf)
     for candidate in range(int(high) + 2 if nominal else THRESHOLDS):
@@ -116,14 +118,16 @@ def _best_offer(forest: Forest, leaf: int, j: int, entropy: float) -> tuple[int,
             kind, threshold = AT_MOST, threshold_at(low, high, candidate)
             if not low < threshold < high:
                 continue
-        merit = _gain(forest, _distribute(forest, leaf, j, kind, threshold), entropy)
+        merit = _information_gain(
+            forest, _split_distribution(forest, leaf, j, kind, threshold), entropy
+        )
         if best[0] == LEAF or merit > best[2]:
             best = (kind, threshold, merit)
     return best
 
 
 @helper
-def _extremes(forest: Forest, leaf: int, j: int) -> tuple[float, float]:
+def _value_range(forest: Forest, leaf: int, j: int) -> tuple[float, float]:
     low, high = np.inf, -np.inf
     for observer in forest.observer_of[leaf]:
         if observer != NONE:
@@ -133,9 +137,9 @@ def _extremes(forest: Forest, leaf: int, j: int) -> tuple[float, float]:
 
 
 @helper
-def _distribute(forest: Forest, leaf: int, j: int, kind: int, threshold: float) -> int:
+def _split_distribution(forest: Forest, leaf: int, j: int, kind: int, threshold: float) -> int:
     """Fill `forest.branches` with the class weights that a test implies. Returns their number."""
-    count = int(_extremes(forest, leaf, j)[1]) + 1 if kind == MULTIWAY else 2
+    count = int(_value_range(forest, leaf, j)[1]) + 1 if kind == MULTIWAY else 2
     forest.branches[:count] = 0
     forest.branch_lengths[:count] = 0
     for label, observer in enumerate(forest.observer_of[leaf]):
@@ -144,48 +148,48 @@ def _distribute(forest: Forest, leaf: int, j: int, kind: int, threshold: float) 
         moments, weight = forest.moments[observer], forest.observers[observer].weight
         if kind == MULTIWAY:
             for value in range(int(moments[HIGH, j]) + 1):
-                _assign(forest, value, label, value_count(forest, observer, j, value))
+                _add_to_branch(forest, value, label, value_count(forest, observer, j, value))
         elif kind == EQUALS:
             # Weights are whole numbers, so the difference is exactly the other values' sum.
             # A branch counts a class only if it takes a value up to the class's highest.
-            share = value_count(forest, observer, j, int(threshold))
+            matching = value_count(forest, observer, j, int(threshold))
             if threshold <= moments[HIGH, j]:
-                _assign(forest, 0, label, share)
+                _add_to_branch(forest, 0, label, matching)
             if threshold > 0 or moments[HIGH, j] > 0:
-                _assign(forest, 1, label, weight - share)
+                _add_to_branch(forest, 1, label, weight - matching)
         elif threshold < moments[LOW, j]:
-            _assign(forest, 1, label, weight)
+            _add_to_branch(forest, 1, label, weight)
         elif threshold >= moments[HIGH, j]:
-            _assign(forest, 0, label, weight)
+            _add_to_branch(forest, 0, label, weight)
         else:
             # The detour through `equal` decides the last bits of the children's counts.
-            gap, sigma = threshold - moments[MEAN, j], deviation(moments[SCATTER, j], weight)
-            equal = density(gap, *peak_and_width(sigma)) * weight
-            z = gap / sigma if gap else 0.0
+            diff, sigma = threshold - moments[MEAN, j], deviation(moments[SCATTER, j], weight)
+            equal = density(diff, *peak_and_width(sigma)) * weight
+            z = diff / sigma if diff else 0.0
             less = normal_cdf(z) * weight - equal
-            _assign(forest, 0, label, less + equal)
-            _assign(forest, 1, label, max(weight - equal - less, 0.0))
+            _add_to_branch(forest, 0, label, less + equal)
+            _add_to_branch(forest, 1, label, max(weight - equal - less, 0.0))
     return count
 
 
 @inlined
-def _assign(forest: Forest, branch: int, label: int, weight: float) -> None:
+def _add_to_branch(forest: Forest, branch: int, label: int, weight: float) -> None:
     forest.branches[branch, label] += weight
     forest.branch_lengths[branch] = label + 1
 
 
 @helper
-def _gain(forest: Forest, count: int, entropy: float) -> float:
+def _information_gain(forest: Forest, count: int, entropy: float) -> float:
     branches, lengths = forest.branches, forest.branch_lengths
     total = 0.0
     for branch in range(count):
         total += sum_of(branches[branch], lengths[branch])
-    sizeable, remaining = 0, 0.0
+    large_branches, remaining = 0, 0.0
     for branch in range(count):
         weight = sum_of(branches[branch], lengths[branch])
-        sizeable += weight / total > LEAST_BRANCH_SHARE
+        large_branches += weight / total > MIN_BRANCH_FRACTION
         remaining += weight * _entropy(branches[branch], lengths[branch])
-    return entropy - remaining / total if sizeable >= 2 else -np.inf
+    return entropy - remaining / total if large_branches >= 2 else -np.inf
 
 
 @helper

@@ -18,12 +18,12 @@ from driftlab.learners.moa.forest import (
     OBSERVER,
     SCATTER,
     Forest,
-    Rules,
+    TreeRules,
     enlarged,
-    hang,
+    link_child,
     new_forest,
 )
-from driftlab.learners.moa.stored_counts import counts_state, with_saved_counts
+from driftlab.learners.moa.stored_counts import counts_state, load_counts
 from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
@@ -61,24 +61,29 @@ def forest_state(forest: Forest, heads: Iterable[int]) -> tuple[State, Ints]:
     return state, order
 
 
-def saved_forest(saved: SavedState, schema: Schema, rules: Rules, heads: int, trees: int) -> Forest:
+def load_forest(
+    saved: SavedState, schema: Schema, rules: TreeRules, heads: int, trees: int
+) -> Forest:
     """A forest with so many heads, of which the first have the state's trees."""
     empty = new_forest(schema, rules, heads)
-    nodes = np.concatenate([empty.nodes[:heads], _saved_nodes(saved, schema)])
+    nodes = np.concatenate([empty.nodes[:heads], _load_nodes(saved, schema)])
     _link(nodes, heads, trees, saved)
     counts = saved.weights("counts", "nodes", "classes")
 
-    kept = saved.part("observers")
-    owners = heads + kept.integers("node", "n", below=len(counts))
+    saved_observers = saved.part("observers")
+    owners = heads + saved_observers.integers("node", "n", below=len(counts))
     observer_of = np.full((len(nodes), len(schema.classes)), NONE)
-    observer_of[owners, kept.labels("label", "n")] = np.arange(len(owners))
+    observer_of[owners, saved_observers.labels("label", "n")] = np.arange(len(owners))
     require(np.count_nonzero(observer_of != NONE) == len(owners), "observers")
     nodes["observed"][owners] = 1
     observers, moments = np.ones(len(owners), OBSERVER), enlarged(empty.moments[:0], len(owners))
-    observers["weight"], observers["first_entry"] = kept.weights("weight", "n"), NONE
-    moments[:, LOW], moments[:, HIGH] = kept.rows("lows", "n"), kept.rows("highs", "n")
+    observers["weight"], observers["first_entry"] = saved_observers.weights("weight", "n"), NONE
+    moments[:, LOW], moments[:, HIGH] = (
+        saved_observers.rows("lows", "n"),
+        saved_observers.rows("highs", "n"),
+    )
     for name in ("means", "scatters"):
-        moments[:, _MOMENTS[name]] = kept.floats(name, "n", "features")
+        moments[:, _MOMENTS[name]] = saved_observers.floats(name, "n", "features")
     subsets = enlarged(empty.subsets[:0], len(nodes))
     if size := rules.subset_size:
         subsets[heads:] = saved.integers("subsets", "nodes", size, below=len(schema.features))
@@ -93,7 +98,7 @@ def saved_forest(saved: SavedState, schema: Schema, rules: Rules, heads: int, tr
         free_nodes=np.zeros(len(nodes) + 1, np.int64),
         free_observers=np.zeros(len(owners) + 1, np.int64),
     )
-    return with_saved_counts(forest, kept)
+    return load_counts(forest, saved_observers)
 
 
 def _walk(nodes: np.ndarray, heads: Iterable[int]) -> tuple[Ints, Ints, Ints]:
@@ -102,21 +107,21 @@ def _walk(nodes: np.ndarray, heads: Iterable[int]) -> tuple[Ints, Ints, Ints]:
         nodes[name].tolist() for name in ("first_child", "even", "odd", "alternate", "branch")
     )
     found = [(first_child[head], NONE, 0) for head in heads]
-    for place, (index, _, _) in enumerate(found):
+    for position, (index, _, _) in enumerate(found):
         require(index >= 0 and len(found) <= len(nodes), "a tree")
         if alternate[index] != NONE:
-            found.append((alternate[index], place, ALTERNATE))
+            found.append((alternate[index], position, ALTERNATE))
         children = [first_child[index]]
         for child in children:
             if child != NONE and len(children) <= 2 * len(nodes):
                 children += [even[child], odd[child]]
         by_branch = sorted((branch[child], child) for child in children if child != NONE)
-        found += [(child, place, number) for number, child in by_branch]
+        found += [(child, position, number) for number, child in by_branch]
     order, parents, branches = np.array(found, np.int64).reshape(-1, 3).T
     return order, parents, branches
 
 
-def _saved_nodes(saved: SavedState, schema: Schema) -> np.ndarray:
+def _load_nodes(saved: SavedState, schema: Schema) -> np.ndarray:
     kinds = saved.integers("kind", "nodes", below=HEAD)
     nodes = np.zeros(len(kinds), NODE)
     nodes["kind"] = kinds
@@ -134,23 +139,26 @@ def _link(nodes: np.ndarray, heads: int, trees: int, saved: SavedState) -> None:
     """A parent comes before its child, so there can be no cycle."""
     parents = saved.integers("parent", "nodes", low=NONE)
     branches = saved.integers("branch", "nodes", low=ALTERNATE)
-    places, kinds = np.arange(len(parents)), nodes["kind"][heads:]
-    require(len(parents) >= trees and (parents < places).all(), "parent")
-    require(((parents == NONE) == (places < trees)).all() and not branches[:trees].any(), "a root")
+    positions, kinds = np.arange(len(parents)), nodes["kind"][heads:]
+    require(len(parents) >= trees and (parents < positions).all(), "parent")
+    require(
+        ((parents == NONE) == (positions < trees)).all() and not branches[:trees].any(), "a root"
+    )
     require((kinds[parents[trees:]] != LEAF).all(), "parent")
     require((kinds[branches == ALTERNATE] == LEAF).all(), "an alternate")
     require(
-        len({*zip(parents[trees:], branches[trees:], strict=True)}) == len(places) - trees, "branch"
+        len({*zip(parents[trees:], branches[trees:], strict=True)}) == len(positions) - trees,
+        "branch",
     )
     nodes["branch"][heads:] = np.maximum(branches, 0)
-    nodes["first_child"][:trees] = heads + places[:trees]
+    nodes["first_child"][:trees] = heads + positions[:trees]
     alternates = branches == ALTERNATE
-    nodes["alternate"][heads + parents[alternates]] = heads + places[alternates]
-    children = (places >= trees) & ~alternates
-    _hang_all(nodes, heads + parents[children], heads + places[children])
+    nodes["alternate"][heads + parents[alternates]] = heads + positions[alternates]
+    children = (positions >= trees) & ~alternates
+    _link_children(nodes, heads + parents[children], heads + positions[children])
 
 
 @kernel
-def _hang_all(nodes: np.ndarray, parents: Ints, children: Ints) -> None:
+def _link_children(nodes: np.ndarray, parents: Ints, children: Ints) -> None:
     for at in range(len(children)):
-        hang(nodes, parents[at], children[at])
+        link_child(nodes, parents[at], children[at])

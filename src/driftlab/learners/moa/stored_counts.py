@@ -14,36 +14,36 @@ def counts_state(forest: Forest, observers: Ints) -> State:
     counts = forest.value_counts[observers]
     if not forest.wide:
         return {"value_counts": counts}
-    place_of = np.full(len(forest.observers), NONE)
-    place_of[observers] = np.arange(len(observers))
+    position_of = np.full(len(forest.observers), NONE)
+    position_of[observers] = np.arange(len(observers))
     entries = forest.entries[forest.entries["count"] > 0]
-    entries = entries[place_of[entries["observer"]] != NONE]
-    places, columns = np.nonzero(counts)
+    entries = entries[position_of[entries["observer"]] != NONE]
+    positions, columns = np.nonzero(counts)
     slots = np.r_[_slots_of_columns(forest)[columns], entries["slot"]]
-    owners = np.r_[places, place_of[entries["observer"]]]
+    owners = np.r_[positions, position_of[entries["observer"]]]
     features = np.searchsorted(forest.value_starts, slots, "right") - 1
     listed = {
         "observer": owners,
         "feature": features,
         "value": slots - forest.value_starts[features],
-        "count": np.r_[counts[places, columns], entries["count"]],
+        "count": np.r_[counts[positions, columns], entries["count"]],
     }
     order = np.lexsort((slots, owners))
     return {"listed_counts": {name: array[order] for name, array in listed.items()}}
 
 
-def with_saved_counts(forest: Forest, kept: SavedState) -> Forest:
+def load_counts(forest: Forest, saved: SavedState) -> Forest:
     """From either form, since new values can make a feature wide."""
     starts = forest.value_starts
-    if "listed_counts" in kept:
-        listed = kept.part("listed_counts")
+    if "listed_counts" in saved:
+        listed = saved.part("listed_counts")
         owners = listed.integers("observer", "n", below=len(forest.observers))
         features = listed.integers("feature", "n", below=len(starts) - 1)
         slots = starts[features] + listed.integers("value", "n")
         require((slots < starts[features + 1]).all(), "value")
         counts = listed.weights("count", "n")
     else:
-        table = kept.weights("value_counts", "n", "values")
+        table = saved.weights("value_counts", "n", "values")
         owners, slots = np.nonzero(table)
         counts = table[owners, slots]
     column_of = np.full(starts[-1], NONE)

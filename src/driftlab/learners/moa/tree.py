@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
-from driftlab.jit.reductions import copy_into, first_largest, sum_of
-from driftlab.learners.moa.bayes import FOR_LABEL, FOR_SUMS, bayes_votes
+from driftlab.jit.reductions import argmax, copy_into, sum_of
+from driftlab.learners.moa.bayes import EXACT_FOR_LABEL, EXACT_FOR_SUMS, bayes_votes
 from driftlab.learners.moa.forest import (
     AT_MOST,
     EQUALS,
@@ -20,7 +20,7 @@ from driftlab.learners.moa.observers import observe
 from driftlab.learners.moa.splitting import attempt_split
 
 
-class Answer(NamedTuple):
+class Prediction(NamedTuple):
     """A tree's answer to one row. Training needs the same work, and takes it from here."""
 
     end: int  # of the row's path
@@ -29,7 +29,7 @@ class Answer(NamedTuple):
 
 
 @helper
-def replant(forest: Forest, head: int) -> None:
+def reset_tree(forest: Forest, head: int) -> None:
     """Replace a tree with an empty leaf."""
     discard(forest, forest.nodes[head].first_child)
     forest.nodes[head].first_child = NONE
@@ -59,7 +59,7 @@ def path_end(forest: Forest, index: int, row: Floats) -> tuple[int, int]:
 
 
 @inlined
-def descend(forest: Forest, index: int, row: Floats) -> int:
+def find_leaf(forest: Forest, index: int, row: Floats) -> int:
     return path_end(forest, index, row)[0]
 
 
@@ -67,7 +67,7 @@ def descend(forest: Forest, index: int, row: Floats) -> int:
 def vote(forest: Forest, index: int, row: Floats, exact_from: float) -> int:
     """Fill `forest.votes` for a row whose path ends at this node. Returns how many there are."""
     node = forest.nodes[index]
-    if _trusts_bayes(forest, index):
+    if _uses_naive_bayes(forest, index):
         bayes_votes(forest, index, row, exact_from)
     else:
         for label in range(node.length):
@@ -76,34 +76,38 @@ def vote(forest: Forest, index: int, row: Floats, exact_from: float) -> int:
 
 
 @inlined
-def predict(forest: Forest, index: int, row: Floats) -> Answer:
+def predict(forest: Forest, index: int, row: Floats) -> Prediction:
     """What the tree from this node down makes of a row. Its votes stay in `forest.votes`."""
-    return answer_to(forest, index, row, FOR_SUMS)
+    return predict_with_precision(forest, index, row, EXACT_FOR_SUMS)
 
 
 @helper
-def answer_to(forest: Forest, index: int, row: Floats, exact_from: float) -> Answer:
-    """Like `predict`. With FOR_LABEL the label is as sure, and the votes may be estimates."""
-    end = descend(forest, index, row)
-    label = first_largest(forest.votes, vote(forest, end, row, exact_from))
-    return Answer(end, label, label if _trusts_bayes(forest, end) else NONE)
+def predict_with_precision(
+    forest: Forest, index: int, row: Floats, exact_from: float
+) -> Prediction:
+    """Like `predict`. With EXACT_FOR_LABEL the label is as sure, and the votes may be estimates."""
+    end = find_leaf(forest, index, row)
+    label = argmax(forest.votes, vote(forest, end, row, exact_from))
+    return Prediction(end, label, label if _uses_naive_bayes(forest, end) else NONE)
 
 
 @inlined
-def label_for(forest: Forest, index: int, row: Floats) -> int:
-    return answer_to(forest, index, row, FOR_LABEL).label
+def predict_label(forest: Forest, index: int, row: Floats) -> int:
+    return predict_with_precision(forest, index, row, EXACT_FOR_LABEL).label
 
 
 @helper
-def copy_votes(forest: Forest, answer: Answer, votes: Floats) -> None:
+def copy_votes(forest: Forest, prediction: Prediction, votes: Floats) -> None:
     """Those of the latest answer."""
-    copy_into(votes, forest.votes, forest.nodes[answer.end].length)
+    copy_into(votes, forest.votes, forest.nodes[prediction.end].length)
 
 
 @inlined
-def add_normalised_votes(forest: Forest, answer: Answer, weight: float, totals: Floats) -> None:
+def add_normalised_votes(
+    forest: Forest, prediction: Prediction, weight: float, totals: Floats
+) -> None:
     """Count the latest answer's votes."""
-    length = forest.nodes[answer.end].length
+    length = forest.nodes[prediction.end].length
     total = sum_of(forest.votes, length)
     if total > 0:
         for label in range(length):
@@ -111,19 +115,26 @@ def add_normalised_votes(forest: Forest, answer: Answer, weight: float, totals: 
 
 
 @inlined
-def unvoted(forest: Forest, head: int, row: Floats) -> Answer:
+def locate(forest: Forest, head: int, row: Floats) -> Prediction:
     """Enough of an answer to train on."""
-    return Answer(descend(forest, head, row), NONE, NONE)
+    return Prediction(find_leaf(forest, head, row), NONE, NONE)
 
 
 @inlined
-def train(forest: Forest, answer: Answer, row: Floats, label: int, weight: float) -> None:
-    """Train on the row that `answer` is about."""
-    train_leaf(forest, leaf_for(forest, answer.end, row), answer.bayes_label, row, label, weight)
+def train(forest: Forest, prediction: Prediction, row: Floats, label: int, weight: float) -> None:
+    """Train on the row that `prediction` is about."""
+    train_leaf(
+        forest,
+        get_or_add_leaf(forest, prediction.end, row),
+        prediction.bayes_label,
+        row,
+        label,
+        weight,
+    )
 
 
 @inlined
-def leaf_for(forest: Forest, end: int, row: Floats) -> int:
+def get_or_add_leaf(forest: Forest, end: int, row: Floats) -> int:
     """A path that ends at a new nominal value gets a leaf."""
     return (
         end if forest.nodes[end].kind == LEAF else add_child(forest, end, _branch(forest, end, row))
@@ -137,11 +148,11 @@ def train_leaf(
     """Returns whether the leaf was split or renewed."""
     node, counts = forest.nodes[leaf], forest.counts[leaf]
     if forest.rules.adaptive_leaves:
-        if node.length and first_largest(counts, node.length) == label:
+        if node.length and argmax(counts, node.length) == label:
             node.majority_score += weight
         if bayes_label == NONE:
-            bayes_votes(forest, leaf, row, FOR_LABEL)
-            bayes_label = first_largest(forest.votes, node.length)
+            bayes_votes(forest, leaf, row, EXACT_FOR_LABEL)
+            bayes_label = argmax(forest.votes, node.length)
         if bayes_label == label:
             node.bayes_score += weight
     counts[label] += weight
@@ -159,7 +170,7 @@ def train_leaf(
 
 
 @inlined
-def _trusts_bayes(forest: Forest, index: int) -> bool:
+def _uses_naive_bayes(forest: Forest, index: int) -> bool:
     node = forest.nodes[index]
     return node.kind == LEAF and not node.majority_score > node.bayes_score
 

@@ -8,33 +8,33 @@ from pydantic import Field
 from driftlab._utils.arrays import NO_LABEL, Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.jit.java_random import seeded, shuffle
-from driftlab.jit.reductions import copy_into, first_largest, sum_of
+from driftlab.jit.reductions import argmax, copy_into, sum_of
 from driftlab.jit.references import by_reference
 from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, MoaSettings, TreeSettings
-from driftlab.learners.moa.bayes import FOR_SUMS
-from driftlab.learners.moa.forest import Forest, Rules, has_room
+from driftlab.learners.moa.bayes import EXACT_FOR_SUMS
+from driftlab.learners.moa.forest import Forest, TreeRules, has_capacity
 from driftlab.learners.moa.stored import forest_state
 from driftlab.learners.moa.tree import (
     add_normalised_votes,
-    descend,
+    find_leaf,
+    locate,
     predict,
-    replant,
+    reset_tree,
     train,
-    unvoted,
     vote,
 )
 from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
 FOLDS = 10
-MEMBER = TreeSettings(grace_period=100, split_confidence=0.01)
+MEMBER_SETTINGS = TreeSettings(grace_period=100, split_confidence=0.01)
 
 _FOLD_RANDOM = seeded(1)
 _CHUNK_ROWS, _STORED = range(2)
 
 
-class EnsembleSettings(MoaSettings):
+class AweSettings(MoaSettings):
     chunk_size: int = Field(default=500, ge=FOLDS, le=100_000)
     """Rows on which each tree is trained."""
     members: int = Field(default=15, ge=1, le=10_000)
@@ -44,7 +44,7 @@ class EnsembleSettings(MoaSettings):
 
 
 @by_reference
-class Store(NamedTuple):
+class AweState(NamedTuple):
     members: int
     # The stored trees, lightest first. The next head is free for the candidate.
     heads: Ints
@@ -60,14 +60,14 @@ class Store(NamedTuple):
 class WeightedEnsemble(ForestLearner):
     """The weighted ensemble (Wang and others, 2003), as MOA's AccuracyWeightedEnsemble."""
 
-    settings_class = EnsembleSettings
-    settings: EnsembleSettings
+    settings_class = AweSettings
+    settings: AweSettings
     first_chunk = "chunk_size"
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
         size, trees = self.settings.chunk_size, self.settings.stored + 1
-        self._store = Store(
+        self._awe = AweState(
             members=self.settings.members,
             heads=np.arange(trees, dtype=np.int64),
             weights=np.zeros(trees),
@@ -79,88 +79,90 @@ class WeightedEnsemble(ForestLearner):
         )
 
     def state(self) -> State:
-        store, (filled, stored) = self._store, self._store.counters
+        awe, (filled, stored) = self._awe, self._awe.counters
         return {
-            "trees": forest_state(self._forest, store.heads[:stored])[0],
-            "weights": store.weights[:stored],
-            "rows": store.chunk[:filled],
-            "labels": store.labels[:filled],
+            "trees": forest_state(self._forest, awe.heads[:stored])[0],
+            "weights": awe.weights[:stored],
+            "rows": awe.chunk[:filled],
+            "labels": awe.labels[:filled],
         }
 
     def restore(self, saved: SavedState) -> None:
-        store, weights = self._store, saved.floats("weights", "stored")
-        rows = saved.rows("rows", "n", len(store.labels) - 1)
-        filled, stored = store.counters[:] = len(rows), len(weights)
+        awe, weights = self._awe, saved.floats("weights", "stored")
+        rows = saved.rows("rows", "n", len(awe.labels) - 1)
+        filled, stored = awe.counters[:] = len(rows), len(weights)
         require(stored <= self.settings.stored, "weights")
         self._restore_trees(saved, stored)
-        store.weights[:stored] = weights
-        store.chunk[:filled], store.labels[:filled] = rows, saved.labels("labels", "n")
+        awe.weights[:stored] = weights
+        awe.chunk[:filled], awe.labels[:filled] = rows, saved.labels("labels", "n")
 
-    def _layout(self) -> tuple[Rules, int]:
-        rules = MEMBER.rules(adaptive_leaves=False)._replace(log_votes=self.settings.log_votes)
+    def _rules_and_tree_count(self) -> tuple[TreeRules, int]:
+        rules = MEMBER_SETTINGS.rules(adaptive_leaves=False)._replace(
+            log_votes=self.settings.log_votes
+        )
         return rules, self.settings.stored + 1
 
-    def _advance(self, block: Block) -> tuple[int, int, int]:
-        return _ensemble(self._forest, self._store, block)
+    def _run_until_full(self, block: Block) -> tuple[int, int, int]:
+        return _test_then_train(self._forest, self._awe, block)
 
 
 @kernel
-def _ensemble(forest: Forest, store: Store, block: Block) -> tuple[int, int, int]:
+def _test_then_train(forest: Forest, awe: AweState, block: Block) -> tuple[int, int, int]:
     rows, labels, queries, delayed, predictions, votes, _ = block
-    counters, size, totals = store.counters, len(store.labels), np.empty(len(forest.votes))
+    counters, size, totals = awe.counters, len(awe.labels), np.empty(len(forest.votes))
     # Room for one tree on one chunk.
     nodes = (int(size / forest.rules.grace_period) + 1) * len(forest.branches) + 1
     observers = size if forest.wide else min(size, nodes * len(totals))
     for i in range(len(rows)):
-        if not has_room(forest, nodes, observers):
+        if not has_capacity(forest, nodes, observers):
             return i, nodes, observers
         stored, filled = counters[_STORED], counters[_CHUNK_ROWS]
-        voters = min(stored, store.members)
+        voters = min(stored, awe.members)
         totals[:] = 0
         for at in range(stored - 1, stored - voters - 1, -1):
-            if store.weights[at] > 0:
-                weight = store.weights[at] / (voters + 1)
-                answer = predict(forest, store.heads[at], queries[i])
-                add_normalised_votes(forest, answer, weight, totals)
-                if labels[i] != NO_LABEL and not delayed and store.counted[at] == filled:
-                    length = forest.nodes[answer.end].length
-                    store.errors[at] += _squared_error(forest.votes, length, labels[i])
-                    store.counted[at] += 1
-        predictions[i] = first_largest(totals, len(totals))
+            if awe.weights[at] > 0:
+                weight = awe.weights[at] / (voters + 1)
+                prediction = predict(forest, awe.heads[at], queries[i])
+                add_normalised_votes(forest, prediction, weight, totals)
+                if labels[i] != NO_LABEL and not delayed and awe.counted[at] == filled:
+                    length = forest.nodes[prediction.end].length
+                    awe.errors[at] += _squared_error(forest.votes, length, labels[i])
+                    awe.counted[at] += 1
+        predictions[i] = argmax(totals, len(totals))
         if len(votes):
             copy_into(votes[i], totals, len(totals))
         if labels[i] != NO_LABEL:
-            store.labels[filled] = labels[i]
+            awe.labels[filled] = labels[i]
             for j in range(rows.shape[1]):
-                store.chunk[filled, j] = rows[i, j]
+                awe.chunk[filled, j] = rows[i, j]
             counters[_CHUNK_ROWS] = (filled + 1) % size
             if filled + 1 == size:
-                _end_chunk(forest, store)
+                _end_chunk(forest, awe)
     return len(rows), 0, 0
 
 
 @allocating
-def _end_chunk(forest: Forest, store: Store) -> None:
-    heads, weights, stored = store.heads, store.weights, store.counters[_STORED]
-    everything = np.arange(len(store.labels))
-    random_error = _error_of_guessing(store.labels, len(forest.votes))
-    weights[stored] = _cross_validate(forest, store, heads[stored], random_error)
-    _fit(forest, store, heads[stored], everything)
+def _end_chunk(forest: Forest, awe: AweState) -> None:
+    heads, weights, stored = awe.heads, awe.weights, awe.counters[_STORED]
+    all_rows = np.arange(len(awe.labels))
+    random_error = _random_classifier_error(awe.labels, len(forest.votes))
+    weights[stored] = _cross_validate(forest, awe, heads[stored], random_error)
+    _fit(forest, awe, heads[stored], all_rows)
     for at in range(stored):
-        rest = everything[store.counted[at] :]
-        weights[at] = _weigh(forest, store, heads[at], rest, store.errors[at], random_error)
-        store.errors[at] = store.counted[at] = 0
+        rest = all_rows[awe.counted[at] :]
+        weights[at] = _member_weight(forest, awe, heads[at], rest, awe.errors[at], random_error)
+        awe.errors[at] = awe.counted[at] = 0
     if stored < len(heads) - 1:
-        store.counters[_STORED] += 1
+        awe.counters[_STORED] += 1
     else:
-        _sort(store)
+        _sort_by_weight(awe)
         if weights[0] < weights[stored]:
             heads[0], heads[stored], weights[0] = heads[stored], heads[0], weights[stored]
-    _sort(store)
+    _sort_by_weight(awe)
 
 
 @helper
-def _error_of_guessing(labels: Labels, classes: int) -> float:
+def _random_classifier_error(labels: Labels, classes: int) -> float:
     """MSE_r."""
     error = 0.0
     for label in range(classes):
@@ -173,16 +175,16 @@ def _error_of_guessing(labels: Labels, classes: int) -> float:
 
 
 @allocating
-def _cross_validate(forest: Forest, store: Store, head: int, random_error: float) -> float:
+def _cross_validate(forest: Forest, awe: AweState, head: int, random_error: float) -> float:
     """The mean weight over stratified folds, drawn as Weka draws them."""
-    size = len(store.labels)
+    size = len(awe.labels)
     order, training, testing = np.arange(size), np.arange(size), np.arange(size)
     random = shuffle(_FOLD_RANDOM, order)
     cursor = 1
     while cursor < size:
-        label = store.labels[order[cursor - 1]]
+        label = awe.labels[order[cursor - 1]]
         for at in range(cursor, size):
-            if store.labels[order[at]] == label:
+            if awe.labels[order[at]] == label:
                 order[cursor], order[at] = order[at], order[cursor]
                 cursor += 1
         cursor += 1
@@ -199,32 +201,32 @@ def _cross_validate(forest: Forest, store: Store, head: int, random_error: float
                     training[trained] = order[at]
                     trained += 1
         random = shuffle(random, training[:trained])
-        _fit(forest, store, head, training[:trained])
-        total += _weigh(forest, store, head, testing[:tested], 0.0, random_error)
+        _fit(forest, awe, head, training[:trained])
+        total += _member_weight(forest, awe, head, testing[:tested], 0.0, random_error)
     return total / FOLDS
 
 
 @helper
-def _fit(forest: Forest, store: Store, head: int, rows: Ints) -> None:
-    replant(forest, head)
+def _fit(forest: Forest, awe: AweState, head: int, rows: Ints) -> None:
+    reset_tree(forest, head)
     for row in rows:
-        values = store.chunk[row]
-        train(forest, unvoted(forest, head, values), values, store.labels[row], 1.0)
+        values = awe.chunk[row]
+        train(forest, locate(forest, head, values), values, awe.labels[row], 1.0)
 
 
 @helper
-def _weigh(
-    forest: Forest, store: Store, head: int, rows: Ints, error: float, random_error: float
+def _member_weight(
+    forest: Forest, awe: AweState, head: int, rows: Ints, error: float, random_error: float
 ) -> float:
     """MSE_r - MSE_i. The divisor is the whole chunk even for a fold, which favours a new tree.
 
     `error` is the sum over the rows before these.
     """
     for row in rows:
-        values, label = store.chunk[row], store.labels[row]
-        length = vote(forest, descend(forest, head, values), values, FOR_SUMS)
+        values, label = awe.chunk[row], awe.labels[row]
+        length = vote(forest, find_leaf(forest, head, values), values, EXACT_FOR_SUMS)
         error += _squared_error(forest.votes, length, label)
-    return max(random_error - error / len(store.labels), 0.0)
+    return max(random_error - error / len(awe.labels), 0.0)
 
 
 @inlined
@@ -235,10 +237,10 @@ def _squared_error(votes: Floats, length: int, label: int) -> float:
 
 
 @helper
-def _sort(store: Store) -> None:
+def _sort_by_weight(awe: AweState) -> None:
     """Stably, since the order of equal weights lasts from chunk to chunk."""
-    heads, weights = store.heads, store.weights
-    for end in range(1, store.counters[_STORED]):
+    heads, weights = awe.heads, awe.weights
+    for end in range(1, awe.counters[_STORED]):
         at = end
         while at and weights[at - 1] > weights[at]:
             heads[at - 1], heads[at] = heads[at], heads[at - 1]

@@ -9,18 +9,18 @@ from pydantic import Field
 from driftlab._utils.arrays import NO_LABEL, Floats, Ints, Struct
 from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import allocating, helper, kernel
-from driftlab.jit.reductions import copy_into, first_largest, sum_of
+from driftlab.jit.reductions import argmax, copy_into, sum_of
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.neighbours.search import Points, k_nearest, new_points, put, remove, rescale
-from driftlab.learners.neighbours.stored import points_state, restore_points, saved_scale
+from driftlab.learners.neighbours.stored import load_scale, points_state, restore_points
 from driftlab.learners.neighbours.thinning import remove_oldest
 from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
-FIRST_K, LEAST_K, MOST_K = 16, 5, 39
+INITIAL_K, MIN_K, MAX_K = 16, 5, 39
 NEIGHBOURHOOD, CORE = 50, 5
-RING = 100
-LEAF = 15  # the most cases in a leaf of the original's index
+ERROR_WINDOW = 100
+LEAF_SIZE = 15  # the most cases in a leaf of the original's index
 
 _MONITOR = np.dtype(
     [
@@ -30,8 +30,8 @@ _MONITOR = np.dtype(
         ("full", np.int64),
         ("least_rate", np.float64),  # p_min and s_min
         ("least_deviation", np.float64),
-        ("errors", np.float64, (3, RING)),  # with k - 1, k and k + 1 neighbours
-        ("radii", np.float64, RING),
+        ("errors", np.float64, (3, ERROR_WINDOW)),  # with k - 1, k and k + 1 neighbours
+        ("radii", np.float64, ERROR_WINDOW),
     ]
 )
 
@@ -63,58 +63,74 @@ class IblStreams(Learner):
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
         # A feature with two values is a number with a scale. Those with more need profiles.
-        values = schema.value_counts
-        profiled = {j: count for j, count in enumerate(values) if count > 2}
+        value_counts = schema.value_counts
+        profiled = {j: count for j, count in enumerate(value_counts) if count > 2}
         capacity = max(self.settings.capacity, self.settings.initial_cases)
-        self._cases = new_points(capacity, len(values), profiled, len(schema.classes))
-        self._values = np.array(values, np.int64)
+        self._cases = new_points(capacity, len(value_counts), profiled, len(schema.classes))
+        self._nominal_counts = np.array(value_counts, np.int64)
         # Among the initial cases: the classes' shares for each nominal value, and last for all.
-        self._shares = np.zeros((sum(values) + 1, len(schema.classes)))
+        self._class_distributions = np.zeros((sum(value_counts) + 1, len(schema.classes)))
         self._monitor = np.zeros(1, _MONITOR)
-        self._monitor["k"] = FIRST_K
+        self._monitor["k"] = INITIAL_K
         self._monitor["least_rate"] = self._monitor["least_deviation"] = np.inf
 
     def state(self) -> State:
         return {
             "cases": points_state(self._cases),
-            "value_shares": self._shares[:-1],
-            "class_shares": self._shares[-1],
+            "value_shares": self._class_distributions[:-1],
+            "class_shares": self._class_distributions[-1],
             "monitor": {name: self._monitor[name][0] for name in _MONITOR.fields or ()},
         }
 
     def restore(self, saved: SavedState) -> None:
-        cases, monitor, kept = saved.part("cases"), self._monitor[0], saved.part("monitor")
-        monitor["seen"], monitor["k"] = kept.integer("seen"), kept.integer("k", LEAST_K, MOST_K + 1)
-        monitor["cursor"], monitor["full"] = kept.integer("cursor", 0, RING), kept.integer("full")
+        cases, monitor, saved_monitor = saved.part("cases"), self._monitor[0], saved.part("monitor")
+        monitor["seen"], monitor["k"] = (
+            saved_monitor.integer("seen"),
+            saved_monitor.integer("k", MIN_K, MAX_K + 1),
+        )
+        monitor["cursor"], monitor["full"] = (
+            saved_monitor.integer("cursor", 0, ERROR_WINDOW),
+            saved_monitor.integer("full"),
+        )
         for name in ("least_rate", "least_deviation", "radii"):
-            monitor[name] = kept.floats(name, *_MONITOR[name].shape)
-        monitor["errors"] = kept.floats("errors", 3, RING, within=(0, 1))
+            monitor[name] = saved_monitor.floats(name, *_MONITOR[name].shape)
+        monitor["errors"] = saved_monitor.floats("errors", 3, ERROR_WINDOW, within=(0, 1))
         size, filling = (
             len(cases.rows("values", "n")),
             monitor["seen"] < self.settings.initial_cases,
         )
         require(size == monitor["seen"] if filling else size > 0, "seen")
 
-        shares, scale = self._shares, saved_scale(cases)
-        shares[:-1] = saved.floats("value_shares", "values", "classes", within=(0, 2))
-        shares[-1] = saved.floats("class_shares", "classes", within=(0, 1))
-        _measure_by_shares(self._values, shares, scale, self._cases.profiles)
+        distributions, scale = self._class_distributions, load_scale(cases)
+        distributions[:-1] = saved.floats("value_shares", "values", "classes", within=(0, 2))
+        distributions[-1] = saved.floats("class_shares", "classes", within=(0, 1))
+        _fill_nominal_metric(self._nominal_counts, distributions, scale, self._cases.profiles)
         restore_points(self._cases, cases, scale)
 
     def _run(self, block: Block) -> None:
         initial = self.settings.initial_cases
-        leaf = LEAF if self.settings.bulk_deletion == "spread" else len(self._cases.labels)
-        _learn_cases(self._cases, self._monitor, self._values, self._shares, initial, leaf, block)
+        leaf_size = (
+            LEAF_SIZE if self.settings.bulk_deletion == "spread" else len(self._cases.labels)
+        )
+        _test_then_train(
+            self._cases,
+            self._monitor,
+            self._nominal_counts,
+            self._class_distributions,
+            initial,
+            leaf_size,
+            block,
+        )
 
 
 @kernel
-def _learn_cases(
+def _test_then_train(
     cases: Points,
     monitors: np.ndarray,
-    values: Ints,
-    shares: Floats,
+    value_counts: Ints,
+    distributions: Floats,
     initial_cases: int,
-    leaf: int,
+    leaf_size: int,
     block: Block,
 ) -> None:
     rows, labels, queries, delayed, predictions, votes, alarms = block
@@ -133,66 +149,72 @@ def _learn_cases(
         if not filling:
             if delayed:
                 k_nearest(cases, row, near.slots, near.distances)
-            for ring in range(3):
-                wrong = _classify(cases, near, min(monitor.k + ring - 1, found)) != label
-                monitor.errors[ring, monitor.cursor] = wrong
-            monitor.cursor = (monitor.cursor + 1) % RING
-            monitor.full |= monitor.cursor == RING - 1
-            _edit(cases, monitor, near, row, label)
+            for variant in range(3):
+                wrong = _classify(cases, near, min(monitor.k + variant - 1, found)) != label
+                monitor.errors[variant, monitor.cursor] = wrong
+            monitor.cursor = (monitor.cursor + 1) % ERROR_WINDOW
+            monitor.full |= monitor.cursor == ERROR_WINDOW - 1
+            _edit_case_base(cases, monitor, near, row, label)
         put(cases, cases.size[0], row, label, monitor.seen)
         monitor.seen += 1
         if monitor.seen == initial_cases:
-            _fix_metric(cases, values, shares)
+            _fit_metric(cases, value_counts, distributions)
         if monitor.full:
-            alarms[i] = _answer_drift(cases, monitor, classes, leaf)
+            alarms[i] = _handle_drift(cases, monitor, classes, leaf_size)
         if monitor.full:
             _adapt_k(monitor)
 
 
 @allocating
-def _fix_metric(cases: Points, values: Ints, shares: Floats) -> None:
+def _fit_metric(cases: Points, value_counts: Ints, distributions: Floats) -> None:
     """Numbers count against their range so far, and nominal values by their class shares."""
     size = cases.size[0]
-    origin, scale = np.zeros(len(values)), np.zeros(len(values))
+    origin, scale = np.zeros(len(value_counts)), np.zeros(len(value_counts))
     first_value = 0
-    for j in range(len(values)):
+    for j in range(len(value_counts)):
         column = cases.values[:size, j]
-        if values[j] == 0:
+        if value_counts[j] == 0:
             origin[j], spread = column.min(), column.max() - column.min()
             scale[j] = 1 / spread if spread > 1e-50 else 1
             continue
         for slot in range(size):
-            shares[first_value + int(column[slot]), cases.labels[slot]] += 1
-        first_value += values[j]
+            distributions[first_value + int(column[slot]), cases.labels[slot]] += 1
+        first_value += value_counts[j]
     for slot in range(size):
-        shares[-1, cases.labels[slot]] += 1
-    for counts in shares:
+        distributions[-1, cases.labels[slot]] += 1
+    for counts in distributions:
         total = max(sum_of(counts, len(counts)), 1)
         for label in range(len(counts)):
             counts[label] /= total
-    _measure_by_shares(values, shares, scale, cases.profiles)
+    _fill_nominal_metric(value_counts, distributions, scale, cases.profiles)
     rescale(cases, origin, scale)
 
 
 @kernel
-def _measure_by_shares(values: Ints, shares: Floats, scale: Floats, profiles: Floats) -> None:
+def _fill_nominal_metric(
+    value_counts: Ints, distributions: Floats, scale: Floats, profiles: Floats
+) -> None:
     """Fill in the nominal features' part of the metric. An unseen value has the overall shares."""
-    classes = shares.shape[1]
-    for own in shares:
-        if sum_of(own, classes) == 0:
-            copy_into(own, shares[-1], classes)
+    classes = distributions.shape[1]
+    for distribution in distributions:
+        if sum_of(distribution, classes) == 0:
+            copy_into(distribution, distributions[-1], classes)
     first_value = first_profile = 0
-    for j in range(len(values)):
-        if values[j]:
+    for j in range(len(value_counts)):
+        if value_counts[j]:
             scale[j] = 0
-        if values[j] == 2:
+        if value_counts[j] == 2:
             for label in range(classes):
-                scale[j] += abs(shares[first_value, label] - shares[first_value + 1, label])
-        elif values[j] > 2:
-            for value in range(values[j]):
-                copy_into(profiles[first_profile + value], shares[first_value + value], classes)
-            first_profile += values[j]
-        first_value += values[j]
+                scale[j] += abs(
+                    distributions[first_value, label] - distributions[first_value + 1, label]
+                )
+        elif value_counts[j] > 2:
+            for value in range(value_counts[j]):
+                copy_into(
+                    profiles[first_profile + value], distributions[first_value + value], classes
+                )
+            first_profile += value_counts[j]
+        first_value += value_counts[j]
 
 
 @helper
@@ -201,11 +223,13 @@ def _classify(cases: Points, near: Neighbours, k: int) -> int:
     near.votes[:] = 0
     for slot in near.slots[: 1 if near.distances[0] == 0 else k]:
         near.votes[cases.labels[slot]] += 1
-    return first_largest(near.votes, len(near.votes))
+    return argmax(near.votes, len(near.votes))
 
 
 @helper
-def _edit(cases: Points, monitor: Struct, near: Neighbours, row: Floats, label: int) -> None:
+def _edit_case_base(
+    cases: Points, monitor: Struct, near: Neighbours, row: Floats, label: int
+) -> None:
     """Delete the old cases near a new row that it contradicts, or that it makes redundant."""
     if cases.size[0] < NEIGHBOURHOOD:
         return
@@ -229,31 +253,29 @@ def _delete_outdated(cases: Points, monitor: Struct, near: Neighbours, label: in
     The panel is the new row and the CORE newest of its neighbours. Only those of the CORE nearest
     that are in the older half of the neighbourhood can go.
     """
-    slots, panel = near.slots, near.votes
-    panel[:] = 0
-    panel[label] = 1
+    slots, class_votes = near.slots, near.votes
+    class_votes[:] = 0
+    class_votes[label] = 1
     deletable = agreeing = 0  # the first has a bit for each of the nearest
-    for nearness, slot in enumerate(slots):
+    for rank, slot in enumerate(slots):
         newer = 0
         for other in slots:
             newer += cases.arrivals[other] > cases.arrivals[slot]
-        panel[cases.labels[slot]] += newer < CORE
+        class_votes[cases.labels[slot]] += newer < CORE
         agreeing += cases.labels[slot] == label
-        if nearness < CORE and newer >= NEIGHBOURHOOD // 2:
-            deletable |= 1 << nearness
-    support, panel[label] = panel[label], 0
-    lead = (support - panel[first_largest(panel, len(panel))]) / (CORE + 1)
-    contradicts = lead > 1 / (len(panel) + 1)
-    dense = math.sqrt(near.distances[CORE - 1]) < sum_of(monitor.radii, RING) / RING
+        if rank < CORE and newer >= NEIGHBOURHOOD // 2:
+            deletable |= 1 << rank
+    support, class_votes[label] = class_votes[label], 0
+    margin = (support - class_votes[argmax(class_votes, len(class_votes))]) / (CORE + 1)
+    contradicts = margin > 1 / (len(class_votes) + 1)
+    dense = math.sqrt(near.distances[CORE - 1]) < sum_of(monitor.radii, ERROR_WINDOW) / ERROR_WINDOW
     redundant = support == CORE + 1 and agreeing >= NEIGHBOURHOOD - 1 and dense
     deleted = False
-    for nearness in range(CORE):
-        slot = slots[nearness]
-        if deletable >> nearness & 1 and (
-            redundant or (contradicts and cases.labels[slot] != label)
-        ):
+    for rank in range(CORE):
+        slot = slots[rank]
+        if deletable >> rank & 1 and (redundant or (contradicts and cases.labels[slot] != label)):
             moved_from = remove(cases, slot)
-            for farther in range(nearness + 1, CORE):
+            for farther in range(rank + 1, CORE):
                 if slots[farther] == moved_from:
                     slots[farther] = slot
             deleted = True
@@ -261,27 +283,27 @@ def _delete_outdated(cases: Points, monitor: Struct, near: Neighbours, label: in
 
 
 @allocating
-def _answer_drift(cases: Points, monitor: Struct, classes: int, leaf: int) -> bool:
+def _handle_drift(cases: Points, monitor: Struct, classes: int, leaf_size: int) -> bool:
     """After a sharp rise in the error, forget a matching share of the cases, oldest first."""
     errors = monitor.errors[1]
-    rate = sum_of(errors, RING) / RING
-    deviation = math.sqrt(rate * (1 - rate) / RING)
+    rate = sum_of(errors, ERROR_WINDOW) / ERROR_WINDOW
+    deviation = math.sqrt(rate * (1 - rate) / ERROR_WINDOW)
     if rate + deviation < monitor.least_rate + monitor.least_deviation:
         monitor.least_rate, monitor.least_deviation = rate, deviation
-    least = monitor.least_rate
-    if not (rate + deviation > least + 4 * monitor.least_deviation and rate - least > 0.25):
+    min_rate = monitor.least_rate
+    if not (rate + deviation > min_rate + 4 * monitor.least_deviation and rate - min_rate > 0.25):
         return False
     recent = 0.0
     for back in range(10):
-        recent += errors[(monitor.cursor - back) % RING]
-    share = recent / 10 - least
-    if share <= 0.25:
+        recent += errors[(monitor.cursor - back) % ERROR_WINDOW]
+    fraction = recent / 10 - min_rate
+    if fraction <= 0.25:
         return False
-    if 1 - rate <= 1 / classes or 1 - least - share <= 1 / classes:
-        share = 1.0
-    count = min(int(share * cases.size[0]), cases.size[0] - NEIGHBOURHOOD)
+    if 1 - rate <= 1 / classes or 1 - min_rate - fraction <= 1 / classes:
+        fraction = 1.0
+    count = min(int(fraction * cases.size[0]), cases.size[0] - NEIGHBOURHOOD)
     if count > 0:
-        remove_oldest(cases, count, leaf)
+        remove_oldest(cases, count, leaf_size)
         _reset(monitor)
     return count > 0
 
@@ -289,8 +311,8 @@ def _answer_drift(cases: Points, monitor: Struct, classes: int, leaf: int) -> bo
 @helper
 def _adapt_k(monitor: Struct) -> None:
     for step in (-1, 1):
-        if sum_of(monitor.errors[1 + step], RING) < sum_of(monitor.errors[1], RING):
-            if LEAST_K <= monitor.k + step <= MOST_K:
+        if sum_of(monitor.errors[1 + step], ERROR_WINDOW) < sum_of(monitor.errors[1], ERROR_WINDOW):
+            if MIN_K <= monitor.k + step <= MAX_K:
                 monitor.k += step
             _reset(monitor)
             return

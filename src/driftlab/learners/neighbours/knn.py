@@ -10,7 +10,7 @@ from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.reductions import copy_into
 from driftlab.learners.base import Block, Learner
-from driftlab.learners.neighbours.scaling import Ranges, Scaling, follow_ranges, new_scaled_points
+from driftlab.learners.neighbours.scaling import Ranges, Scaling, new_scaled_points, update_ranges
 from driftlab.learners.neighbours.search import Points, k_nearest, nearest, put
 from driftlab.learners.neighbours.stored import (
     points_state,
@@ -58,14 +58,16 @@ class WindowKnn(Learner):
         require(self._points.size[0] == min(self._seen, self.settings.window), "seen")
 
     def _run(self, block: Block) -> None:
-        self._seen = _slide(self._points, self._ranges, self._seen, self.settings.k, block)
+        self._seen = _test_then_train(
+            self._points, self._ranges, self._seen, self.settings.k, block
+        )
 
 
 @kernel
-def _slide(points: Points, ranges: Ranges, seen: int, k: int, block: Block) -> int:
+def _test_then_train(points: Points, ranges: Ranges, seen: int, k: int, block: Block) -> int:
     rows, labels, queries, _, predictions, votes, _ = block
     slots, distances = np.empty(k, np.int64), np.empty(k)
-    tally = np.zeros(votes.shape[1], np.int64)
+    counts = np.zeros(votes.shape[1], np.int64)
     for i in range(len(rows)):
         if seen == 0:
             predictions[i] = NO_LABEL
@@ -75,12 +77,12 @@ def _slide(points: Points, ranges: Ranges, seen: int, k: int, block: Block) -> i
                 votes[i, predictions[i]] = 1
         else:
             found = k_nearest(points, queries[i], slots, distances)
-            predictions[i] = _vote(points, slots[:found], tally)
+            predictions[i] = _vote(points, slots[:found], counts)
             if len(votes):
-                copy_into(votes[i], tally, len(tally))
+                copy_into(votes[i], counts, len(counts))
         if labels[i] != NO_LABEL:
             put(points, seen % len(points.labels), rows[i], labels[i], seen)
-            follow_ranges(ranges, points, rows[i], seen)
+            update_ranges(ranges, points, rows[i], seen)
             seen += 1
     return seen
 

@@ -14,7 +14,7 @@ from driftlab.streams.schema import Schema
 
 Scaling = Literal["recent", "running", "whole"]
 
-RENEWAL_ROWS = 100
+RESCALING_PERIOD = 100
 RECENT_ROWS = 1000
 
 SPAN = math.pi / 2
@@ -22,7 +22,7 @@ SPAN = math.pi / 2
 
 @by_reference
 class Ranges(NamedTuple):
-    """Each feature's extremes, in periods of RENEWAL_ROWS rows."""
+    """Each feature's extremes, in periods of RESCALING_PERIOD rows."""
 
     frozen: bool
     forgets: bool
@@ -34,7 +34,7 @@ class Ranges(NamedTuple):
 
 def new_scaled_points(schema: Schema, scaling: Scaling, capacity: int) -> tuple[Points, Ranges]:
     features = len(schema.features)
-    shape = (RECENT_ROWS // RENEWAL_ROWS if scaling == "recent" else 1, features)
+    shape = (RECENT_ROWS // RESCALING_PERIOD if scaling == "recent" else 1, features)
     points = new_points(capacity, features)
     if scaling == "whole":
         for j, feature in enumerate(schema.features):
@@ -49,21 +49,21 @@ def new_scaled_points(schema: Schema, scaling: Scaling, capacity: int) -> tuple[
 
 
 @inlined
-def follow_ranges(ranges: Ranges, points: Points, row: Floats, earlier_rows: int) -> None:
+def update_ranges(ranges: Ranges, points: Points, row: Floats, rows_seen: int) -> None:
     """Take in a learned row, and rescale the points when that is due.
 
     A feature without spread keeps its scale. That is 0 at first, so units never matter.
     """
     if ranges.frozen:
         return
-    period = earlier_rows // RENEWAL_ROWS % len(ranges.lows)
+    period = rows_seen // RESCALING_PERIOD % len(ranges.lows)
     low, high = ranges.lows[period], ranges.highs[period]
-    if ranges.forgets and earlier_rows % RENEWAL_ROWS == 0:
+    if ranges.forgets and rows_seen % RESCALING_PERIOD == 0:
         low[:] = np.inf
         high[:] = -np.inf
     for j in range(len(row)):
         low[j], high[j] = min(low[j], row[j]), max(high[j], row[j])
-    if earlier_rows >= RENEWAL_ROWS and (earlier_rows + 1) % RENEWAL_ROWS:
+    if rows_seen >= RESCALING_PERIOD and (rows_seen + 1) % RESCALING_PERIOD:
         return
     for j in range(len(row)):
         least, most = np.inf, -np.inf

@@ -16,15 +16,15 @@ import numpy as np
 from driftlab._utils.arrays import Floats, Ints, Labels, Singles
 from driftlab.jit.decorators import approximate, helper, inlined
 from driftlab.jit.lanes import (
-    SINGLES,
+    F32_LANES,
     aligned_zeros,
-    at_most,
     broadcast,
-    fused,
-    least_lane,
-    lesser,
+    fma,
+    less_equal_mask,
     load,
-    set_bits,
+    minimum,
+    popcount,
+    reduce_min,
     store,
     trailing_zeros,
 )
@@ -33,7 +33,7 @@ from driftlab.jit.references import by_reference
 # Clipping keeps float32 sums finite, and only shortens distances, so the bound stays one.
 _CLIP = 1e15
 _UNDERFLOW = 1e-30
-_STRIDE = 4 * SINGLES
+_STRIDE = 4 * F32_LANES
 _FAR = 1e38
 
 
@@ -62,7 +62,7 @@ def new_points(
 ) -> Points:
     """`profiled` gives the number of values of each feature that has profiles."""
     starts = np.cumsum([0, *profiled.values()])
-    padded = capacity + -capacity % _STRIDE + SINGLES
+    padded = capacity + -capacity % _STRIDE + F32_LANES
     return Points(
         size=np.zeros(1, np.int64),
         values=np.zeros((capacity, features)),
@@ -107,12 +107,12 @@ def remove(points: Points, slot: int) -> int:
 @helper
 def keep_only(points: Points, slots: Ints) -> None:
     """Close up on the points in `slots`, which ascend."""
-    for to, slot in enumerate(slots):
-        points.labels[to] = points.labels[slot]
-        points.arrivals[to] = points.arrivals[slot]
-        points.norms[to] = points.norms[slot]
-        if to != slot:
-            old, new = points.values[slot], points.values[to]
+    for target, slot in enumerate(slots):
+        points.labels[target] = points.labels[slot]
+        points.arrivals[target] = points.arrivals[slot]
+        points.norms[target] = points.norms[slot]
+        if target != slot:
+            old, new = points.values[slot], points.values[target]
             for j in range(len(old)):
                 new[j] = old[j]
     # Most of a compaction's survivors are neighbours at the end, and move as one copy.
@@ -121,9 +121,9 @@ def keep_only(points: Points, slots: Ints) -> None:
         tail -= 1
     for j in range(len(points.scale) if len(slots) else 0):
         column = points.columns[j]
-        for to in range(tail):
-            column[to] = column[slots[to]]
-        for offset in range(0, len(slots) - tail, SINGLES):
+        for target in range(tail):
+            column[target] = column[slots[target]]
+        for offset in range(0, len(slots) - tail, F32_LANES):
             store(column, tail + offset, load(column, slots[tail] + offset))
     points.norms[len(slots) : points.size[0]] = _FAR
     points.size[0] = len(slots)
@@ -140,7 +140,7 @@ def rescale(points: Points, origin: Floats, scale: Floats) -> None:
             for slot in range(size):
                 points.columns[j, slot] = _coordinate(points.values[slot, j], origin[j], scale[j])
     if changed:
-        _renew_norms(points)
+        _update_norms(points)
 
 
 @inlined
@@ -148,16 +148,16 @@ def distance(points: Points, slot: int, row: Floats) -> float:
     """The squared distance that defines "nearest"."""
     total = 0.0
     for j in range(len(row)):
-        gap = (row[j] - points.values[slot, j]) * points.scale[j]
-        total += gap * gap
+        diff = (row[j] - points.values[slot, j]) * points.scale[j]
+        total += diff * diff
     for n in range(len(points.profiled)):
         j, start = points.profiled[n]
         own = points.profiles[start + int(row[j])]
         other = points.profiles[start + int(points.values[slot, j])]
-        gap = 0.0
+        diff = 0.0
         for at in range(len(own)):
-            gap += abs(own[at] - other[at])
-        total += gap * gap
+            diff += abs(own[at] - other[at])
+        total += diff * diff
     return total
 
 
@@ -167,27 +167,27 @@ def nearest(points: Points, row: Floats) -> int:
     size = points.size[0]
     if size == 0:
         return -1
-    best = _next_within(points, 0, _bound_distances(points, row))
-    least = distance(points, best, row)
-    slot = _next_within(points, 0, least)
+    best = _next_within(points, 0, _compute_lower_bounds(points, row))
+    best_distance = distance(points, best, row)
+    slot = _next_within(points, 0, best_distance)
     while slot < size:
         if slot != best:
-            measured = distance(points, slot, row)
-            if _precedes(points, measured, slot, least, best):
-                best, least = slot, measured
-        slot = _next_within(points, slot + 1, least)
+            candidate_distance = distance(points, slot, row)
+            if _precedes(points, candidate_distance, slot, best_distance, best):
+                best, best_distance = slot, candidate_distance
+        slot = _next_within(points, slot + 1, best_distance)
     return best
 
 
 @inlined
-def oldest_as_near(points: Points, row: Floats, best: int) -> int:
+def oldest_tied_with(points: Points, row: Floats, best: int) -> int:
     """Follows `nearest`, for those who compare roots: two squared distances can have one root."""
-    least = distance(points, best, row)
-    limit = least * (1 + 1e-6)
+    best_distance = distance(points, best, row)
+    limit = best_distance * (1 + 1e-6)
     slot = _next_within(points, 0, limit)
     while slot < points.size[0]:
         older = points.arrivals[slot] < points.arrivals[best]
-        if older and np.sqrt(distance(points, slot, row)) == np.sqrt(least):
+        if older and np.sqrt(distance(points, slot, row)) == np.sqrt(best_distance):
             best = slot
         slot = _next_within(points, slot + 1, limit)
     return best
@@ -207,85 +207,85 @@ def nearest_by_class(points: Points, row: Floats, distances: Floats) -> None:
 def k_nearest(points: Points, row: Floats, slots: Ints, distances: Floats) -> int:
     """Fill `slots` and `distances`, nearest first. Returns how many points there were for them."""
     size = points.size[0]
-    wanted = min(len(slots), size)
-    if wanted == 0:
+    k = min(len(slots), size)
+    if k == 0:
         return 0
-    _bound_distances(points, row)
+    _compute_lower_bounds(points, row)
     # Measuring the likeliest points first leaves few others that could still displace one.
-    likely, found = _limit_for(points, wanted), 0
+    cutoff, found = _bound_cutoff(points, k), 0
     for first_pass in (True, False):
-        slot = _next_within(points, 0, likely if first_pass else distances[wanted - 1])
+        slot = _next_within(points, 0, cutoff if first_pass else distances[k - 1])
         while slot < size:
-            if first_pass or points.bounds[slot] > likely:
-                found = _insert(points, slot, row, slots[:wanted], distances, found)
-            slot = _next_within(points, slot + 1, likely if first_pass else distances[wanted - 1])
-    return wanted
+            if first_pass or points.bounds[slot] > cutoff:
+                found = _insert(points, slot, row, slots[:k], distances, found)
+            slot = _next_within(points, slot + 1, cutoff if first_pass else distances[k - 1])
+    return k
 
 
 @inlined
 def _insert(
     points: Points, slot: int, row: Floats, slots: Ints, distances: Floats, found: int
 ) -> int:
-    measured, at = distance(points, slot, row), found
-    while at and _precedes(points, measured, slot, distances[at - 1], slots[at - 1]):
+    candidate_distance, at = distance(points, slot, row), found
+    while at and _precedes(points, candidate_distance, slot, distances[at - 1], slots[at - 1]):
         if at < len(slots):
             slots[at], distances[at] = slots[at - 1], distances[at - 1]
         at -= 1
     if at < len(slots):
-        slots[at], distances[at] = slot, measured
+        slots[at], distances[at] = slot, candidate_distance
     return min(found + 1, len(slots))
 
 
 @helper
-def _limit_for(points: Points, wanted: int) -> np.float32:
-    """A limit with `wanted` bounds within it, or a few more, by bisection of its logarithm."""
+def _bound_cutoff(points: Points, k: int) -> np.float32:
+    """A limit with `k` bounds within it, or a few more, by bisection of its logarithm."""
     low, high = np.float32(_UNDERFLOW), np.float32(_FAR / 2)
     for _ in range(16):
         middle = np.float32(np.sqrt(low) * np.sqrt(high))
         count = 0
-        for start in range(0, points.size[0], SINGLES):
-            count += set_bits(at_most(load(points.bounds, start), broadcast(middle)))
-        if count < wanted:
+        for start in range(0, points.size[0], F32_LANES):
+            count += popcount(less_equal_mask(load(points.bounds, start), broadcast(middle)))
+        if count < k:
             low = middle
         else:
             high = middle
-            if count <= wanted + wanted // 4 + 2:
+            if count <= k + k // 4 + 2:
                 break
     return high
 
 
 @inlined
-def _bound_distances(points: Points, row: Floats) -> float:
+def _compute_lower_bounds(points: Points, row: Floats) -> float:
     """Fill `points.bounds`, and return the least of them."""
     features, factors, norms, bounds = points.features, points.factors, points.norms, points.bounds
     for j in range(len(row)):
         factors[j] = _coordinate(row[j], points.origin[j], points.scale[j])
-    own_norm = broadcast(np.float32(_reduced_norm(factors) - _UNDERFLOW))
+    query_norm = broadcast(np.float32(_reduced_norm(factors) - _UNDERFLOW))
     used = 0
     for j in range(len(row)):
         coordinate = factors[j]
         features[used], factors[used] = j, -2 * coordinate
         used += coordinate != 0
 
-    least = broadcast(np.float32(np.inf))
+    smallest = broadcast(np.float32(np.inf))
     # Each search starts where the one before ended, whose last columns are still in the cache.
     last, backwards = (points.size[0] - 1) // _STRIDE * _STRIDE, points.size[0] % 2
     for step in range(0, points.size[0], _STRIDE):
         first = last - step if backwards else step
         # Four independent sums keep the processor's multipliers busy.
-        second, third, fourth = first + SINGLES, first + 2 * SINGLES, first + 3 * SINGLES
-        a, b = load(norms, first) + own_norm, load(norms, second) + own_norm
-        c, d = load(norms, third) + own_norm, load(norms, fourth) + own_norm
+        second, third, fourth = first + F32_LANES, first + 2 * F32_LANES, first + 3 * F32_LANES
+        a, b = load(norms, first) + query_norm, load(norms, second) + query_norm
+        c, d = load(norms, third) + query_norm, load(norms, fourth) + query_norm
         for n in range(used):
             column, factor = points.columns[np.uint64(features[n])], broadcast(factors[n])
-            a, b = fused(factor, load(column, first), a), fused(factor, load(column, second), b)
-            c, d = fused(factor, load(column, third), c), fused(factor, load(column, fourth), d)
+            a, b = fma(factor, load(column, first), a), fma(factor, load(column, second), b)
+            c, d = fma(factor, load(column, third), c), fma(factor, load(column, fourth), d)
         store(bounds, first, a)
         store(bounds, second, b)
         store(bounds, third, c)
         store(bounds, fourth, d)
-        least = lesser(least, lesser(lesser(a, b), lesser(c, d)))
-    return least_lane(least)
+        smallest = minimum(smallest, minimum(minimum(a, b), minimum(c, d)))
+    return reduce_min(smallest)
 
 
 @inlined
@@ -295,8 +295,8 @@ def _next_within(points: Points, slot: int, limit: float | np.float32) -> int:
     start, skipped = slot // _STRIDE * _STRIDE, slot % _STRIDE
     while start < size:
         within = 0
-        for lane in range(0, _STRIDE, SINGLES):
-            within |= at_most(load(bounds, start + lane), limits) << lane
+        for lane in range(0, _STRIDE, F32_LANES):
+            within |= less_equal_mask(load(bounds, start + lane), limits) << lane
         within &= -1 << skipped
         if within:
             return start + trailing_zeros(within)
@@ -317,7 +317,7 @@ def _coordinate(value: float, origin: float, scale: float) -> np.float32:
 
 
 @helper
-def _allowance(features: int) -> float:
+def _rounding_factor(features: int) -> float:
     """What remains of a norm once twice the worst error of the float32 sums is taken off."""
     return 1 - (3 * features + 16) * 2.0**-23
 
@@ -327,15 +327,15 @@ def _reduced_norm(coordinates: Singles) -> float:
     total = np.float32(0)
     for j in range(len(coordinates)):
         total += coordinates[j] * coordinates[j]
-    return float(total) * _allowance(len(coordinates))
+    return float(total) * _rounding_factor(len(coordinates))
 
 
 @approximate
-def _renew_norms(points: Points) -> None:
+def _update_norms(points: Points) -> None:
     norms = points.norms[: points.size[0]]
     norms[:] = 0
-    allowance = np.float32(_allowance(len(points.scale)))
+    rounding_factor = np.float32(_rounding_factor(len(points.scale)))
     for j in range(len(points.scale)):
         column = points.columns[j]
         for slot in range(len(norms)):
-            norms[slot] += allowance * column[slot] * column[slot]
+            norms[slot] += rounding_factor * column[slot] * column[slot]

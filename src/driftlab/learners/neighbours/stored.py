@@ -12,10 +12,10 @@ _BOUNDED = (-2 * LARGEST, 2 * LARGEST)  # with room for the rounding of a cluste
 
 
 def points_state(points: Points) -> State:
-    held = {
+    arrays = {
         name: getattr(points, name)[: points.size[0]] for name in ("values", "labels", "arrivals")
     }
-    return held | {"origin": points.origin, "scale": points.scale}
+    return arrays | {"origin": points.origin, "scale": points.scale}
 
 
 def restore_points(points: Points, saved: SavedState, scale: Floats | None = None) -> None:
@@ -23,11 +23,11 @@ def restore_points(points: Points, saved: SavedState, scale: Floats | None = Non
     values = saved.floats("values", "n", "features", within=_BOUNDED)
     require(len(values) <= len(points.labels), "values")
     points.origin[:] = saved.floats("origin", "features", within=_BOUNDED)
-    points.scale[:] = saved_scale(saved) if scale is None else scale
+    points.scale[:] = load_scale(saved) if scale is None else scale
     _put_all(points, values, saved.labels("labels", "n"), saved.integers("arrivals", "n"))
 
 
-def saved_scale(saved: SavedState) -> Floats:
+def load_scale(saved: SavedState) -> Floats:
     return saved.floats("scale", "features", within=(0, 1e51))
 
 

@@ -4,15 +4,15 @@ import numpy as np
 
 from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import allocating, helper
-from driftlab.jit.reductions import first_largest
+from driftlab.jit.reductions import argmax
 from driftlab.learners.neighbours.search import Points, distance, keep_only
 
 
 @allocating
-def remove_oldest(points: Points, count: int, leaf: int) -> None:
-    """Halve the points into regions of at most `leaf`. Each gives up its share, oldest first."""
+def remove_oldest(points: Points, count: int, leaf_size: int) -> None:
+    """Halve the points into regions of at most `leaf_size`. Each gives up its share, oldest first."""
     size = points.size[0]
-    slots, stays = np.arange(size), np.ones(size, np.bool_)
+    slots, keep = np.arange(size), np.ones(size, np.bool_)
     keys = np.zeros(size)
     ends = np.empty(64, np.int64)  # a stack: the ends of the regions that are still to be done
     start, depth, ends[0] = 0, 0, size
@@ -21,26 +21,26 @@ def remove_oldest(points: Points, count: int, leaf: int) -> None:
         region = slots[start:end]
         keys[: len(region)] = 0
         _sort(points, region, keys)
-        if len(region) > leaf:
-            _place_between_pivots(points, region, keys)
+        if len(region) > leaf_size:
+            _project_on_pivots(points, region, keys)
             _sort(points, region, keys)
             depth += 1
             ends[depth] = start + len(region) // 2
         else:
             for slot in region[: count * end // size - count * start // size]:
-                stays[slot] = False
+                keep[slot] = False
             start, depth = end, depth - 1
-    keep_only(points, np.flatnonzero(stays))
+    keep_only(points, np.flatnonzero(keep))
 
 
 @helper
-def _place_between_pivots(points: Points, region: Ints, keys: Floats) -> None:
+def _project_on_pivots(points: Points, region: Ints, keys: Floats) -> None:
     """One pivot is the point farthest from the oldest, and the other the farthest from that."""
     pivot = region[0]
     for _ in range(2):
         for n, slot in enumerate(region):
             keys[n] = np.sqrt(distance(points, slot, points.values[pivot]))
-        pivot = region[first_largest(keys, len(region))]
+        pivot = region[argmax(keys, len(region))]
     for n, slot in enumerate(region):
         keys[n] -= np.sqrt(distance(points, slot, points.values[pivot]))
 

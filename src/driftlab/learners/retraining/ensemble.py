@@ -7,7 +7,7 @@ from pydantic import Field
 
 from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.learners.batch.model import FittedModel, WeightedVote
-from driftlab.learners.batch.stored import saved_model
+from driftlab.learners.batch.stored import load_model
 from driftlab.learners.retraining.recent_rows import RecentRows
 from driftlab.learners.retraining.strategy import Strategy, StrategySettings
 from driftlab.state import SavedState, State
@@ -16,7 +16,7 @@ from driftlab.streams.schema import Schema
 FOLDS = 5
 
 
-class EnsembleSettings(StrategySettings):
+class ChunkEnsembleSettings(StrategySettings):
     chunk_size: int = Field(default=500, ge=FOLDS, le=1_000_000)
     """The most rows on which one member is fitted."""
     members: int = Field(default=8, ge=1, le=1000)
@@ -29,8 +29,8 @@ class EnsembleSettings(StrategySettings):
 class ChunkEnsemble(Strategy):
     """The accuracy-weighted ensemble (Wang and others, 2003) over any base learner."""
 
-    settings_class = EnsembleSettings
-    settings: EnsembleSettings
+    settings_class = ChunkEnsembleSettings
+    settings: ChunkEnsembleSettings
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
@@ -45,17 +45,17 @@ class ChunkEnsemble(Strategy):
         super().restore(saved)
         self._chunk.restore(saved.part("chunk"), self._seen)
         members = saved.parts("members", self.settings.members)
-        self._members = [saved_model(member, self.schema) for member in members]
+        self._members = [load_model(member, self.schema) for member in members]
 
     def _period(self) -> int | None:
         every_chunk = self.settings.chunk_size if self.settings.refit == "chunk" else None
         return super()._period() or every_chunk
 
-    def _remember(self, rows: Floats, labels: Labels) -> None:
+    def _store_rows(self, rows: Floats, labels: Labels) -> None:
         self._chunk.extend(rows, labels)
 
     def _refit(self) -> tuple[FittedModel, Ints]:
-        rows, labels, numbers = self._chunk.contents()
+        rows, labels, row_numbers = self._chunk.contents()
         self._chunk.size = 0  # chunks never overlap, so no member is weighed on its own rows
         newest, folds = self._base.fit(rows, labels), np.arange(len(rows)) % FOLDS
         newest_error = sum(
@@ -67,13 +67,13 @@ class ChunkEnsemble(Strategy):
             for fold, others in enumerate(folds != np.arange(FOLDS)[:, None])
         )
         errors = [newest_error, *(_squared_error(member, rows, labels) for member in self._members)]
-        shares = np.bincount(labels) / len(labels)
-        weights = (shares * (1 - shares) ** 2).sum() - np.array(errors) / len(rows)  # MSE_r - MSE_i
+        priors = np.bincount(labels) / len(labels)
+        weights = (priors * (1 - priors) ** 2).sum() - np.array(errors) / len(rows)  # MSE_r - MSE_i
         candidates = [newest, *self._members]
         best = np.argsort(-weights, kind="stable")[: self.settings.members]
         self._members = [candidates[at] for at in best]
         voters = [(weights[at], candidates[at]) for at in best if weights[at] > 0]
-        return WeightedVote(voters) if voters else newest, numbers
+        return WeightedVote(voters) if voters else newest, row_numbers
 
 
 def _squared_error(model: FittedModel, rows: Floats, labels: Labels) -> float:

@@ -23,9 +23,9 @@ class RecentRows:
 
     def contents(self) -> tuple[Floats, Labels, Ints]:
         """The rows, their labels and their numbers, oldest first."""
-        numbers = np.arange(self._seen - self.size, self._seen)
-        slots = numbers % len(self._labels)
-        return self._rows.take(slots, axis=0), self._labels[slots], numbers
+        row_numbers = np.arange(self._seen - self.size, self._seen)
+        slots = row_numbers % len(self._labels)
+        return self._rows.take(slots, axis=0), self._labels[slots], row_numbers
 
     def state(self) -> State:
         rows, labels, _ = self.contents()

@@ -11,8 +11,8 @@ from driftlab._utils.settings import Settings
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.batch.base_learner import Base, BaseLearner
 from driftlab.learners.batch.model import FittedModel
-from driftlab.learners.batch.stored import saved_model
-from driftlab.learners.retraining.trigger import LONG_RUN, first_drop
+from driftlab.learners.batch.stored import load_model
+from driftlab.learners.retraining.trigger import LONG_RUN_HORIZONS, first_drop
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
@@ -77,17 +77,17 @@ class Strategy(Learner):
         self._outcomes = saved.flags("outcomes", "n")
         self._training = saved.integers("training", "used", below=self._seen)
         for part in saved.parts("models", most=1):
-            self._model = saved_model(part, self.schema)
+            self._model = load_model(part, self.schema)
 
     @abstractmethod
-    def _remember(self, rows: Floats, labels: Labels) -> None:
+    def _store_rows(self, rows: Floats, labels: Labels) -> None:
         """Take in rows, of which the first is number `self._seen`, counting from 0."""
 
     @abstractmethod
     def _refit(self) -> tuple[FittedModel | None, Ints]:
         """The new model, and the numbers of the rows that it was fitted on."""
 
-    def _answer_change(self) -> bool:
+    def _handle_change(self) -> bool:
         """Called before each refit. Returns whether it takes the drop for a change of concept."""
         return False
 
@@ -101,47 +101,49 @@ class Strategy(Learner):
         while start < len(rows):
             part = slice(start, start + BLOCK_ROWS)
             predictions[part] = self._classify(queries[part], votes[part])
-            known = start + (labels[part] != NO_LABEL).nonzero()[0]
+            labelled = start + (labels[part] != NO_LABEL).nonzero()[0]
             start = part.stop
-            if not len(known):
+            if not len(labelled):
                 continue
-            guesses = self._classify(rows[known], votes[:0]) if delayed else predictions[known]
-            right = guesses == labels[known]
-            count = self._rows_until_refit(right)
-            known, right = known[:count], right[:count]
+            predicted = (
+                self._classify(rows[labelled], votes[:0]) if delayed else predictions[labelled]
+            )
+            correct = predicted == labels[labelled]
+            count = self._rows_until_refit(correct)
+            labelled, correct = labelled[:count], correct[:count]
             if self._model:
-                outcomes = np.concatenate([self._outcomes, right])
-                self._outcomes = outcomes[-LONG_RUN * self.settings.horizon :]
-            self._remember(rows.take(known, axis=0), labels[known])
-            self._seen += len(known)
+                outcomes = np.concatenate([self._outcomes, correct])
+                self._outcomes = outcomes[-LONG_RUN_HORIZONS * self.settings.horizon :]
+            self._store_rows(rows.take(labelled, axis=0), labels[labelled])
+            self._seen += len(labelled)
             if count:
-                alarms[known[-1]] = self._answer_change()
+                alarms[labelled[-1]] = self._handle_change()
                 self._fit()
-                start = known[-1] + 1
+                start = labelled[-1] + 1
 
     def _classify(self, rows: Floats, votes: Floats) -> np.ndarray:
         if self._model is None:
             return np.full(len(rows), NO_LABEL)
-        shares = self._model.probabilities(rows)
-        votes[:] = shares[: len(votes)]
-        return shares.argmax(axis=1)
+        probabilities = self._model.probabilities(rows)
+        votes[:] = probabilities[: len(votes)]
+        return probabilities.argmax(axis=1)
 
-    def _rows_until_refit(self, right: Flags) -> int | None:
+    def _rows_until_refit(self, correct: Flags) -> int | None:
         """How many of the rows with these outcomes come before the next fit; None if all do."""
-        settings, waited = self.settings, self._seen - self._last_fit
+        settings, since_fit = self.settings, self._seen - self._last_fit
         if period := self._period():
-            due = max(period - waited, 1)
-            return due if due <= len(right) else None
-        known, rest = len(self._outcomes), max(settings.horizon, settings.gap) - waited
+            due = max(period - since_fit, 1)
+            return due if due <= len(correct) else None
+        recorded, min_wait = len(self._outcomes), max(settings.horizon, settings.gap) - since_fit
         drop, self._threshold = first_drop(
-            np.concatenate([self._outcomes, right]),
-            known + max(rest - 1, 0),
+            np.concatenate([self._outcomes, correct]),
+            recorded + max(min_wait - 1, 0),
             settings.horizon,
             float(settings.tolerance),
             len(self.schema.classes),
             float(settings.threshold),
         )
-        return drop - known + 1 if drop >= 0 else None
+        return drop - recorded + 1 if drop >= 0 else None
 
     def _fit(self) -> None:
         self._model, self._training = self._refit()

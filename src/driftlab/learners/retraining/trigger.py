@@ -10,7 +10,7 @@ from scipy.special import bdtr
 from driftlab._utils.arrays import Flags, Floats
 from driftlab.jit.decorators import helper, kernel
 
-LONG_RUN = 20  # horizons
+LONG_RUN_HORIZONS = 20  # horizons
 SIGNIFICANCE = 0.05
 
 
@@ -21,9 +21,9 @@ def accuracy_and_threshold(
 
     The accuracy is NaN, and so not below anything, until there are `horizon` outcomes.
     """
-    both = np.empty((2, len(outcomes)))
-    _follow(outcomes, horizon, float(tolerance), classes, float(fixed), both)
-    return both[0], both[1]
+    curves = np.empty((2, len(outcomes)))
+    _fill_curves(outcomes, horizon, float(tolerance), classes, float(fixed), curves)
+    return curves[0], curves[1]
 
 
 @kernel
@@ -34,29 +34,29 @@ def first_drop(
 
     With it comes that threshold, or the last one.
     """
-    both = np.empty((2, max(len(outcomes) - start, 1)))
-    _follow(outcomes, horizon, tolerance, classes, fixed, both)
+    curves = np.empty((2, max(len(outcomes) - start, 1)))
+    _fill_curves(outcomes, horizon, tolerance, classes, fixed, curves)
     for n in range(len(outcomes) - start):
-        if both[0, n] < both[1, n]:
-            return start + n, both[1, n]
-    return -1, both[1, -1]
+        if curves[0, n] < curves[1, n]:
+            return start + n, curves[1, n]
+    return -1, curves[1, -1]
 
 
 @kernel
-def _follow(
-    outcomes: Flags, horizon: int, tolerance: float, classes: int, fixed: float, both: Floats
+def _fill_curves(
+    outcomes: Flags, horizon: int, tolerance: float, classes: int, fixed: float, curves: Floats
 ) -> None:
-    """Fill `both` with the accuracies and thresholds after as many of the last outcomes."""
-    start, span = len(outcomes) - both.shape[1], LONG_RUN * horizon
+    """Fill `curves` with the accuracies and thresholds after as many of the last outcomes."""
+    start, span = len(outcomes) - curves.shape[1], LONG_RUN_HORIZONS * horizon
     recent = _count(outcomes[max(start - horizon, 0) : start])
-    right = _count(outcomes[max(start - span, 0) : start])
+    correct = _count(outcomes[max(start - span, 0) : start])
     for at in range(start, len(outcomes)):
         recent += outcomes[at] - (at >= horizon and outcomes[at - horizon])
-        right += outcomes[at] - (at >= span and outcomes[at - span])
-        usual = right / min(at + 1, span)
-        threshold = usual - tolerance * np.sqrt(usual * (1 - usual) / horizon)
-        both[0, at - start] = recent / horizon if at + 1 >= horizon else np.nan
-        both[1, at - start] = fixed or max(threshold, 1 / max(classes, 2))
+        correct += outcomes[at] - (at >= span and outcomes[at - span])
+        long_run = correct / min(at + 1, span)
+        threshold = long_run - tolerance * np.sqrt(long_run * (1 - long_run) / horizon)
+        curves[0, at - start] = recent / horizon if at + 1 >= horizon else np.nan
+        curves[1, at - start] = fixed or max(threshold, 1 / max(classes, 2))
 
 
 @helper
@@ -77,10 +77,10 @@ def concept_changed(outcomes: Flags, horizon: int, threshold: float) -> bool:
 def _discordant_pairs(outcomes: Flags, horizon: int, threshold: float) -> tuple[int, int]:
     """How many of the latest outcomes are worse than their partners, and how many are better."""
     latest, worse, better = len(outcomes) - horizon, 0, 0
-    right = _count(outcomes[latest:])
+    correct = _count(outcomes[latest:])
     for start in range(latest - 1, -1, -1):
-        right += outcomes[start] - outcomes[start + horizon]
-        if start + horizon <= latest and right / horizon >= threshold:
+        correct += outcomes[start] - outcomes[start + horizon]
+        if start + horizon <= latest and correct / horizon >= threshold:
             for at in range(horizon):
                 worse += outcomes[start + at] > outcomes[latest + at]
                 better += outcomes[start + at] < outcomes[latest + at]

@@ -36,12 +36,12 @@ class Windowing(Strategy):
         super().restore(saved)
         self._window.restore(saved.part("window"), self._seen)
 
-    def _remember(self, rows: Floats, labels: Labels) -> None:
+    def _store_rows(self, rows: Floats, labels: Labels) -> None:
         self._window.extend(rows, labels)
 
     def _refit(self) -> tuple[FittedModel, Ints]:
         size = self._window.size
         if self.settings.shrinks:
             self._window.size = max(size - size // 5, min(size, self.settings.horizon))
-        rows, labels, numbers = self._window.contents()
-        return self._base.fit(rows, labels), numbers
+        rows, labels, row_numbers = self._window.contents()
+        return self._base.fit(rows, labels), row_numbers

@@ -10,7 +10,7 @@ from driftlab._utils.errors import UserError
 from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import allocating, helper, kernel
 from driftlab.jit.java_random import seeded
-from driftlab.jit.reductions import copy_into, first_largest
+from driftlab.jit.reductions import argmax, copy_into
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.sam.compression import compress
 from driftlab.learners.sam.memory import (
@@ -18,56 +18,56 @@ from driftlab.learners.sam.memory import (
     Nearest,
     append,
     clean,
+    compute_distances,
     delete,
-    enter,
-    fetch,
     find_nearest,
-    measure,
+    insert_neighbour,
+    integer_norm,
     new_memory,
     new_nearest,
+    read_point,
     vote,
-    whole_norm,
 )
 from driftlab.learners.sam.sizing import (
     ABSENT,
-    LEAST_SIZE,
-    MOST_CANDIDATES,
-    Records,
+    MAX_CANDIDATES,
+    MIN_SIZE,
+    SizeHistory,
     best_size,
     drop_oldest,
-    new_records,
-    note_outcomes,
+    new_size_history,
+    record_outcomes,
 )
 from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
-LONG_TERM_SHARE = 0.4
+LTM_FRACTION = 0.4
 
-_SHORT, _LONG, _BOTH = range(3)
+_STM, _LTM, _COMBINED = range(3)
 
 
 class SamSettings(Settings):
-    k: int = Field(default=5, ge=1, lt=LEAST_SIZE)
+    k: int = Field(default=5, ge=1, lt=MIN_SIZE)
     """Neighbours that vote, each with the inverse of its distance. Features are not scaled."""
-    capacity: int = Field(default=5000, ge=2 * LEAST_SIZE, le=50_000)
+    capacity: int = Field(default=5000, ge=2 * MIN_SIZE, le=50_000)
     """Points in both memories together."""
     seed: int = Field(default=1, ge=0, lt=2**31)
     """Seeds the k-means that compresses the long-term memory."""
 
 
-class Sam(NamedTuple):
+class SamState(NamedTuple):
     capacity: int
-    short: Memory
-    long: Memory
-    records: Records
-    right: Flags  # short-term points x 3: whether each way of answering was right on its row
+    stm: Memory
+    ltm: Memory
+    history: SizeHistory
+    correct: Flags  # short-term points x 3: whether each way of answering was right on its row
     scores: Ints  # the sums of those
     random: Ints
     # Scratch space.
-    spare: Memory
-    in_short: Nearest
-    in_long: Nearest
-    in_both: Nearest
+    scratch: Memory
+    stm_nearest: Nearest
+    ltm_nearest: Nearest
+    combined_nearest: Nearest
     votes: Floats  # 3 x classes
     point: Floats
 
@@ -86,18 +86,18 @@ class SamKnn(Learner):
             len(schema.classes),
             self.settings.capacity,
         )
-        if classes > int(LONG_TERM_SHARE * capacity):  # compression keeps a point of each
+        if classes > int(LTM_FRACTION * capacity):  # compression keeps a point of each
             raise UserError(f"{classes} classes need a capacity of {3 * classes} or more")
-        room = capacity + 1
-        self._sam = Sam(
+        slots = capacity + 1
+        self._sam = SamState(
             capacity,
-            new_memory(features, room),
-            new_memory(features, room),
-            new_records(room),
-            np.zeros((room, 3), bool),
+            new_memory(features, slots),
+            new_memory(features, slots),
+            new_size_history(slots),
+            np.zeros((slots, 3), bool),
             np.zeros(3, np.int64),
             np.array([seeded(self.settings.seed)]),
-            new_memory(features, room),
+            new_memory(features, slots),
             new_nearest(self.settings.k),
             new_nearest(self.settings.k),
             new_nearest(self.settings.k),
@@ -106,143 +106,143 @@ class SamKnn(Learner):
         )
 
     def state(self) -> State:
-        sam, records, size = self._sam, self._sam.records, self._sam.short.size[0]
+        sam, history, size = self._sam, self._sam.history, self._sam.stm.size[0]
         memories = {
             name: {"rows": m.columns[:, : m.size[0]].T, "labels": m.labels[: m.size[0]]}
-            for name, m in (("short", sam.short), ("long", sam.long))
+            for name, m in (("short", sam.stm), ("long", sam.ltm))
         }
-        present, places = records.starts != ABSENT, np.arange(size)
-        ends = records.ends * present
-        covered = (records.starts[:, None] + self.settings.k <= places) & (places < ends[:, None])
+        present, indices = history.starts != ABSENT, np.arange(size)
+        ends = history.ends * present
+        covered = (history.starts[:, None] + self.settings.k <= indices) & (indices < ends[:, None])
         return memories | {
-            "right": sam.right[:size],
+            "right": sam.correct[:size],
             "random": sam.random[0],
-            "starts": records.starts,
+            "starts": history.starts,
             "ends": ends,
-            "hits": records.hits[:, :size] & covered,
+            "hits": history.hits[:, :size] & covered,
         }
 
     def restore(self, saved: SavedState) -> None:
-        sam, records = self._sam, self._sam.records
-        for name, memory in (("short", sam.short), ("long", sam.long)):
+        sam, history = self._sam, self._sam.history
+        for name, memory in (("short", sam.stm), ("long", sam.ltm)):
             part = saved.part(name)
             rows = part.floats("rows", "n", "features", within=(-2e100, 2e100))
             memory.size[0] = len(rows)
-            require(sam.short.size[0] + sam.long.size[0] <= sam.capacity, "rows")
+            require(sam.stm.size[0] + sam.ltm.size[0] <= sam.capacity, "rows")
             memory.columns[:, : len(rows)] = rows.T
             memory.labels[: len(rows)] = part.labels("labels", "n")
-        size = int(sam.short.size[0])
-        sam.right[:size] = saved.flags("right", size, 3)
-        sam.scores[:] = sam.right[:size].sum(axis=0)
+        size = int(sam.stm.size[0])
+        sam.correct[:size] = saved.flags("right", size, 3)
+        sam.scores[:] = sam.correct[:size].sum(axis=0)
         sam.random[0] = saved.integer("random", below=1 << 48)
-        records.starts[:] = saved.integers("starts", MOST_CANDIDATES, low=ABSENT)
-        records.ends[:] = saved.integers("ends", MOST_CANDIDATES, below=size + 1)
-        fitting = records.starts == records.ends - (records.ends >> np.arange(MOST_CANDIDATES))
-        spans = records.ends - records.starts >= LEAST_SIZE
-        require(((records.starts == ABSENT) | (fitting & spans)).all(), "starts")
-        records.hits[:, :size] = saved.flags("hits", MOST_CANDIDATES, size)
-        records.hit_counts[:] = records.hits.sum(axis=1)
-        _renew(sam)
+        history.starts[:] = saved.integers("starts", MAX_CANDIDATES, low=ABSENT)
+        history.ends[:] = saved.integers("ends", MAX_CANDIDATES, below=size + 1)
+        fitting = history.starts == history.ends - (history.ends >> np.arange(MAX_CANDIDATES))
+        spans = history.ends - history.starts >= MIN_SIZE
+        require(((history.starts == ABSENT) | (fitting & spans)).all(), "starts")
+        history.hits[:, :size] = saved.flags("hits", MAX_CANDIDATES, size)
+        history.hit_counts[:] = history.hits.sum(axis=1)
+        _rebuild_derived(sam)
 
     def _run(self, block: Block) -> None:
-        _follow(self._sam, block)
+        _test_then_train(self._sam, block)
 
 
 @kernel
-def _renew(sam: Sam) -> None:
+def _rebuild_derived(sam: SamState) -> None:
     """Rebuild what follows from the two memories' points."""
-    for memory in (sam.short, sam.long):
-        for place in range(memory.size[0]):
-            fetch(memory, place, sam.point)
-            memory.norms[place] = whole_norm(sam.point)
-    for place in range(sam.short.size[0]):
-        label = fetch(sam.short, place, sam.point)
-        measure(sam.short, sam.point, place)
-        note_outcomes(sam.records, sam.short, place, label, sam.in_short, sam.votes[_SHORT])
+    for memory in (sam.stm, sam.ltm):
+        for index in range(memory.size[0]):
+            read_point(memory, index, sam.point)
+            memory.norms[index] = integer_norm(sam.point)
+    for index in range(sam.stm.size[0]):
+        label = read_point(sam.stm, index, sam.point)
+        compute_distances(sam.stm, sam.point, index)
+        record_outcomes(sam.history, sam.stm, index, label, sam.stm_nearest, sam.votes[_STM])
 
 
 @kernel
-def _follow(sam: Sam, block: Block) -> None:
+def _test_then_train(sam: SamState, block: Block) -> None:
     rows, labels, queries, delayed, predictions, votes, alarms = block
     for i in range(len(rows)):
-        _consult(sam, queries[i], labels[i])
-        chosen = sam.votes[first_largest(sam.scores, 3)]
-        predictions[i] = first_largest(chosen, len(chosen))
+        _predict(sam, queries[i], labels[i])
+        chosen = sam.votes[argmax(sam.scores, 3)]
+        predictions[i] = argmax(chosen, len(chosen))
         if len(votes):
             copy_into(votes[i], chosen, len(chosen))
         if labels[i] != NO_LABEL:
             if delayed:
-                _consult(sam, rows[i], labels[i])
+                _predict(sam, rows[i], labels[i])
             alarms[i] = _learn(sam, rows[i], labels[i])
 
 
 @helper
-def _consult(sam: Sam, row: Floats, label: int) -> None:
+def _predict(sam: SamState, row: Floats, label: int) -> None:
     """Find the row's nearest, and fill the three votes. The label only prepares for learning."""
-    short, long, both = sam.in_short, sam.in_long, sam.in_both
-    measure(sam.short, row, sam.short.size[0])
-    note_outcomes(sam.records, sam.short, sam.short.size[0], label, short, sam.votes[_SHORT])
-    measure(sam.long, row, sam.long.size[0])
-    find_nearest(sam.long, long)
-    vote(long, sam.votes[_LONG])
-    for at in range(len(both.labels)):
-        both.distances[at], both.labels[at] = long.distances[at], long.labels[at]
-    for at in range(len(both.labels) - 1, -1, -1):
-        if short.distances[at] <= both.distances[-1]:
-            enter(both, short.distances[at], at, short.labels[at])
-    vote(both, sam.votes[_BOTH])
+    stm, ltm, combined = sam.stm_nearest, sam.ltm_nearest, sam.combined_nearest
+    compute_distances(sam.stm, row, sam.stm.size[0])
+    record_outcomes(sam.history, sam.stm, sam.stm.size[0], label, stm, sam.votes[_STM])
+    compute_distances(sam.ltm, row, sam.ltm.size[0])
+    find_nearest(sam.ltm, ltm)
+    vote(ltm, sam.votes[_LTM])
+    for at in range(len(combined.labels)):
+        combined.distances[at], combined.labels[at] = ltm.distances[at], ltm.labels[at]
+    for at in range(len(combined.labels) - 1, -1, -1):
+        if stm.distances[at] <= combined.distances[-1]:
+            insert_neighbour(combined, stm.distances[at], at, stm.labels[at])
+    vote(combined, sam.votes[_COMBINED])
 
 
 @allocating
-def _learn(sam: Sam, row: Floats, label: int) -> bool:
+def _learn(sam: SamState, row: Floats, label: int) -> bool:
     """The row was the last to be consulted on. Returns whether the short-term memory was cut."""
-    short, long, k = sam.short, sam.long, len(sam.in_short.labels)
-    for way in range(3):
-        sam.right[short.size[0], way] = first_largest(sam.votes[way], sam.votes.shape[1]) == label
-        sam.scores[way] += sam.right[short.size[0], way]
-    append(short, row, label)
+    stm, ltm, k = sam.stm, sam.ltm, len(sam.stm_nearest.labels)
+    for model in range(3):
+        sam.correct[stm.size[0], model] = argmax(sam.votes[model], sam.votes.shape[1]) == label
+        sam.scores[model] += sam.correct[stm.size[0], model]
+    append(stm, row, label)
 
-    if short.size[0] + long.size[0] > sam.capacity:
-        moving = int(LONG_TERM_SHARE * sam.capacity) - long.size[0] + 1
-        if moving > 0:
-            _move_oldest(sam, long, moving, MOST_CANDIDATES)
-        sam.random[0] = compress(long, sam.spare, sam.votes.shape[1], sam.random[0])
-        _clean_against(sam, long, short.size[0] - 1)
-    elif short.size[0] > k:
-        clean(long, sam.in_long, sam.in_short, label)
+    if stm.size[0] + ltm.size[0] > sam.capacity:
+        move_count = int(LTM_FRACTION * sam.capacity) - ltm.size[0] + 1
+        if move_count > 0:
+            _move_oldest(sam, ltm, move_count, MAX_CANDIDATES)
+        sam.random[0] = compress(ltm, sam.scratch, sam.votes.shape[1], sam.random[0])
+        _clean_against(sam, ltm, stm.size[0] - 1)
+    elif stm.size[0] > k:
+        clean(ltm, sam.ltm_nearest, sam.stm_nearest, label)
 
-    candidate, size = best_size(sam.records, short.size[0], k)
+    candidate, size = best_size(sam.history, stm.size[0], k)
     if candidate:
-        sam.spare.size[0] = 0
-        _move_oldest(sam, sam.spare, short.size[0] - size, candidate)
-        for place in range(size):
-            _clean_against(sam, sam.spare, place)
-        for place in range(sam.spare.size[0]):
-            append(long, sam.point, fetch(sam.spare, place, sam.point))
+        sam.scratch.size[0] = 0
+        _move_oldest(sam, sam.scratch, stm.size[0] - size, candidate)
+        for index in range(size):
+            _clean_against(sam, sam.scratch, index)
+        for index in range(sam.scratch.size[0]):
+            append(ltm, sam.point, read_point(sam.scratch, index, sam.point))
     return candidate > 0
 
 
 @helper
-def _move_oldest(sam: Sam, to: Memory, count: int, candidates: int) -> None:
-    size = sam.short.size[0]
-    for place in range(count):
-        append(to, sam.point, fetch(sam.short, place, sam.point))
-    delete(sam.short, 0, count)
-    drop_oldest(sam.records, count, size, candidates)
+def _move_oldest(sam: SamState, target: Memory, count: int, candidates: int) -> None:
+    size = sam.stm.size[0]
+    for index in range(count):
+        append(target, sam.point, read_point(sam.stm, index, sam.point))
+    delete(sam.stm, 0, count)
+    drop_oldest(sam.history, count, size, candidates)
     sam.scores[:] = 0
-    for place in range(size - count):
-        for way in range(3):
-            sam.right[place, way] = sam.right[place + count, way]
-            sam.scores[way] += sam.right[place, way]
+    for index in range(size - count):
+        for model in range(3):
+            sam.correct[index, model] = sam.correct[index + count, model]
+            sam.scores[model] += sam.correct[index, model]
 
 
 @helper
-def _clean_against(sam: Sam, memory: Memory, place: int) -> None:
+def _clean_against(sam: SamState, memory: Memory, index: int) -> None:
     """Against the short-term point at that place."""
-    label = fetch(sam.short, place, sam.point)
-    measure(sam.short, sam.point, sam.short.size[0])
-    sam.short.squares[place] = np.nan  # it is not its own neighbour
-    find_nearest(sam.short, sam.in_short)
-    measure(memory, sam.point, memory.size[0])
-    find_nearest(memory, sam.in_long)
-    clean(memory, sam.in_long, sam.in_short, label)
+    label = read_point(sam.stm, index, sam.point)
+    compute_distances(sam.stm, sam.point, sam.stm.size[0])
+    sam.stm.squared_distances[index] = np.nan  # it is not its own neighbour
+    find_nearest(sam.stm, sam.stm_nearest)
+    compute_distances(memory, sam.point, memory.size[0])
+    find_nearest(memory, sam.ltm_nearest)
+    clean(memory, sam.ltm_nearest, sam.stm_nearest, label)

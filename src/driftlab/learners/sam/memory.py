@@ -10,12 +10,12 @@ import numpy as np
 
 from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.jit.decorators import helper, inlined
-from driftlab.jit.reductions import first_largest
+from driftlab.jit.reductions import argmax
 
-LEAST_DISTANCE = 1e-9
+MIN_DISTANCE = 1e-9
 
-_POINTS_AT_ONCE = 1024  # whose sums stay in the first cache
-_LARGEST_WHOLE = 2.0**16
+_BLOCK_POINTS = 1024  # whose sums stay in the first cache
+_MAX_EXACT_INTEGER = 2.0**16
 _ROOT_ROUNDING = 1 + 1e-15  # squares this far apart cannot have one root
 
 
@@ -23,15 +23,15 @@ class Memory(NamedTuple):
     size: Ints  # one element
     columns: Floats  # features x points
     labels: Labels
-    norms: Floats  # see `whole_norm`
-    squares: Floats  # of the distances to the row last measured
+    norms: Floats  # see `integer_norm`
+    squared_distances: Floats  # of the distances to the row last measured
 
 
 class Nearest(NamedTuple):
     """The nearest first. A place that no point has taken is infinitely far."""
 
     distances: Floats
-    places: Ints
+    indices: Ints
     labels: Labels
 
 
@@ -45,11 +45,11 @@ def new_nearest(k: int) -> Nearest:
 
 
 @helper
-def whole_norm(row: Floats) -> float:
+def integer_norm(row: Floats) -> float:
     """The sum of squares of small whole numbers, whose sums are exact in any order. Else NaN."""
     norm = 0.0
     for value in row:
-        if abs(value) > _LARGEST_WHOLE or value != math.floor(value):
+        if abs(value) > _MAX_EXACT_INTEGER or value != math.floor(value):
             return math.nan
         norm += value * value
     return norm
@@ -59,16 +59,16 @@ def whole_norm(row: Floats) -> float:
 def append(memory: Memory, row: Floats, label: int) -> None:
     for j in range(len(row)):
         memory.columns[j, memory.size[0]] = row[j]
-    memory.labels[memory.size[0]], memory.norms[memory.size[0]] = label, whole_norm(row)
+    memory.labels[memory.size[0]], memory.norms[memory.size[0]] = label, integer_norm(row)
     memory.size[0] += 1
 
 
 @helper
-def fetch(memory: Memory, place: int, row: Floats) -> int:
+def read_point(memory: Memory, index: int, row: Floats) -> int:
     """Fill `row` with a point, and return its label."""
     for j in range(len(row)):
-        row[j] = memory.columns[j, place]
-    return memory.labels[place]
+        row[j] = memory.columns[j, index]
+    return memory.labels[index]
 
 
 @helper
@@ -83,16 +83,16 @@ def delete(memory: Memory, start: int, count: int) -> None:
 
 
 @helper
-def measure(memory: Memory, row: Floats, count: int) -> None:
-    """Fill the first so many `squares`. Each is summed in the features' order."""
-    if _measured_sparsely(memory, row, count):
+def compute_distances(memory: Memory, row: Floats, count: int) -> None:
+    """Fill the first so many `squared_distances`. Each is summed in the features' order."""
+    if _try_sparse_distances(memory, row, count):
         return
-    columns, whole = memory.columns, len(row) // 4 * 4
-    for start in range(0, count, _POINTS_AT_ONCE):
-        span = slice(start, min(start + _POINTS_AT_ONCE, count))
-        sums = memory.squares[span]
+    columns, unrolled = memory.columns, len(row) // 4 * 4
+    for start in range(0, count, _BLOCK_POINTS):
+        span = slice(start, min(start + _BLOCK_POINTS, count))
+        sums = memory.squared_distances[span]
         sums[:] = 0
-        for j in range(0, whole, 4):
+        for j in range(0, unrolled, 4):
             a, b, c, d = (
                 columns[j][span],
                 columns[j + 1][span],
@@ -104,19 +104,19 @@ def measure(memory: Memory, row: Floats, count: int) -> None:
                 sums[i] = (
                     sums[i] + (a[i] - p) ** 2 + (b[i] - q) ** 2 + (c[i] - r) ** 2 + (d[i] - s) ** 2
                 )
-        for j in range(whole, len(row)):
+        for j in range(unrolled, len(row)):
             a, p = columns[j][span], row[j]
             for i in range(len(sums)):
                 sums[i] += (a[i] - p) ** 2
 
 
 @helper
-def _measured_sparsely(memory: Memory, row: Floats, count: int) -> bool:
+def _try_sparse_distances(memory: Memory, row: Floats, count: int) -> bool:
     """Among whole numbers, such as counts of words, the row's zeros need no visit."""
-    norm, filled, sums = whole_norm(row), 0, memory.squares[:count]
+    norm, nonzero, sums = integer_norm(row), 0, memory.squared_distances[:count]
     for value in row:
-        filled += value != 0
-    if math.isnan(norm) or 4 * filled > len(row):
+        nonzero += value != 0
+    if math.isnan(norm) or 4 * nonzero > len(row):
         return False
     for i in range(count):
         if math.isnan(memory.norms[i]):
@@ -130,38 +130,43 @@ def _measured_sparsely(memory: Memory, row: Floats, count: int) -> bool:
 
 
 @inlined
-def next_entering(memory: Memory, nearest: Nearest, before: int) -> int:
+def insert_next_neighbour(memory: Memory, nearest: Nearest, before: int) -> int:
     """Enter the last point below that place which is among the nearest so far. -1 if none is.
 
     Going backwards lets the earlier of two equally near points win.
     """
-    distances, squares = nearest.distances, memory.squares
+    distances, squared_distances = nearest.distances, memory.squared_distances
     limit = distances[-1] * distances[-1] * _ROOT_ROUNDING
-    for place in range(before - 1, -1, -1):
-        if squares[np.uint64(place)] <= limit and math.sqrt(squares[place]) <= distances[-1]:
-            enter(nearest, math.sqrt(squares[place]), place, memory.labels[place])
-            return place
+    for index in range(before - 1, -1, -1):
+        if (
+            squared_distances[np.uint64(index)] <= limit
+            and math.sqrt(squared_distances[index]) <= distances[-1]
+        ):
+            insert_neighbour(
+                nearest, math.sqrt(squared_distances[index]), index, memory.labels[index]
+            )
+            return index
     return -1
 
 
 @inlined
-def enter(nearest: Nearest, distance: float, place: int, label: int) -> None:
+def insert_neighbour(nearest: Nearest, distance: float, index: int, label: int) -> None:
     """Before all that are no nearer. The last one leaves."""
-    distances, places, labels = nearest
+    distances, indices, labels = nearest
     at = len(distances) - 1
     while at and distances[at - 1] >= distance:
-        distances[at], places[at], labels[at] = distances[at - 1], places[at - 1], labels[at - 1]
+        distances[at], indices[at], labels[at] = distances[at - 1], indices[at - 1], labels[at - 1]
         at -= 1
-    distances[at], places[at], labels[at] = distance, place, label
+    distances[at], indices[at], labels[at] = distance, index, label
 
 
 @helper
 def find_nearest(memory: Memory, nearest: Nearest) -> None:
     """To the row last measured."""
     nearest.distances[:] = math.inf
-    place = memory.size[0]
-    while place > 0:
-        place = next_entering(memory, nearest, place)
+    index = memory.size[0]
+    while index > 0:
+        index = insert_next_neighbour(memory, nearest, index)
 
 
 @helper
@@ -169,20 +174,20 @@ def vote(nearest: Nearest, votes: Floats) -> int:
     votes[:] = 0
     for at in range(len(nearest.distances)):
         if nearest.distances[at] < math.inf:
-            votes[nearest.labels[at]] += 1 / max(nearest.distances[at], LEAST_DISTANCE)
-    return first_largest(votes, len(votes))
+            votes[nearest.labels[at]] += 1 / max(nearest.distances[at], MIN_DISTANCE)
+    return argmax(votes, len(votes))
 
 
 @helper
-def clean(memory: Memory, nearest: Nearest, in_short_term: Nearest, label: int) -> None:
+def clean(memory: Memory, nearest: Nearest, stm_nearest: Nearest, label: int) -> None:
     """Delete those of a point's `nearest` that contradict it within the reach of its own class."""
-    reach = 0.0
-    for at in range(len(in_short_term.distances)):
-        if in_short_term.labels[at] == label:
-            reach = in_short_term.distances[at]
-    places = nearest.places
-    for at in range(len(places)):
-        if nearest.distances[at] <= reach and nearest.labels[at] != label:
-            delete(memory, places[at], 1)
-            for later in range(at + 1, len(places)):
-                places[later] -= places[later] > places[at]
+    radius = 0.0
+    for at in range(len(stm_nearest.distances)):
+        if stm_nearest.labels[at] == label:
+            radius = stm_nearest.distances[at]
+    indices = nearest.indices
+    for at in range(len(indices)):
+        if nearest.distances[at] <= radius and nearest.labels[at] != label:
+            delete(memory, indices[at], 1)
+            for later in range(at + 1, len(indices)):
+                indices[later] -= indices[later] > indices[at]

@@ -12,15 +12,15 @@ import numpy as np
 
 from driftlab._utils.arrays import Flags, Floats, Ints
 from driftlab.jit.decorators import helper, inlined
-from driftlab.learners.sam.memory import Memory, Nearest, next_entering, vote
+from driftlab.learners.sam.memory import Memory, Nearest, insert_next_neighbour, vote
 
-LEAST_SIZE = 50
-MOST_CANDIDATES = 12
+MIN_SIZE = 50
+MAX_CANDIDATES = 12
 
 ABSENT = -1  # in place of a record's start
 
 
-class Records(NamedTuple):
+class SizeHistory(NamedTuple):
     # Points x bytes. Bit n says whether the n + 1 points before it predict the point.
     outcomes: np.ndarray
     # For each candidate.
@@ -30,82 +30,82 @@ class Records(NamedTuple):
     hits: Flags  # candidates x points
 
 
-def new_records(capacity: int) -> Records:
-    return Records(
+def new_size_history(capacity: int) -> SizeHistory:
+    return SizeHistory(
         np.zeros((capacity, capacity // 8 + 1), np.uint8),
-        np.full(MOST_CANDIDATES, ABSENT),
-        np.zeros(MOST_CANDIDATES, np.int64),
-        np.zeros(MOST_CANDIDATES, np.int64),
-        np.zeros((MOST_CANDIDATES, capacity), bool),
+        np.full(MAX_CANDIDATES, ABSENT),
+        np.zeros(MAX_CANDIDATES, np.int64),
+        np.zeros(MAX_CANDIDATES, np.int64),
+        np.zeros((MAX_CANDIDATES, capacity), bool),
     )
 
 
 @helper
-def note_outcomes(
-    records: Records, memory: Memory, place: int, label: int, nearest: Nearest, votes: Floats
+def record_outcomes(
+    history: SizeHistory, memory: Memory, index: int, label: int, nearest: Nearest, votes: Floats
 ) -> None:
     """For the point that was last measured, and has or will have that place. Fills `nearest`."""
-    bits, hit, latest = records.outcomes[place], False, place
+    bits, hit, latest = history.outcomes[index], False, index
     bits[:], nearest.distances[:] = 0, math.inf
     while latest >= 0:
-        entering = next_entering(memory, nearest, latest)
+        inserted = insert_next_neighbour(memory, nearest, latest)
         if hit:
-            _set_bits(bits, place - 1 - latest, place - 1 - entering)
-        latest, hit = entering, vote(nearest, votes) == label
+            _set_bits(bits, index - 1 - latest, index - 1 - inserted)
+        latest, hit = inserted, vote(nearest, votes) == label
 
 
 @helper
-def best_size(records: Records, size: int, k: int) -> tuple[int, int]:
+def best_size(history: SizeHistory, size: int, k: int) -> tuple[int, int]:
     """The candidate with the least error, and its size."""
-    if size < 2 * LEAST_SIZE:
+    if size < 2 * MIN_SIZE:
         return 0, size
-    whole = least = _error(records, 0, 0, size, k)
+    full_error = best_error = _candidate_error(history, 0, 0, size, k)
     best, candidate = 0, 0
-    while size >> candidate >= 2 * LEAST_SIZE:
+    while size >> candidate >= 2 * MIN_SIZE:
         candidate += 1
         start = size - (size >> candidate)
-        error = _error(records, candidate, start, size, k)
-        if error < whole:  # a patched record only suggests it
-            records.starts[candidate] = ABSENT
-            error = _error(records, candidate, start, size, k)
-        if error < least:
-            best, least = candidate, error
+        error = _candidate_error(history, candidate, start, size, k)
+        if error < full_error:  # a patched record only suggests it
+            history.starts[candidate] = ABSENT
+            error = _candidate_error(history, candidate, start, size, k)
+        if error < best_error:
+            best, best_error = candidate, error
     return best, size >> best
 
 
 @helper
-def drop_oldest(records: Records, count: int, size: int, candidates: int) -> None:
+def drop_oldest(history: SizeHistory, count: int, size: int, candidates: int) -> None:
     """So many of the `size` points leave, and with them the records of so many candidates."""
-    outcomes, starts, ends, hit_counts, hits = records
-    for place in range(size - count):
-        for byte in range(place // 8 + 1):
-            outcomes[place, byte] = outcomes[place + count, byte]
-    for to in range(MOST_CANDIDATES):
-        old = to + candidates
-        if old >= MOST_CANDIDATES or starts[old] == ABSENT:
-            starts[to] = ABSENT
+    outcomes, starts, ends, hit_counts, hits = history
+    for index in range(size - count):
+        for byte in range(index // 8 + 1):
+            outcomes[index, byte] = outcomes[index + count, byte]
+    for target in range(MAX_CANDIDATES):
+        old = target + candidates
+        if old >= MAX_CANDIDATES or starts[old] == ABSENT:
+            starts[target] = ABSENT
             continue
-        starts[to], ends[to], hit_counts[to] = (
+        starts[target], ends[target], hit_counts[target] = (
             starts[old] - count,
             ends[old] - count,
             hit_counts[old],
         )
-        for place in range(starts[to], ends[to]):
-            hits[to, place] = hits[old, place + count]
+        for index in range(starts[target], ends[target]):
+            hits[target, index] = hits[old, index + count]
 
 
 @helper
-def _error(records: Records, candidate: int, start: int, size: int, k: int) -> float:
+def _candidate_error(history: SizeHistory, candidate: int, start: int, size: int, k: int) -> float:
     """An entry stays as it was made, though the candidate's start moves on."""
-    outcomes, starts, ends, hit_counts, hits = records
+    outcomes, starts, ends, hit_counts, hits = history
     if starts[candidate] == ABSENT:
         starts[candidate], ends[candidate], hit_counts[candidate] = start, start + k, 0
-    for place in range(starts[candidate] + k, start + k):
-        hit_counts[candidate] -= hits[candidate, place]
-    for place in range(ends[candidate], size):
-        bit = place - 1 - start
-        hits[candidate, place] = outcomes[place, bit >> 3] >> (bit & 7) & 1
-        hit_counts[candidate] += hits[candidate, place]
+    for index in range(starts[candidate] + k, start + k):
+        hit_counts[candidate] -= hits[candidate, index]
+    for index in range(ends[candidate], size):
+        bit = index - 1 - start
+        hits[candidate, index] = outcomes[index, bit >> 3] >> (bit & 7) & 1
+        hit_counts[candidate] += hits[candidate, index]
     starts[candidate], ends[candidate] = start, size
     return 1 - hit_counts[candidate] / (size - start - k)
 

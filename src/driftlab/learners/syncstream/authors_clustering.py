@@ -10,53 +10,57 @@ import numpy as np
 
 from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import allocating, helper, inlined
-from driftlab.jit.lanes import DOUBLES, all_zero, broadcast, load, root, store
+from driftlab.jit.lanes import F64_LANES, all_zero, broadcast, load, store, vector_sqrt
 from driftlab.learners.neighbours.search import Points
-from driftlab.learners.syncstream.oscillators import aligned_rows
-from driftlab.learners.syncstream.series import decay, rounded_sines
-from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, SAME_PHASE, SYNCHRONISED
+from driftlab.learners.syncstream.oscillators import aligned_matrix
+from driftlab.learners.syncstream.series import accurate_sines, exp_neg
+from driftlab.learners.syncstream.synchronisation import (
+    MERGE_TOLERANCE,
+    MOST_ROUNDS,
+    ORDER_THRESHOLD,
+)
 
-_PAIRS_AT_ONCE = 64
+_PAIR_BATCH = 64
 
 
-class Batch(NamedTuple):
-    """Room for a batch. The caller fills `homes` and `labels`, and reads `leaders`."""
+class ClusteringBatch(NamedTuple):
+    """Room for a batch. The caller fills `owners` and `labels`, and reads `representatives`."""
 
-    homes: Ints
+    owners: Ints
     labels: Ints
-    leaders: Ints  # the point that each has merged into, or itself
-    twins: Ints  # the first point with the same home
+    representatives: Ints  # the point that each has merged into, or itself
+    first_sharing: Ints  # the first point with the same home
     neighbours: Ints
     features: Ints  # those that vary within the batch; only they are in the arrays below
     rows: Floats  # points x features, as phases
-    pulls: Floats
+    couplings: Floats
     columns: Floats  # the rows, transposed
     distances: Floats  # points x points
-    least: Floats
+    smallest: Floats
     firsts: Ints  # pairs of neighbours
     seconds: Ints
     sines: Floats
 
 
 @allocating
-def new_batch(count: int, features: int) -> Batch:
-    height, width = count + -count % DOUBLES, features + -features % DOUBLES
-    integers = np.empty((8, max(count + _PAIRS_AT_ONCE, features)), np.int64)
-    by_point, columns = aligned_rows(2 * count, width), aligned_rows(features, height)
+def new_batch(count: int, features: int) -> ClusteringBatch:
+    height, width = count + -count % F64_LANES, features + -features % F64_LANES
+    integers = np.empty((8, max(count + _PAIR_BATCH, features)), np.int64)
+    by_point, columns = aligned_matrix(2 * count, width), aligned_matrix(features, height)
     by_point[:], columns[:] = 0, 0
-    sines = aligned_rows(1, (count + _PAIRS_AT_ONCE + 1) * DOUBLES)[0]
-    return Batch(
-        homes=integers[0],
+    sines = aligned_matrix(1, (count + _PAIR_BATCH + 1) * F64_LANES)[0]
+    return ClusteringBatch(
+        owners=integers[0],
         labels=integers[1],
-        leaders=integers[2],
-        twins=integers[3],
+        representatives=integers[2],
+        first_sharing=integers[3],
         neighbours=integers[4],
         features=integers[5],
         rows=by_point[:count],
-        pulls=by_point[count:],
+        couplings=by_point[count:],
         columns=columns,
-        distances=aligned_rows(count, height),
-        least=np.empty(count),
+        distances=aligned_matrix(count, height),
+        smallest=np.empty(count),
         firsts=integers[6],
         seconds=integers[7],
         sines=sines,
@@ -65,93 +69,96 @@ def new_batch(count: int, features: int) -> Batch:
 
 @helper
 def synchronise(
-    batch: Batch, count: int, points: Points, rank: int, reach: float, moved: np.ndarray
+    batch: ClusteringBatch, count: int, points: Points, rank: int, epsilon: float, moved: np.ndarray
 ) -> float:
     """Move the homes among `points` into synchrony, and mark them as `moved`. Returns the range.
 
-    That is the mean distance to the `rank`-th nearest point, or `reach` if `rank` is 0.
+    That is the mean distance to the `rank`-th nearest point, or `epsilon` if `rank` is 0.
     """
     values, scale = points.values, points.scale
     width = _gather(batch, count, values, scale)
-    _measure(batch, count, width)
+    _compute_distances(batch, count, width)
     if rank:
-        reach = _mean_distance(batch, count, rank)
+        epsilon = _mean_distance(batch, count, rank)
     for _ in range(MOST_ROUNDS):
-        _sum_pulls(batch, count, width, reach)
-        synchronised = _order_parameter(batch, count, reach) > SYNCHRONISED
+        _sum_couplings(batch, count, width, epsilon)
+        synchronised = _order_parameter(batch, count, epsilon) > ORDER_THRESHOLD
         if not _move(batch, count, width, moved):
             break  # every later round would be the same
-        _measure(batch, count, width)
+        _compute_distances(batch, count, width)
         if synchronised:
             break
     for i in range(count):
-        for place, j in enumerate(batch.features[: width if moved[batch.homes[i]] else 0]):
-            values[batch.homes[i], j] = batch.rows[i, place] / scale[j]
-    _find_leaders(batch, count, SAME_PHASE * math.sqrt(values.shape[1]))
-    return reach
+        for position, j in enumerate(batch.features[: width if moved[batch.owners[i]] else 0]):
+            values[batch.owners[i], j] = batch.rows[i, position] / scale[j]
+    _find_representatives(batch, count, MERGE_TOLERANCE * math.sqrt(values.shape[1]))
+    return epsilon
 
 
 @helper
-def _gather(batch: Batch, count: int, values: Floats, scale: Floats) -> int:
+def _gather(batch: ClusteringBatch, count: int, values: Floats, scale: Floats) -> int:
     """Returns how many features vary."""
-    homes, features, first = batch.homes, batch.features, values[batch.homes[0]]
+    owners, features, first = batch.owners, batch.features, values[batch.owners[0]]
     features[: len(first)] = 0
     for i in range(count):
-        own, batch.twins[i] = values[homes[i]], 0
+        own, batch.first_sharing[i] = values[owners[i]], 0
         for j in range(len(first)):
             features[j] |= own[j] != first[j]
-        while homes[batch.twins[i]] != homes[i]:
-            batch.twins[i] += 1
+        while owners[batch.first_sharing[i]] != owners[i]:
+            batch.first_sharing[i] += 1
     width = 0
     for j in range(len(first)):
         if features[j] and scale[j] > 0:
             for i in range(count):
-                batch.rows[i, width] = batch.columns[width, i] = values[homes[i], j] * scale[j]
+                batch.rows[i, width] = batch.columns[width, i] = values[owners[i], j] * scale[j]
             features[width], width = j, width + 1
-    batch.rows[:count, width : width + -width % DOUBLES] = 0
+    batch.rows[:count, width : width + -width % F64_LANES] = 0
     return width
 
 
 @helper
-def _measure(batch: Batch, count: int, width: int) -> None:
+def _compute_distances(batch: ClusteringBatch, count: int, width: int) -> None:
     """Two points at a time, whose sums overlap. Each gets its distances to the later points."""
     rows, distances = batch.rows, batch.distances
     for i in range(0, count, 2):
         k = min(i + 1, count - 1)
-        for start in range(i - i % DOUBLES, count, DOUBLES):
+        for start in range(i - i % F64_LANES, count, F64_LANES):
             one = other = broadcast(0.0)
-            for place in range(np.uint64(width)):
-                column = load(batch.columns[place], start)
-                gap, other_gap = (
-                    column - broadcast(rows[i, place]),
-                    column - broadcast(rows[k, place]),
+            for position in range(np.uint64(width)):
+                column = load(batch.columns[position], start)
+                diff, other_diff = (
+                    column - broadcast(rows[i, position]),
+                    column - broadcast(rows[k, position]),
                 )
-                one, other = one + gap * gap, other + other_gap * other_gap
-            store(distances[i], start, root(one))
-            store(distances[k], start, root(other))
+                one, other = one + diff * diff, other + other_diff * other_diff
+            store(distances[i], start, vector_sqrt(one))
+            store(distances[k], start, vector_sqrt(other))
 
 
 @inlined
-def _apart(batch: Batch, i: int, k: int) -> float:
+def _distance(batch: ClusteringBatch, i: int, k: int) -> float:
     return batch.distances[np.uint64(min(i, k)), np.uint64(max(i, k))]
 
 
 @helper
-def _mean_distance(batch: Batch, count: int, rank: int) -> float:
+def _mean_distance(batch: ClusteringBatch, count: int, rank: int) -> float:
     """To the `rank`-th nearest point of any class, the point itself being the first."""
-    least, total = batch.least, 0.0
+    smallest, total = batch.smallest, 0.0
     for i in range(count):
-        least[:rank] = np.inf
+        smallest[:rank] = np.inf
         for k in range(count):
-            offered = _apart(batch, i, k)
-            for place in range(np.uint64(rank)):
-                least[place], offered = min(least[place], offered), max(least[place], offered)
-        total += least[rank - 1]
+            candidate = _distance(batch, i, k)
+            for position in range(np.uint64(rank)):
+                smallest[position], candidate = (
+                    min(smallest[position], candidate),
+                    max(smallest[position], candidate),
+                )
+        total += smallest[rank - 1]
     return total / count
 
 
 @helper
-def _sum_pulls(batch: Batch, count: int, width: int, reach: float) -> None:
+def _sum_couplings(batch: ClusteringBatch, count: int, width: int, epsilon: float) -> None:
     """The sums of Eq. 4, over the neighbours strictly inside the range."""
     batch.neighbours[:count] = 1
     pairs = 0
@@ -159,87 +166,87 @@ def _sum_pulls(batch: Batch, count: int, width: int, reach: float) -> None:
         label = batch.labels[i]
         for k in range(np.uint64(i + 1), np.uint64(count)):
             batch.firsts[np.uint64(pairs)], batch.seconds[np.uint64(pairs)] = i, k
-            pairs += (batch.distances[i, k] < reach) & (batch.labels[k] == label)
-        if pairs >= _PAIRS_AT_ONCE or i == count - 1:
+            pairs += (batch.distances[i, k] < epsilon) & (batch.labels[k] == label)
+        if pairs >= _PAIR_BATCH or i == count - 1:
             _couple(batch, pairs, width)
             pairs = 0
 
 
 @inlined
-def _couple(batch: Batch, pairs: int, width: int) -> None:
-    rows, pulls, sines = batch.rows, batch.pulls, batch.sines
+def _couple(batch: ClusteringBatch, pairs: int, width: int) -> None:
+    rows, couplings, sines = batch.rows, batch.couplings, batch.sines
     for pair in range(np.uint64(pairs)):
         batch.neighbours[np.uint64(batch.firsts[pair])] += 1
         batch.neighbours[np.uint64(batch.seconds[pair])] += 1
-    for start in range(0, width, DOUBLES):
+    for start in range(0, width, F64_LANES):
         for pair in range(np.uint64(pairs)):
             first, second = np.uint64(batch.firsts[pair]), np.uint64(batch.seconds[pair])
-            store(sines, pair * DOUBLES, load(rows[second], start) - load(rows[first], start))
-        for at in range(0, pairs * DOUBLES, DOUBLES):
-            rounded_sines(sines, at)
+            store(sines, pair * F64_LANES, load(rows[second], start) - load(rows[first], start))
+        for at in range(0, pairs * F64_LANES, F64_LANES):
+            accurate_sines(sines, at)
         for pair in range(np.uint64(pairs)):
-            sine = load(sines, pair * DOUBLES)
+            sine = load(sines, pair * F64_LANES)
             earlier, later = (
-                pulls[np.uint64(batch.firsts[pair])],
-                pulls[np.uint64(batch.seconds[pair])],
+                couplings[np.uint64(batch.firsts[pair])],
+                couplings[np.uint64(batch.seconds[pair])],
             )
             store(earlier, start, load(earlier, start) + sine)
             store(later, start, load(later, start) - sine)
 
 
 @helper
-def _order_parameter(batch: Batch, count: int, reach: float) -> float:
+def _order_parameter(batch: ClusteringBatch, count: int, epsilon: float) -> float:
     """Eq. 3, in which the program counts a point without neighbours as 0."""
-    lonely = 0
+    isolated = 0
     for i in range(count):
-        lonely += batch.neighbours[i] == 1
-    if (count - lonely) / count <= SYNCHRONISED:
+        isolated += batch.neighbours[i] == 1
+    if (count - isolated) / count <= ORDER_THRESHOLD:
         return 0.0  # too low, whatever the others add
     total = 0.0
     for i in range(count):
         for k in range(count if batch.neighbours[i] > 1 else 0):
-            if batch.labels[k] == batch.labels[i] and _apart(batch, i, k) < reach:
-                total += decay(_apart(batch, i, k)) / batch.neighbours[i]
+            if batch.labels[k] == batch.labels[i] and _distance(batch, i, k) < epsilon:
+                total += exp_neg(_distance(batch, i, k)) / batch.neighbours[i]
     return total / count
 
 
 @helper
-def _move(batch: Batch, count: int, width: int, moved: np.ndarray) -> bool:
+def _move(batch: ClusteringBatch, count: int, width: int, moved: np.ndarray) -> bool:
     """Of points that share a home the last to move decides. Returns whether anything changed."""
-    rows, pulls, changed = batch.rows, batch.pulls, False
+    rows, couplings, changed = batch.rows, batch.couplings, False
     for i in range(count):
-        share = broadcast(1 / batch.neighbours[i])
-        for start in range(0, width if batch.neighbours[i] > 1 else 0, DOUBLES):
+        weight = broadcast(1 / batch.neighbours[i])
+        for start in range(0, width if batch.neighbours[i] > 1 else 0, F64_LANES):
             before = load(rows[i], start)
-            after = before + share * load(pulls[i], start)
-            store(pulls[i], start, after)
+            after = before + weight * load(couplings[i], start)
+            store(couplings[i], start, after)
             changed |= not all_zero(after - before)
     for i in range(count):
-        for start in range(0, width if batch.neighbours[i] > 1 else 0, DOUBLES):
-            store(rows[batch.twins[i]], start, load(pulls[i], start))
-            store(pulls[i], start, broadcast(0.0))
-            moved[batch.homes[i]] = True
+        for start in range(0, width if batch.neighbours[i] > 1 else 0, F64_LANES):
+            store(rows[batch.first_sharing[i]], start, load(couplings[i], start))
+            store(couplings[i], start, broadcast(0.0))
+            moved[batch.owners[i]] = True
     for i in range(count):
-        own, twin = rows[i], rows[batch.twins[i]]
-        for place in range(
-            np.uint64(width if batch.neighbours[i] > 1 or moved[batch.homes[i]] else 0)
+        own, shared = rows[i], rows[batch.first_sharing[i]]
+        for position in range(
+            np.uint64(width if batch.neighbours[i] > 1 or moved[batch.owners[i]] else 0)
         ):
-            batch.columns[place, i] = own[place] = twin[place]
+            batch.columns[position, i] = own[position] = shared[position]
     return changed
 
 
 @helper
-def _find_leaders(batch: Batch, count: int, limit: float) -> None:
+def _find_representatives(batch: ClusteringBatch, count: int, limit: float) -> None:
     """Three or more points at one place merge, whatever their classes. A pair does not."""
-    leaders = batch.leaders
-    leaders[:count] = -1
+    representatives = batch.representatives
+    representatives[:count] = -1
     for i in range(count):
-        if leaders[i] >= 0:
+        if representatives[i] >= 0:
             continue
         together = 0
         for k in range(count):
-            together += leaders[k] < 0 and _apart(batch, i, k) < limit
+            together += representatives[k] < 0 and _distance(batch, i, k) < limit
         for k in range(count if together > 2 else 0):
-            if leaders[k] < 0 and _apart(batch, i, k) < limit:
-                leaders[k] = i
-        leaders[i] = i
+            if representatives[k] < 0 and _distance(batch, i, k) < limit:
+                representatives[k] = i
+        representatives[i] = i

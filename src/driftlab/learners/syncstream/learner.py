@@ -59,16 +59,16 @@ class SyncStream(Learner):
             self.compile()
 
     def snapshot(self) -> dict[str, Columns]:
-        held = np.array([concept["row"][0] for concept in self._concepts], np.int64)
-        return {"prototypes": self._level.held(), "held_concepts": {"stored_at": held}}
+        stored_at = np.array([concept["row"][0] for concept in self._concepts], np.int64)
+        return {"prototypes": self._level.columns(), "held_concepts": {"stored_at": stored_at}}
 
     def summaries(self) -> dict[str, Columns]:
-        level = self._level.held()
+        level = self._level.columns()
         # An empty one comes first, for the types.
-        none = {name: level[name][:0] for name in ("values", "label", "members")}
-        none |= {"row": np.zeros(0, np.int64), "alarm": np.zeros(0, bool)}
+        empty = {name: level[name][:0] for name in ("values", "label", "members")}
+        empty |= {"row": np.zeros(0, np.int64), "alarm": np.zeros(0, bool)}
         concepts = {
-            name: np.concatenate([c[name] for c in (none, *self._concepts)]) for name in none
+            name: np.concatenate([c[name] for c in (empty, *self._concepts)]) for name in empty
         }
         return {"prototypes": level | {"newest_row": level["newest_row"] + 1}, "concepts": concepts}
 
@@ -86,7 +86,7 @@ class SyncStream(Learner):
     def restore(self, saved: SavedState) -> None:
         self._level.restore(saved)
         self._concepts.extend(
-            map(_saved_concept, saved.parts("concepts", self.settings.max_concepts))
+            map(_load_concept, saved.parts("concepts", self.settings.max_concepts))
         )
         self._last_concept_row = saved.integer("last_concept_row")
         if self._detector:
@@ -133,8 +133,8 @@ class SyncStream(Learner):
         values, labels = self._level.sample(settings.max_prototypes // 2, before)
         if not len(labels):
             return
-        leaders = cluster(values, labels, self._level.scale, CONCEPT_RANK, MOST_ROUNDS)
-        firsts, members = np.unique(leaders, return_counts=True)
+        representatives = cluster(values, labels, self._level.scale, CONCEPT_RANK, MOST_ROUNDS)
+        firsts, members = np.unique(representatives, return_counts=True)
         concept = {
             "row": np.full(len(firsts), self._rows_seen),
             "alarm": np.full(len(firsts), alarm),
@@ -151,14 +151,16 @@ class SyncStream(Learner):
 def _new_detector(settings: SyncStreamSettings, scale: Floats) -> ChunkDetector | None:
     if settings.detector == "none":
         return None
-    kind = AngleDetector if settings.detector == "pca" else RankDetector
-    own = {name: getattr(settings, name) for name in kind.settings_class.model_fields}
-    detector = kind(len(scale), **own)
+    detector_class = AngleDetector if settings.detector == "pca" else RankDetector
+    parameters = {
+        name: getattr(settings, name) for name in detector_class.settings_class.model_fields
+    }
+    detector = detector_class(len(scale), **parameters)
     detector.scale = scale  # the very array, so that it follows each rescaling
     return detector
 
 
-def _saved_concept(saved: SavedState) -> Columns:
+def _load_concept(saved: SavedState) -> Columns:
     concept = {
         "row": saved.integers("row", "n"),
         "alarm": saved.flags("alarm", "n"),

@@ -12,7 +12,7 @@ from driftlab.learners.neighbours.stored import (
     restore_ranges,
 )
 from driftlab.learners.syncstream import authors, prototypes
-from driftlab.learners.syncstream.authors import HOME
+from driftlab.learners.syncstream.authors import OWNER
 from driftlab.learners.syncstream.prototypes import (
     ARRIVALS,
     MEMBERS,
@@ -20,7 +20,7 @@ from driftlab.learners.syncstream.prototypes import (
     ROWS_SEEN,
     SCORE,
     Level,
-    LevelRules,
+    LevelConfig,
 )
 from driftlab.learners.syncstream.settings import SyncStreamSettings
 from driftlab.state import SavedState, State, require
@@ -28,22 +28,24 @@ from driftlab.streams.schema import Schema
 
 
 class PrototypeLevel:
-    filling_rows = 500
+    initial_rows = 500
 
     def __init__(self, schema: Schema, settings: SyncStreamSettings) -> None:
-        most = settings.max_prototypes
-        notes = self._new_notes(most)
-        points, ranges = new_scaled_points(schema, settings.scaling, len(notes))
-        rules = LevelRules(
-            filling_rows=min(self.filling_rows, most // 2),
-            full_at=most,
-            most_unchanged=3 * most // 10 if settings.examine == "oldest" else most,
-            most_kept=9 * most // 10,
-            batch_size=settings.batch_size or len(notes),
+        max_prototypes = settings.max_prototypes
+        stats = self._new_stats(max_prototypes)
+        points, ranges = new_scaled_points(schema, settings.scaling, len(stats))
+        config = LevelConfig(
+            initial_rows=min(self.initial_rows, max_prototypes // 2),
+            max_prototypes=max_prototypes,
+            max_unchanged=3 * max_prototypes // 10
+            if settings.examine == "oldest"
+            else max_prototypes,
+            max_kept=9 * max_prototypes // 10,
+            batch_size=settings.batch_size or len(stats),
             resets_raised=settings.raised == "reset",
             clusters_unchanged=settings.unchanged == "cluster",
         )
-        self._arrays = Level(points, notes, np.zeros(2, np.int64), ranges, rules)
+        self._arrays = Level(points, stats, np.zeros(2, np.int64), ranges, config)
         self.scale = points.scale  # from the features' units to phases; renewed in place
 
     @property
@@ -54,7 +56,7 @@ class PrototypeLevel:
         level, start = self._arrays, 0
         while start < len(block.rows):
             start = prototypes.test_then_train(level, block, start)
-            if level.points.size[0] == level.rules.full_at:
+            if level.points.size[0] == level.config.max_prototypes:
                 prototypes.compact(level)
 
     def compile_compaction(self) -> None:
@@ -64,16 +66,19 @@ class PrototypeLevel:
     def clear(self) -> None:
         prototypes.clear(self._arrays.points)
 
-    def held(self) -> Columns:
+    def columns(self) -> Columns:
         """A copy of the prototypes, oldest first."""
-        slots = np.arange(len(self._notes))
-        notes = {"score": SCORE, "members": MEMBERS, "newest_row": NEWEST_ROW}
-        held: Columns = {"values": self._values(slots), "label": self._arrays.points.labels[slots]}
-        return held | {name: self._notes[slots, column] for name, column in notes.items()}
+        slots = np.arange(len(self._stats))
+        stats = {"score": SCORE, "members": MEMBERS, "newest_row": NEWEST_ROW}
+        columns: Columns = {
+            "values": self._values(slots),
+            "label": self._arrays.points.labels[slots],
+        }
+        return columns | {name: self._stats[slots, column] for name, column in stats.items()}
 
-    def sample(self, most: int, before: int) -> tuple[Floats, Labels]:
+    def sample(self, limit: int, before: int) -> tuple[Floats, Labels]:
         """A copy of the newest prototypes among those that stand only for rows before a row."""
-        slots = np.flatnonzero(self._notes[:, NEWEST_ROW] < before)[-most:]
+        slots = np.flatnonzero(self._stats[:, NEWEST_ROW] < before)[-limit:]
         return self._values(slots), self._arrays.points.labels[slots]
 
     def state(self) -> State:
@@ -82,9 +87,9 @@ class PrototypeLevel:
             "seen": counters[ROWS_SEEN],
             "arrivals": counters[ARRIVALS],
             "prototypes": points_state(points),
-            "scores": self._notes[:, SCORE],
-            "members": self._notes[:, MEMBERS],
-            "newest_rows": self._notes[:, NEWEST_ROW],
+            "scores": self._stats[:, SCORE],
+            "members": self._stats[:, MEMBERS],
+            "newest_rows": self._stats[:, NEWEST_ROW],
             "ranges": ranges_state(ranges),
         }
 
@@ -93,18 +98,18 @@ class PrototypeLevel:
         counters[ROWS_SEEN], counters[ARRIVALS] = saved.integer("seen"), saved.integer("arrivals")
         restore_points(points, saved.part("prototypes"))
         restore_ranges(ranges, points, saved.part("ranges"))
-        notes, size = self._notes, len(self._notes)
-        require(size < len(self._arrays.notes), "prototypes")
-        notes[:, SCORE] = saved.integers("scores", size, low=-self.rows_seen)
-        notes[:, MEMBERS] = saved.integers("members", size)
-        notes[:, NEWEST_ROW] = saved.integers("newest_rows", size)
+        stats, size = self._stats, len(self._stats)
+        require(size < len(self._arrays.stats), "prototypes")
+        stats[:, SCORE] = saved.integers("scores", size, low=-self.rows_seen)
+        stats[:, MEMBERS] = saved.integers("members", size)
+        stats[:, NEWEST_ROW] = saved.integers("newest_rows", size)
 
     @property
-    def _notes(self) -> Ints:
-        return self._arrays.notes[: self._arrays.points.size[0]]
+    def _stats(self) -> Ints:
+        return self._arrays.stats[: self._arrays.points.size[0]]
 
-    def _new_notes(self, most: int) -> Ints:
-        return np.zeros((most, 3), np.int64)
+    def _new_stats(self, max_prototypes: int) -> Ints:
+        return np.zeros((max_prototypes, 3), np.int64)
 
     def _values(self, slots: Ints) -> Floats:
         return self._arrays.points.values[slots]
@@ -116,7 +121,7 @@ class AuthorsLevel(PrototypeLevel):
     The features' bounds are then the one period of its ranges.
     """
 
-    filling_rows = 100
+    initial_rows = 100
 
     def __init__(self, schema: Schema, settings: SyncStreamSettings) -> None:
         super().__init__(schema, settings)
@@ -133,20 +138,20 @@ class AuthorsLevel(PrototypeLevel):
         """That is part of its loop."""
 
     def state(self) -> State:
-        return super().state() | {"homes": self._notes[:, HOME]}
+        return super().state() | {"homes": self._stats[:, OWNER]}
 
     def restore(self, saved: SavedState) -> None:
         super().restore(saved)
-        notes, ranges = self._notes, self._arrays.ranges
-        notes[:, HOME] = saved.integers("homes", len(notes), below=len(notes))
+        stats, ranges = self._stats, self._arrays.ranges
+        stats[:, OWNER] = saved.integers("homes", len(stats), below=len(stats))
         if ranges.frozen:
             require(np.isfinite([ranges.lows, ranges.highs]).all(), "ranges")
             self.scale[:] = scale_factors(ranges.highs[0] - ranges.lows[0], SPAN)
 
-    def _new_notes(self, most: int) -> Ints:
-        return np.zeros((authors.ROOM * most + 1, 4), np.int64)
+    def _new_stats(self, max_prototypes: int) -> Ints:
+        return np.zeros((authors.CAPACITY_FACTOR * max_prototypes + 1, 4), np.int64)
 
     def _values(self, slots: Ints) -> Floats:
-        held, ranges = super()._values(slots), self._arrays.ranges
+        values, ranges = super()._values(slots), self._arrays.ranges
         low, high = ranges.lows[0], ranges.highs[0]
-        return low + held / SPAN * (high - low) if ranges.frozen else held
+        return low + values / SPAN * (high - low) if ranges.frozen else values

@@ -7,20 +7,20 @@ import numpy as np
 from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper, inlined
 from driftlab.jit.lanes import (
-    DOUBLES,
+    F64_LANES,
     all_zero,
-    at_most,
     broadcast,
-    fused,
+    fma,
+    less_equal_mask,
     load,
+    reduce_sum,
     store,
-    sum_of_lanes,
     trailing_zeros,
 )
 from driftlab.jit.references import reference_to
 
-PAIRS_AT_ONCE = 64
-STRIDE = 2 * DOUBLES
+PAIR_BATCH = 64
+BLOCK_POINTS = 2 * F64_LANES
 
 
 class Oscillators(NamedTuple):
@@ -29,14 +29,14 @@ class Oscillators(NamedTuple):
     order: Ints  # each point's original place
     class_ends: Ints
     features: Ints
-    units: Floats
+    scales: Floats
     origin: Floats
     rows: Floats  # points x features
     phases: Floats  # (rows - origin) * units
     columns: Floats  # the phases, transposed
-    pulls: Floats
-    filled: Ints  # room for `Stride.filled`
-    blank: Floats  # 1 for each feature that is not among those
+    couplings: Floats
+    nonzero: Ints  # room for `PointBlock.nonzero`
+    is_zero: Floats  # 1 for each feature that is not among those
     neighbours: Floats
     coherence: Floats
     # Pairs of neighbours, and their squared distances.
@@ -44,92 +44,99 @@ class Oscillators(NamedTuple):
     seconds: Ints
     squares: Floats
     # Those that differ in the features at hand, and a vector for each.
-    apart: Ints
+    differing_pairs: Ints
     sines: Floats
 
 
-class Stride(NamedTuple):
+class PointBlock(NamedTuple):
     """STRIDE points in a row, whose columns stay in the cache while other points pass by."""
 
     start: int
-    filled: Ints  # the features in which a phase is not 0
+    nonzero: Ints  # the features in which a phase is not 0
 
 
 @allocating
-def arrange(values: Floats, labels: Labels, scale: Floats) -> Oscillators:
+def new_oscillators(values: Floats, labels: Labels, scale: Floats) -> Oscillators:
     """The arrays are cut from a few large ones, as each allocation costs a small batch dearly."""
-    count, room = len(values), PAIRS_AT_ONCE + 2 * STRIDE
-    integers = np.empty((7, max(room, count, len(scale))), np.int64)
+    count, capacity = len(values), PAIR_BATCH + 2 * BLOCK_POINTS
+    integers = np.empty((7, max(capacity, count, len(scale))), np.int64)
     order, class_ends, firsts, seconds = integers[0], integers[1], integers[2], integers[3]
-    apart, features, filled = integers[4], integers[5], integers[6]
+    differing_pairs, features, nonzero = integers[4], integers[5], integers[6]
     kept = _find_varying(values, scale, features)
-    width = kept + -kept % DOUBLES
+    width = kept + -kept % F64_LANES
     # An odd number of cache lines, or the columns would evict each other.
-    length = count + -count % STRIDE + DOUBLES
-    by_point = aligned_rows(3 * count + 3, width)  # three for each point, and three single rows
-    by_feature = aligned_rows(kept + 2, length)  # one for each feature, and two single rows
-    by_pair = aligned_rows(1, room * (DOUBLES + 1))[0]  # a vector and a number for each pair
+    length = count + -count % BLOCK_POINTS + F64_LANES
+    by_point = aligned_matrix(3 * count + 3, width)  # three for each point, and three single rows
+    by_feature = aligned_matrix(kept + 2, length)  # one for each feature, and two single rows
+    by_pair = aligned_matrix(1, capacity * (F64_LANES + 1))[
+        0
+    ]  # a vector and a number for each pair
     by_point[:], by_feature[:] = 0, 0
     points = Oscillators(
         order=order[:count],
         class_ends=class_ends[:count],
         features=features[:kept],
-        filled=filled,
+        nonzero=nonzero,
         rows=by_point[:count],
         phases=by_point[count : 2 * count],
-        pulls=by_point[2 * count : 3 * count],
-        blank=by_point[-3],
+        couplings=by_point[2 * count : 3 * count],
+        is_zero=by_point[-3],
         origin=by_point[-2],
-        units=by_point[-1],
+        scales=by_point[-1],
         columns=by_feature[:kept],
         coherence=by_feature[-2],
         neighbours=by_feature[-1],
         firsts=firsts,
         seconds=seconds,
-        apart=apart,
-        sines=by_pair[: room * DOUBLES],
-        squares=by_pair[room * DOUBLES :],
+        differing_pairs=differing_pairs,
+        sines=by_pair[: capacity * F64_LANES],
+        squares=by_pair[capacity * F64_LANES :],
     )
     _group_by_class(labels, points.order, points.class_ends)
-    points.units[:] = 1  # the padding is divided by it
-    for place in range(kept):
-        feature = np.uint64(features[place])
+    points.scales[:] = 1  # the padding is divided by it
+    for position in range(kept):
+        feature = np.uint64(features[position])
         origin = np.inf  # the value nearest 0: an outlier would cost the others their digits
         for point in range(count):
-            value = points.rows[point, place] = values[np.uint64(order[point]), feature]
+            value = points.rows[point, position] = values[np.uint64(order[point]), feature]
             origin = value if abs(value) < abs(origin) else origin
-        points.units[place], points.origin[place] = scale[feature], origin
+        points.scales[position], points.origin[position] = scale[feature], origin
     reference = reference_to(points)
     for point in range(count):
-        renew_phases(reference, point)
+        update_phases(reference, point)
     return points
 
 
 @inlined
-def take_stride(points: Oscillators, start: int) -> Stride:
+def load_block(points: Oscillators, start: int) -> PointBlock:
     """It holds until a point moves, or the next one is taken."""
     count = 0
     for j in range(len(points.columns)):
-        low, high = load(points.columns[j], start), load(points.columns[j], start + DOUBLES)
-        blank = all_zero(low) & all_zero(high)
-        points.filled[count], points.blank[j] = j, blank
-        count += not blank
-    return Stride(start, points.filled[:count])
+        low, high = load(points.columns[j], start), load(points.columns[j], start + F64_LANES)
+        is_zero = all_zero(low) & all_zero(high)
+        points.nonzero[count], points.is_zero[j] = j, is_zero
+        count += not is_zero
+    return PointBlock(start, points.nonzero[:count])
 
 
 @inlined
-def list_pairs(points: Oscillators, point: int, stride: Stride, limit: float, pairs: int) -> int:
+def list_pairs(
+    points: Oscillators, point: int, point_block: PointBlock, limit: float, pairs: int
+) -> int:
     """Pair a point with the stride's later ones of its class that are within a squared distance.
 
     The list has `pairs` entries. Returns its new length.
     """
-    start = stride.start
-    low, high = squared_distances(points, point, stride)
-    within = at_most(low, broadcast(limit)) | at_most(high, broadcast(limit)) << DOUBLES
-    end, block = points.class_ends[point], points.squares[-STRIDE:]
-    within &= (1 << min(end - start, STRIDE)) - (1 << max(point + 1 - start, 0))
+    start = point_block.start
+    low, high = squared_distances(points, point, point_block)
+    within = (
+        less_equal_mask(low, broadcast(limit))
+        | less_equal_mask(high, broadcast(limit)) << F64_LANES
+    )
+    end, block = points.class_ends[point], points.squares[-BLOCK_POINTS:]
+    within &= (1 << min(end - start, BLOCK_POINTS)) - (1 << max(point + 1 - start, 0))
     store(block, 0, low)
-    store(block, DOUBLES, high)
+    store(block, F64_LANES, high)
     while within:
         at, lane = np.uint64(pairs), trailing_zeros(within)
         points.firsts[at], points.seconds[at] = point, start + lane
@@ -139,43 +146,45 @@ def list_pairs(points: Oscillators, point: int, stride: Stride, limit: float, pa
 
 
 @inlined
-def squared_distances(points: Oscillators, point: int, stride: Stride) -> tuple[Any, Any]:
+def squared_distances(points: Oscillators, point: int, point_block: PointBlock) -> tuple[Any, Any]:
     """From a point to those of the stride, in two vectors."""
     own, common = points.phases[point], broadcast(0.0)
     # Where all the stride is 0, as in most one-hot features, its points are equally far away.
-    for at in range(0, len(own) if len(stride.filled) < len(points.columns) else 0, DOUBLES):
-        common = fused(load(own, at) * load(points.blank, at), load(own, at), common)
+    for at in range(
+        0, len(own) if len(point_block.nonzero) < len(points.columns) else 0, F64_LANES
+    ):
+        common = fma(load(own, at) * load(points.is_zero, at), load(own, at), common)
     low = high = broadcast(0.0)
-    for n in range(len(stride.filled)):
-        j = np.uint64(stride.filled[n])
-        low = _add_square(low, points.columns[j], stride.start, own[j])
-        high = _add_square(high, points.columns[j], stride.start + DOUBLES, own[j])
-    common = broadcast(sum_of_lanes(common))
+    for n in range(len(point_block.nonzero)):
+        j = np.uint64(point_block.nonzero[n])
+        low = _add_square(low, points.columns[j], point_block.start, own[j])
+        high = _add_square(high, points.columns[j], point_block.start + F64_LANES, own[j])
+    common = broadcast(reduce_sum(common))
     return low + common, high + common
 
 
 @inlined
-def renew_phases(points: Oscillators, point: int) -> None:
+def update_phases(points: Oscillators, point: int) -> None:
     row, phases = points.rows[point], points.phases[point]
-    for start in range(0, len(row), DOUBLES):
+    for start in range(0, len(row), F64_LANES):
         offset = load(row, start) - load(points.origin, start)
-        store(phases, start, offset * load(points.units, start))
+        store(phases, start, offset * load(points.scales, start))
     for j in range(len(points.features)):
         points.columns[j, point] = phases[j]
 
 
 @inlined
 def _add_square(total: Any, column: Floats, start: int, own: float) -> Any:
-    gap = load(column, start) - broadcast(own)
-    return fused(gap, gap, total)
+    diff = load(column, start) - broadcast(own)
+    return fma(diff, diff, total)
 
 
 @allocating
-def aligned_rows(height: int, width: int) -> Floats:
+def aligned_matrix(height: int, width: int) -> Floats:
     """They start on a cache line: a vector that straddles two is slow to store and reload."""
-    room = np.empty(height * width + DOUBLES)
-    start = -np.int64(room.ctypes.data) // room.itemsize % DOUBLES
-    return room[start : start + height * width].reshape((height, width))
+    capacity = np.empty(height * width + F64_LANES)
+    start = -np.int64(capacity.ctypes.data) // capacity.itemsize % F64_LANES
+    return capacity[start : start + height * width].reshape((height, width))
 
 
 @helper

@@ -8,24 +8,24 @@ from driftlab._utils.arrays import NO_LABEL, Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper, kernel, single_typed
 from driftlab.jit.reductions import copy_into
 from driftlab.learners.base import Block
-from driftlab.learners.neighbours.scaling import Ranges, follow_ranges
+from driftlab.learners.neighbours.scaling import Ranges, update_ranges
 from driftlab.learners.neighbours.search import Points, keep_only, nearest, nearest_by_class, put
 from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
 
-STARTING_SCORE = 1
+INITIAL_SCORE = 1
 BATCH_RANK = 6
 
-# What `Level.notes` holds about each prototype.
+# What `Level.stats` holds about each prototype.
 SCORE, MEMBERS, NEWEST_ROW = range(3)
 # `Level.counters`
 ROWS_SEEN, ARRIVALS = range(2)
 
 
-class LevelRules(NamedTuple):
-    filling_rows: int  # D_init of Algorithm 1
-    full_at: int  # maxP
-    most_unchanged: int  # a compaction examines the oldest until it has found so many
-    most_kept: int
+class LevelConfig(NamedTuple):
+    initial_rows: int  # D_init of Algorithm 1
+    max_prototypes: int  # maxP
+    max_unchanged: int  # a compaction examines the oldest until it has found so many
+    max_kept: int
     batch_size: int
     resets_raised: bool
     clusters_unchanged: bool
@@ -33,16 +33,16 @@ class LevelRules(NamedTuple):
 
 class Level(NamedTuple):
     points: Points  # oldest first
-    notes: Ints
+    stats: Ints
     counters: Ints
     ranges: Ranges
-    rules: LevelRules
+    config: LevelConfig
 
 
 @single_typed
 def test_then_train(level: Level, block: Block, start: int) -> int:
     """Algorithm 1 from a row on, until the prototype level is full. Returns the next row."""
-    points, notes, counters, ranges, rules = level
+    points, stats, counters, ranges, config = level
     rows, labels, queries, delayed, predictions, votes, _ = block
     for i in range(start, len(rows)):
         slot = nearest(points, queries[i])
@@ -52,17 +52,17 @@ def test_then_train(level: Level, block: Block, start: int) -> int:
         if labels[i] == NO_LABEL:
             continue
         seen = counters[ROWS_SEEN]
-        if slot >= 0 and seen >= rules.filling_rows:
+        if slot >= 0 and seen >= config.initial_rows:
             if delayed:
                 slot = nearest(points, rows[i])
-            notes[slot, SCORE] += 1 if points.labels[slot] == labels[i] else -1  # Eq. 10
+            stats[slot, SCORE] += 1 if points.labels[slot] == labels[i] else -1  # Eq. 10
         new = points.size[0]
         put(points, new, rows[i], labels[i], counters[ARRIVALS])
-        notes[new, SCORE], notes[new, MEMBERS], notes[new, NEWEST_ROW] = STARTING_SCORE, 1, seen
+        stats[new, SCORE], stats[new, MEMBERS], stats[new, NEWEST_ROW] = INITIAL_SCORE, 1, seen
         counters[ARRIVALS] += 1
         counters[ROWS_SEEN] += 1
-        follow_ranges(ranges, points, rows[i], seen)
-        if points.size[0] == rules.full_at:
+        update_ranges(ranges, points, rows[i], seen)
+        if points.size[0] == config.max_prototypes:
             return i + 1
     return len(rows)
 
@@ -83,68 +83,68 @@ def clear(points: Points) -> None:
 
 def compact(level: Level) -> None:
     """Remove the lowered, keep the raised, and summarise the unchanged (Section 3.4.2)."""
-    kept, values, labels, notes = _sort_out(level)
-    scale, batch_size = level.points.scale, level.rules.batch_size
-    leaders = cluster(values, labels, scale, BATCH_RANK, MOST_ROUNDS, batch_size)
-    _replace(level, kept, values, labels, notes, leaders)
+    kept, values, labels, stats = _select_for_compaction(level)
+    scale, batch_size = level.points.scale, level.config.batch_size
+    representatives = cluster(values, labels, scale, BATCH_RANK, MOST_ROUNDS, batch_size)
+    _rebuild(level, kept, values, labels, stats, representatives)
 
 
 @single_typed
-def _sort_out(level: Level) -> tuple[Ints, Floats, Labels, Ints]:
+def _select_for_compaction(level: Level) -> tuple[Ints, Floats, Labels, Ints]:
     """The slots that stay, and the values, labels and notes of the prototypes to summarise."""
-    points, notes, _, _, rules = level
-    kept, unchanged = examine(notes, rules)
-    count, features = len(unchanged) * rules.clusters_unchanged, len(points.scale)
+    points, stats, _, _, config = level
+    kept, unchanged = examine(stats, config)
+    count, features = len(unchanged) * config.clusters_unchanged, len(points.scale)
     values, labels = np.empty((count, features)), np.empty(count, np.int32)
-    their_notes = np.empty((count, notes.shape[1]), np.int64)
+    unchanged_stats = np.empty((count, stats.shape[1]), np.int64)
     for n, slot in enumerate(unchanged[:count]):
         labels[n] = points.labels[slot]
         copy_into(values[n], points.values[slot], features)
-        copy_into(their_notes[n], notes[slot], notes.shape[1])
-    return kept, values, labels, their_notes
+        copy_into(unchanged_stats[n], stats[slot], stats.shape[1])
+    return kept, values, labels, unchanged_stats
 
 
 @allocating
-def examine(notes: Ints, rules: LevelRules) -> tuple[Ints, Ints]:
+def examine(stats: Ints, config: LevelConfig) -> tuple[Ints, Ints]:
     """The slots that stay, and those of the unchanged prototypes that are to be summarised."""
-    kept, unchanged = np.empty(len(notes), np.int64), np.empty(len(notes), np.int64)
+    kept, unchanged = np.empty(len(stats), np.int64), np.empty(len(stats), np.int64)
     kept_count = unchanged_count = 0
-    for slot in range(len(notes)):
-        examined = unchanged_count < rules.most_unchanged
-        if not examined or notes[slot, SCORE] > STARTING_SCORE:
+    for slot in range(len(stats)):
+        examined = unchanged_count < config.max_unchanged
+        if not examined or stats[slot, SCORE] > INITIAL_SCORE:
             kept[kept_count] = slot
             kept_count += 1
-            if examined and rules.resets_raised:
-                notes[slot, SCORE] = STARTING_SCORE
-        elif notes[slot, SCORE] == STARTING_SCORE:
+            if examined and config.resets_raised:
+                stats[slot, SCORE] = INITIAL_SCORE
+        elif stats[slot, SCORE] == INITIAL_SCORE:
             unchanged[unchanged_count] = slot
             unchanged_count += 1
     return kept[:kept_count], unchanged[:unchanged_count]
 
 
 @single_typed
-def _replace(
-    level: Level, kept: Ints, values: Floats, labels: Labels, new_notes: Ints, leaders: Ints
+def _rebuild(
+    level: Level, kept: Ints, values: Floats, labels: Labels, new_stats: Ints, representatives: Ints
 ) -> None:
     """The level becomes the kept prototypes, and then the leaders of the clustered ones."""
-    points, notes, counters, _, rules = level
-    made = 0
-    for n, leader in enumerate(leaders):
-        made += leader == n
-        if leader != n:
-            merged, member = new_notes[leader], new_notes[n]
+    points, stats, counters, _, config = level
+    new_count = 0
+    for n, representative in enumerate(representatives):
+        new_count += representative == n
+        if representative != n:
+            merged, member = new_stats[representative], new_stats[n]
             merged[MEMBERS] += member[MEMBERS]
             merged[NEWEST_ROW] = max(merged[NEWEST_ROW], member[NEWEST_ROW])
 
     # Algorithm 1 does not promise that the level shrinks. If it has not, the oldest go.
-    excess = max(len(kept) + made - rules.most_kept, 0)
+    excess = max(len(kept) + new_count - config.max_kept, 0)
     keep_only(points, kept[excess:])
-    for to, slot in enumerate(kept[excess:]):
-        copy_into(notes[to], notes[slot], notes.shape[1])
+    for target, slot in enumerate(kept[excess:]):
+        copy_into(stats[target], stats[slot], stats.shape[1])
     excess -= len(kept)
-    for n, leader in enumerate(leaders):
-        excess -= leader == n
-        if leader == n and excess < 0:
-            copy_into(notes[points.size[0]], new_notes[n], notes.shape[1])
+    for n, representative in enumerate(representatives):
+        excess -= representative == n
+        if representative == n and excess < 0:
+            copy_into(stats[points.size[0]], new_stats[n], stats.shape[1])
             put(points, points.size[0], values[n], labels[n], counters[ARRIVALS])
             counters[ARRIVALS] += 1

@@ -6,13 +6,13 @@ from typing import Any
 from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import inlined
 from driftlab.jit.lanes import (
-    DOUBLES,
-    at_most,
+    F64_LANES,
     broadcast,
-    fused,
-    greater,
-    lesser,
+    fma,
+    less_equal_mask,
     load,
+    maximum,
+    minimum,
     store,
     trailing_zeros,
 )
@@ -23,7 +23,7 @@ _SMALL, _SMALL_SINE_SERIES = 0.25, _SINE_SERIES[-7:-1]
 
 
 @inlined
-def decay(distance: float) -> float:
+def exp_neg(distance: float) -> float:
     """exp(-x) to 14 digits, as the 64th power of a series."""
     small, total = min(distance, 32.0) / -64, 0.0
     for coefficient in _EXP_SERIES:
@@ -34,46 +34,46 @@ def decay(distance: float) -> float:
 
 
 @inlined
-def four_sines(gaps: Floats, at: int) -> None:
+def four_sines(diffs: Floats, at: int) -> None:
     """Replace four vectors of gaps with their sines. They are independent, and so overlap.
 
     The series is exact to rounding here and, unlike a library's sine, the same everywhere.
     """
-    a, b = _within_peaks(gaps, at), _within_peaks(gaps, at + DOUBLES)
-    c, d = _within_peaks(gaps, at + 2 * DOUBLES), _within_peaks(gaps, at + 3 * DOUBLES)
+    a, b = _load_clipped(diffs, at), _load_clipped(diffs, at + F64_LANES)
+    c, d = _load_clipped(diffs, at + 2 * F64_LANES), _load_clipped(diffs, at + 3 * F64_LANES)
     p = q = r = s = broadcast(_SINE_SERIES[0])
     for coefficient in _SINE_SERIES[1:]:
         term = broadcast(coefficient)
-        p, q = fused(p, a * a, term), fused(q, b * b, term)
-        r, s = fused(r, c * c, term), fused(s, d * d, term)
-    store(gaps, at, p * a)
-    store(gaps, at + DOUBLES, q * b)
-    store(gaps, at + 2 * DOUBLES, r * c)
-    store(gaps, at + 3 * DOUBLES, s * d)
+        p, q = fma(p, a * a, term), fma(q, b * b, term)
+        r, s = fma(r, c * c, term), fma(s, d * d, term)
+    store(diffs, at, p * a)
+    store(diffs, at + F64_LANES, q * b)
+    store(diffs, at + 2 * F64_LANES, r * c)
+    store(diffs, at + 3 * F64_LANES, s * d)
 
 
 @inlined
-def _within_peaks(gaps: Floats, at: int) -> Any:
+def _load_clipped(diffs: Floats, at: int) -> Any:
     """The coupling stays at its peak beyond pi/2, where rescaling can leave old prototypes."""
-    return lesser(greater(load(gaps, at), broadcast(-math.pi / 2)), broadcast(math.pi / 2))
+    return minimum(maximum(load(diffs, at), broadcast(-math.pi / 2)), broadcast(math.pi / 2))
 
 
 @inlined
-def rounded_sines(gaps: Floats, at: int) -> None:
+def accurate_sines(diffs: Floats, at: int) -> None:
     """Replace a vector of gaps with their sines, where even the last digit matters.
 
     For a small gap the series only corrects the gap, so the result is all but correctly rounded.
-    For a large one it would not be, and the C library is asked. The last vector of `gaps` is
+    For a large one it would not be, and the C library is asked. The last vector of `diffs` is
     scratch space.
     """
-    gap = load(gaps, at)
-    square, total = gap * gap, broadcast(_SMALL_SINE_SERIES[0])
+    diff = load(diffs, at)
+    square, total = diff * diff, broadcast(_SMALL_SINE_SERIES[0])
     for coefficient in _SMALL_SINE_SERIES[1:]:
-        total = fused(total, square, broadcast(coefficient))
-    large = at_most(broadcast(_SMALL**2), square)
-    store(gaps, at, fused(total * square, gap, gap))
+        total = fma(total, square, broadcast(coefficient))
+    large = less_equal_mask(broadcast(_SMALL**2), square)
+    store(diffs, at, fma(total * square, diff, diff))
     if large:
-        store(gaps, len(gaps) - DOUBLES, gap)
+        store(diffs, len(diffs) - F64_LANES, diff)
     while large:
         lane, large = trailing_zeros(large), large & (large - 1)
-        gaps[at + lane] = math.sin(gaps[len(gaps) - DOUBLES + lane])
+        diffs[at + lane] = math.sin(diffs[len(diffs) - F64_LANES + lane])

@@ -14,32 +14,32 @@ import numpy as np
 from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.jit.lanes import (
-    DOUBLES,
+    F64_LANES,
     all_zero,
-    at_most,
     broadcast,
-    greater,
-    lesser,
+    less_equal_mask,
     load,
+    maximum,
+    minimum,
     store,
 )
 from driftlab.jit.references import reference_to
 from driftlab.learners.syncstream.oscillators import (
-    PAIRS_AT_ONCE,
-    STRIDE,
+    BLOCK_POINTS,
+    PAIR_BATCH,
     Oscillators,
-    arrange,
     list_pairs,
-    renew_phases,
+    load_block,
+    new_oscillators,
     squared_distances,
-    take_stride,
+    update_phases,
 )
-from driftlab.learners.syncstream.series import decay, four_sines
+from driftlab.learners.syncstream.series import exp_neg, four_sines
 
 MOST_ROUNDS = 10
-SYNCHRONISED = 0.999
-SETTLED = 1e-9
-SAME_PHASE = 1e-4  # per feature
+ORDER_THRESHOLD = 0.999
+CONVERGENCE_TOLERANCE = 1e-9
+MERGE_TOLERANCE = 1e-4  # per feature
 
 
 def cluster(
@@ -50,54 +50,67 @@ def cluster(
     The interaction range is the mean distance to the `rank`-th nearest other point. With a
     `batch_size`, so many points at a time are clustered apart from the others.
     """
-    leaders = np.full(len(labels), -1)
-    _cluster_batches(values, labels, scale, rank, rounds, batch_size or len(labels) + 1, leaders)
-    return leaders
+    representatives = np.full(len(labels), -1)
+    _cluster_batches(
+        values, labels, scale, rank, rounds, batch_size or len(labels) + 1, representatives
+    )
+    return representatives
 
 
 @kernel
 def _cluster_batches(
-    values: Floats, labels: Labels, scale: Floats, rank: int, rounds: int, size: int, leaders: Ints
+    values: Floats,
+    labels: Labels,
+    scale: Floats,
+    rank: int,
+    rounds: int,
+    size: int,
+    representatives: Ints,
 ) -> None:
     for start in range(0, len(labels), size):
         stop = min(start + size, len(labels))
-        _cluster(values[start:stop], labels[start:stop], scale, rank, rounds, leaders[start:stop])
+        _cluster(
+            values[start:stop], labels[start:stop], scale, rank, rounds, representatives[start:stop]
+        )
         for n in range(start, stop):
-            leaders[n] += start
+            representatives[n] += start
 
 
 @allocating
 def _cluster(
-    values: Floats, labels: Labels, scale: Floats, rank: int, rounds: int, leaders: Ints
+    values: Floats, labels: Labels, scale: Floats, rank: int, rounds: int, representatives: Ints
 ) -> None:
     count, features = values.shape
-    arrays = arrange(values, labels, scale)
+    arrays = new_oscillators(values, labels, scale)
     points = reference_to(arrays)
-    reach = _interaction_range(points, np.empty((min(rank + 1, count), STRIDE)))
+    epsilon = _interaction_range(points, np.empty((min(rank + 1, count), BLOCK_POINTS)))
     previous = 0.0
     for _ in range(rounds):
-        order_parameter = _interact(points, reach)
-        if order_parameter > SYNCHRONISED or abs(order_parameter - previous) < SETTLED:
+        order_parameter = _interact(points, epsilon)
+        if (
+            order_parameter > ORDER_THRESHOLD
+            or abs(order_parameter - previous) < CONVERGENCE_TOLERANCE
+        ):
             break
         previous = order_parameter
 
-    _find_leaders(points, SAME_PHASE**2 * features, leaders)
+    _find_representatives(points, MERGE_TOLERANCE**2 * features, representatives)
     for i in range(count):
         for at, j in enumerate(arrays.features):
             values[arrays.order[i], j] = arrays.rows[i, at]
 
 
 @helper
-def _find_leaders(points: Oscillators, limit: float, leaders: Ints) -> None:
+def _find_representatives(points: Oscillators, limit: float, representatives: Ints) -> None:
     order = points.order
-    for start in range(0, len(order), STRIDE):
-        stride = take_stride(points, start)
-        for i in range(_class_start(points, start), min(start + STRIDE, len(order))):
-            if leaders[order[i]] in (-1, order[i]):
-                leaders[order[i]] = order[i]
-                for n in range(list_pairs(points, i, stride, limit, 0)):
-                    if leaders[order[points.seconds[n]]] < 0:
-                        leaders[order[points.seconds[n]]] = order[i]
+    for start in range(0, len(order), BLOCK_POINTS):
+        point_block = load_block(points, start)
+        for i in range(_class_start(points, start), min(start + BLOCK_POINTS, len(order))):
+            if representatives[order[i]] in (-1, order[i]):
+                representatives[order[i]] = order[i]
+                for n in range(list_pairs(points, i, point_block, limit, 0)):
+                    if representatives[order[points.seconds[n]]] < 0:
+                        representatives[order[points.seconds[n]]] = order[i]
 
 
 @inlined
@@ -109,63 +122,65 @@ def _class_start(points: Oscillators, point: int) -> int:
 
 
 @helper
-def _interaction_range(points: Oscillators, least: Floats) -> float:
+def _interaction_range(points: Oscillators, smallest: Floats) -> float:
     """Epsilon of Eq. 1, which the paper does not give.
 
-    Each lane keeps one point's smallest squared distances in `least`, its own 0 among them.
+    Each lane keeps one point's smallest squared distances in `smallest`, its own 0 among them.
     """
     count = len(points.rows)
     total = 0.0
-    for start in range(0, count, STRIDE):
-        stride = take_stride(points, start)
-        least[:] = np.inf
+    for start in range(0, count, BLOCK_POINTS):
+        point_block = load_block(points, start)
+        smallest[:] = np.inf
         # Points that arrived together tend to be near, and then rule out the rest early.
-        other = max(start - DOUBLES, 0)
+        other = max(start - F64_LANES, 0)
         for _ in range(count):
-            low, high = squared_distances(points, other, stride)
-            if at_most(low, load(least[-1], 0)) | at_most(high, load(least[-1], DOUBLES)):
-                for place in range(len(least)):
-                    low = _keep_lesser(least[place], 0, low)
-                    high = _keep_lesser(least[place], DOUBLES, high)
+            low, high = squared_distances(points, other, point_block)
+            if less_equal_mask(low, load(smallest[-1], 0)) | less_equal_mask(
+                high, load(smallest[-1], F64_LANES)
+            ):
+                for position in range(len(smallest)):
+                    low = _keep_minimum(smallest[position], 0, low)
+                    high = _keep_minimum(smallest[position], F64_LANES, high)
             other = other + 1 if other + 1 < count else 0
-        for lane in range(min(STRIDE, count - start)):
-            total += math.sqrt(least[-1, lane])
+        for lane in range(min(BLOCK_POINTS, count - start)):
+            total += math.sqrt(smallest[-1, lane])
     # Equal distances must stay within their own mean, however the sum was rounded.
     return total / count * (1 + 1e-12)
 
 
 @inlined
-def _keep_lesser(held: Floats, at: int, offered: Any) -> Any:
+def _keep_minimum(kept: Floats, at: int, candidate: Any) -> Any:
     """Returns the greater."""
-    before = load(held, at)
-    store(held, at, lesser(before, offered))
-    return greater(before, offered)
+    before = load(kept, at)
+    store(kept, at, minimum(before, candidate))
+    return maximum(before, candidate)
 
 
 @helper
-def _interact(points: Oscillators, reach: float) -> float:
+def _interact(points: Oscillators, epsilon: float) -> float:
     """One step of Eq. 4 for all points at once. Returns the order parameter (Eq. 3) before it."""
-    rows, units, pulls = points.rows, points.units, points.pulls
+    rows, scales, couplings = points.rows, points.scales, points.couplings
     neighbours, coherence = points.neighbours, points.coherence
     neighbours[:] = 1  # Eq. 1 includes the point itself
     coherence[:] = 1
     pairs = 0
-    for start in range(0, len(rows), STRIDE):
-        stride = take_stride(points, start)
-        for i in range(_class_start(points, start), min(start + STRIDE, len(rows))):
-            pairs = list_pairs(points, i, stride, reach * reach, pairs)
-            if pairs >= PAIRS_AT_ONCE or i == len(rows) - 1:
+    for start in range(0, len(rows), BLOCK_POINTS):
+        point_block = load_block(points, start)
+        for i in range(_class_start(points, start), min(start + BLOCK_POINTS, len(rows))):
+            pairs = list_pairs(points, i, point_block, epsilon * epsilon, pairs)
+            if pairs >= PAIR_BATCH or i == len(rows) - 1:
                 _couple(points, pairs)
                 pairs = 0
     total = 0.0
     for i in range(len(rows)):
         total += coherence[i] / neighbours[i]
         if neighbours[i] > 1:
-            for start in range(0, len(units), DOUBLES):
-                step = load(pulls[i], start) / (broadcast(neighbours[i]) * load(units, start))
+            for start in range(0, len(scales), F64_LANES):
+                step = load(couplings[i], start) / (broadcast(neighbours[i]) * load(scales, start))
                 store(rows[i], start, load(rows[i], start) + step)
-                store(pulls[i], start, broadcast(0.0))
-            renew_phases(points, i)
+                store(couplings[i], start, broadcast(0.0))
+            update_phases(points, i)
     return total / len(rows)
 
 
@@ -175,27 +190,30 @@ def _couple(points: Oscillators, pairs: int) -> None:
 
     `synchronise` in tests/twins/syncstream.py has the same sums as plain matrices.
     """
-    rows, pulls, sines, squares = points.rows, points.pulls, points.sines, points.squares
+    rows, couplings, sines, squares = points.rows, points.couplings, points.sines, points.squares
     firsts, seconds = points.firsts, points.seconds
-    for feature in range(0, len(points.units), DOUBLES):
+    for feature in range(0, len(points.scales), F64_LANES):
         # Only the pairs that differ in these features need their sines.
-        unit, differing = load(points.units, feature), 0
-        for listed in range(pairs):
-            first, second = np.uint64(firsts[listed]), np.uint64(seconds[listed])
-            gap = (load(rows[second], feature) - load(rows[first], feature)) * unit
-            store(sines, differing * DOUBLES, gap)
-            points.apart[np.uint64(differing)] = listed
-            differing += not all_zero(gap)
-        for offset in range(0, differing * DOUBLES, 4 * DOUBLES):
+        scale, differing = load(points.scales, feature), 0
+        for entry in range(pairs):
+            first, second = np.uint64(firsts[entry]), np.uint64(seconds[entry])
+            diff = (load(rows[second], feature) - load(rows[first], feature)) * scale
+            store(sines, differing * F64_LANES, diff)
+            points.differing_pairs[np.uint64(differing)] = entry
+            differing += not all_zero(diff)
+        for offset in range(0, differing * F64_LANES, 4 * F64_LANES):
             four_sines(sines, offset)
-        for place in range(differing):
-            pair, sine = np.uint64(points.apart[place]), load(sines, place * DOUBLES)
-            earlier, later = pulls[np.uint64(firsts[pair])], pulls[np.uint64(seconds[pair])]
+        for position in range(differing):
+            pair, sine = (
+                np.uint64(points.differing_pairs[position]),
+                load(sines, position * F64_LANES),
+            )
+            earlier, later = couplings[np.uint64(firsts[pair])], couplings[np.uint64(seconds[pair])]
             store(earlier, feature, load(earlier, feature) + sine)
             store(later, feature, load(later, feature) - sine)
-    for listed in range(pairs + -pairs % DOUBLES):
-        squares[listed] = decay(math.sqrt(squares[listed]))
-    for listed in range(pairs):
-        for point in (np.uint64(firsts[listed]), np.uint64(seconds[listed])):
+    for entry in range(pairs + -pairs % F64_LANES):
+        squares[entry] = exp_neg(math.sqrt(squares[entry]))
+    for entry in range(pairs):
+        for point in (np.uint64(firsts[entry]), np.uint64(seconds[entry])):
             points.neighbours[point] += 1
-            points.coherence[point] += squares[listed]
+            points.coherence[point] += squares[entry]
