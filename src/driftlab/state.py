@@ -1,7 +1,7 @@
-"""What a learner or detector knows, as named arrays, and the checked way back from them.
+"""The state of a learner or detector as named arrays, and a reader that validates it.
 
-Compiled code checks no index. So all that is read back goes through `SavedState`, which raises
-ValueError for a type, shape or index that does not fit.
+Compiled code does not check indices. So every saved state is read through `SavedState`, which
+raises ValueError for a wrong type, shape or index.
 """
 
 import math
@@ -13,7 +13,7 @@ import numpy as np
 from driftlab._utils.arrays import LARGEST, Flags, Floats, Ints, Labels
 from driftlab.streams.schema import Schema
 
-# Names of arrays, of single numbers or words, of further states, and of lists of states.
+# Maps names to arrays, numbers, strings, nested states, or lists of states.
 State = dict[str, Any]
 
 # A length, or the name of one. "features", "classes" and "values" (those of all nominal features
@@ -29,9 +29,10 @@ def require(condition: object, what: str) -> None:
 
 
 class SavedState:
-    """A state that was taken under `schema`, read for a learner under the `wider` one.
+    """Reads a state that was saved under `schema`, for a learner whose schema is `wider`.
 
-    That may have further classes and values, after the known ones. Their entries are 0.
+    The wider schema may have more classes and nominal values, after the known ones. Arrays are
+    padded with zeros for them.
     """
 
     def __init__(self, state: State, schema: Schema, wider: Schema | None = None) -> None:
@@ -44,7 +45,7 @@ class SavedState:
         }
 
     def __getitem__(self, name: str) -> Any:
-        """Unchecked."""
+        """The raw value, without validation."""
         require(name in self._state, name)
         return self._state[name]
 
@@ -77,7 +78,7 @@ class SavedState:
         return self._array(name, "b", axes).astype(np.uint8) > 0
 
     def floats(self, name: str, *axes: Axis, within: tuple[float, float] | None = None) -> Floats:
-        """Without `within`, NaN and infinity pass."""
+        """An array of floats. NaN and infinity are accepted unless `within` gives bounds."""
         array = self._array(name, "f", axes)
         require(not within or ((within[0] <= array) & (array <= within[1])).all(), name)
         return self._widened(array.astype(np.float64), axes)

@@ -17,7 +17,7 @@ def exact_and_fast(exponents, exact, length):
 
 
 def exponentials(values):
-    """Exact and rough. What lies beyond the values must not matter."""
+    """The exact and the fast exp(-x). The padding after the values must not matter."""
     exponents = np.append(values, np.full(F64_LANES, np.nan))
     exact = np.zeros(len(exponents))
     exact_and_fast(exponents, exact, len(values))
@@ -34,6 +34,6 @@ def test_exact_has_the_same_bits_and_fast_has_twelve_digits(highest):
 
 
 def test_the_edges_have_the_same_bits():
-    halves = np.arange(2100) * math.log(2) / 2  # where the rest is 0, or as large as it gets
+    halves = np.arange(2100) * math.log(2) / 2  # where the remainder is 0, or largest
     values = [0, 5e-324, 1e-17, 700, 708.4, 745, 746, 1e300, math.inf, *halves]
     assert exponentials(values)[0].tolist() == [math.exp(-value) for value in values]

@@ -48,7 +48,7 @@ def test_a_private_part_that_numba_lacks_is_named():
 
 @pytest.mark.parametrize("row_seconds", [1e-7, 1e-4, 1e-3])
 def test_python_gets_control_often_enough_to_handle_ctrl_c(monkeypatch, row_seconds):
-    """The clock is made up: each row takes `row_seconds`, and twice that after half the stream."""
+    """With a fake clock: each row takes `row_seconds`, and twice that after half the stream."""
     pauses, rows = [], itertools.count()
 
     class Slow(NoChange):

@@ -1,4 +1,4 @@
-"""SyncStream's preset `authors`. test_originals.py holds it to the program itself."""
+"""SyncStream's preset `authors`. test_originals.py compares it with the authors' program."""
 
 import math
 
@@ -18,7 +18,7 @@ STREAM = drifting.mixed(1500, seed=4, numeric=3, nominal=0, concepts=3, noise=0.
 @pytest.mark.parametrize("most", [4, 30, 60, 90, 200], ids=lambda most: f"maxP {most}")
 @pytest.mark.parametrize("steps", [3, 2**30], ids=["repeated rows", "distinct rows"])
 def test_agrees_with_its_slow_twin(most, steps):
-    """Up to 66 a list is one batch, and up to 133 it can be clustered whole."""
+    """Up to maxP 66 the unchanged prototypes fit one batch; up to 133 they may cluster at once."""
     stream = numeric_stream(np.round(STREAM.features[:700] * steps / 4), STREAM.labels[:700])
     learner = make("syncstream", stream, **AUTHORS | {"max_prototypes": most})
     expected, level = authors(stream, most)
@@ -66,7 +66,7 @@ def test_prototypes_are_shown_in_the_features_own_units():
 
 
 def test_a_level_that_never_shrinks_stays_bounded():
-    """Every row is far from the others, and raises the score of its one twin."""
+    """Each row comes twice and is far from the others, so every prototype's score rises."""
     rows = np.random.default_rng(0).random((1500, 30)).repeat(2, axis=0)
     stream = numeric_stream(rows, np.zeros(3000, int), classes=2)
     learner = make("syncstream", stream, preset="authors", max_prototypes=10)

@@ -62,7 +62,7 @@ def test_sparse_counts_get_the_distances_of_any_other_rows():
     random = np.random.default_rng(0)
     counts = random.poisson(0.15, (1500, 40)).astype(float)
     labels = (counts[:, :20].sum(axis=1) > counts[:, 20:].sum(axis=1)) ^ (np.arange(1500) > 900)
-    # Doubling changes no rounding, and 2**20 takes the numbers off the short way.
+    # Scaling by a power of two changes no rounding, and 2**20 disables the sparse fast path.
     sparse, dense = (
         predictions_of("sam-knn", numeric_stream(counts * scale, labels), capacity=300)
         for scale in (1, 2**20)

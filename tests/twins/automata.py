@@ -1,6 +1,6 @@
-"""The automaton and its rivals, row by row and as the paper words them.
+"""The automaton and its two baselines, row by row and as the paper describes them.
 
-They take a way of fitting, since the base learners are checked on their own.
+Each takes a function that fits the base learner, since the base learners are tested separately.
 """
 
 from dataclasses import dataclass

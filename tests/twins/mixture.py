@@ -40,7 +40,7 @@ class Tree:
     def __init__(self, rows, labels, nominal, classes, random):
         self.nominal, order = nominal, list(range(len(nominal)))
         self.nodes = [{"members": np.arange(len(rows))}]
-        for node in self.nodes:  # which grows meanwhile
+        for node in self.nodes:  # the list grows during the loop
             own = node["members"]
             node["counts"] = np.bincount(labels[own], minlength=classes)
             if len(set(labels[own])) < 2 or len(own) < 6 or len(self.nodes) + 2 > 767:
@@ -70,7 +70,7 @@ class Tree:
 
 
 class Mixture:
-    """With all its experts."""
+    """The mixture with all its experts switched on."""
 
     def __init__(self, value_counts, classes, seed=1):
         self.value_counts, self.classes = value_counts, classes

@@ -8,12 +8,12 @@ from scipy.stats import norm, rankdata
 
 
 def squared_distances(points, row, scale):
-    # cumsum adds in feature order, which is what makes a tie a tie.
+    # cumsum adds in feature order, as the real code does, so both see the same ties.
     return np.cumsum(((row - np.asarray(points)) * scale) ** 2, axis=1)[:, -1]
 
 
 def synchronise(values, labels, scale, rank, rounds=10):
-    """Eqs. 1, 3 and 4. Returns the moved phases and each point's leader."""
+    """Eqs. 1, 3 and 4. Returns the moved points, and the first point of each one's cluster."""
     phases = values * scale
     same_class = labels[:, None] == labels
     epsilon = np.sort(cdist(phases, phases))[:, min(rank, len(phases) - 1)].mean()

@@ -12,12 +12,13 @@ from driftlab.detectors.base import DriftDetector
 from driftlab.jit.decorators import helper, kernel
 from driftlab.state import SavedState, State, require
 
-DELTA = 0.002  # MOA's
+DELTA = 0.002  # MOA's default
 CLOCK = 32
-MAX_BUCKETS = 5  # in a row
+MAX_BUCKETS = 5  # in each row of the exponential histogram
 _BUCKET_ROWS = 40
 
-# A bucket in row i sums up 2^i inputs. Within a row the oldest comes first.
+# A bucket in row i summarises 2^i inputs. Within a row the oldest bucket comes first. A "scatter"
+# is a sum of squared deviations from the mean.
 ADWIN = np.dtype(
     [
         ("width", np.int64),
@@ -34,11 +35,14 @@ ADWIN = np.dtype(
 
 class AdwinSettings(Settings):
     delta: float = Field(default=DELTA, gt=0, lt=1)
-    """The confidence of a cut. A larger one finds changes sooner, and more false ones."""
+    """The significance level. A larger value detects changes sooner, with more false alarms."""
 
 
 class Adwin(DriftDetector):
-    """Its measure is the mean of its window. Learners call the compiled functions below."""
+    """ADWIN as a detector. `measure` is the mean of the window.
+
+    Learners do not use this class. They call the compiled functions below.
+    """
 
     settings_class = AdwinSettings
     settings: AdwinSettings
@@ -106,7 +110,7 @@ def estimate(window: Struct) -> float:
 
 @helper
 def update(window: Struct, value: float, delta: float) -> bool:
-    """Take the next input. Returns whether the window was cut."""
+    """Add a value to the window. Returns whether a change was detected, which shrinks it."""
     window.inputs += 1
     window.width += 1
     if window.width > 1:
@@ -142,13 +146,14 @@ def update(window: Struct, value: float, delta: float) -> bool:
 
 @helper
 def error_increased(window: Struct, wrong: bool, delta: float) -> bool:
-    """Take the next error. Returns whether the window was cut, and its mean is now higher."""
+    """Add a prediction's error. Returns whether a change was detected and the error rate rose."""
     before = estimate(window)
     return update(window, wrong, delta) and estimate(window) > before
 
 
 @helper
 def _has_cut(window: Struct, delta: float) -> bool:
+    """Whether an older and a newer part of the window differ significantly in their means."""
     log_term = math.log(2 * math.log(window.width) / delta)
     variance = window.scatter / window.width
     older_width, older_total = 0, 0.0

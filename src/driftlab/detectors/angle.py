@@ -1,4 +1,4 @@
-"""SyncStream's test by principal directions (Eq. 5)."""
+"""SyncStream's PCA drift detector, which compares first principal components (Eq. 5)."""
 
 import math
 from typing import Literal, Self
@@ -12,15 +12,15 @@ from driftlab.detectors.chunks import LEAST_ROWS, ChunkDetector, ChunkSettings
 from driftlab.jit.decorators import kernel
 from driftlab.state import SavedState, State
 
-# A direction counts as determined up to this standard error.
+# A principal direction is "determined" if its standard error is below this angle.
 MAX_STANDARD_ERROR = math.radians(10)
 
 
 class AngleSettings(ChunkSettings):
     angle_threshold: float = Field(default=60, gt=0, le=90)
-    """An alarm is raised from this angle on, in degrees."""
+    """An angle of at least this many degrees raises an alarm."""
     undetermined: Literal["skip", "compare"] = "skip"
-    """What happens to a class in which no direction clearly leads."""
+    """Whether to skip or still compare a class that has no clear first principal component."""
 
 
 class Scatter:
@@ -74,7 +74,7 @@ class AngleDetector(ChunkDetector):
 
     def _compare(self, earlier: Scatter, later: Scatter, scale: Floats) -> float:
         skip_undetermined = self.settings.undetermined == "skip"
-        # Both under today's scale, or a change of scale would pass for a turn.
+        # Use the current scale for both chunks, or a change of scale would look like a rotation.
         first, second = (
             earlier.direction(scale, skip_undetermined),
             later.direction(scale, skip_undetermined),
@@ -98,7 +98,10 @@ class AngleDetector(ChunkDetector):
 
 
 def _is_determined(first: float, second: float, rows: int) -> bool:
-    """By the first eigenvector's standard error towards the second (Anderson, 1963)."""
+    """Whether the first eigenvector's standard error is small enough (Anderson, 1963).
+
+    `first` and `second` are the two largest eigenvalues.
+    """
     return math.sqrt(abs(first) / rows) * math.sqrt(abs(second)) < MAX_STANDARD_ERROR * (
         first - second
     )
@@ -106,7 +109,7 @@ def _is_determined(first: float, second: float, rows: int) -> bool:
 
 @kernel
 def _centre(rows: Floats, indices: Ints) -> tuple[Ints, Floats]:
-    """The features that vary among the chosen rows, and those rows less their mean in them."""
+    """The features that vary among the indexed rows, and those rows centred in those features."""
     features, first = rows.shape[1], rows[indices[0]]
     totals, differs = np.zeros(features), np.zeros(features, np.int64)
     for i in indices:
@@ -129,7 +132,7 @@ def _leading_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
     """The largest eigenvalues in ascending order, and the eigenvector of the last."""
     size = len(matrix)
     count = min(count, size)
-    # At this size scipy.linalg.eigh would spend as long on its arguments as LAPACK on the work.
+    # On such small matrices, scipy.linalg.eigh's argument checks cost as much as the work.
     values, vectors, found, *_ = lapack.dsyevr(
         matrix, range="I", lower=1, il=size - count + 1, iu=size
     )

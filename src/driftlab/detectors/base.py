@@ -1,4 +1,4 @@
-"""The contract that every detector keeps."""
+"""The base class of the drift detectors."""
 
 import math
 from abc import ABC, abstractmethod
@@ -9,16 +9,16 @@ from driftlab._utils.settings import Settings
 
 
 class DriftDetector(ABC):
-    """Its alarms do not depend on how the rows are cut into blocks."""
+    """A drift detector. Its alarms do not depend on how the rows are split into blocks."""
 
     settings_class: ClassVar[type[Settings]]
-    watches_rows: ClassVar[bool] = True  # or else one number at a time, such as an error
+    watches_rows: ClassVar[bool] = True  # False if it takes single numbers, such as errors
 
     def __init__(self, features: int, **parameters: Any) -> None:
         self.features = features
         self.settings = self.settings_class.parse(parameters)
-        self.measure = math.nan  # what it last judged by
+        self.measure = math.nan  # the latest test statistic
 
     @abstractmethod
     def update(self, rows: Floats, labels: Labels) -> bool:
-        """Take the next rows, with their classes. Returns whether any of them raised an alarm."""
+        """Process the next rows and their labels. Returns whether any row raised an alarm."""

@@ -1,4 +1,4 @@
-"""What the two tests for sudden drift of SyncStream's Section 3.3 share.
+"""The base of SyncStream's two detectors of sudden drift (Section 3.3).
 
 Both compare consecutive chunks, class by class.
 """
@@ -15,7 +15,7 @@ from driftlab._utils.settings import Settings
 from driftlab.detectors.base import DriftDetector
 from driftlab.state import SavedState, State
 
-# The paper asks for more than 20 rows of a class before it trusts Eq. 9.
+# The paper requires more than 20 rows of a class for Eq. 9 to hold.
 LEAST_ROWS = 21
 
 
@@ -25,13 +25,14 @@ class ChunkSettings(Settings):
 
 
 class ChunkDetector(DriftDetector):
-    """Its measure is NaN where no class allows one."""
+    """Compares each chunk with the previous one. `measure` is NaN if no class can be compared."""
 
     settings: ChunkSettings
 
     def __init__(self, features: int, **parameters: Any) -> None:
         super().__init__(features, **parameters)
-        # Each feature's factor, if a learner keeps one. Otherwise a chunk's ranges give it.
+        # Each feature's scale factor, if a learner supplies it. Otherwise each chunk is scaled by
+        # its own ranges.
         self.scale: Floats | None = None
         self.filled = 0
         self._rows = np.zeros((self.settings.chunk_size, features))
@@ -54,7 +55,7 @@ class ChunkDetector(DriftDetector):
         return alarm
 
     def end_chunk(self, rows: Floats, labels: Labels) -> bool:
-        """Compare a chunk with the one before. Returns the alarm."""
+        """Compare a chunk with the previous one. Returns whether that raises an alarm."""
         present = np.flatnonzero(np.bincount(labels) >= LEAST_ROWS)
         rows = read_only(rows, np.float64)
         scale = scale_factors(np.ptp(rows, axis=0)) if self.scale is None else self.scale

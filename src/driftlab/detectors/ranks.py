@@ -1,4 +1,4 @@
-"""SyncStream's test by ranks (Eqs. 6 to 9)."""
+"""SyncStream's statistical drift detector, a Brunner-Munzel rank test (Eqs. 6 to 9)."""
 
 import math
 from typing import Literal
@@ -14,7 +14,7 @@ from driftlab.state import SavedState, State, require
 
 class RankSettings(ChunkSettings):
     p_threshold: float = Field(default=0.01, gt=0, lt=1)
-    """An alarm is raised up to this p-value."""
+    """A p-value at or below this raises an alarm."""
     rank_statistic: Literal["mean", "sum"] = "sum"
     """sum is Eq. 9. mean divides it by the number of features, and seldom raises an alarm."""
 
@@ -61,20 +61,21 @@ def rank_statistic(earlier: Floats, later: Floats) -> float:
         scatter_m += squares_m
         scatter_n += squares_n
     variance = (m + n) * (scatter_m / (m - 1) / n + scatter_n / (n - 1) / m)  # Eqs. 6 to 8
-    # Without variance the samples are all ties (no shift), or wholly apart (infinite).
+    # With no variance, the samples are either all tied (0) or do not overlap (infinite).
     return math.sqrt(m * n / (m + n)) * shift / math.sqrt(variance) if shift else 0.0
 
 
 @helper
 def _placements(sample: Floats, other: Floats) -> tuple[float, float]:
-    """The mean and scatter of (mid-rank in the union - mid-rank in the own sample).
+    """The mean and the sum of squared deviations of the placements of `sample` in `other`.
 
-    That difference is the number of the other sample's values below, with ties counting half.
+    A value's placement is its mid-rank in the union minus its mid-rank in its own sample. That
+    equals the number of smaller values in `other`, with ties counting half.
     """
     if sample[0] == sample[-1] == other[0] == other[-1]:
         return len(other) / 2, 0.0
     below = not_above = 0
-    total = squares = 0.0  # of half-integers, so both are exact
+    total = squares = 0.0  # sums of half-integers and their squares, so both are exact
     for value in sample:
         while below < len(other) and other[below] < value:
             below += 1

@@ -1,1 +1,1 @@
-"""Compiling with numba. Every hook into its private parts is in this package."""
+"""Compilation with numba. All uses of numba's private API are in this package."""

@@ -1,8 +1,8 @@
 """Compiled code on disk, safe to share between jobs and machines without a lock.
 
-numba's own store numbers its files through an index. Two processes that save different versions
-of a function at once can take the same number, and one's code then passes for the other's. Here
-a file is named for what it holds, written atomically, and checked when it is read.
+numba's own cache numbers its files through an index. Two processes that save different versions of
+a function at once can take the same number, and one then loads the other's code. Here a file is
+named by a hash of its key, written atomically, and verified when it is read.
 """
 
 import logging
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class CodeStore:
-    """One function's versions. numba's key has the argument types and the processor."""
+    """The compiled versions of one function, keyed by argument types and processor."""
 
     folder: Path
     function: str
@@ -46,7 +46,7 @@ class CodeStore:
             log.warning("the compiled code in %s is damaged, and is made again", path)
             return None
         with suppress(OSError):
-            os.utime(path)  # what is in use is evicted last
+            os.utime(path)  # so that recently used files are evicted last
         return pickle.loads(content)
 
     def save(self, key: Hashable, code: Any) -> None:
@@ -63,7 +63,10 @@ class CodeStore:
 
 
 class KernelCache(private("numba.core.caching:NullCache")):  # type: ignore[misc]
-    """numba's own loads the whole compiler before it looks, which is a third of a short job."""
+    """A cache for kernels that loads code without initialising numba's compiler.
+
+    numba's own cache initialises the whole compiler first, which takes a third of a short job.
+    """
 
     def __init__(self, store: CodeStore) -> None:
         self._store = store
@@ -76,7 +79,7 @@ class KernelCache(private("numba.core.caching:NullCache")):  # type: ignore[misc
         return private("numba.core.compiler:CompileResult._rebuild")(context, *code)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if not compiled.library.has_dynamic_globals:  # addresses do not outlast the process
+        if not compiled.library.has_dynamic_globals:  # addresses are valid only in this process
             self._store.save((signature, compiled.codegen.magic_tuple()), compiled._reduce())
             _evict_once(folders.cache())
 

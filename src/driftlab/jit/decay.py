@@ -1,6 +1,7 @@
-"""exp(-x) for many x at once, of which the C library takes one at a time.
+"""A vectorised exp(-x). The C library's exp takes only one value at a time.
 
-The arrays must have room for whole vectors. Both ways split x into n ln 2 and a small rest.
+The arrays must be padded to whole vectors. Both functions split x into n ln 2 and a small
+remainder.
 """
 
 import math
@@ -23,11 +24,12 @@ from driftlab.jit.lanes import (
 LARGEST_EXPONENT = 700.0
 
 _LN_2 = math.log(2)
-# The first has so few bits that its product with n is exact.
+# ln 2 in two parts. The head has so few bits that its product with n is exact.
 _LN_2_HEAD, _LN_2_TAIL = float.fromhex("0x1.62e42feep-1"), float.fromhex("0x1.a39ef35793c76p-33")
-# A sum with the first has a whole number in its last bits, and with the second a multiple of 2^-17.
+# Adding the first constant rounds a number to an integer, which the sum holds in its last bits.
+# Adding the second rounds to a multiple of 2^-17.
 _ROUND_TO_INTEGER, _ROUND_TO_COARSE = 1.5 * 2**52, 1.5 * 2**35
-# Taylor's coefficients, in pairs so that each step waits for half as many others.
+# Taylor coefficients, in pairs to halve the chain of dependent operations.
 _SERIES = tuple((1 / math.factorial(n), 1 / math.factorial(n - 1)) for n in range(11, 0, -2))
 _SERIES_FROM_CUBE = tuple(
     (1 / math.factorial(n), 1 / math.factorial(n - 1)) for n in range(14, 3, -2)
@@ -38,7 +40,7 @@ _MARGIN = 0.5 / (0.5 - 0.035)
 
 @inlined
 def fast_exp_neg(exponents: Floats, length: int) -> None:
-    """In place and to 12 digits, for x from 0 to LARGEST_EXPONENT."""
+    """Replace each x with exp(-x), accurate to 12 digits, for x from 0 to LARGEST_EXPONENT."""
     for start in range(0, length, F64_LANES):
         x = load(exponents, start)
         shifted = broadcast(_ROUND_TO_INTEGER) - x * broadcast(1 / _LN_2)
@@ -48,10 +50,10 @@ def fast_exp_neg(exponents: Floats, length: int) -> None:
 
 @helper
 def exact_exp_neg(exponents: Floats, results: Floats, length: int) -> None:
-    """The same bits as `math.exp(-x)`, for any x from 0 on.
+    """Fill `results` with the same bits as `math.exp(-x)`, for any x >= 0.
 
-    Some digits beyond the last tell how it must round. For the 7% that are too near half way,
-    and for those beyond LARGEST_EXPONENT, the C library is asked.
+    A few extra digits decide the rounding. The 7% of values that lie too close to a rounding
+    boundary, and those above LARGEST_EXPONENT, fall back on the C library.
     """
     zero, one, half = broadcast(0.0), broadcast(1.0), broadcast(0.5)
     for start in range(0, length, F64_LANES):
@@ -81,7 +83,7 @@ def exact_exp_neg(exponents: Floats, results: Floats, length: int) -> None:
 
 @inlined
 def _polynomial(pairs: tuple[tuple[float, float], ...], x: Any) -> Any:
-    """The highest coefficient comes first."""
+    """Evaluate a polynomial from pairs of coefficients, highest degree first."""
     total, square = broadcast(0.0), x * x
     for odd, even in pairs:
         total = total * square + (broadcast(odd) * x + broadcast(even))

@@ -27,13 +27,13 @@ for _option in (*_HELPER, "_nrt", "forceinline"):
 
 
 class _Helper(private("numba.core.registry:CPUDispatcher")):  # type: ignore[misc]
-    """numba would jump to the entry for Python that a helper lacks, and crash."""
+    """Raises when Python calls a helper. numba would jump to the missing wrapper and crash."""
 
     def __call__(self, *_arguments: Any, **_keywords: Any) -> None:
         raise TypeError(f"{self.__name__} is a compiled helper, which only compiled code can call")
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        """numba would compile the helper anew for each constant that it is called with."""
+        """Drop literal types, or numba would compile the helper again for each constant."""
         return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), keywords)
 
 
@@ -62,7 +62,7 @@ def kernel(function: Function) -> Function:
     """
     folder = folders.cache() / "compiled" / fingerprint(function.__module__)
     compiled = numba.njit(function, nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)
-    # Were the field renamed, nothing would be kept.
+    # If numba renamed this attribute, nothing would be cached, and silently so.
     if not hasattr(compiled, "_cache"):
         raise unsupported("Dispatcher._cache")
     compiled._cache = KernelCache(CodeStore(folder, function.__name__))
@@ -70,9 +70,10 @@ def kernel(function: Function) -> Function:
 
 
 def single_typed(function: Function) -> Function:
-    """Like `kernel`, where every call has the same types. Only the first call's are looked at.
+    """Like `kernel`, for a function that is always called with the same argument types.
 
-    Working out the type of a large tuple takes numba longer than a tree takes for a row.
+    Only the first call's types are inspected, because typing a large tuple takes numba longer than
+    a tree takes to process a row.
     """
     dispatcher: Any = kernel(function)
 
@@ -91,9 +92,9 @@ def allocating(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Compile a helper that creates no array.
+    """Compile a helper: a function that only compiled code calls, and that creates no array.
 
-    It does without reference counts, which for a tuple of arrays cost more than most helpers do.
+    Reference counting is off, because for a tuple of arrays it costs more than most helpers do.
     """
     return _helper(function, _nrt=False)
 
@@ -104,7 +105,7 @@ def inlined(function: Function) -> Function:
 
 
 def approximate(function: Function) -> Function:
-    """Like `helper`, with rounding left to the processor. The caller must allow for it."""
+    """Like `helper`, with fast math. The last digits of a result may depend on the processor."""
     flags = {"contract", "reassoc"}
     return _helper(function, _nrt=False, fastmath=flags)
 

@@ -1,16 +1,16 @@
-"""Keeping the cache within a size. Each edit or upgrade leaves code there that nothing loads."""
+"""Limits the cache's size. Each edit or upgrade leaves code there that is never loaded again."""
 
 from contextlib import suppress
 from pathlib import Path
 
 MOST_BYTES = 200 * 2**20  # several times what all the learners of one release take
 
-_HASH = "[0-9a-f]" * 16  # nothing else is touched, as the cache may be any folder of the user's
+_HASH = "[0-9a-f]" * 16  # only such names are removed: the folder may hold the user's files
 _BLOCK_BYTES = 4096
 
 
 def evict(cache: Path, most_bytes: int = MOST_BYTES) -> None:
-    """Remove the files that were used longest ago. Other processes may be doing the same."""
+    """Remove the least recently used files. Other processes may be doing the same."""
     files = []
     for path in (*cache.glob(f"compiled/{_HASH}/*"), *cache.glob(f"parsed/{_HASH}")):
         with suppress(OSError):
@@ -22,4 +22,4 @@ def evict(cache: Path, most_bytes: int = MOST_BYTES) -> None:
         if total > most_bytes:
             with suppress(OSError):
                 path.unlink()
-                path.parent.rmdir()  # if that was its last
+                path.parent.rmdir()  # succeeds only if the folder is now empty

@@ -12,7 +12,7 @@ from driftlab._utils.errors import UserError
 
 
 def private(path: str) -> Any:
-    """A part of numba that its documentation does not promise."""
+    """Import an undocumented part of numba, with a clear error if it is missing."""
     try:
         return resolve_name(path)
     except (ImportError, AttributeError) as error:

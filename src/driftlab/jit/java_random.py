@@ -1,4 +1,7 @@
-"""The draws of java.util.Random. A generator is its 48-bit state; each draw returns the next."""
+"""The random numbers of java.util.Random.
+
+A generator is just its 48-bit state. Each function takes the state and returns the new one.
+"""
 
 import math
 
@@ -24,7 +27,7 @@ def uniform(state: int) -> tuple[int, float]:
 
 @inlined
 def poisson(state: int, mean: float) -> tuple[int, int]:
-    """By inversion."""
+    """Draw from a Poisson distribution by inversion, like MOA."""
     state, draw = uniform(state)
     threshold = draw * math.exp(mean)
     count, term, total = 0, 1.0, 1.0
@@ -37,7 +40,7 @@ def poisson(state: int, mean: float) -> tuple[int, int]:
 
 @helper
 def sample_to_end(state: int, items: np.ndarray, count: int) -> int:
-    """Move so many random items to the end. The others keep their order."""
+    """Move `count` random items to the end of the array. The others keep their order."""
     for length in range(len(items), len(items) - count, -1):
         state, position = below(state, length)
         taken = items[position]
@@ -57,6 +60,7 @@ def shuffle(state: int, items: Ints) -> int:
 
 @helper
 def below(state: int, bound: int) -> tuple[int, int]:
+    """Draw an integer from 0 to `bound` - 1, like Java's `nextInt(bound)`."""
     while True:
         state, bits = _bits(state, 31)
         if bound & (bound - 1) == 0:

@@ -1,4 +1,4 @@
-"""Vectors of 64 bytes for compiled code, with + - * / and the functions below.
+"""SIMD vectors of 64 bytes for compiled code, with + - * / and the functions below.
 
 numba vectorises long loops by itself, but neither short ones nor sums held in registers.
 Each lane follows IEEE 754 as a scalar would, so results do not depend on the processor.
@@ -37,7 +37,10 @@ class _VectorModel(models.PrimitiveModel):
 
 @intrinsic
 def load(_typing: Any, array: Any, start: Any) -> Any:
-    """The lanes from `array[start]` on. The array is flat, contiguous and long enough."""
+    """Load a vector starting at `array[start]`.
+
+    The array must be flat, contiguous and long enough.
+    """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=1)
@@ -47,7 +50,7 @@ def load(_typing: Any, array: Any, start: Any) -> Any:
 
 @intrinsic
 def masked_load(_typing: Any, array: Any, start: Any, stop: Any, padding: Any) -> Any:
-    """Like `load` for float64, with `padding` in the lanes from `array[stop]` on."""
+    """Like `load` for float64, but the lanes at or beyond `array[stop]` get `padding`."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address, end = _address(context, builder, signature, arguments), arguments[2]
@@ -104,13 +107,13 @@ def less_equal_mask(_typing: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def popcount(_typing: Any, mask: Any) -> Any:
-    """In how many lanes a comparison held."""
+    """The number of set bits in a mask: in how many lanes a comparison was true."""
     return mask(mask), lambda _context, builder, _signature, arguments: builder.ctpop(*arguments)
 
 
 @intrinsic
 def trailing_zeros(_typing: Any, mask: Any) -> Any:
-    """The first lane in which a comparison held."""
+    """The lowest set bit of a mask: the first lane in which a comparison was true."""
 
     def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], ir.IntType(1)(0))
@@ -129,7 +132,7 @@ def all_zero(_typing: Any, lanes: Any) -> Any:
 
 
 def aligned_zeros(count: int) -> Singles:
-    """Zeros of float32 that start on a cache line, so that no load straddles two."""
+    """float32 zeros aligned to a cache line, so that no vector load spans two lines."""
     buffer = np.zeros(count + F32_LANES, np.float32)
     return buffer[-buffer.ctypes.data // buffer.itemsize % F32_LANES :][:count]
 
@@ -218,11 +221,11 @@ def _overload_operator(symbol: Any, instruction: Callable[[Any, Any, Any], Any])
         return implementation if isinstance(a, Vector) and a == b else None
 
 
-reduce_min = _reduction(_minimum)  # none may be NaN
+reduce_min = _reduction(_minimum)  # no lane may be NaN
 reduce_sum = _reduction(ir.IRBuilder.fadd)
 minimum = _elementwise(_minimum)
 maximum = _elementwise(lambda builder, a, b: builder.select(_compare(builder, ">", a, b), a, b))
-# Adds the whole number in the last bits of b to the exponent of a, which must stay in range.
+# Adds the integer in the last bits of b to the exponent of a, which must stay in range.
 times_power_of_two = _elementwise(_times_power_of_two)
 
 _overload_operator(

@@ -1,7 +1,7 @@
-"""Turning helpers into machine code once, as part of the kernel that calls them.
+"""Compiles helpers to machine code only once, as part of the kernel that calls them.
 
-numba optimises every function together with all that it calls, and makes machine code of that.
-A helper that is five calls deep would go through this five times, and only the last is ever run.
+numba optimises each function together with everything it calls, and emits machine code for it. A
+helper five calls deep would be compiled five times, although only the last copy ever runs.
 """
 
 from types import SimpleNamespace
@@ -18,13 +18,13 @@ for _hook in ("_optimize_final_module", "_finalize_final_module", "_get_module_f
 
 
 class _HelperLibrary(_Library):  # type: ignore[misc, valid-type]
-    """Holds one helper's own code, and a list of what that calls."""
+    """Holds one helper's unoptimised code, and a list of the functions that it calls."""
 
-    being_linked = False  # by a kernel, which links all that it calls too
+    being_linked = False  # set by a kernel, which also links the helper's callees
 
     @property
     def codegen(self) -> Any:
-        return SimpleNamespace(set_env=lambda *_: None)  # there is no machine code to point to it
+        return SimpleNamespace(set_env=lambda *_: None)  # a helper has no machine code to register
 
     def get_pointer_to_function(self, _name: str) -> int:
         return 0
@@ -33,7 +33,7 @@ class _HelperLibrary(_Library):  # type: ignore[misc, valid-type]
         self._finalized = True
 
     def _get_module_for_linking(self) -> Any:
-        if not self.being_linked:  # its own calls would lead nowhere, and crash
+        if not self.being_linked:  # its callees would be missing, and the call would crash
             raise TypeError(f"{self.name} is a helper, which a plain numba.njit cannot call")
         self.being_linked = False
         return self._final_module
@@ -43,7 +43,7 @@ class _KernelLibrary(_Library):  # type: ignore[misc, valid-type]
     def finalize(self) -> None:
         called = self._linking_libraries
         helpers = []
-        for library in called:  # it grows on the way
+        for library in called:  # the list grows during the loop
             if isinstance(library, _HelperLibrary) and library not in helpers:
                 helpers.append(library)
                 library.being_linked = True
@@ -54,7 +54,7 @@ class _KernelLibrary(_Library):  # type: ignore[misc, valid-type]
         super().finalize()
 
     def _optimize_final_module(self) -> None:
-        """A helper that nothing outside can call is inlined more readily, and then dropped."""
+        """Give the helpers internal linkage, so that LLVM inlines and then drops more of them."""
         for helper in self._helpers:
             for function in helper._final_module.functions:
                 if not function.is_declaration and function.linkage == Linkage.external:

@@ -1,4 +1,4 @@
-"""The normal distribution function for compiled code.
+"""The normal distribution's CDF for compiled code.
 
 MOA uses the Cephes approximation, which SciPy has too. The C library's erfc differs from it in
 the last bit for four arguments in ten, and on a long stream that is enough to move a split.

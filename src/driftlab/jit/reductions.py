@@ -15,7 +15,7 @@ def sum_of(values: np.ndarray, length: int) -> float:
 
 @inlined
 def argmax(values: np.ndarray, length: int) -> int:
-    """0 if there are no values, or the first is NaN."""
+    """The index of the first maximum. 0 if there are no values, or if the first is NaN."""
     best = 0
     for i in range(1, length):
         if values[i] > values[best]:

@@ -45,7 +45,10 @@ def by_reference(tuple_class: Class) -> Class:
 
 @intrinsic
 def reference_to(_typing: Any, named_tuple: Any) -> Any:
-    """For a tuple made in compiled code. It holds only while `named_tuple` is still going to be used."""
+    """A reference to a tuple made in compiled code.
+
+    The reference is valid only until the last use of `named_tuple` itself.
+    """
 
     def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return cgutils.alloca_once_value(builder, arguments[0])

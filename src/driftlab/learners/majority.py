@@ -1,4 +1,4 @@
-"""The baseline that the class shares alone give."""
+"""The majority-class baseline."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from driftlab.streams.schema import Schema
 
 
 class Majority(Learner):
-    """Predicts the most frequent label so far; of equals, the one that got there first."""
+    """Predicts the most frequent label so far. A tie goes to the label that got there first."""
 
     ignores_features = True
 

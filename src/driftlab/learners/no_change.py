@@ -1,4 +1,4 @@
-"""The baseline that a stream's order alone gives."""
+"""The no-change baseline, which uses only the order of the labels."""
 
 from typing import Any
 

@@ -24,11 +24,11 @@ class PascSettings(Settings):
     batch_size: int = Field(default=50, ge=1, le=1_000_000)
     """Rows between updates of the pool."""
     pool_size: int = Field(default=10, ge=1, le=1000)
-    """The most naive Bayes members."""
+    """The maximum number of naive Bayes classifiers in the pool."""
     threshold: float = Field(default=0.95, ge=0, le=1)
-    """A member that is more accurate than this on a batch learns it; otherwise a new one does."""
+    """The accuracy on a batch above which the best member learns it. Else a new member does."""
     indicators: Literal["numeric", "nominal"] = "numeric"
-    """How a numeric feature is modelled for as long as it has held only 0 and 1."""
+    """Whether a numeric feature that has held only 0 and 1 so far is treated as nominal."""
     least_deviation: float = Field(default=1e-6, ge=1e-100, le=1e100)
     """The floor on a feature's standard deviation, in the feature's own units."""
 
@@ -36,9 +36,9 @@ class PascSettings(Settings):
 class Pool(NamedTuple):
     threshold: float
     min_variance: float
-    numeric: Ints  # the features of each kind
+    numeric: Ints  # the indices of the numeric features, and below of the nominal ones
     nominal: Ints
-    value_starts: Ints  # of the nominal features, in the counts
+    value_starts: Ints  # where each nominal feature starts in `value_counts`
     indicators: Flags  # for each numeric feature, whether it is taken as nominal
     # Members x classes x ...
     class_counts: Floats
@@ -204,7 +204,7 @@ def _learn_batch(pool: Pool, member: int) -> None:
 
 @helper
 def _drop_indicators(pool: Pool) -> bool:
-    """Returns whether the batch has shown one of them to be a number after all."""
+    """Stop treating features as 0/1 if the batch has other values. Returns whether any changed."""
     dropped = False
     for n, j in enumerate(pool.numeric):
         for row in range(len(pool.labels) if pool.indicators[n] else 0):

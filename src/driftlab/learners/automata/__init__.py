@@ -1,4 +1,5 @@
-"""The cellular-automata approach (Hashemi and others) and its two rivals.
+"""The cellular-automata approach to concept drift (Hashemi and others).
 
-All three refit a base learner when its accuracy drops. They differ in the rows that they give it.
+The automaton and the two baselines in `retraining` all refit a base learner when its accuracy
+drops. They differ in which rows they train it on.
 """

@@ -1,4 +1,4 @@
-"""The paper's method: the most relevant rows, as a lattice of cells chooses them."""
+"""The paper's method: a lattice of cells selects the most relevant rows for training."""
 
 from typing import Any, Literal
 
@@ -22,13 +22,13 @@ from driftlab.streams.schema import Schema
 
 class AutomatonSettings(StrategySettings):
     lifetime: int = Field(default=2000, ge=10, le=1_000_000)
-    """T / lambda: the rows for which a cell is active. It can be selected for half as long."""
+    """T / lambda: how many rows a cell stays active. It is used for training for half as long."""
     bins: int = Field(default=10, ge=2, le=10_000)
     """Cells along each numeric feature, over its range in the last `lifetime` rows."""
     radius: int = Field(default=0, ge=0, le=10_000)
-    """Of the neighbourhood, in cells; 0 to choose it from the number of active cells."""
+    """The neighbourhood's radius in cells; 0 to choose it from the number of active cells."""
     neighbourhood: Literal["moore", "von-neumann", "cell"] = "moore"
-    """A box (Eq. 3), the cells within so many steps along the axes, or only the cell itself."""
+    """The neighbourhood: a box (Eq. 3), a Manhattan ball, or only the cell itself."""
     history: bool = False
     """Whether a cell keeps its earlier rows, which then vote as neighbours, or is overwritten."""
     noise_rule: bool = True
@@ -39,7 +39,7 @@ class AutomatonSettings(StrategySettings):
 
 
 class Automaton(Strategy):
-    """Local rules on a lattice choose the rows to learn from (Hashemi and others).
+    """A cellular automaton that selects a base learner's training rows (Hashemi and others).
 
     Event `changes`: the rows at which the sign test found a change of concept.
     """

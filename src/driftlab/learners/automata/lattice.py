@@ -1,7 +1,7 @@
 """The lattice of Section 3.1.
 
-Only active cells are stored, in a ring by time of arrival, and the n^d grid never is. With
-T = W = the ring's length and lambda = 1, a cell's age gives its timetag and weight (Eq. 2).
+Only the active cells are stored, in a ring buffer in order of arrival, never the full n^d grid.
+With T = W = the buffer's length and lambda = 1, a cell's age gives its timetag and weight (Eq. 2).
 """
 
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 INACTIVE = AUTOMATIC = -1
-VECTOR_BYTES = 64  # if they take a byte each
+VECTOR_BYTES = 64  # one vector holds this many slots of one byte each
 
 _BY_SLOT = ("rows", "labels", "arrivals", "suppressed")
 
@@ -24,10 +24,10 @@ _BY_SLOT = ("rows", "labels", "arrivals", "suppressed")
 class Lattice(NamedTuple):
     bins: int
     radius: int  # or AUTOMATIC
-    von_neumann: bool  # von Neumann's neighbourhood, and not Moore's
+    von_neumann: bool  # the neighbourhood is von Neumann's; otherwise Moore's
     keeps_history: bool
     noise_rule: bool
-    cell_shares: Floats  # by radius: the chance that two random cells are neighbours
+    cell_shares: Floats  # by radius: the chance that two cells are neighbours
     numeric: Flags
     lows: Floats
     bin_factors: Floats
@@ -35,11 +35,12 @@ class Lattice(NamedTuple):
     rows: Floats
     labels: Labels
     arrivals: Ints  # INACTIVE for a cell that was overwritten, or never used
-    suppressed: Flags  # its weight is lowered by W / 2
-    # These and `distances` are padded, and in the narrowest integers, of which most fit a vector.
+    suppressed: Flags  # whether the cell's weight is lowered by W / 2
+    # These and `distances` are padded, and use the smallest integer type, so that a vector holds as
+    # many slots as possible.
     coordinates: np.ndarray  # features x slots
     classes: np.ndarray  # 1 + the label; 0 where a slot is inactive
-    active: Ints  # one element: how many slots are
+    active: Ints  # one element: the number of active slots
     # Scratch space.
     distances: np.ndarray
     found: Ints
@@ -83,12 +84,16 @@ def new_lattice(
 
 
 def _moore_probabilities(sizes: Ints) -> Floats:
+    """For each radius, the probability that two random cells are Moore neighbours."""
     beyond = np.maximum(sizes - np.arange(sizes.max() + 1)[:, None] - 1, 0)
     return (1 - beyond * (beyond + 1) / sizes**2).prod(axis=1)
 
 
 def _von_neumann_probabilities(sizes: Ints) -> Floats:
-    """The steps along each axis are independent, so their distributions are convolved."""
+    """For each radius, the probability that two random cells are von Neumann neighbours.
+
+    The distances along the axes are independent, so their distributions are convolved.
+    """
     length = int(sizes.sum())
     spectrum = np.ones(length // 2 + 1, complex)
     for size in sizes:
@@ -147,7 +152,7 @@ def coordinate(lattice: Lattice, j: int, value: float) -> int:
 
 @helper
 def rebin(lattice: Lattice, filled: int) -> None:
-    """Cut each number's range over the rows in the ring into equal bins: only the past counts."""
+    """Split each numeric feature's range into equal bins, using only the buffered rows."""
     for j in range(len(lattice.numeric)):
         if lattice.numeric[j]:
             low, high = np.inf, -np.inf

@@ -25,7 +25,7 @@ from driftlab.learners.automata.lattice import (
     rebin,
 )
 
-HANDFUL = 4  # the neighbours that an automatic radius should hold
+HANDFUL = 4  # the number of neighbours that the automatic radius aims for
 REBINNING_PERIOD = 512
 
 
@@ -35,12 +35,12 @@ def place(lattice: Lattice, rows: Floats, labels: Labels, seen: int) -> None:
     arrivals = lattice.arrivals
     for i in range(len(rows)):
         now = seen + i
-        slot = now % len(arrivals)  # its last cell has just run out of time
+        slot = now % len(arrivals)  # the cell that was in this slot has just expired
         _deactivate(lattice, slot)
         for j in range(rows.shape[1]):
             lattice.rows[slot, j] = rows[i, j]
             lattice.coordinates[j, slot] = coordinate(lattice, j, rows[i, j])
-        if now & (now - 1) == 0 or now % REBINNING_PERIOD == 0:  # often at first
+        if now & (now - 1) == 0 or now % REBINNING_PERIOD == 0:  # more often at the start
             rebin(lattice, min(now + 1, len(arrivals)))
         _measure_from(lattice, slot)
         if not lattice.keeps_history:
@@ -74,7 +74,7 @@ def _is_outvoted(lattice: Lattice, label: int, radius: int) -> bool:
 
 @kernel
 def answer_change(lattice: Lattice, misclassified: Ints) -> None:
-    """The change rule (Section 3.3). `misclassified` has the numbers of rows, ascending."""
+    """The change rule (Section 3.3). `misclassified` holds row numbers in ascending order."""
     arrivals, radius = lattice.arrivals, current_radius(lattice)
     for row_number in misclassified:
         slot = row_number % len(arrivals)
@@ -89,7 +89,10 @@ def answer_change(lattice: Lattice, misclassified: Ints) -> None:
 
 @helper
 def current_radius(lattice: Lattice) -> int:
-    """The least radius at which evenly spread cells would have a handful of neighbours each."""
+    """The radius setting or, if that is automatic, a radius chosen from the cells' density.
+
+    That is the smallest radius at which evenly spread cells would have HANDFUL neighbours each.
+    """
     if lattice.radius != AUTOMATIC:
         return lattice.radius
     active, radius = lattice.active[0], 1
@@ -100,9 +103,10 @@ def current_radius(lattice: Lattice) -> int:
 
 @helper
 def _measure_from(lattice: Lattice, slot: int) -> None:
-    """The generalised Moore neighbourhood (Eq. 3) is a ball in the Chebyshev distance.
+    """Fill `lattice.distances` with each slot's distance from `slot`.
 
-    Von Neumann's is one in the sum of the steps.
+    The generalised Moore neighbourhood (Eq. 3) uses the Chebyshev distance, and von Neumann's the
+    Manhattan distance.
     """
     for j in range(len(lattice.coordinates)):
         column = lattice.coordinates[j]
@@ -118,7 +122,10 @@ def _measure_from(lattice: Lattice, slot: int) -> None:
 
 @helper
 def _find_within(lattice: Lattice, radius: int) -> int:
-    """List the active slots within a radius of the one last measured from. Returns how many."""
+    """Fill `lattice.found` with the active slots within `radius`, and return their number.
+
+    It uses the distances that were computed last.
+    """
     count = 0
     for start in _vector_starts(lattice):
         near = _active_within(lattice, start, radius)
@@ -130,7 +137,7 @@ def _find_within(lattice: Lattice, radius: int) -> int:
 
 @inlined
 def _active_within(lattice: Lattice, start: int, radius: int) -> int:
-    """A bit for each slot of the vector from `start` on."""
+    """A bit mask of the active slots within `radius`, for the vector that begins at `start`."""
     limit = _broadcast_int(lattice, min(radius, np.iinfo(lattice.distances.dtype).max))
     active = less_equal_mask(_broadcast_int(lattice, 1), load(lattice.classes, start))
     return less_equal_mask(load(lattice.distances, start), limit) & active

@@ -1,1 +1,1 @@
-"""Classifiers that are fitted from scratch on a set of rows: the base learners of `automata`."""
+"""Batch classifiers, fitted from scratch: the base learners of `automata` and `retraining`."""

@@ -81,9 +81,12 @@ def fit_anfis(rows: Floats, labels: Labels, classes: int, seed: int, epochs: int
 
 
 def least_squares(inputs: Floats, strengths: Floats, targets: Floats) -> Floats:
-    """With the memberships fixed, the output is linear in the consequents. Rows come last."""
+    """Fit the consequents by ridge regression. The arrays have the rows on their last axis.
+
+    With the memberships fixed, the output is linear in the consequents.
+    """
     design = design_matrix(inputs, strengths).T  # in Fortran order, which BLAS takes without a copy
-    # Ridge regression has two forms. Take the one with the smaller matrix.
+    # Solve the primal or the dual form, whichever has the smaller matrix.
     tall = design.shape[0] >= design.shape[1]
     gram = blas.dsyrk(1, design, trans=tall, lower=True)
     gram.flat[:: len(gram) + 1] += RIDGE

@@ -13,7 +13,10 @@ from driftlab.jit.lanes import F64_LANES
 
 @kernel
 def firing_strengths(inputs: Floats, premises: Floats) -> Floats:
-    """Each rule's share of each row. In logarithms, since a product of memberships underflows."""
+    """Each rule's normalised firing strength for each row.
+
+    It is computed from logarithms, because a product of memberships underflows.
+    """
     rules, count = premises.shape[1], inputs.shape[1]
     exponents, exponentials = (
         np.zeros(rules * count + F64_LANES),
@@ -46,7 +49,7 @@ def firing_strengths(inputs: Floats, premises: Floats) -> Floats:
 
 @kernel
 def design_matrix(inputs: Floats, strengths: Floats) -> Floats:
-    """What multiplies each consequent: a rule's share times each input, and the share alone."""
+    """The regressors of the consequents: each firing strength times each input, and times 1."""
     features, count = inputs.shape
     products = np.empty((len(strengths) * (features + 1), count))
     for rule in range(len(strengths)):
@@ -86,7 +89,7 @@ def error_and_gradient(
         error += _squared_error(total[label], targets[label])
     gradient, delta = np.empty(premises.shape), np.empty(count)
     for rule in range(len(strengths)):
-        # The derivative in the logarithm of the rule's firing.
+        # The error's derivative with respect to the log of the rule's firing strength.
         delta[:] = 0
         for label in range(len(total)):
             for i in range(count):

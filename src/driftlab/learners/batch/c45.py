@@ -25,7 +25,7 @@ class C45:
         return probabilities
 
     def state(self) -> State:
-        """The nodes that pruning left, breadth first."""
+        """The nodes that remain after pruning, breadth first."""
         nodes, order = self.tree.nodes, [0]
         for index in order:
             first, branches = nodes["first_child"][index], nodes["branches"][index]
@@ -100,7 +100,7 @@ def _predict_proba(tree: C45Tree, rows: Floats, probabilities: Floats) -> None:
         index = np.uint64(0)
         while nodes[index].branches:
             child = np.uint64(child_for(tree, int(index), rows[i]))
-            # A value that is newer than the tree, or an empty branch, leaves it to the parent.
+            # For an unseen nominal value or an empty branch, the parent predicts.
             unseen_value = child >= np.uint64(nodes[index].first_child + nodes[index].branches)
             if unseen_value or nodes[child].start == nodes[child].stop:
                 break

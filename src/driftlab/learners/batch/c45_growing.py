@@ -16,7 +16,7 @@ from driftlab.learners.batch.c45_tree import (
     partition,
 )
 
-MIN_CASES = 2  # in each of two branches
+MIN_CASES = 2  # a split needs two branches with at least this many rows
 EPSILON = 1e-6  # differences below this are ties
 
 
@@ -24,17 +24,17 @@ class TrainingData(NamedTuple):
     rows: Floats
     labels: Indices
     values: Ints  # each feature's number of values; 0 if it is numeric
-    # For each numeric feature, the rows: within each node's part, sorted by that feature.
-    # Without such a feature there is one order, which is not sorted.
+    # For each numeric feature, the row indices, sorted by that feature within each node's range.
+    # If there is no numeric feature, this holds a single unsorted order.
     orders: Indices
-    sorted_columns: Floats  # of the numeric features, in all the rows
+    sorted_columns: Floats  # each numeric feature's values in all rows, sorted
     n_log_n: Floats  # n log2 n, for each count
     table: Ints  # scratch space: branches x classes
 
 
 @allocating
 def grow(tree: C45Tree, training: TrainingData) -> int:
-    """Returns the number of nodes."""
+    """Grow the unpruned tree. Returns the number of nodes."""
     rows, orders, nodes = training.rows, training.orders, tree.nodes
     branches, scratch = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
     splits = np.empty((len(training.values), 3))
@@ -58,7 +58,7 @@ def grow(tree: C45Tree, training: TrainingData) -> int:
 
 @helper
 def _best_split(tree: C45Tree, index: int, training: TrainingData, splits: Floats) -> int:
-    """The feature to test, or -1. `splits` gets each one's gain, gain ratio and threshold."""
+    """The feature to split on, or -1. Fills `splits` with each gain, gain ratio and threshold."""
     node, counts, values = tree.nodes[index], tree.counts[index], training.values
     size = node.stop - node.start
     if size < 2 * MIN_CASES or counts[argmax(counts, len(counts))] == size:
@@ -93,7 +93,7 @@ def _best_split(tree: C45Tree, index: int, training: TrainingData, splits: Float
 def _nominal_split(
     training: TrainingData, j: int, node_rows: Indices, information: float
 ) -> tuple[float, float, float]:
-    """A negative gain stands for no offer."""
+    """A nominal feature's gain, gain ratio and threshold. The gain is -1 if it cannot split."""
     table, n_log_n = training.table[: training.values[j]], training.n_log_n
     table[:] = 0
     for row in node_rows:
@@ -122,6 +122,7 @@ def _numeric_split(
     counts: Floats,
     information: float,
 ) -> tuple[float, float, float]:
+    """The gain, gain ratio and threshold of a numeric feature's best split; gain -1 if none."""
     rows, n_log_n, left, size = training.rows, training.n_log_n, training.table[0], len(node_rows)
     min_branch_size = min(max(0.1 * size / len(counts), MIN_CASES), 25) - EPSILON
     left[:] = 0
@@ -138,7 +139,7 @@ def _numeric_split(
                 best, best_score = at, gain / size
         left[training.labels[row]] += 1
         previous = value
-    gain = best_score - math.log2(max(cuts, 1)) / size  # the price of choosing among the cuts
+    gain = best_score - math.log2(max(cuts, 1)) / size  # the MDL penalty for choosing among cuts
     if gain <= EPSILON:
         return -1.0, 0.0, 0.0
     split_information = (n_log_n[size] - n_log_n[best] - n_log_n[size - best]) / size

@@ -44,7 +44,8 @@ def prune(tree: C45Tree, rows: Floats, labels: Indices) -> None:
         order[row] = row
     branches, scratch = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
     errors, leaf_counts = np.empty(len(nodes)), np.zeros((len(nodes), tree.counts.shape[1] + 1))
-    # Depth first. An index goes on the stack to be entered, and its complement to be judged.
+    # Depth first. The stack holds an index to enter a node, and its complement to decide on pruning
+    # once the children are done.
     stack, height = np.zeros(2 * len(nodes), np.int64), 1
     while height:
         height -= 1
@@ -91,9 +92,10 @@ def _error_if_raised(
     leaf_counts: Floats,
     leaves: Indices,
 ) -> float:
-    """The charge of the subtree at `top` if it had these rows. `leaf_counts` is left as zeros.
+    """The pessimistic error of the subtree at `top` if it received `node_rows`.
 
-    Its last column marks the leaves that are listed.
+    `leaf_counts` is scratch space, all zeros before and after. Its last column marks the leaves
+    that are already listed in `leaves`.
     """
     reached = 0
     for row in node_rows:

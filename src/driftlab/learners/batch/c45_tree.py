@@ -1,4 +1,4 @@
-"""A C4.5 tree in arrays, and the way of a row through it."""
+"""A C4.5 tree stored in arrays, and the routing of rows through it."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.reductions import copy_into
 
-# Numbers of rows, branches or classes. Unsigned, they spare numba's test for a negative index.
+# Indices of rows, branches or classes. Unsigned, so that numba omits its test for negative indices.
 Indices = NDArray[np.uint32]
 
 NODE = np.dtype(
@@ -18,7 +18,7 @@ NODE = np.dtype(
         ("first_child", np.int64),  # the children are consecutive
         ("feature", np.int64),
         ("threshold", np.float64),  # NaN for a nominal test, which has a branch for each value
-        # While fitting: the node's part of the training rows.
+        # While fitting: the node's range in the ordered training rows.
         ("start", np.int64),
         ("stop", np.int64),
     ]
@@ -51,7 +51,7 @@ def count_classes(tree: C45Tree, index: int, order: Indices, labels: Indices) ->
 def assign_branches(
     tree: C45Tree, index: int, order: Indices, rows: Floats, branches: Indices
 ) -> None:
-    """Note the branch of each row in a node's part of `order`, and give each child its part."""
+    """Record the branch of each of a node's rows, and give each child its range of `order`."""
     node = tree.nodes[index]
     children = tree.nodes[node.first_child : node.first_child + node.branches]
     for child in children:
@@ -69,10 +69,10 @@ def assign_branches(
 def partition(
     tree: C45Tree, index: int, order: Indices, branches: Indices, scratch: Indices
 ) -> None:
-    """After `assign_branches`: sort a node's part of `order` stably by each row's branch."""
+    """After `assign_branches`, sort a node's range of `order` stably by each row's branch."""
     node = tree.nodes[index]
     node_rows, children = order[node.start : node.stop], tree.nodes[node.first_child :]
-    if node.branches == 2:  # with no jump to mispredict, and no count that waits for memory
+    if node.branches == 2:  # a branch-free loop, with its counters in registers
         left = right = np.uint64(0)
         for row in node_rows:
             node_rows[left] = scratch[right] = row

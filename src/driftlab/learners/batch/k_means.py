@@ -14,7 +14,7 @@ ITERATIONS = 10
 
 @kernel
 def k_means(columns: Floats, centres: Floats) -> Ints:
-    """Move the centres in place, and return each row's. One without rows stays where it is."""
+    """Move the centres in place, and return each row's cluster. An empty cluster stays put."""
     features, count = columns.shape
     nearest, min_squares, squares = np.zeros(count, np.int64), np.empty(count), np.empty(count)
     for _ in range(ITERATIONS):

@@ -1,6 +1,7 @@
-"""scikit-learn's LinearSVC, without the checks that take four fifths of a small fit's time.
+"""scikit-learn's LinearSVC, without the input checks that take 80% of a small fit's time.
 
-The way round them is private to scikit-learn. It is used only if it gives LinearSVC's own result.
+Skipping them needs scikit-learn's private API, which is used only if it reproduces LinearSVC's
+result on a small example.
 """
 
 from collections.abc import Callable
@@ -16,7 +17,7 @@ _PRIMAL_SQUARED_HINGE = 2  # liblinear's number for that solver
 
 
 def fit_planes(rows: Floats, indices: Ints, classes: int) -> Floats:
-    """A plane's weights and then its offset in each row. Two classes share one plane."""
+    """Fit one hyperplane per class, or one for two classes. Each row is weights, then intercept."""
     return _fit_function()(rows, indices, classes)
 
 

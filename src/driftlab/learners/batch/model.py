@@ -1,4 +1,4 @@
-"""What a fitted base learner offers, and the helpers that several share."""
+"""The interface of a fitted base learner, and helpers that several of them share."""
 
 from dataclasses import dataclass
 from typing import Protocol, Self
@@ -13,10 +13,10 @@ from driftlab.state import SavedState, State
 
 class FittedModel(Protocol):
     def probabilities(self, rows: Floats) -> Floats:
-        """Rows x all of the stream's classes."""
+        """Class probabilities, with a column for every class of the stream."""
 
     def state(self) -> State:
-        """With its `kind`, by which `stored.load_model` reads it back."""
+        """The model's state. Its `kind` tells `stored.load_model` how to read it back."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class WeightedVote:
 
 @dataclass(frozen=True)
 class UnitScale:
-    """Maps the training rows to [0, 1]. Nominal values count as evenly spaced and ordered."""
+    """Min-max scaling to [0, 1]. Nominal values are treated as ordered and evenly spaced."""
 
     low: Floats
     factor: Floats
@@ -89,7 +89,7 @@ def _apply_min_max(rows: Floats, low: Floats, factor: Floats) -> Floats:
 
 @kernel
 def as_probabilities(scores: Floats) -> Floats:
-    """Estimates of each class's probability, made to sum to 1. The largest stays the largest."""
+    """Clip the scores to [0, 1] and normalise each row. The top class stays on top."""
     count, classes = scores.shape
     probabilities = np.empty((count, classes))
     for i in range(count):

@@ -1,4 +1,4 @@
-"""From a fitted base learner's state back to the model."""
+"""Loads a fitted base learner from its saved state."""
 
 from driftlab.learners.batch.model import Constant, FittedModel, WeightedVote
 from driftlab.state import SavedState, require
@@ -6,7 +6,7 @@ from driftlab.streams.schema import Schema
 
 
 def load_model(saved: SavedState, schema: Schema) -> FittedModel:
-    """Each kind is imported only if it is there, as in `BaseLearner`."""
+    """Load a model. Only the module for its kind is imported, as in `BaseLearner`."""
     kind = saved.word("kind", ("constant", "vote", "dt", "anfis", "svm", "estimator"))
     if kind == "constant":
         return Constant(saved.weights("shares", "classes"))

@@ -1,1 +1,1 @@
-"""The project's own learner: several memories, and a mixer that learns how far to trust each."""
+"""The project's own learner: several experts, and a mixer that learns how to weight them."""

@@ -1,7 +1,7 @@
 """Experts that are small random forests, whose oldest tree is regrown from the latest rows.
 
-A tree that is grown at once learns from far fewer rows than a Hoeffding tree does, and its size is
-bounded. Between two growths it only counts the rows that pass through it.
+A tree grown in batch needs far fewer rows than a Hoeffding tree, and its size is bounded. Until it
+is regrown, a tree only updates the class counts in its leaves.
 """
 
 import math
@@ -17,16 +17,16 @@ from driftlab.jit.reductions import sum_of
 from driftlab.learners.mixture.window import CAPACITY, Window, is_due, slot_at_age, window_size
 
 HORIZONS = (500, CAPACITY)
-PERIODS = (32, 128)  # rows between two growths
+PERIODS = (32, 128)  # for each horizon, the rows between two regrown trees
 TREES = 10  # for each horizon
 EXPERTS = HORIZONS
 
 MAX_NODES = 767
-MAX_SPLIT_SAMPLE = 250  # rows of a node by which its test is chosen
+MAX_SPLIT_SAMPLE = 250  # the most rows of a node that are used to choose its split
 MIN_ROWS_TO_SPLIT = 6
 THRESHOLDS = F64_LANES
 
-LEAF = 0  # in place of a left child, which the root never is
+LEAF = 0  # the `left` of a leaf; node 0 is the root, so never a child
 NODE = np.dtype([("feature", np.int32), ("left", np.int32), ("threshold", np.float64)])
 
 
@@ -34,7 +34,7 @@ class Forests(NamedTuple):
     nodes: np.ndarray  # trees x nodes. A right child follows its left one.
     counts: np.ndarray  # trees x nodes x classes
     sizes: Ints
-    trees_grown: Ints  # for each horizon, how many trees ever
+    trees_grown: Ints  # for each horizon, the trees grown so far
     random: Ints
     leaves: Ints  # scratch space: where a row ends in each tree
 
@@ -63,7 +63,7 @@ def find_leaves(forests: Forests, window: Window, row: Floats) -> None:
 
 @helper
 def predict(forests: Forests, votes: Floats) -> None:
-    """On the row that last descended. A leaf of few rows has less say."""
+    """Add the votes for the row last passed to `find_leaves`. Small leaves get less weight."""
     for tree, leaf in enumerate(forests.leaves):
         counts = forests.counts[tree, leaf]
         weight = 1 / (sum_of(counts, len(counts)) + 1)
@@ -73,7 +73,7 @@ def predict(forests: Forests, votes: Floats) -> None:
 
 @allocating
 def learn(forests: Forests, window: Window, label: int) -> None:
-    """From the row that last descended, which is already in the window."""
+    """Learn the row last passed to `find_leaves`, which must already be in the window."""
     for tree, leaf in enumerate(forests.leaves):
         forests.counts[tree, leaf, label] += 1
     for n in range(len(HORIZONS)):
@@ -89,7 +89,7 @@ def _goes_right(value: float, threshold: float, value_count: int) -> bool:
 
 @allocating
 def _grow(forests: Forests, window: Window, tree: int, horizon: int) -> None:
-    """Breadth first, from rows drawn with replacement. Each node's lie together in `slots`."""
+    """Grow a tree breadth first on a bootstrap sample. A node's rows are adjacent in `slots`."""
     nodes, counts, random = forests.nodes[tree], forests.counts[tree], forests.random
     sample_size, features = min(horizon, window_size(window)), len(window.columns)
     slots, scratch = np.empty(sample_size, np.uint32), np.empty(sample_size, np.uint32)
@@ -112,7 +112,7 @@ def _grow(forests: Forests, window: Window, tree: int, horizon: int) -> None:
             index_of[label], class_count = class_count, class_count + (counts[at, label] > 0)
         if class_count < 2 or len(node_slots) < MIN_ROWS_TO_SPLIT or size + 2 > MAX_NODES:
             continue
-        sample, best = node_slots[:MAX_SPLIT_SAMPLE], 1e-9  # they are in the order of their draws
+        sample, best = node_slots[:MAX_SPLIT_SAMPLE], 1e-9  # already in random order
         for i in range(len(sample)):
             labels[i] = index_of[window.labels[sample[i]]]
         for n in range(subspace_size):
@@ -151,12 +151,12 @@ def _best_split(
     thresholds: Floats,
     bins: Floats,
 ) -> tuple[float, float]:
-    """The fall in Gini impurity, and the threshold, which is one of the first rows' values."""
+    """A feature's best Gini gain and its threshold, chosen among the first rows' values."""
     rows = len(slots)
     for n in range(THRESHOLDS):
         thresholds[n] = column[slots[n]] if n < rows else math.inf
     candidates = load(thresholds, 0)
-    thresholds[:] = math.nan  # stays where two offers are equal
+    thresholds[:] = math.nan  # NaN remains where two candidates are equal
     for n in range(min(rows, THRESHOLDS)):
         thresholds[_rank(column[slots[n]], candidates)] = column[slots[n]]
     for label in range(classes):
@@ -190,7 +190,7 @@ def _best_split(
 
 @inlined
 def _rank(value: float, candidates: Any) -> int:
-    """How many of them are smaller."""
+    """The number of candidate thresholds that are smaller than `value`."""
     return THRESHOLDS - popcount(less_equal_mask(broadcast(value), candidates))
 
 
@@ -198,7 +198,7 @@ def _rank(value: float, candidates: Any) -> int:
 def _partition(
     slots: np.ndarray, scratch: np.ndarray, column: Floats, threshold: float, value_count: int
 ) -> int:
-    """Put those that go left first, each side in its order. Returns how many they are."""
+    """Stably move the rows that go left to the front. Returns their number."""
     lefts = rights = 0
     for slot in slots:
         slots[np.uint64(lefts)] = scratch[np.uint64(rights)] = slot

@@ -1,13 +1,13 @@
-"""Experts that know only the labels so far."""
+"""Experts that use only the sequence of past labels."""
 
 from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import helper
 from driftlab.learners.mixture.window import Window, slot_at_age, window_size
 
-EXPERTS = (1, 2)  # how many of the latest labels each goes by
+EXPERTS = (1, 2)  # each expert's Markov order
 
 PRIOR_DECAY, TRANSITION_DECAY = 0.9, 0.99
-# Beyond these, the fading has left a label under a hundredth of its weight.
+# An older label has decayed to under 1% of its weight, and is ignored.
 PRIOR_ROWS, TRANSITION_ROWS = 50, 500
 
 
@@ -21,7 +21,7 @@ def predict_prior(window: Window, votes: Floats) -> None:
 
 @helper
 def predict(window: Window, votes: Floats) -> None:
-    """What has followed the last label, and what the last two."""
+    """Vote for the labels that have followed the last label, and the last two labels."""
     labels, weight = window.labels, 1.0
     last, second_last = labels[slot_at_age(window, 0)], labels[slot_at_age(window, 1)]
     for age in range(min(window_size(window) - 2, TRANSITION_ROWS)):

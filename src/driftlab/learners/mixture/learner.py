@@ -30,20 +30,20 @@ _FOREST, _LINEAR, _HISTORY, _PRIOR, _EXPERTS = np.cumsum([*map(len, GROUPS.value
 
 class MixtureSettings(Settings):
     neighbours: bool = True
-    """The experts that ask the nearest of the latest rows."""
+    """Whether to use the nearest-neighbour experts."""
     forest: bool = True
-    """The experts that are small forests, regrown from the latest rows."""
+    """Whether to use the small random forests, which are regrown from the latest rows."""
     linear: bool = True
-    """The experts that are softmax regressions."""
+    """Whether to use the softmax regressions."""
     label_history: bool = False
-    """The experts that go by the order of the labels alone, which flatters some benchmarks."""
+    """Whether to use experts that see only the past labels, which inflate some benchmarks."""
     seed: int = Field(default=1, ge=0, lt=2**31)
     """Seeds the forests."""
 
 
 class Experts(NamedTuple):
-    active: Flags  # of each expert
-    seen_classes: Flags  # of each class: whether it has been seen
+    active: Flags  # whether each expert is switched on
+    seen_classes: Flags  # whether each class has been seen
     window: Window
     knn: neighbours.KnnBuffers
     forests: forest.Forests
@@ -52,7 +52,7 @@ class Experts(NamedTuple):
 
 
 class Mixture(Learner):
-    """Neighbours, forests and regressions over several horizons, mixed online. Our own."""
+    """driftlab's own online mixture of nearest neighbours, forests and softmax regressions."""
 
     settings_class = MixtureSettings
     settings: MixtureSettings
@@ -127,8 +127,9 @@ def _test_then_train(
             slot = mixer.dequeue(pending, rows[i])
         if label == NO_LABEL:
             continue
-        # By now the experts know the rows just before a late one, and would seem too good.
-        # A class that none of them knew at the time says nothing about them.
+        # Train the mixer on the experts' output from when the row was predicted. By now the experts
+        # have learned the rows just before it, and would look too accurate.
+        # Skip a class that no expert knew at that time: it says nothing about their quality.
         if slot >= 0 and sum_of(pending.evidence[slot, :, label], _EXPERTS):
             mixer.mix(mixer_arrays, pending.evidence[slot], experts.seen_classes)
             mixer.learn(mixer_arrays, pending.evidence[slot], label)
@@ -143,7 +144,7 @@ def _test_then_train(
 
 @helper
 def _prepare(experts: Experts, row: Floats) -> None:
-    """What both predicting and learning need."""
+    """Compute what predicting and learning both need: the leaves and the regressions' output."""
     if experts.active[_FOREST]:
         forest.find_leaves(experts.forests, experts.window, row)
     if experts.active[_LINEAR]:

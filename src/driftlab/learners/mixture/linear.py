@@ -1,4 +1,4 @@
-"""Experts that are softmax regressions, each with its own size of step."""
+"""Experts that are softmax regressions, each with its own learning rate."""
 
 import math
 from typing import NamedTuple
@@ -18,7 +18,7 @@ NOMINAL_INPUT = 1.5
 
 
 class LinearExperts(NamedTuple):
-    # Inputs x steps x classes. The inputs are the features, a constant, and the nominal values.
+    # Inputs x experts x classes. The inputs are the features, a constant, and the nominal values.
     weights: Floats
     # Scratch space: a row's inputs that are not 0, and the regressions' probabilities.
     slots: Ints
@@ -34,7 +34,7 @@ def new_linear(schema: Schema) -> LinearExperts:
 
 @helper
 def predict(linear: LinearExperts, window: Window, seen_classes: Flags, row: Floats) -> None:
-    """Fill `probabilities`."""
+    """Fill `linear.probabilities` with each regression's class probabilities for the row."""
     weights, slots, inputs, probabilities = linear
     slots[-1], start = len(row), len(row) + 1
     for j in range(len(row)):
@@ -56,7 +56,7 @@ def predict(linear: LinearExperts, window: Window, seen_classes: Flags, row: Flo
 
 @helper
 def learn(linear: LinearExperts, label: int) -> None:
-    """From the row that was last consulted on."""
+    """Take a gradient step on the row that was last passed to `predict`."""
     weights, slots, inputs, probabilities = linear
     norm = 0.0
     for value in inputs:

@@ -1,7 +1,7 @@
-"""How far to trust each expert: a softmax regression on the logarithms of their probabilities.
+"""The mixer weights the experts: a softmax regression on their log-probabilities.
 
-The experts say much the same, so a plain gradient would learn their differences slowly. The weights
-follow a Kalman filter instead, which takes them to wander a little at every row.
+The experts are highly correlated, so plain gradient descent would learn their differences slowly. A
+Kalman filter updates the weights instead, and models them as a slow random walk.
 """
 
 import math
@@ -16,7 +16,7 @@ from driftlab.learners.mixture.linear import softmax
 
 FLOOR = 0.02  # added to a probability, so that no expert has a veto
 INITIAL_VARIANCE, PROCESS_NOISE = 0.02, 2e-6
-MAX_PENDING = 1024  # rows; with a longer delay the mixer learns from a part of them
+MAX_PENDING = 1024  # with a longer label delay, the mixer learns from only some rows
 
 
 class Mixer(NamedTuple):
@@ -29,11 +29,11 @@ class Mixer(NamedTuple):
 
 
 class PendingQueue(NamedTuple):
-    """A queue of what the experts said of the rows whose labels are still to come."""
+    """A queue of the experts' outputs for the rows whose labels have not arrived yet."""
 
-    span: Ints  # the place of the first, and how many there are
+    span: Ints  # the first entry's slot, and the number of entries
     keys: Floats
-    evidence: Floats  # places x experts x classes
+    evidence: Floats  # slots x experts x classes
 
 
 def new_mixer(active: Flags, classes: int) -> Mixer:
@@ -48,7 +48,7 @@ def new_pending_queue(experts: int, classes: int) -> PendingQueue:
 
 @helper
 def to_evidence(expert_votes: Floats) -> None:
-    """From votes to log(p + FLOOR), in place, less a constant that makes no vote a 0."""
+    """Turn votes into "evidence" in place: log(p + FLOOR) - log(FLOOR), which is 0 for no vote."""
     for votes in expert_votes:
         total = sum_of(votes, len(votes))
         for label in range(len(votes)):
@@ -58,7 +58,7 @@ def to_evidence(expert_votes: Floats) -> None:
 
 @helper
 def mix(mixer: Mixer, evidence: Floats, seen_classes: Flags) -> None:
-    """Fill `probabilities`."""
+    """Fill `mixer.probabilities` with the softmax of the experts' weighted evidence."""
     mixer.probabilities[:] = 0
     for expert, weight in enumerate(mixer.weights):
         for label in range(len(seen_classes)):
@@ -68,7 +68,7 @@ def mix(mixer: Mixer, evidence: Floats, seen_classes: Flags) -> None:
 
 @helper
 def learn(mixer: Mixer, evidence: Floats, label: int) -> None:
-    """From the evidence that was last mixed. The gradient's square stands in for the curvature."""
+    """Update the weights after `mix`. The gradient's outer product approximates the Hessian."""
     weights, covariance, probabilities, gradient, gain = mixer
     experts, innovation_variance = len(weights), 1.0
     for expert in range(experts):
@@ -102,7 +102,7 @@ def enqueue(pending: PendingQueue, row: Floats, evidence: Floats) -> None:
 
 @helper
 def dequeue(pending: PendingQueue, row: Floats) -> int:
-    """The place of the row's evidence, or -1 if it was never queued."""
+    """The slot of the row's evidence, or -1 if the row was never queued."""
     first, count = pending.span
     if not count or pending.keys[first] != _row_hash(row):
         return -1
@@ -112,7 +112,7 @@ def dequeue(pending: PendingQueue, row: Floats) -> int:
 
 @helper
 def _row_hash(row: Floats) -> float:
-    """Two rows that share it are as good as the same."""
+    """A hash of the row. Rows with the same hash are treated as the same row."""
     key = 0.0
     for j, value in enumerate(row):
         key += value / (j + math.pi)

@@ -1,4 +1,7 @@
-"""Experts that ask the nearest rows: two metrics, three horizons, and a sharp and a broad vote."""
+"""Nearest-neighbour experts: two metrics x three horizons x two ways to weight the votes.
+
+The "sharp" vote falls off steeply with distance. The "broad" vote depends only on rank.
+"""
 
 import math
 from typing import NamedTuple
@@ -27,11 +30,11 @@ _MIN_SQUARE = 1e-12
 
 
 class KnnBuffers(NamedTuple):
-    """Scratch space."""
+    """Scratch space for the neighbour search."""
 
     query: Singles
     weights: Singles
-    squares: Singles  # metrics x places
+    squares: Singles  # squared distances: metrics x slots
     nearest: Singles
     labels: Labels
 
@@ -49,7 +52,7 @@ def predict(knn: KnnBuffers, window: Window, row: Floats, votes: Floats) -> None
     for squares in knn.squares:
         nearest[:], age = math.inf, 0
         for horizon in HORIZONS:
-            while age < min(horizon, window_size(window)):  # twice where the ring wraps
+            while age < min(horizon, window_size(window)):  # two passes if the ring buffer wraps
                 newest = slot_at_age(window, age)
                 count = min(min(horizon, window_size(window)) - age, newest + 1)
                 _scan(knn, squares, window.labels, newest, count)
@@ -60,7 +63,10 @@ def predict(knn: KnnBuffers, window: Window, row: Floats, votes: Floats) -> None
 
 @helper
 def _compute_distances(knn: KnnBuffers, window: Window, row: Floats) -> None:
-    """A feature adds at most 1, which is also what two different nominal values add."""
+    """Compute the row's squared distance to each row of the window, in both metrics.
+
+    A feature adds at most 1, which is also what two different nominal values add.
+    """
     query, weights, tiles = knn.query, knn.weights, window.tiles
     for j in range(len(row)):
         query[j], weights[j] = scaled(window, j, row[j]), window.scales[WEIGHT, j]
@@ -88,7 +94,7 @@ def _compute_distances(knn: KnnBuffers, window: Window, row: Floats) -> None:
 
 @inlined
 def _scan(knn: KnnBuffers, squares: Singles, labels: Labels, newest: int, count: int) -> None:
-    """Of two rows that are equally near, the newer comes first."""
+    """Update the nearest neighbours with `count` rows. The newer row wins a tie."""
     nearest, slot, oldest = knn.nearest, newest, newest - count + 1
     while slot >= oldest:
         first = max(slot - F32_LANES + 1, 0)

@@ -1,4 +1,4 @@
-"""The mixture's parts as named arrays, and the checked way back."""
+"""Saves the mixture's parts as named arrays, and validates and restores them."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The latest rows, and the scale and relevance of each feature among them."""
+"""A sliding window of the latest rows, with each feature's scale and relevance in it."""
 
 import math
 from typing import NamedTuple
@@ -13,8 +13,8 @@ from driftlab.streams.schema import Schema
 TILE = 2 * F32_LANES  # rows whose distances are found together
 CAPACITY = 128 * TILE
 SCALING_ROWS = 1000
-TAIL_DIVISOR = 40  # the usual range leaves out one row in so many at each end
-CLIP = 3.0  # in usual ranges from its middle; a value beyond is drawn in
+TAIL_DIVISOR = 40  # a feature's robust range omits 1/40 of the rows at each end
+CLIP = 3.0  # scaled values are clipped to this many robust ranges from the middle
 MAX_RELEVANCE, MIN_WEIGHT = 0.95, 0.002
 
 # The rows of `Window.scales`. The last three are of the scaled values.
@@ -22,9 +22,9 @@ MIDDLE, RANGE, MEAN, DEVIATION, WEIGHT = range(5)
 
 
 class Window(NamedTuple):
-    seen: Ints  # one element. Row n lies at place n % CAPACITY.
+    seen: Ints  # one element. Row n is in slot n % CAPACITY.
     value_counts: Ints
-    columns: Floats  # features x places
+    columns: Floats  # features x slots
     labels: Labels
     scales: Floats
     tiles: Singles  # the scaled values, flat: tiles x features x TILE
@@ -51,13 +51,13 @@ def window_size(window: Window) -> int:
 
 @inlined
 def slot_at_age(window: Window, age: int) -> int:
-    """The newest row has the age 0."""
+    """The slot of the row with this age. The newest row has age 0."""
     return (window.seen[0] - 1 - age) % CAPACITY
 
 
 @inlined
 def is_due(window: Window, period: int) -> bool:
-    """Once in a period, and more often while the stream is young."""
+    """True once every `period` rows, and more often at the start of the stream."""
     seen = window.seen[0]
     while period > 1 and 8 * period > seen:
         period //= 2
@@ -66,7 +66,7 @@ def is_due(window: Window, period: int) -> bool:
 
 @inlined
 def scaled(window: Window, j: int, value: float) -> float:
-    """A nominal value stays its index."""
+    """Scale and clip a numeric value. A nominal value's index is returned unchanged."""
     if window.value_counts[j]:
         return value
     return min(max((value - window.scales[MIDDLE, j]) / window.scales[RANGE, j], -CLIP), CLIP)
@@ -97,6 +97,7 @@ def fill_tiles(window: Window) -> None:
 
 @allocating
 def rescale(window: Window, classes: int) -> None:
+    """Recompute each feature's robust range, mean, deviation and weight from the latest rows."""
     count = min(window.seen[0], SCALING_ROWS)
     slots, ends = _slots_by_class(window, count, classes)
     values, extremes = np.empty(count), np.empty(count // TAIL_DIVISOR + 1)
@@ -109,7 +110,7 @@ def rescale(window: Window, classes: int) -> None:
             variance, within = _impurities(values, ends, counts)
         else:
             low, high = -_nth_largest(values, -1.0, extremes), _nth_largest(values, 1.0, extremes)
-            if low == high:  # such as a rare word, of which the rare values are all that counts
+            if low == high:  # a sparse feature, such as a rare word: use its full range
                 low, high = (
                     -_nth_largest(values, -1.0, extremes[:1]),
                     _nth_largest(values, 1.0, extremes[:1]),
@@ -128,7 +129,7 @@ def rescale(window: Window, classes: int) -> None:
 
 @allocating
 def _slots_by_class(window: Window, count: int, classes: int) -> tuple[Ints, Ints]:
-    """The places of the latest rows, class by class, and where each class's end."""
+    """The slots of the latest rows grouped by class, and the end of each class's group."""
     slots, ends = np.empty(count, np.int64), np.zeros(classes + 1, np.int64)
     for age in range(count):
         ends[window.labels[slot_at_age(window, age)] + 1] += 1
@@ -173,7 +174,7 @@ def _variances(values: Floats, ends: Ints) -> tuple[float, float, float]:
 
 @helper
 def _impurities(values: Floats, ends: Ints, counts: Floats) -> tuple[float, float]:
-    """What the variances are to a number: half the chance that two rows differ."""
+    """A nominal feature's total and within-class variance: half the Gini impurity."""
     start, agreeing, count = 0, 0.0, len(values)
     for end in ends:
         agreeing, start = (

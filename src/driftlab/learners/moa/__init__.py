@@ -1,5 +1,5 @@
-"""Learners that predict what their namesakes in MOA predict, row for row.
+"""Learners that make the same predictions as their namesakes in MOA, row for row.
 
-Written from a description of their behaviour. The order of floating-point operations is part of
-that behaviour: a last bit can move a split by one row, and all later predictions with it.
+They were written from a description of MOA's behaviour. The order of floating-point operations
+matters: a change in the last bit can move a split by one row, and all later predictions with it.
 """

@@ -1,4 +1,4 @@
-"""The Hoeffding adaptive tree: each inner node watches its error, and grows an alternate."""
+"""The Hoeffding adaptive tree: inner nodes monitor their error and grow alternate subtrees."""
 
 import math
 from typing import Any
@@ -34,10 +34,10 @@ from driftlab.learners.moa.tree import (
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
-MIN_WINDOW_WIDTH = 300  # both windows must be wider before a node and its alternate are compared
+MIN_WINDOW_WIDTH = 300  # both ADWIN windows must be wider to compare a node and its alternate
 SWITCH_DELTA = 0.05
 
-# Every leaf starts the same generator, and so sees the same weights.
+# Every leaf starts with the same random state, so all leaves draw the same weights.
 _LEAF_RANDOM = seeded(1)
 
 
@@ -75,7 +75,7 @@ def tree_state(forest: Forest, errors: np.ndarray) -> State:
 
 
 def _monitored_nodes(trees: State) -> Ints:
-    """The nodes whose error counts: inner ones and alternates."""
+    """The nodes whose error ADWIN monitors: inner nodes and alternates."""
     return np.flatnonzero((trees["kind"] != LEAF) | (trees["branch"] == ALTERNATE))
 
 
@@ -103,7 +103,7 @@ def _test_then_train(forest: Forest, errors: np.ndarray, block: Block) -> tuple[
 def _train(
     forest: Forest, errors: np.ndarray, prediction: Prediction, row: Floats, label: int
 ) -> bool:
-    """Returns whether the error of a node on the row's path has risen."""
+    """Train on a row. Returns whether the error of a node on the row's path has increased."""
     # A nominal value without a child counts as a prediction of class 0.
     error = (prediction.label if forest.nodes[prediction.end].kind == LEAF else 0) != label
     parent, index, alarm = 0, forest.nodes[0].first_child, False
@@ -130,7 +130,10 @@ def _train(
 def _update_alternate(
     forest: Forest, errors: np.ndarray, index: int, error: bool
 ) -> tuple[bool, bool]:
-    """Start or drop a node's alternate. Returns whether one was started, or has proved better."""
+    """Update a node's ADWIN, and start or drop its alternate.
+
+    Returns whether an alternate was started, and whether the alternate has proved better.
+    """
     node, window = forest.nodes[index], errors[index]
     before = adwin.estimate(window)
     if adwin.update(window, error, adwin.DELTA) and not before > adwin.estimate(window):

@@ -1,4 +1,4 @@
-"""Online bagging of Hoeffding trees, in which a rise in error costs the worst member its place."""
+"""Online bagging of Hoeffding trees. When a member's error increases, the worst one is reset."""
 
 from typing import Any
 
@@ -30,7 +30,7 @@ class BaggingSettings(TreeSettings):
     members: int = Field(default=10, ge=1, le=10_000)
     """Trees in the ensemble."""
     seed: int = Field(default=1, ge=0, lt=2**31)
-    """Seeds the weights with which the members see each row."""
+    """Seeds the Poisson weights with which the members train on each row."""
 
 
 class OzaBagAdwin(ForestLearner):
@@ -80,7 +80,7 @@ def _test_then_train(
     for i in range(len(rows)):
         if not has_capacity(forest, nodes, members):
             return i, nodes, members
-        # Estimates settle the prediction, unless two classes come close or the votes are wanted.
+        # Approximate votes suffice, unless two classes are close or probabilities are wanted.
         if len(votes) or not _collect_votes(
             forest, queries[i], EXACT_FOR_LABEL, member_predictions, totals
         ):
@@ -116,7 +116,7 @@ def _test_then_train(
 def _collect_votes(
     forest: Forest, row: Floats, exact_from: float, member_predictions: Ints, totals: Floats
 ) -> bool:
-    """Note each member's answer, and sum their votes. Returns whether one class clearly leads."""
+    """Record each member's prediction and sum the votes. Returns whether one class clearly wins."""
     totals[:] = 0
     for member in range(len(member_predictions)):
         prediction = predict_with_precision(forest, member, row, exact_from)

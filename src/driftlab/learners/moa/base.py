@@ -1,4 +1,4 @@
-"""What the MOA learners share outside their compiled loops."""
+"""The settings and the base class that the MOA tree learners share."""
 
 import math
 from abc import abstractmethod
@@ -29,18 +29,18 @@ _MAX_LOST_FRACTION = 0.1
 
 class MoaSettings(Settings):
     variant: Annotated[Literal["current", "2012"], BeforeValidator(str)] = "current"
-    """MOA today, or as the SyncStream paper ran it. They differ where rows have weights."""
+    """The current MOA, or the one that the SyncStream paper ran. They differ on weighted rows."""
     log_votes: bool = False
-    """Whether naive Bayes adds logarithms. MOA multiplies, which many features can take to 0."""
+    """Whether naive Bayes sums logarithms. MOA multiplies, which underflows with many features."""
 
 
 class TreeSettings(MoaSettings):
     grace_period: int = Field(default=200, ge=1, le=10**9)
-    """The weight that a leaf takes in between attempts to split."""
+    """The total weight of rows that a leaf sees between two split attempts."""
     split_confidence: float = Field(default=1e-7, gt=0, lt=1)
     """The delta of the Hoeffding bound."""
     tie_threshold: float = Field(default=0.05, ge=0)
-    """A leaf splits on a tie once the bound is below this."""
+    """A leaf splits despite a tie once the Hoeffding bound is below this."""
 
     def rules(self, adaptive_leaves: bool = True) -> TreeRules:
         limits = (float(self.grace_period), self.split_confidence, self.tie_threshold)
@@ -66,18 +66,21 @@ class ForestLearner(Learner):
         self._restore_trees(saved, self._rules_and_tree_count()[1])
 
     def _restore_trees(self, saved: SavedState, count: int) -> None:
-        """Under the first `count` heads. The nodes follow the heads in the order of the state."""
+        """Restore `count` trees under the first heads. Their nodes keep the state's order."""
         self._forest = load_forest(
             saved.part("trees"), self.schema, *self._rules_and_tree_count(), count
         )
 
     @abstractmethod
     def _rules_and_tree_count(self) -> tuple[TreeRules, int]:
-        """The trees' rules and their number."""
+        """The trees' rules, and the number of trees."""
 
     @abstractmethod
     def _run_until_full(self, block: Block) -> tuple[int, int, int]:
-        """Run as far as there is room. Returns the rows done, and the room that the next needs."""
+        """Test, then train, until the forest's pools are full.
+
+        Returns the number of rows done, and the nodes and observers that the next row needs.
+        """
 
     def _run(self, block: Block) -> None:
         start = 0

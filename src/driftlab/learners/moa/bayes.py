@@ -1,4 +1,4 @@
-"""The naive Bayes votes that follow from what a leaf has observed."""
+"""A leaf's naive Bayes votes, computed from its observers."""
 
 import math
 
@@ -23,20 +23,21 @@ from driftlab.learners.moa.forest import (
 )
 from driftlab.learners.moa.observers import density, refresh_densities, value_count
 
-UNDERFLOW_CHECK_PERIOD = 7  # telling why a vote is 0 takes time, so only a sample is asked
+UNDERFLOW_CHECK_PERIOD = 7  # checking why a vote is 0 is slow, so only a sample is checked
 
-# The share of the largest vote from which on a vote must be exact, for each use of the votes.
-EXACT_FOR_SUMS = 1e-9  # an estimate's error then lies far below the last bit of a sum
+# Values for `exact_from`: votes of at least this fraction of the largest are computed exactly, and
+# smaller ones may be estimates.
+EXACT_FOR_SUMS = 1e-9  # an estimate's error is then far below a sum's last bit
 EXACT_FOR_LABEL = 1 - 1e-8
 
 # Above this, with the peaks in range, no part of the largest vote's product can have underflowed.
 _MIN_ESTIMATE = 1e-130
-_MIN_FACTORS = 24  # fewer are multiplied out sooner than they are estimated
+_MIN_FACTORS = 24  # with fewer factors, the exact product is faster than the estimate
 
 
 @helper
 def bayes_votes(forest: Forest, leaf: int, row: Floats, exact_from: float) -> None:
-    """Fill `forest.votes`. The product is a plain one: its underflow to 0 is MOA's behaviour."""
+    """Fill `forest.votes`. The product may underflow to 0, as it does in MOA."""
     node, counts, stats = forest.nodes[leaf], forest.counts[leaf], forest.vote_stats
     if forest.rules.log_votes and node.observed:
         _log_space_votes(forest, leaf, row)
@@ -81,7 +82,10 @@ def bayes_votes(forest: Forest, leaf: int, row: Floats, exact_from: float) -> No
 
 @helper
 def _estimate_votes(forest: Forest, leaf: int, row: Floats, total: float) -> tuple[float, float]:
-    """With one exponential for each class, to about 12 digits. Returns the two largest, or 0."""
+    """Estimate the votes to about 12 digits, with one exponential for each class.
+
+    Returns the two largest votes, or zeros if they cannot be estimated.
+    """
     votes, exponents, starts = forest.votes, forest.exponents, forest.value_starts
     length = forest.nodes[leaf].length
     for label in range(length):
@@ -114,13 +118,13 @@ def _exponent(row: Floats, means: Floats, widths: Floats) -> float:
     for start in range(0, len(row), F64_LANES):
         diffs = masked_load(row, start, len(row), 0.0) - masked_load(means, start, len(row), 0.0)
         terms = diffs * (diffs / masked_load(widths, start, len(row), 1.0))
-        total = total + maximum(terms, zero)  # NaN, from no gap and no width, counts as 0
+        total = total + maximum(terms, zero)  # 0 / 0 gives NaN, which counts as 0
     return reduce_sum(total)
 
 
 @helper
 def _log_space_votes(forest: Forest, leaf: int, row: Floats) -> None:
-    """The same votes, scaled so that the largest is 1."""
+    """Compute the votes from logarithms, scaled so that the largest is 1."""
     votes, length, largest = forest.votes, forest.nodes[leaf].length, -math.inf
     for label in range(length):
         votes[label] = _log_vote(forest, leaf, label, row)
@@ -174,7 +178,10 @@ def _fill_exponentials(forest: Forest, leaf: int, row: Floats, cutoff: float) ->
 def _multiply_densities(
     forest: Forest, leaf: int, index: int, row: Floats, vote: float, at: np.uint64
 ) -> tuple[float, np.uint64]:
-    """`at` is where this observer's decays start. The next one's start is returned too."""
+    """Multiply `vote` by the observer's Gaussian densities, whose exponentials start at `at`.
+
+    Returns the product, and where the next observer's exponentials start.
+    """
     moments = forest.moments[index]
     for n in range(subspace_size(forest)):
         j = np.uint64(subspace_feature(forest, leaf, n))
@@ -206,5 +213,5 @@ def _multiply_likelihoods(forest: Forest, leaf: int, index: int, row: Floats, vo
 
 @inlined
 def _laplace(count: float, weight: float, highest: float) -> float:
-    """Smoothing counts the values up to the highest that this class has shown."""
+    """Laplace smoothing over the values up to the highest one seen in this class."""
     return (count + 1) / (weight + (highest + 1))

@@ -1,4 +1,7 @@
-"""A numeric feature's best gain, from tables, at a tenth of the cost of the exact one."""
+"""Estimates a numeric feature's best information gain from lookup tables.
+
+An estimate costs a tenth as much as the exact gain.
+"""
 
 import math
 
@@ -10,21 +13,21 @@ from driftlab.learners.moa.observers import deviation
 
 MIN_BRANCH_FRACTION = 0.01
 
-_TABLE_STEPS, _MAX_Z = 4096, 8.0  # of the tables, and of z
+_TABLE_STEPS, _MAX_Z = 4096, 8.0  # the tables' resolution, and the largest z-score
 _GRID = np.arange(_TABLE_STEPS + 2) / _TABLE_STEPS
-# Interpolated, the first is off by under 5e-7, and the second by under 1.3e-4.
+# The interpolation error is below 5e-7 for the first table, and 1.3e-4 for the second.
 _NORMAL_CDF = np.array(
     [math.erfc((1 - 2 * fraction) * _MAX_Z / math.sqrt(2)) / 2 for fraction in _GRID]
 )
 _ENTROPY_TERMS = -_GRID * np.log2(np.where(_GRID, _GRID, 1))
 _TERM_ERROR = 1.5e-4
-# Below this, the exact way loses its own digits to a huge density.
+# Below this deviation the density is so large that the exact computation loses precision.
 _MIN_DEVIATION = 1e-7
 
 
 @inlined
 def gain_error_bound(classes: int) -> float:
-    """Each branch has a term for each class, and one for itself."""
+    """The largest error of an estimated gain. Each branch has a term per class, plus one."""
     return 2 * (classes + 1) * _TERM_ERROR
 
 
@@ -37,7 +40,7 @@ def threshold_at(low: float, high: float, candidate: int) -> float:
 def estimated_gain(
     forest: Forest, leaf: int, j: int, low: float, high: float, entropy: float
 ) -> float:
-    """NaN where it cannot be trusted."""
+    """Feature j's estimated best gain, or NaN if the estimate would be unreliable."""
     sums, total = forest.gains[-2 * THRESHOLDS :], 0.0
     lefts, bits = sums[:THRESHOLDS], sums[THRESHOLDS:]
     sums[:] = 0

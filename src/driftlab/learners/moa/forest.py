@@ -1,7 +1,7 @@
-"""Storage for any number of trees: pools of nodes, observers and entries, which are reused.
+"""Storage for any number of trees: reusable pools of nodes, observers and entries.
 
 Compiled code cannot enlarge the pools. It stops at a row for which `has_capacity` is false, and
-Python goes on with a `with_capacity` forest.
+Python enlarges them with `with_capacity` and continues.
 """
 
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from driftlab.jit.references import by_reference
 from driftlab.streams.schema import Schema
 
 NONE = -1
-THRESHOLDS = 10  # that a numeric feature offers
+THRESHOLDS = 10  # candidate split points for each numeric feature
 
 # A tree hangs below a head node, so that its root can be replaced like any other child.
 LEAF, AT_MOST, EQUALS, MULTIWAY, HEAD = range(5)
@@ -25,11 +25,12 @@ NODE = np.dtype(
         ("kind", np.int64),
         ("feature", np.int64),
         ("threshold", np.float64),
-        # A node's children form a digital search tree: a branch's bits, lowest first, lead to it.
+        # A node's children form a digital search tree. The bits of a branch number, lowest first,
+        # choose `even` or `odd` at each step.
         ("first_child", np.int64),
         ("even", np.int64),
         ("odd", np.int64),
-        ("branch", np.int64),  # of the parent, which leads here
+        ("branch", np.int64),  # the parent's branch that leads here
         # 1 + the highest class ever counted. It enters the Hoeffding bound.
         ("length", np.int64),
         ("observed", np.int64),  # whether a leaf has been trained
@@ -42,19 +43,20 @@ NODE = np.dtype(
     ]
 )
 
-# An observer sums up one class's rows at one leaf.
+# An observer holds the sufficient statistics of one class at one leaf.
 OBSERVER = np.dtype(
     [
         ("weight", np.float64),
         ("stale", np.int64),
         ("first_entry", np.int64),
-        ("peak", np.float64),  # the product of its features', or 0 if that is out of range
+        ("peak", np.float64),  # the product of its features' peaks; 0 if out of range
     ]
 )
-FRESH, NEW, CHANGED = range(3)  # how stale it is
-MEAN, SCATTER, LOW, HIGH, PEAK, WIDTH = range(6)  # the last two, and `peak`, follow from the rest
+FRESH, NEW, CHANGED = range(3)  # the values of an observer's `stale`
+MEAN, SCATTER, LOW, HIGH, PEAK, WIDTH = range(6)  # PEAK and WIDTH are derived from the rest
 
-# A feature with more values is wide. Its counts are entries, which many_values.py keeps.
+# A nominal feature with more values is "wide". Its counts are stored sparsely, as entries (see
+# many_values.py).
 FEW_VALUES = 64
 ENTRY = np.dtype(
     [
@@ -66,7 +68,8 @@ ENTRY = np.dtype(
     ]
 )
 
-# How many naive Bayes votes there were, and about how many of them left the range of floats.
+# `Forest.vote_stats`: the number of naive Bayes votes, and about how many of them underflowed or
+# overflowed.
 TOTAL_VOTES, LOST_VOTES = range(2)
 
 
@@ -74,19 +77,20 @@ class TreeRules(NamedTuple):
     grace_period: float
     split_confidence: float
     tie_threshold: float
-    adaptive_leaves: bool  # or plain naive Bayes
-    weighted_moments: bool  # MOA since 2013; before, a row's weight reached only the count
+    adaptive_leaves: bool  # naive Bayes adaptive leaves; otherwise plain naive Bayes
+    weighted_moments: bool  # as in MOA since 2013; before, weights affected only the counts
     log_votes: bool
-    subset_size: int = 0  # the features that a leaf heeds, if not all
+    subset_size: int = 0  # the size of a leaf's random subspace; 0 for all features
 
 
 @by_reference
 class Forest(NamedTuple):
     rules: TreeRules
-    # Each nominal value has a slot, from its feature's start to the next. A number has none.
+    # Each nominal value has a slot. Feature j has the slots from its start up to the next feature's
+    # start, so a numeric feature has none.
     value_starts: Ints
     count_starts: Ints  # the same for `value_counts`, which leaves out the wide features
-    wide: int  # how many those are
+    wide: int  # the number of wide features
     mostly_numeric: bool
     nodes: np.ndarray
     counts: Floats  # nodes x classes
@@ -105,13 +109,13 @@ class Forest(NamedTuple):
     votes: Floats
     branches: Floats
     branch_lengths: Ints
-    gains: Floats  # of each heeded feature, and then two sums for each threshold
+    gains: Floats  # for each feature of the subspace, then two sums for each threshold
     exponents: Floats  # of the votes' densities
     exponentials: Floats  # exp(-exponents)
 
 
 def new_forest(schema: Schema, rules: TreeRules, trees: int) -> Forest:
-    """Nodes 0 to `trees` - 1 are heads. `tree.reset_tree` gives one its first leaf."""
+    """An empty forest, whose first `trees` nodes are heads. `tree.reset_tree` adds a root leaf."""
     classes = len(schema.classes)
     values = schema.value_counts
     dense_counts = [count * (count <= FEW_VALUES) for count in values]
@@ -147,7 +151,7 @@ def new_forest(schema: Schema, rules: TreeRules, trees: int) -> Forest:
 
 
 def with_capacity(forest: Forest, nodes: int, observers: int) -> Forest:
-    """The forest with at least so many unused nodes and observers, and entries for those."""
+    """The forest, enlarged to have at least this many free nodes and observers, with entries."""
     for wanted, stack_name, names in (
         (nodes, "free_nodes", ("nodes", "counts", "observer_of", "subsets")),
         (observers, "free_observers", ("observers", "moments", "value_counts")),
@@ -173,14 +177,14 @@ def enlarged(array: np.ndarray, length: int) -> np.ndarray:
 
 @inlined
 def has_capacity(forest: Forest, nodes: int, observers: int) -> bool:
-    """`observers` is also how often a leaf may be trained."""
+    """Whether enough nodes and observers are free, and entries for `observers` leaf updates."""
     has_entries = forest.free_entries[0] >= observers * forest.wide
     return forest.free_nodes[0] >= nodes and forest.free_observers[0] >= observers and has_entries
 
 
 @inlined
 def subspace_size(forest: Forest) -> int:
-    """How many features a leaf heeds."""
+    """The number of features that a leaf uses."""
     return forest.rules.subset_size or len(forest.value_starts) - 1
 
 
@@ -225,7 +229,7 @@ def add_child(forest: Forest, parent: int, branch: int) -> int:
 
 @helper
 def link_child(nodes: np.ndarray, parent: int, child: int) -> None:
-    """Link `child` where a search for its branch ends, over the child that has that branch."""
+    """Link `child` into its parent's search tree, replacing any child with the same branch."""
     branch = bits = nodes[child].branch
     before, index, odd = NONE, nodes[parent].first_child, 0
     while index != NONE and nodes[index].branch != branch:

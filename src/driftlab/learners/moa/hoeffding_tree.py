@@ -1,4 +1,4 @@
-"""A single Hoeffding tree, and naive Bayes, which is one that never splits."""
+"""A single Hoeffding tree, and naive Bayes as a tree that never splits."""
 
 import math
 

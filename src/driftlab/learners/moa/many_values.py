@@ -1,6 +1,6 @@
-"""An observer's counts of features with many values, of which a leaf sees only a few.
+"""An observer's sparse counts for features with many values, of which a leaf sees only a few.
 
-They form a digital search tree: the bits of a value's slot, lowest first, lead to its entry.
+The counts form a digital search tree: the bits of a value's slot, lowest first, lead to its entry.
 """
 
 import numpy as np

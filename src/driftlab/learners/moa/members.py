@@ -1,4 +1,4 @@
-"""What the random forest and the random patches share: trees that are watched and replaced.
+"""The members of ARF and SRP: trees with warning and drift detectors, and background trees.
 
 A member has two heads. Its tree is under one, and a background tree may grow under the other.
 """
@@ -22,7 +22,7 @@ from driftlab.streams.schema import Schema
 POISSON_LAMBDA = 6.0
 SUBSPACE_FRACTION = 0.6
 
-# What grows in the background. Only the patches know the last, in which the tree is both.
+# A member's `background`. The last occurs only in SRP: the tree is its own background tree.
 NO_BACKGROUND, SEPARATE_BACKGROUND, SELF_BACKGROUND = range(3)
 
 MEMBER = np.dtype([(name, np.int64) for name in ("head", "background", "seen", "correct")])
@@ -34,7 +34,7 @@ class ForestEnsembleSettings(TreeSettings):
     seed: int = Field(default=1, ge=0, lt=2**31)
     """Seeds the ensemble's random draws."""
     grace_period: int = Field(default=50, ge=1, le=10**9)
-    """The weight that a leaf takes in between attempts to split."""
+    """The total weight of rows that a leaf sees between two split attempts."""
     split_confidence: float = Field(default=0.01, gt=0, lt=1)
     """The delta of the Hoeffding bound."""
 
@@ -46,7 +46,7 @@ class Members(NamedTuple):
     records: np.ndarray  # member i has the heads 2i and 2i + 1
     warning_detectors: np.ndarray
     drift_detectors: np.ndarray
-    features: Ints  # scratch space for a draw
+    features: Ints  # scratch space for drawing a subspace
 
 
 def default_subspace_size(features: int) -> int:
@@ -90,7 +90,7 @@ def load_members(
 
 @inlined
 def add_weighted_vote(forest: Forest, member: Struct, row: Floats, totals: Floats) -> Prediction:
-    """A vote weighs the member's accuracy in percent."""
+    """Add a member's vote to `totals`, weighted by the member's accuracy in percent."""
     prediction = predict(forest, member.head, row)
     weight = member.correct / member.seen * 100 if member.correct else 1.0
     add_normalised_votes(forest, prediction, weight, totals)
@@ -99,5 +99,8 @@ def add_weighted_vote(forest: Forest, member: Struct, row: Floats, totals: Float
 
 @inlined
 def max_new_nodes(forest: Forest) -> int:
-    """Of one member: up to two trainings, each with a new leaf and a split, and two new trees."""
+    """The most nodes that one member can need for one row.
+
+    It trains up to two trees, each with a new leaf and a split, and may start two new trees.
+    """
     return 2 * (len(forest.branches) + 2)

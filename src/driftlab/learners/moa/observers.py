@@ -1,4 +1,4 @@
-"""What a leaf observes of each class: a Gaussian for each number, and a count of each value."""
+"""A leaf's statistics for each class: Gaussians for numeric features, counts for nominal ones."""
 
 import math
 
@@ -22,7 +22,7 @@ from driftlab.learners.moa.forest import (
 )
 from driftlab.learners.moa.many_values import add_count, count_of
 
-_PEAK_RANGE = 1e150  # of a product of peaks, or any part of it
+_PEAK_RANGE = 1e150  # the limit on a product of peaks, and on each partial product
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
 
@@ -80,7 +80,7 @@ def deviation(scatter: float, weight: float) -> float:
 
 @inlined
 def peak_and_width(sigma: float) -> tuple[float, float]:
-    """The two factors of a Gaussian density. There is no floor on the variance."""
+    """The constants of the density peak * exp(-diff^2 / width). The variance has no floor."""
     return 1 / (_ROOT_TWO_PI * sigma), 2 * sigma * sigma
 
 
@@ -99,7 +99,10 @@ def refresh_densities(forest: Forest, leaf: int, index: int) -> None:
 
 @helper
 def _derive_densities(forest: Forest, leaf: int, index: int) -> None:
-    """A feature that has no density here, being nominal or unheeded, is infinitely wide."""
+    """Recompute an observer's peaks and widths.
+
+    A feature that is nominal or outside the leaf's subspace gets an infinite width.
+    """
     observer, moments, starts = forest.observers[index], forest.moments[index], forest.value_starts
     scatters, peaks, widths = moments[SCATTER], moments[PEAK], moments[WIDTH]
     if observer.stale == NEW:

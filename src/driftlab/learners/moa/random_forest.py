@@ -43,10 +43,10 @@ from driftlab.streams.schema import Schema
 
 WARNING_DELTA, DRIFT_DELTA = 1e-2, 1e-3
 
-# Every tree starts the same generator, whatever the ensemble's seed.
+# Every tree starts with the same random state, whatever the ensemble's seed.
 _TREE_RANDOM = seeded(1)
-_MAX_VOTES = 2_000_000  # members x rows x classes, that wait to be added up in order
-_MIN_ROWS_FOR_THREADS = 8  # fewer are done sooner than a thread starts
+_MAX_VOTES = 2_000_000  # members x rows x classes that are buffered, to be summed in order
+_MIN_ROWS_FOR_THREADS = 8  # fewer rows take less time than starting a thread
 
 
 class RandomForestSettings(ForestEnsembleSettings):
@@ -56,12 +56,12 @@ class RandomForestSettings(ForestEnsembleSettings):
 
 @dataclass
 class _ThreadShare:
-    """The members of one thread, with storage of their own."""
+    """One thread's share of the members, with its own storage."""
 
     span: slice
     forest: Forest
     members: Members
-    random_states: Ints  # of each head's tree
+    random_states: Ints  # one for each head's tree
 
     def run(self, block: Block, weights: np.ndarray, votes: Floats) -> Flags:
         alarms, done = np.zeros(len(block.rows), bool), 0
@@ -125,7 +125,7 @@ class RandomForest(Learner):
             self._run_part(block.part(start, start + size))
 
     def _run_part(self, block: Block) -> None:
-        """Each member goes through all the rows in turn, while its tree is in the cache."""
+        """Run one member at a time over all the rows, so that its tree stays in the CPU cache."""
         weights = np.zeros((self.settings.members, len(block.rows)), np.uint8)
         votes = np.zeros((*weights.shape, len(self.schema.classes)))
         self._random = _draw_weights(self._random, block.labels, weights)
@@ -169,7 +169,11 @@ def _test_then_train(
     votes: Floats,
     done: int,
 ) -> tuple[int, int]:
-    """`done` counts pairs of a member and a row. Returns it, and the nodes needed to go on."""
+    """Test, then train, each member on each row, until the forest's pools are full.
+
+    `done` counts the (member, row) pairs that are finished. Returns the new count, and the free
+    nodes needed to continue.
+    """
     rows, labels, queries, delayed, _, _, alarms = block
     nodes = max_new_nodes(forest)
     first, start = divmod(done, len(rows))
@@ -236,7 +240,7 @@ def _train(
         for j in range(len(features)):
             features[j] = j
         random_states[head] = sample_to_end(random_states[head], features, size)
-        # Those left are in order, so the subset is what lies between them.
+        # The features that were not drawn are still sorted, so the subspace is their complement.
         left = filled = 0
         for j in range(len(features)):
             if left < len(features) - size and features[left] == j:

@@ -1,4 +1,7 @@
-"""Streaming random patches. A new patch shifts all later draws, so the members keep in step."""
+"""Streaming random patches (SRP).
+
+Drawing a new patch shifts all later random numbers, so all members must process each row in turn.
+"""
 
 from itertools import combinations, cycle, islice
 from math import comb
@@ -41,7 +44,7 @@ from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 WARNING_DELTA, DRIFT_DELTA = 1e-4, 1e-5
-MAX_ENUMERATED_FEATURES = 20  # up to here the first patches are drawn from all that there are
+MAX_ENUMERATED_FEATURES = 20  # up to this many, the first patches are drawn from all subsets
 
 
 class RandomPatches(Learner):
@@ -58,7 +61,7 @@ class RandomPatches(Learner):
         self._forest, self._members = new_members(schema, rules, count)
         self._random = np.array([seeded(self.settings.seed)])
         size = rules.subset_size
-        self._patches = np.zeros((2 * count, size), np.int64)  # of each head's tree
+        self._patches = np.zeros((2 * count, size), np.int64)  # one for each head's tree
         if size:
             pool, enumerated = (
                 np.zeros((count, size), np.int64),

@@ -38,7 +38,7 @@ _LN_2 = math.log(2)
 
 @helper
 def attempt_split(forest: Forest, leaf: int) -> bool:
-    """Returns whether the leaf became an inner node, or a fresh leaf for want of any test."""
+    """Try to split a leaf. Returns whether it was split, or reset because no feature can split."""
     node, counts, rules = forest.nodes[leaf], forest.counts[leaf], forest.rules
     entropy = _entropy(counts, node.length)
     best = second = -np.inf
@@ -85,9 +85,10 @@ def attempt_split(forest: Forest, leaf: int) -> bool:
 
 @helper
 def _candidate_cutoff(forest: Forest, leaf: int, entropy: float, required_lead: float) -> float:
-    """Estimate `forest.gains`. A feature below the answer cannot be one of the two best.
+    """Estimate `forest.gains`, and return a cutoff below which a feature is not in the top two.
 
-    The answer is infinite if the best surely lacks that lead, which spares all exact work.
+    The cutoff is infinite if the best feature certainly lacks `required_lead` over the second. No
+    exact gain is needed then.
     """
     best = second = -np.inf
     slack = 2 * gain_error_bound(forest.nodes[leaf].length)
@@ -107,7 +108,10 @@ def _candidate_cutoff(forest: Forest, leaf: int, entropy: float, required_lead: 
 
 @helper
 def _best_split(forest: Forest, leaf: int, j: int, entropy: float) -> tuple[int, float, float]:
-    """A feature's first best test: kind, threshold and merit. The kind is LEAF if it has none."""
+    """A feature's best split: its kind, threshold and merit.
+
+    The first of equal splits wins. The kind is LEAF if the feature has no split.
+    """
     low, high = _value_range(forest, leaf, j)
     nominal = forest.value_starts[j] < forest.value_starts[j + 1]
     best = (LEAF, 0.0, -np.inf)
@@ -138,7 +142,7 @@ def _value_range(forest: Forest, leaf: int, j: int) -> tuple[float, float]:
 
 @helper
 def _split_distribution(forest: Forest, leaf: int, j: int, kind: int, threshold: float) -> int:
-    """Fill `forest.branches` with the class weights that a test implies. Returns their number."""
+    """Fill `forest.branches` with a split's class weights. Returns the number of branches."""
     count = int(_value_range(forest, leaf, j)[1]) + 1 if kind == MULTIWAY else 2
     forest.branches[:count] = 0
     forest.branch_lengths[:count] = 0
@@ -162,7 +166,7 @@ def _split_distribution(forest: Forest, leaf: int, j: int, kind: int, threshold:
         elif threshold >= moments[HIGH, j]:
             _add_to_branch(forest, 0, label, weight)
         else:
-            # The detour through `equal` decides the last bits of the children's counts.
+            # Subtracting and adding `equal` changes the last bits, which must match MOA's.
             diff, sigma = threshold - moments[MEAN, j], deviation(moments[SCATTER, j], weight)
             equal = density(diff, *peak_and_width(sigma)) * weight
             z = diff / sigma if diff else 0.0

@@ -27,14 +27,14 @@ from driftlab.learners.moa.stored_counts import counts_state, load_counts
 from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
-ALTERNATE = -1  # in place of a branch
+ALTERNATE = -1  # the saved `branch` of an alternate
 
 _SCORES = ("weight_at_last_attempt", "majority_score", "bayes_score")
 _MOMENTS = {"means": MEAN, "scatters": SCATTER, "lows": LOW, "highs": HIGH}
 
 
 def forest_state(forest: Forest, heads: Iterable[int]) -> tuple[State, Ints]:
-    """The trees below these heads. Also gives each of the state's nodes' index in the forest."""
+    """The state of the trees below these heads, and each saved node's index in the forest."""
     order, parents, branches = _walk(forest.nodes, heads)
     nodes, observer_of = forest.nodes[order], forest.observer_of[order]
     inner = nodes["kind"] != LEAF
@@ -64,7 +64,7 @@ def forest_state(forest: Forest, heads: Iterable[int]) -> tuple[State, Ints]:
 def load_forest(
     saved: SavedState, schema: Schema, rules: TreeRules, heads: int, trees: int
 ) -> Forest:
-    """A forest with so many heads, of which the first have the state's trees."""
+    """Load a forest with `heads` heads. The first `trees` of them get the saved trees."""
     empty = new_forest(schema, rules, heads)
     nodes = np.concatenate([empty.nodes[:heads], _load_nodes(saved, schema)])
     _link(nodes, heads, trees, saved)
@@ -136,7 +136,7 @@ def _load_nodes(saved: SavedState, schema: Schema) -> np.ndarray:
 
 
 def _link(nodes: np.ndarray, heads: int, trees: int, saved: SavedState) -> None:
-    """A parent comes before its child, so there can be no cycle."""
+    """Validate and restore the links between nodes. Parents must come first, so no cycle forms."""
     parents = saved.integers("parent", "nodes", low=NONE)
     branches = saved.integers("branch", "nodes", low=ALTERNATE)
     positions, kinds = np.arange(len(parents)), nodes["kind"][heads:]

@@ -33,7 +33,7 @@ def counts_state(forest: Forest, observers: Ints) -> State:
 
 
 def load_counts(forest: Forest, saved: SavedState) -> Forest:
-    """From either form, since new values can make a feature wide."""
+    """Load the counts from the table or the list. New values may have made a feature wide."""
     starts = forest.value_starts
     if "listed_counts" in saved:
         listed = saved.part("listed_counts")
@@ -57,7 +57,7 @@ def load_counts(forest: Forest, saved: SavedState) -> Forest:
 
 
 def _slots_of_columns(forest: Forest) -> Ints:
-    """For each column of `value_counts`."""
+    """The slot of each column of `value_counts`."""
     values = np.diff(forest.value_starts)
     return np.flatnonzero(np.repeat(np.diff(forest.count_starts) > 0, values))
 

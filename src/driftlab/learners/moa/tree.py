@@ -21,11 +21,11 @@ from driftlab.learners.moa.splitting import attempt_split
 
 
 class Prediction(NamedTuple):
-    """A tree's answer to one row. Training needs the same work, and takes it from here."""
+    """A tree's prediction for one row. Training reuses it to avoid repeating the work."""
 
-    end: int  # of the row's path
+    end: int  # the last node on the row's path
     label: int
-    bayes_label: int  # NONE unless naive Bayes was asked
+    bayes_label: int  # NONE unless naive Bayes was evaluated
 
 
 @helper
@@ -77,7 +77,7 @@ def vote(forest: Forest, index: int, row: Floats, exact_from: float) -> int:
 
 @inlined
 def predict(forest: Forest, index: int, row: Floats) -> Prediction:
-    """What the tree from this node down makes of a row. Its votes stay in `forest.votes`."""
+    """Predict a row with the subtree at `index`. The votes are left in `forest.votes`."""
     return predict_with_precision(forest, index, row, EXACT_FOR_SUMS)
 
 
@@ -85,7 +85,7 @@ def predict(forest: Forest, index: int, row: Floats) -> Prediction:
 def predict_with_precision(
     forest: Forest, index: int, row: Floats, exact_from: float
 ) -> Prediction:
-    """Like `predict`. With EXACT_FOR_LABEL the label is as sure, and the votes may be estimates."""
+    """Like `predict`. With EXACT_FOR_LABEL the label is exact, but the votes may be estimates."""
     end = find_leaf(forest, index, row)
     label = argmax(forest.votes, vote(forest, end, row, exact_from))
     return Prediction(end, label, label if _uses_naive_bayes(forest, end) else NONE)
@@ -98,7 +98,7 @@ def predict_label(forest: Forest, index: int, row: Floats) -> int:
 
 @helper
 def copy_votes(forest: Forest, prediction: Prediction, votes: Floats) -> None:
-    """Those of the latest answer."""
+    """Copy the votes of the latest prediction."""
     copy_into(votes, forest.votes, forest.nodes[prediction.end].length)
 
 
@@ -106,7 +106,7 @@ def copy_votes(forest: Forest, prediction: Prediction, votes: Floats) -> None:
 def add_normalised_votes(
     forest: Forest, prediction: Prediction, weight: float, totals: Floats
 ) -> None:
-    """Count the latest answer's votes."""
+    """Normalise the latest prediction's votes, weight them, and add them to `totals`."""
     length = forest.nodes[prediction.end].length
     total = sum_of(forest.votes, length)
     if total > 0:
@@ -116,13 +116,13 @@ def add_normalised_votes(
 
 @inlined
 def locate(forest: Forest, head: int, row: Floats) -> Prediction:
-    """Enough of an answer to train on."""
+    """Find the end of the row's path without voting, which is all that `train` needs."""
     return Prediction(find_leaf(forest, head, row), NONE, NONE)
 
 
 @inlined
 def train(forest: Forest, prediction: Prediction, row: Floats, label: int, weight: float) -> None:
-    """Train on the row that `prediction` is about."""
+    """Train on a row, given the tree's `prediction` for that row."""
     train_leaf(
         forest,
         get_or_add_leaf(forest, prediction.end, row),
@@ -135,7 +135,7 @@ def train(forest: Forest, prediction: Prediction, row: Floats, label: int, weigh
 
 @inlined
 def get_or_add_leaf(forest: Forest, end: int, row: Floats) -> int:
-    """A path that ends at a new nominal value gets a leaf."""
+    """The leaf at the end of a path. One is added if the path ends at a new nominal value."""
     return (
         end if forest.nodes[end].kind == LEAF else add_child(forest, end, _branch(forest, end, row))
     )
@@ -145,7 +145,7 @@ def get_or_add_leaf(forest: Forest, end: int, row: Floats) -> int:
 def train_leaf(
     forest: Forest, leaf: int, bayes_label: int, row: Floats, label: int, weight: float
 ) -> bool:
-    """Returns whether the leaf was split or renewed."""
+    """Update a leaf, and try to split it when due. Returns whether it was split or reset."""
     node, counts = forest.nodes[leaf], forest.counts[leaf]
     if forest.rules.adaptive_leaves:
         if node.length and argmax(counts, node.length) == label:

@@ -1,4 +1,4 @@
-"""An ensemble of one tree for each chunk, weighted by their errors on the latest chunk."""
+"""The accuracy-weighted ensemble (AWE): a tree per chunk, weighted by its latest error."""
 
 from typing import Any, NamedTuple
 
@@ -38,21 +38,22 @@ class AweSettings(MoaSettings):
     chunk_size: int = Field(default=500, ge=FOLDS, le=100_000)
     """Rows on which each tree is trained."""
     members: int = Field(default=15, ge=1, le=10_000)
-    """The heaviest trees, which vote."""
+    """How many of the trees vote: those with the highest weights."""
     stored: int = Field(default=30, ge=1, le=10_000)
-    """Trees kept, and weighed again on each chunk."""
+    """How many trees are kept. All of them are reweighted after each chunk."""
 
 
 @by_reference
 class AweState(NamedTuple):
     members: int
-    # The stored trees, lightest first. The next head is free for the candidate.
+    # The stored trees, lowest weight first. The next head is free for the candidate.
     heads: Ints
     weights: Floats
     chunk: Floats
     labels: Labels
     counters: Ints
-    # A voter's squared error on the chunk's first rows comes with its votes, and how many they are.
+    # Each voting tree's squared error on the chunk's first rows, summed while it votes, and the
+    # number of those rows.
     errors: Floats
     counted: Ints
 
@@ -163,7 +164,7 @@ def _end_chunk(forest: Forest, awe: AweState) -> None:
 
 @helper
 def _random_classifier_error(labels: Labels, classes: int) -> float:
-    """MSE_r."""
+    """MSE_r: the mean squared error of a classifier that guesses by the class frequencies."""
     error = 0.0
     for label in range(classes):
         count = 0
@@ -238,7 +239,10 @@ def _squared_error(votes: Floats, length: int, label: int) -> float:
 
 @helper
 def _sort_by_weight(awe: AweState) -> None:
-    """Stably, since the order of equal weights lasts from chunk to chunk."""
+    """Sort the trees by weight.
+
+    It is stable, since the order of ties carries over between chunks.
+    """
     heads, weights = awe.heads, awe.weights
     for end in range(1, awe.counters[_STORED]):
         at = end

@@ -1,1 +1,1 @@
-"""The search for nearest neighbours, and the learners that consist of little else."""
+"""Nearest-neighbour search, and the learners that are built directly on it."""

@@ -1,4 +1,4 @@
-"""IBLStreams, after the behaviour of its authors' release of 2011."""
+"""IBLStreams, following the behaviour of its authors' 2011 release."""
 
 import math
 from typing import Any, Literal, NamedTuple
@@ -38,11 +38,11 @@ _MONITOR = np.dtype(
 
 class IblSettings(Settings):
     initial_cases: int = Field(default=1000, ge=NEIGHBOURHOOD, le=1_000_000)
-    """Rows that only fill the case base, and fix the metric for good."""
+    """The first rows, which only fill the case base and determine the distance metric."""
     capacity: int = Field(default=5000, ge=NEIGHBOURHOOD, le=1_000_000)
-    """The most cases held; at least initial_cases."""
+    """The maximum size of the case base. It is raised to initial_cases if it is smaller."""
     bulk_deletion: Literal["oldest", "spread"] = "oldest"
-    """What a drift removes: the oldest of all, or those of each region, as the original."""
+    """Which cases a drift removes: the oldest overall, or (as the original) in each region."""
 
 
 class Neighbours(NamedTuple):
@@ -52,7 +52,7 @@ class Neighbours(NamedTuple):
 
 
 class IblStreams(Learner):
-    """A case base edited around each new row (Shaker and Huellermeier, 2012)."""
+    """Instance-based learning with an edited case base (Shaker and Huellermeier, 2012)."""
 
     settings_class = IblSettings
     settings: IblSettings
@@ -62,13 +62,13 @@ class IblStreams(Learner):
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
-        # A feature with two values is a number with a scale. Those with more need profiles.
+        # A binary feature is treated as a scaled number. Features with more values need profiles.
         value_counts = schema.value_counts
         profiled = {j: count for j, count in enumerate(value_counts) if count > 2}
         capacity = max(self.settings.capacity, self.settings.initial_cases)
         self._cases = new_points(capacity, len(value_counts), profiled, len(schema.classes))
         self._nominal_counts = np.array(value_counts, np.int64)
-        # Among the initial cases: the classes' shares for each nominal value, and last for all.
+        # The initial cases' class distribution for each nominal value; the last row is overall.
         self._class_distributions = np.zeros((sum(value_counts) + 1, len(schema.classes)))
         self._monitor = np.zeros(1, _MONITOR)
         self._monitor["k"] = INITIAL_K
@@ -167,7 +167,11 @@ def _test_then_train(
 
 @allocating
 def _fit_metric(cases: Points, value_counts: Ints, distributions: Floats) -> None:
-    """Numbers count against their range so far, and nominal values by their class shares."""
+    """Fit the metric to the initial cases.
+
+    Numeric features are scaled by their range. Nominal values are compared by their class
+    distributions (the value difference metric).
+    """
     size = cases.size[0]
     origin, scale = np.zeros(len(value_counts)), np.zeros(len(value_counts))
     first_value = 0
@@ -194,7 +198,7 @@ def _fit_metric(cases: Points, value_counts: Ints, distributions: Floats) -> Non
 def _fill_nominal_metric(
     value_counts: Ints, distributions: Floats, scale: Floats, profiles: Floats
 ) -> None:
-    """Fill in the nominal features' part of the metric. An unseen value has the overall shares."""
+    """Fill in the metric's nominal part. An unseen value gets the overall class distribution."""
     classes = distributions.shape[1]
     for distribution in distributions:
         if sum_of(distribution, classes) == 0:
@@ -219,7 +223,7 @@ def _fill_nominal_metric(
 
 @helper
 def _classify(cases: Points, near: Neighbours, k: int) -> int:
-    """An equal case decides alone. The votes stay in `near.votes`."""
+    """The majority of the k nearest; an identical case decides alone. Fills `near.votes`."""
     near.votes[:] = 0
     for slot in near.slots[: 1 if near.distances[0] == 0 else k]:
         near.votes[cases.labels[slot]] += 1
@@ -230,7 +234,7 @@ def _classify(cases: Points, near: Neighbours, k: int) -> int:
 def _edit_case_base(
     cases: Points, monitor: Struct, near: Neighbours, row: Floats, label: int
 ) -> None:
-    """Delete the old cases near a new row that it contradicts, or that it makes redundant."""
+    """Delete the old cases near a new row that the row contradicts or makes redundant."""
     if cases.size[0] < NEIGHBOURHOOD:
         return
     monitor.radii[monitor.cursor] = math.sqrt(near.distances[CORE - 1])
@@ -248,15 +252,16 @@ def _edit_case_base(
 
 @helper
 def _delete_outdated(cases: Points, monitor: Struct, near: Neighbours, label: int) -> bool:
-    """Returns whether a case was deleted. `Ibl` in tests/twins/ says the same with lists.
+    """Delete outdated neighbours of a new row. Returns whether any case was deleted.
 
-    The panel is the new row and the CORE newest of its neighbours. Only those of the CORE nearest
-    that are in the older half of the neighbourhood can go.
+    The new row and its CORE newest neighbours vote on the current class. A case can be deleted only
+    if it is among the CORE nearest and in the older half of the neighbourhood. `Ibl` in
+    tests/twins/ is a plain version of this rule.
     """
     slots, class_votes = near.slots, near.votes
     class_votes[:] = 0
     class_votes[label] = 1
-    deletable = agreeing = 0  # the first has a bit for each of the nearest
+    deletable = agreeing = 0  # `deletable` is a bit mask over the nearest cases
     for rank, slot in enumerate(slots):
         newer = 0
         for other in slots:
@@ -284,7 +289,7 @@ def _delete_outdated(cases: Points, monitor: Struct, near: Neighbours, label: in
 
 @allocating
 def _handle_drift(cases: Points, monitor: Struct, classes: int, leaf_size: int) -> bool:
-    """After a sharp rise in the error, forget a matching share of the cases, oldest first."""
+    """After a sharp rise in the error, delete a matching fraction of the cases, oldest first."""
     errors = monitor.errors[1]
     rate = sum_of(errors, ERROR_WINDOW) / ERROR_WINDOW
     deviation = math.sqrt(rate * (1 - rate) / ERROR_WINDOW)

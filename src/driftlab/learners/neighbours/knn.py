@@ -1,4 +1,4 @@
-"""Nearest neighbours in a sliding window: SyncStream's plainest rival."""
+"""k-nearest neighbours in a sliding window: the simplest baseline for SyncStream."""
 
 from typing import Any
 
@@ -24,15 +24,15 @@ from driftlab.streams.schema import Schema
 
 class KnnSettings(Settings):
     k: int = Field(default=1, ge=1, le=10_000)
-    """Neighbours that vote. Of equal counts, the one reached by nearer neighbours wins."""
+    """The number of neighbours. A tie goes to the class that reaches its count with nearer ones."""
     window: int = Field(default=1000, ge=1, le=1_000_000)
     """Rows kept."""
     scaling: Scaling = "recent"
-    """Whose range scales a feature: the last 1,000 rows, all so far, or the whole stream."""
+    """Which rows give a feature's range: the last 1,000, all so far, or the whole stream."""
 
 
 class WindowKnn(Learner):
-    """The k nearest of the latest rows vote. Distance and scaling are SyncStream's."""
+    """k-nearest neighbours in a sliding window, with SyncStream's distance and scaling."""
 
     settings_class = KnnSettings
     settings: KnnSettings

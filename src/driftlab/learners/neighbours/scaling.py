@@ -22,7 +22,7 @@ SPAN = math.pi / 2
 
 @by_reference
 class Ranges(NamedTuple):
-    """Each feature's extremes, in periods of RESCALING_PERIOD rows."""
+    """Each feature's minimum and maximum in each period of RESCALING_PERIOD rows."""
 
     frozen: bool
     forgets: bool
@@ -50,9 +50,9 @@ def new_scaled_points(schema: Schema, scaling: Scaling, capacity: int) -> tuple[
 
 @inlined
 def update_ranges(ranges: Ranges, points: Points, row: Floats, rows_seen: int) -> None:
-    """Take in a learned row, and rescale the points when that is due.
+    """Take in a learned row: update the ranges, and rescale the points when that is due.
 
-    A feature without spread keeps its scale. That is 0 at first, so units never matter.
+    A constant feature keeps its scale. The scale starts at 0, so the units never matter.
     """
     if ranges.frozen:
         return

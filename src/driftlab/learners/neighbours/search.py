@@ -30,7 +30,7 @@ from driftlab.jit.lanes import (
 )
 from driftlab.jit.references import by_reference
 
-# Clipping keeps float32 sums finite, and only shortens distances, so the bound stays one.
+# Clipping keeps float32 sums finite. It only shortens distances, so the lower bound holds.
 _CLIP = 1e15
 _UNDERFLOW = 1e-30
 _STRIDE = 4 * F32_LANES
@@ -106,7 +106,7 @@ def remove(points: Points, slot: int) -> int:
 
 @helper
 def keep_only(points: Points, slots: Ints) -> None:
-    """Close up on the points in `slots`, which ascend."""
+    """Keep only the points in `slots`, which must be ascending, and move them to the front."""
     for target, slot in enumerate(slots):
         points.labels[target] = points.labels[slot]
         points.arrivals[target] = points.arrivals[slot]
@@ -115,7 +115,7 @@ def keep_only(points: Points, slots: Ints) -> None:
             old, new = points.values[slot], points.values[target]
             for j in range(len(old)):
                 new[j] = old[j]
-    # Most of a compaction's survivors are neighbours at the end, and move as one copy.
+    # After a compaction most kept points are adjacent at the end, so copy them as one run.
     tail = len(slots) - 1
     while tail > 0 and slots[tail - 1] == slots[tail] - 1:
         tail -= 1
@@ -181,7 +181,10 @@ def nearest(points: Points, row: Floats) -> int:
 
 @inlined
 def oldest_tied_with(points: Points, row: Floats, best: int) -> int:
-    """Follows `nearest`, for those who compare roots: two squared distances can have one root."""
+    """After `nearest`: the oldest point that ties with `best` once square roots are taken.
+
+    Two different squared distances can round to the same square root.
+    """
     best_distance = distance(points, best, row)
     limit = best_distance * (1 + 1e-6)
     slot = _next_within(points, 0, limit)
@@ -195,7 +198,10 @@ def oldest_tied_with(points: Points, row: Floats, best: int) -> int:
 
 @helper
 def nearest_by_class(points: Points, row: Floats, distances: Floats) -> None:
-    """The distance to each class's nearest point. It follows a call of `nearest` for this row."""
+    """Fill `distances` with each class's least squared distance.
+
+    Call `nearest` on the row first.
+    """
     distances[:] = np.inf
     for slot in range(points.size[0] - 1, -1, -1):  # the newest tend to be the nearest
         label = points.labels[slot]
@@ -205,7 +211,7 @@ def nearest_by_class(points: Points, row: Floats, distances: Floats) -> None:
 
 @helper
 def k_nearest(points: Points, row: Floats, slots: Ints, distances: Floats) -> int:
-    """Fill `slots` and `distances`, nearest first. Returns how many points there were for them."""
+    """Fill `slots` and `distances`, nearest first. Returns the number of neighbours found."""
     size = points.size[0]
     k = min(len(slots), size)
     if k == 0:
@@ -238,7 +244,7 @@ def _insert(
 
 @helper
 def _bound_cutoff(points: Points, k: int) -> np.float32:
-    """A limit with `k` bounds within it, or a few more, by bisection of its logarithm."""
+    """A cutoff that k lower bounds, or a few more, do not exceed. Found by geometric bisection."""
     low, high = np.float32(_UNDERFLOW), np.float32(_FAR / 2)
     for _ in range(16):
         middle = np.float32(np.sqrt(low) * np.sqrt(high))
@@ -256,7 +262,7 @@ def _bound_cutoff(points: Points, k: int) -> np.float32:
 
 @inlined
 def _compute_lower_bounds(points: Points, row: Floats) -> float:
-    """Fill `points.bounds`, and return the least of them."""
+    """Fill `points.bounds` with lower bounds on the distances, and return the smallest."""
     features, factors, norms, bounds = points.features, points.factors, points.norms, points.bounds
     for j in range(len(row)):
         factors[j] = _coordinate(row[j], points.origin[j], points.scale[j])
@@ -318,7 +324,7 @@ def _coordinate(value: float, origin: float, scale: float) -> np.float32:
 
 @helper
 def _rounding_factor(features: int) -> float:
-    """What remains of a norm once twice the worst error of the float32 sums is taken off."""
+    """A factor that shrinks a norm by twice the worst rounding error of the float32 sums."""
     return 1 - (3 * features + 16) * 2.0**-23
 
 

@@ -36,7 +36,7 @@ def ranges_state(ranges: Ranges) -> State:
 
 
 def restore_ranges(ranges: Ranges, points: Points, saved: SavedState) -> None:
-    """After the points."""
+    """Restore the ranges. The points must be restored first."""
     ranges.lows[:] = saved.floats("lows", *ranges.lows.shape, within=(-LARGEST, np.inf))
     ranges.highs[:] = saved.floats("highs", *ranges.lows.shape, within=(-np.inf, LARGEST))
     ranges.origin[:], ranges.scale[:] = points.origin, points.scale

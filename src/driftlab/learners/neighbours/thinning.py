@@ -10,7 +10,11 @@ from driftlab.learners.neighbours.search import Points, distance, keep_only
 
 @allocating
 def remove_oldest(points: Points, count: int, leaf_size: int) -> None:
-    """Halve the points into regions of at most `leaf_size`. Each gives up its share, oldest first."""
+    """Remove `count` points, spread evenly over space.
+
+    The points are halved into regions of at most `leaf_size`. Each region loses a proportional
+    number of its oldest points.
+    """
     size = points.size[0]
     slots, keep = np.arange(size), np.ones(size, np.bool_)
     keys = np.zeros(size)
@@ -35,7 +39,11 @@ def remove_oldest(points: Points, count: int, leaf_size: int) -> None:
 
 @helper
 def _project_on_pivots(points: Points, region: Ints, keys: Floats) -> None:
-    """One pivot is the point farthest from the oldest, and the other the farthest from that."""
+    """Fill `keys` with the difference of each point's distances to two pivots.
+
+    The first pivot is the point farthest from the oldest point, and the second is the point
+    farthest from the first.
+    """
     pivot = region[0]
     for _ in range(2):
         for n, slot in enumerate(region):
@@ -47,7 +55,7 @@ def _project_on_pivots(points: Points, region: Ints, keys: Floats) -> None:
 
 @helper
 def _sort(points: Points, slots: Ints, keys: Floats) -> None:
-    """Shell's sort, by key and then oldest first. NumPy's sorts take seconds to compile."""
+    """Shell sort by key, then oldest first. NumPy's sorts take seconds to compile."""
     step = len(slots)
     while step > 1:
         step = max(5 * step // 11, 1)

@@ -1,1 +1,1 @@
-"""Learners that refit a batch classifier on chosen rows. The automaton shares their loop."""
+"""Learners that refit a batch classifier on selected rows. The automaton uses the same loop."""

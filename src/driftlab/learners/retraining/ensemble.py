@@ -1,4 +1,4 @@
-"""The second rival: one classifier for each chunk, weighted by its error on the latest."""
+"""The automaton paper's ensemble baseline: a classifier per chunk, weighted by its latest error."""
 
 from typing import Any, Literal
 
@@ -20,7 +20,7 @@ class ChunkEnsembleSettings(StrategySettings):
     chunk_size: int = Field(default=500, ge=FOLDS, le=1_000_000)
     """The most rows on which one member is fitted."""
     members: int = Field(default=8, ge=1, le=1000)
-    """K: the classifiers that are kept."""
+    """K: the number of classifiers that are kept."""
     refit: Literal["drop", "chunk"] = "drop"
     """When a member is added: when accuracy drops, on the rows since the last one, or after
     every full chunk."""
@@ -56,7 +56,7 @@ class ChunkEnsemble(Strategy):
 
     def _refit(self) -> tuple[FittedModel, Ints]:
         rows, labels, row_numbers = self._chunk.contents()
-        self._chunk.size = 0  # chunks never overlap, so no member is weighed on its own rows
+        self._chunk.size = 0  # chunks never overlap, so members are scored on unseen rows
         newest, folds = self._base.fit(rows, labels), np.arange(len(rows)) % FOLDS
         newest_error = sum(
             _squared_error(

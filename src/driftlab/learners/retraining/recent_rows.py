@@ -1,4 +1,4 @@
-"""The latest rows of a stream, in a ring."""
+"""The latest rows of a stream, in a ring buffer."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ class RecentRows:
     def __init__(self, capacity: int, features: int) -> None:
         self._rows, self._labels = np.zeros((capacity, features)), np.zeros(capacity, np.int32)
         self._seen = 0
-        self.size = 0  # lowering it forgets the oldest
+        self.size = 0  # lowering the size drops the oldest rows
 
     def extend(self, rows: Floats, labels: Labels) -> None:
         capacity = len(self._labels)

@@ -16,7 +16,7 @@ from driftlab.learners.retraining.trigger import LONG_RUN_HORIZONS, first_drop
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
-# Rows predicted at once. Those beyond a refit are predicted again, so this affects speed alone.
+# Rows predicted at once. Those after a refit are predicted again, so this affects only speed.
 BLOCK_ROWS = 400
 
 
@@ -25,19 +25,22 @@ class StrategySettings(Settings):
     """dt (C4.5), svm (linear), anfis, or the import path of a scikit-learn classifier, such as
     sklearn.svm.SVC."""
     horizon: int = Field(default=100, ge=5, le=100_000)
-    """m: the rows over which recent accuracy is taken, and the fewest between two fits."""
+    """m: the window for recent accuracy, in rows, and the minimum number of rows between fits."""
     gap: int = Field(default=0, ge=0, le=1_000_000)
-    """The fewest rows between two fits, where that is more than the horizon."""
+    """The minimum number of rows between two fits, if it is larger than the horizon."""
     threshold: float = Field(default=0, ge=0, le=1)
-    """Recent accuracy has dropped when it is below this; 0 to go by the tolerance."""
+    """Refit when recent accuracy falls below this; 0 to use the tolerance instead."""
     tolerance: float = Field(default=1.5, ge=0)
-    """Recent accuracy has dropped when it is so many standard errors below the long-run one."""
+    """Refit when recent accuracy is this many standard errors below the long-run accuracy."""
     seed: int = Field(default=1, ge=0, lt=2**31)
-    """For base learners that draw random numbers."""
+    """Seeds the base learners that draw random numbers."""
 
 
 class Strategy(Learner):
-    """It predicts nothing before its first fit. Event `fits`: the row, and the rows used."""
+    """Refits a batch classifier when its accuracy drops. It predicts nothing before the first fit.
+
+    Event `fits`: the row at which each fit happened, and the number of training rows.
+    """
 
     settings: StrategySettings
     first_chunk = "horizon"
@@ -47,7 +50,7 @@ class Strategy(Learner):
         super().__init__(schema, **parameters)
         self._base = BaseLearner(self.settings.base, schema, self.settings.seed)
         self._model: FittedModel | None = None
-        self._outcomes: Flags = np.zeros(0, bool)  # the latest predictions, right or wrong
+        self._outcomes: Flags = np.zeros(0, bool)  # whether each recent prediction was correct
         self._threshold = 0.0
         self._seen = self._last_fit = 0
         self._training: Ints = np.zeros(0, np.int64)
@@ -81,18 +84,18 @@ class Strategy(Learner):
 
     @abstractmethod
     def _store_rows(self, rows: Floats, labels: Labels) -> None:
-        """Take in rows, of which the first is number `self._seen`, counting from 0."""
+        """Store labelled rows. The first is row number `self._seen`, counting from 0."""
 
     @abstractmethod
     def _refit(self) -> tuple[FittedModel | None, Ints]:
         """The new model, and the numbers of the rows that it was fitted on."""
 
     def _handle_change(self) -> bool:
-        """Called before each refit. Returns whether it takes the drop for a change of concept."""
+        """Called before each refit. Returns whether the drop in accuracy is a change of concept."""
         return False
 
     def _period(self) -> int | None:
-        """After how many rows the next fit is due, if it does not wait for a drop."""
+        """The fixed number of rows until the next fit, or None to wait for a drop in accuracy."""
         return self.settings.horizon if self._model is None else None
 
     def _run(self, block: Block) -> None:

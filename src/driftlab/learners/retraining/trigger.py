@@ -1,7 +1,7 @@
-"""When accuracy has dropped, and whether a drop is a change of concept.
+"""Detects a drop in accuracy, and tests whether the drop is a change of concept.
 
-The paper's "predefined threshold" has to suit the stream: at 40% noise no classifier passes 0.6.
-Where none is given, it lies some standard errors below the long-run accuracy, and not below chance.
+The paper's "predefined threshold" has to suit the stream: at 40% noise no classifier exceeds 0.6.
+The default threshold is some standard errors below the long-run accuracy, but not below chance.
 """
 
 import numpy as np
@@ -30,9 +30,9 @@ def accuracy_and_threshold(
 def first_drop(
     outcomes: Flags, start: int, horizon: int, tolerance: float, classes: int, fixed: float
 ) -> tuple[int, float]:
-    """The first outcome from `start` on that leaves accuracy below its threshold, or -1.
+    """The first index from `start` on at which accuracy is below its threshold, or -1.
 
-    With it comes that threshold, or the last one.
+    Also returns the threshold at that index, or the last threshold if there is no drop.
     """
     curves = np.empty((2, max(len(outcomes) - start, 1)))
     _fill_curves(outcomes, horizon, tolerance, classes, fixed, curves)
@@ -46,7 +46,7 @@ def first_drop(
 def _fill_curves(
     outcomes: Flags, horizon: int, tolerance: float, classes: int, fixed: float, curves: Floats
 ) -> None:
-    """Fill `curves` with the accuracies and thresholds after as many of the last outcomes."""
+    """Fill `curves` with the accuracy (row 0) and the threshold (row 1) for the last outcomes."""
     start, span = len(outcomes) - curves.shape[1], LONG_RUN_HORIZONS * horizon
     recent = _count(outcomes[max(start - horizon, 0) : start])
     correct = _count(outcomes[max(start - span, 0) : start])
@@ -75,7 +75,7 @@ def concept_changed(outcomes: Flags, horizon: int, threshold: float) -> bool:
 
 @kernel
 def _discordant_pairs(outcomes: Flags, horizon: int, threshold: float) -> tuple[int, int]:
-    """How many of the latest outcomes are worse than their partners, and how many are better."""
+    """Pair the latest outcomes with the last stable stretch, and count the worse and the better."""
     latest, worse, better = len(outcomes) - horizon, 0, 0
     correct = _count(outcomes[latest:])
     for start in range(latest - 1, -1, -1):
@@ -89,5 +89,5 @@ def _discordant_pairs(outcomes: Flags, horizon: int, threshold: float) -> tuple[
 
 
 def sign_test(plus: int, minus: int) -> float:
-    """The two-tailed p-value of so many discordant pairs of each kind."""
+    """The two-tailed p-value of the sign test, from the counts of discordant pairs."""
     return min(2 * float(bdtr(min(plus, minus), plus + minus, 0.5)), 1.0)

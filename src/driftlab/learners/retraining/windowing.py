@@ -1,4 +1,4 @@
-"""The first rival: the most recent rows."""
+"""The automaton paper's windowing baseline, which trains on the most recent rows."""
 
 from typing import Any
 
@@ -14,13 +14,13 @@ from driftlab.streams.schema import Schema
 
 class WindowingSettings(StrategySettings):
     window: int = Field(default=1000, ge=5, le=1_000_000)
-    """The size up to which the window grows."""
+    """The maximum size of the window, in rows."""
     shrinks: bool = True
-    """Whether it loses its oldest fifth at each drop."""
+    """Whether the window loses its oldest fifth at each drop in accuracy."""
 
 
 class Windowing(Strategy):
-    """A window that grows, and loses a fifth at each drop (after Widmer and Kubat, 1996)."""
+    """Refits on a window that shrinks when accuracy drops (after Widmer and Kubat, 1996)."""
 
     settings_class = WindowingSettings
     settings: WindowingSettings

@@ -1,4 +1,4 @@
-"""Halving the long-term memory: each class's points give way to the centres of k-means++."""
+"""Halves the long-term memory: each class's points are replaced by k-means++ centres."""
 
 import math
 
@@ -15,7 +15,7 @@ _MAX_ITERATIONS = 1000  # rounding could keep two assignments alternating
 
 @allocating
 def compress(memory: Memory, scratch: Memory, classes: int, random: int) -> int:
-    """`scratch` is scratch space. Returns the generator's next state."""
+    """Compress `memory` in place, using `scratch`. Returns the next random state."""
     features, size = len(memory.columns), memory.size[0]
     row, centres, labels = np.empty(features), np.empty((size, features)), np.empty(size, np.int32)
     centre_count = 0

@@ -1,4 +1,8 @@
-"""SAM-kNN's loop: which memory answers, and how points pass from one to the other."""
+"""SAM-kNN's main loop: which memory predicts, and how points move between the memories.
+
+STM is the short-term memory and LTM the long-term memory. Three models vote: the STM, the LTM, and
+both combined.
+"""
 
 from typing import Any, NamedTuple
 
@@ -48,7 +52,7 @@ _STM, _LTM, _COMBINED = range(3)
 
 class SamSettings(Settings):
     k: int = Field(default=5, ge=1, lt=MIN_SIZE)
-    """Neighbours that vote, each with the inverse of its distance. Features are not scaled."""
+    """The number of neighbours, weighted by inverse distance. Features are not scaled."""
     capacity: int = Field(default=5000, ge=2 * MIN_SIZE, le=50_000)
     """Points in both memories together."""
     seed: int = Field(default=1, ge=0, lt=2**31)
@@ -60,8 +64,8 @@ class SamState(NamedTuple):
     stm: Memory
     ltm: Memory
     history: SizeHistory
-    correct: Flags  # short-term points x 3: whether each way of answering was right on its row
-    scores: Ints  # the sums of those
+    correct: Flags  # STM points x 3: whether each model predicted the point correctly
+    scores: Ints  # each model's number of correct predictions
     random: Ints
     # Scratch space.
     scratch: Memory
@@ -150,7 +154,7 @@ class SamKnn(Learner):
 
 @kernel
 def _rebuild_derived(sam: SamState) -> None:
-    """Rebuild what follows from the two memories' points."""
+    """Recompute the norms and outcomes, which are derived from the points and not saved."""
     for memory in (sam.stm, sam.ltm):
         for index in range(memory.size[0]):
             read_point(memory, index, sam.point)
@@ -178,7 +182,10 @@ def _test_then_train(sam: SamState, block: Block) -> None:
 
 @helper
 def _predict(sam: SamState, row: Floats, label: int) -> None:
-    """Find the row's nearest, and fill the three votes. The label only prepares for learning."""
+    """Find the row's neighbours, and fill the three models' votes.
+
+    The label does not affect the votes. It is used only to record outcomes for `_learn`.
+    """
     stm, ltm, combined = sam.stm_nearest, sam.ltm_nearest, sam.combined_nearest
     compute_distances(sam.stm, row, sam.stm.size[0])
     record_outcomes(sam.history, sam.stm, sam.stm.size[0], label, stm, sam.votes[_STM])
@@ -195,7 +202,7 @@ def _predict(sam: SamState, row: Floats, label: int) -> None:
 
 @allocating
 def _learn(sam: SamState, row: Floats, label: int) -> bool:
-    """The row was the last to be consulted on. Returns whether the short-term memory was cut."""
+    """Learn the row that was last passed to `_predict`. Returns whether the STM was shortened."""
     stm, ltm, k = sam.stm, sam.ltm, len(sam.stm_nearest.labels)
     for model in range(3):
         sam.correct[stm.size[0], model] = argmax(sam.votes[model], sam.votes.shape[1]) == label
@@ -238,7 +245,7 @@ def _move_oldest(sam: SamState, target: Memory, count: int, candidates: int) -> 
 
 @helper
 def _clean_against(sam: SamState, memory: Memory, index: int) -> None:
-    """Against the short-term point at that place."""
+    """Clean `memory` with respect to the STM point at `index`."""
     label = read_point(sam.stm, index, sam.point)
     compute_distances(sam.stm, sam.point, sam.stm.size[0])
     sam.stm.squared_distances[index] = np.nan  # it is not its own neighbour

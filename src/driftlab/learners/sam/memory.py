@@ -14,9 +14,9 @@ from driftlab.jit.reductions import argmax
 
 MIN_DISTANCE = 1e-9
 
-_BLOCK_POINTS = 1024  # whose sums stay in the first cache
+_BLOCK_POINTS = 1024  # so that a block's sums stay in the L1 cache
 _MAX_EXACT_INTEGER = 2.0**16
-_ROOT_ROUNDING = 1 + 1e-15  # squares this far apart cannot have one root
+_ROOT_ROUNDING = 1 + 1e-15  # squares with a larger ratio have different square roots
 
 
 class Memory(NamedTuple):
@@ -24,11 +24,11 @@ class Memory(NamedTuple):
     columns: Floats  # features x points
     labels: Labels
     norms: Floats  # see `integer_norm`
-    squared_distances: Floats  # of the distances to the row last measured
+    squared_distances: Floats  # to the row last passed to `compute_distances`
 
 
 class Nearest(NamedTuple):
-    """The nearest first. A place that no point has taken is infinitely far."""
+    """The k nearest neighbours, nearest first. An unused entry has infinite distance."""
 
     distances: Floats
     indices: Ints
@@ -46,7 +46,7 @@ def new_nearest(k: int) -> Nearest:
 
 @helper
 def integer_norm(row: Floats) -> float:
-    """The sum of squares of small whole numbers, whose sums are exact in any order. Else NaN."""
+    """The squared norm of a row of small integers, which is exact in any order; otherwise NaN."""
     norm = 0.0
     for value in row:
         if abs(value) > _MAX_EXACT_INTEGER or value != math.floor(value):
@@ -84,7 +84,7 @@ def delete(memory: Memory, start: int, count: int) -> None:
 
 @helper
 def compute_distances(memory: Memory, row: Floats, count: int) -> None:
-    """Fill the first so many `squared_distances`. Each is summed in the features' order."""
+    """Fill the first `count` squared distances. Each is summed in feature order."""
     if _try_sparse_distances(memory, row, count):
         return
     columns, unrolled = memory.columns, len(row) // 4 * 4
@@ -112,7 +112,7 @@ def compute_distances(memory: Memory, row: Floats, count: int) -> None:
 
 @helper
 def _try_sparse_distances(memory: Memory, row: Floats, count: int) -> bool:
-    """Among whole numbers, such as counts of words, the row's zeros need no visit."""
+    """A fast path for sparse integer rows, such as word counts. Returns whether it applied."""
     norm, nonzero, sums = integer_norm(row), 0, memory.squared_distances[:count]
     for value in row:
         nonzero += value != 0
@@ -131,9 +131,10 @@ def _try_sparse_distances(memory: Memory, row: Floats, count: int) -> bool:
 
 @inlined
 def insert_next_neighbour(memory: Memory, nearest: Nearest, before: int) -> int:
-    """Enter the last point below that place which is among the nearest so far. -1 if none is.
+    """Scan backwards from `before`, and insert the first point that is among the nearest so far.
 
-    Going backwards lets the earlier of two equally near points win.
+    Returns its index, or -1 if there is none. Going backwards lets the earlier of two equally near
+    points win.
     """
     distances, squared_distances = nearest.distances, memory.squared_distances
     limit = distances[-1] * distances[-1] * _ROOT_ROUNDING
@@ -151,7 +152,7 @@ def insert_next_neighbour(memory: Memory, nearest: Nearest, before: int) -> int:
 
 @inlined
 def insert_neighbour(nearest: Nearest, distance: float, index: int, label: int) -> None:
-    """Before all that are no nearer. The last one leaves."""
+    """Insert a neighbour ahead of all that are at least as far. The farthest drops out."""
     distances, indices, labels = nearest
     at = len(distances) - 1
     while at and distances[at - 1] >= distance:
@@ -162,7 +163,7 @@ def insert_neighbour(nearest: Nearest, distance: float, index: int, label: int) 
 
 @helper
 def find_nearest(memory: Memory, nearest: Nearest) -> None:
-    """To the row last measured."""
+    """Find the nearest points to the row that was last passed to `compute_distances`."""
     nearest.distances[:] = math.inf
     index = memory.size[0]
     while index > 0:
@@ -180,7 +181,11 @@ def vote(nearest: Nearest, votes: Floats) -> int:
 
 @helper
 def clean(memory: Memory, nearest: Nearest, stm_nearest: Nearest, label: int) -> None:
-    """Delete those of a point's `nearest` that contradict it within the reach of its own class."""
+    """SAM's cleaning: delete a point's neighbours in `memory` that have another label.
+
+    Only those within a radius are deleted: the distance to the point's farthest STM neighbour of
+    its own class.
+    """
     radius = 0.0
     for at in range(len(stm_nearest.distances)):
         if stm_nearest.labels[at] == label:

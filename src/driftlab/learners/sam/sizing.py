@@ -1,8 +1,9 @@
-"""Choosing the short-term memory's size: the whole, its newer half, that one's newer half, ...
+"""Chooses the short-term memory's size among candidates: all of it, the newer half, and so on.
 
-A candidate's record says which of its points its earlier points predict. When a point arrives we
-note, for every possible start of a candidate, whether it would be predicted, so that no record
-ever needs a distance again. The record of a point is found by its place in the memory.
+Each candidate has a history: which of its points were predicted correctly by its earlier points.
+When a point arrives, we record for every possible start of a candidate whether the point is
+predicted correctly, so no distance is ever computed again. Histories are indexed by position in the
+memory.
 """
 
 import math
@@ -17,11 +18,11 @@ from driftlab.learners.sam.memory import Memory, Nearest, insert_next_neighbour,
 MIN_SIZE = 50
 MAX_CANDIDATES = 12
 
-ABSENT = -1  # in place of a record's start
+ABSENT = -1  # the start of a candidate that has no history
 
 
 class SizeHistory(NamedTuple):
-    # Points x bytes. Bit n says whether the n + 1 points before it predict the point.
+    # Points x bytes. Bit n says whether the n + 1 preceding points predict the point correctly.
     outcomes: np.ndarray
     # For each candidate.
     starts: Ints
@@ -44,7 +45,10 @@ def new_size_history(capacity: int) -> SizeHistory:
 def record_outcomes(
     history: SizeHistory, memory: Memory, index: int, label: int, nearest: Nearest, votes: Floats
 ) -> None:
-    """For the point that was last measured, and has or will have that place. Fills `nearest`."""
+    """Record the outcomes of the point at `index`, and fill `nearest` with its neighbours.
+
+    The point must be the one last passed to `compute_distances`. It need not be stored yet.
+    """
     bits, hit, latest = history.outcomes[index], False, index
     bits[:], nearest.distances[:] = 0, math.inf
     while latest >= 0:
@@ -65,7 +69,7 @@ def best_size(history: SizeHistory, size: int, k: int) -> tuple[int, int]:
         candidate += 1
         start = size - (size >> candidate)
         error = _candidate_error(history, candidate, start, size, k)
-        if error < full_error:  # a patched record only suggests it
+        if error < full_error:  # an incrementally updated history is approximate, so recompute it
             history.starts[candidate] = ABSENT
             error = _candidate_error(history, candidate, start, size, k)
         if error < best_error:
@@ -75,7 +79,7 @@ def best_size(history: SizeHistory, size: int, k: int) -> tuple[int, int]:
 
 @helper
 def drop_oldest(history: SizeHistory, count: int, size: int, candidates: int) -> None:
-    """So many of the `size` points leave, and with them the records of so many candidates."""
+    """Drop the oldest `count` of `size` points, and the histories of the largest `candidates`."""
     outcomes, starts, ends, hit_counts, hits = history
     for index in range(size - count):
         for byte in range(index // 8 + 1):
@@ -96,7 +100,10 @@ def drop_oldest(history: SizeHistory, count: int, size: int, candidates: int) ->
 
 @helper
 def _candidate_error(history: SizeHistory, candidate: int, start: int, size: int, k: int) -> float:
-    """An entry stays as it was made, though the candidate's start moves on."""
+    """A candidate's interleaved test-train error.
+
+    Old entries are not recomputed when the candidate's start moves, so the result is approximate.
+    """
     outcomes, starts, ends, hit_counts, hits = history
     if starts[candidate] == ABSENT:
         starts[candidate], ends[candidate], hit_counts[candidate] = start, start + k, 0

@@ -1,8 +1,8 @@
-"""The prototype level as the authors' program keeps it. docs/syncstream.md lists its accidents.
+"""The prototype level as the authors' program keeps it. docs/syncstream.md lists its quirks.
 
-In that program several prototypes can share one position, and then move together. Here the first
-of them is the others' home: clustering moves the home's values, and the others copy them.
-tests/twins/authors.py says the same with lists.
+In that program several prototypes can share one position, and then move together. Here the first of
+them is the position's "owner": clustering moves the owner's values, and the others copy them.
+tests/twins/authors.py is a plain version with lists.
 """
 
 from typing import NamedTuple
@@ -28,9 +28,10 @@ from driftlab.learners.syncstream.prototypes import (
     vote,
 )
 
-OWNER = 3  # a further column of `Level.stats`
+OWNER = 3  # an extra column of `Level.stats`: the slot that owns the prototype's position
 
-# The program's level may grow without limit. Ours drops its oldest beyond so many times maxP.
+# The program's level can grow without limit. Ours drops its oldest prototypes beyond this multiple
+# of maxP.
 CAPACITY_FACTOR = 2
 
 
@@ -74,7 +75,10 @@ def test_then_train(level: Level, block: Block) -> None:
 
 @inlined
 def _to_phases(ranges: Ranges, row: Floats, phases: Floats) -> None:
-    """Under the program's own scaling. Any other changes, and is left to the points' scale."""
+    """Scale a row to phases, if the program's fixed scaling is in use.
+
+    Any other scaling changes over time, so the row is copied and `Points.scale` applies.
+    """
     if not ranges.frozen:
         copy_into(phases, row, len(row))
         return
@@ -95,8 +99,8 @@ def _compact(level: Level) -> None:
     points, stats, _, _, config = level
     kept, unchanged = examine(stats[: points.size[0]], config)
     if len(unchanged) == config.max_unchanged:
-        kept = _insert_sorted(kept, unchanged[-1])  # the last one listed also stays
-    moved = np.zeros(points.size[0], np.bool_)  # by home
+        kept = _insert_sorted(kept, unchanged[-1])  # the last unchanged prototype is also kept
+    moved = np.zeros(points.size[0], np.bool_)  # indexed by owner
     results = _cluster_list(level, unchanged if config.clusters_unchanged else unchanged[:0], moved)
     excess = max(len(kept) + len(results.labels) - (len(stats) - 2), 0)
     first_new = max(excess - len(kept), 0)
@@ -106,7 +110,7 @@ def _compact(level: Level) -> None:
 
 @allocating
 def _insert_sorted(slots: Ints, slot: int) -> Ints:
-    """The slots ascend."""
+    """A copy of the ascending `slots`, with `slot` inserted in order."""
     longer, position = np.empty(len(slots) + 1, np.int64), 0
     for n, other in enumerate(slots):
         longer[n + (other > slot)] = other
@@ -117,7 +121,7 @@ def _insert_sorted(slots: Ints, slot: int) -> Ints:
 
 @allocating
 def _cluster_list(level: Level, unchanged: Ints, moved: np.ndarray) -> ClusteredPrototypes:
-    """Batches take every other prototype, and overlap."""
+    """Cluster the unchanged prototypes in batches, which take every second one and overlap."""
     size, count, features = level.config.batch_size, len(unchanged), len(level.points.scale)
     # Only a list of less than two batches can be clustered whole, and then once for each batch.
     max_batch = count if count < 2 * size else size
@@ -150,7 +154,10 @@ def _cluster(
     new_count: int,
     moved: np.ndarray,
 ) -> tuple[int, float]:
-    """Add a batch's prototypes to the `new_count` results. Returns their new number, and the range."""
+    """Cluster one batch, and append its prototypes to the first `new_count` results.
+
+    Returns the new number of results, and the interaction range.
+    """
     points, stats, count = level.points, level.stats, len(slots)
     for n in range(count):
         batch.owners[n], batch.labels[n] = stats[slots[n], OWNER], points.labels[slots[n]]
@@ -177,7 +184,7 @@ def _cluster(
                     other_stats[MEMBERS],
                     other_stats[NEWEST_ROW],
                 )
-        # Overlapping batches count a row again and again.
+        # Overlapping batches count the same row repeatedly, so cap the count.
         members = min(members, level.counters[ROWS_SEEN])
         new_count = _add(results, new_count, label, batch.owners[first], members, newest_row)
     return new_count, epsilon
@@ -200,7 +207,10 @@ def _add(
 
 @allocating
 def _rebuild(level: Level, kept: Ints, results: ClusteredPrototypes, moved: np.ndarray) -> None:
-    """The level becomes the kept prototypes and then the results, each at its home's position."""
+    """Replace the level with the kept prototypes, then the results.
+
+    Each takes its owner's position.
+    """
     points, stats, counters, _, _ = level
     size, features = len(kept) + len(results.labels), len(points.scale)
     for target, slot in enumerate(kept):

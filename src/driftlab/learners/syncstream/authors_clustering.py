@@ -24,12 +24,12 @@ _PAIR_BATCH = 64
 
 
 class ClusteringBatch(NamedTuple):
-    """Room for a batch. The caller fills `owners` and `labels`, and reads `representatives`."""
+    """Arrays for one batch. The caller fills `owners` and `labels`, and reads `representatives`."""
 
     owners: Ints
     labels: Ints
     representatives: Ints  # the point that each has merged into, or itself
-    first_sharing: Ints  # the first point with the same home
+    first_sharing: Ints  # the first point with the same owner
     neighbours: Ints
     features: Ints  # those that vary within the batch; only they are in the arrays below
     rows: Floats  # points x features, as phases
@@ -71,9 +71,10 @@ def new_batch(count: int, features: int) -> ClusteringBatch:
 def synchronise(
     batch: ClusteringBatch, count: int, points: Points, rank: int, epsilon: float, moved: np.ndarray
 ) -> float:
-    """Move the homes among `points` into synchrony, and mark them as `moved`. Returns the range.
+    """Synchronise the owners' positions in `points`, and mark them as `moved`.
 
-    That is the mean distance to the `rank`-th nearest point, or `epsilon` if `rank` is 0.
+    Returns the interaction range: the mean distance to the `rank`-th nearest point, or `epsilon` if
+    `rank` is 0.
     """
     values, scale = points.values, points.scale
     width = _gather(batch, count, values, scale)
@@ -97,7 +98,7 @@ def synchronise(
 
 @helper
 def _gather(batch: ClusteringBatch, count: int, values: Floats, scale: Floats) -> int:
-    """Returns how many features vary."""
+    """Copy the batch's phases in the features that vary. Returns the number of those features."""
     owners, features, first = batch.owners, batch.features, values[batch.owners[0]]
     features[: len(first)] = 0
     for i in range(count):
@@ -118,7 +119,7 @@ def _gather(batch: ClusteringBatch, count: int, values: Floats, scale: Floats) -
 
 @helper
 def _compute_distances(batch: ClusteringBatch, count: int, width: int) -> None:
-    """Two points at a time, whose sums overlap. Each gets its distances to the later points."""
+    """Compute each point's distances to the later points, two points at a time for speed."""
     rows, distances = batch.rows, batch.distances
     for i in range(0, count, 2):
         k = min(i + 1, count - 1)
@@ -142,7 +143,7 @@ def _distance(batch: ClusteringBatch, i: int, k: int) -> float:
 
 @helper
 def _mean_distance(batch: ClusteringBatch, count: int, rank: int) -> float:
-    """To the `rank`-th nearest point of any class, the point itself being the first."""
+    """The mean distance to the `rank`-th nearest point of any class, counting the point itself."""
     smallest, total = batch.smallest, 0.0
     for i in range(count):
         smallest[:rank] = np.inf
@@ -212,7 +213,10 @@ def _order_parameter(batch: ClusteringBatch, count: int, epsilon: float) -> floa
 
 @helper
 def _move(batch: ClusteringBatch, count: int, width: int, moved: np.ndarray) -> bool:
-    """Of points that share a home the last to move decides. Returns whether anything changed."""
+    """Move the points by Eq. 4. Returns whether anything changed.
+
+    Where points share a position, the last one to move determines it.
+    """
     rows, couplings, changed = batch.rows, batch.couplings, False
     for i in range(count):
         weight = broadcast(1 / batch.neighbours[i])

@@ -21,7 +21,7 @@ CONCEPT_RANK = 10
 
 
 class SyncStream(Learner):
-    """Nearest prototype, with prototypes kept by their record (Shao, Ahmadi and Kramer, 2014).
+    """Nearest-prototype learning that keeps the useful prototypes (Shao, Ahmadi and Kramer, 2014).
 
     Events: `chunks` has each chunk's detector measure and alarm, and `concepts` the prototypes
     of each stored concept. Their `row` is the number of rows learned by then.
@@ -64,7 +64,7 @@ class SyncStream(Learner):
 
     def summaries(self) -> dict[str, Columns]:
         level = self._level.columns()
-        # An empty one comes first, for the types.
+        # Start with an empty table, so that the columns have types even without concepts.
         empty = {name: level[name][:0] for name in ("values", "label", "members")}
         empty |= {"row": np.zeros(0, np.int64), "alarm": np.zeros(0, bool)}
         concepts = {
@@ -156,7 +156,7 @@ def _new_detector(settings: SyncStreamSettings, scale: Floats) -> ChunkDetector 
         name: getattr(settings, name) for name in detector_class.settings_class.model_fields
     }
     detector = detector_class(len(scale), **parameters)
-    detector.scale = scale  # the very array, so that it follows each rescaling
+    detector.scale = scale  # shared, not copied, so that it follows each rescaling
     return detector
 
 

@@ -1,4 +1,4 @@
-"""The prototype level as Python sees it: how it is made, read, saved and restored."""
+"""The Python side of the prototype level: creating, reading, saving and restoring it."""
 
 import numpy as np
 
@@ -46,7 +46,7 @@ class PrototypeLevel:
             clusters_unchanged=settings.unchanged == "cluster",
         )
         self._arrays = Level(points, stats, np.zeros(2, np.int64), ranges, config)
-        self.scale = points.scale  # from the features' units to phases; renewed in place
+        self.scale = points.scale  # converts features to phases; updated in place
 
     @property
     def rows_seen(self) -> int:
@@ -60,7 +60,7 @@ class PrototypeLevel:
                 prototypes.compact(level)
 
     def compile_compaction(self) -> None:
-        """It takes a new level."""
+        """Compile the compaction by running it. Call this only on a new, empty level."""
         prototypes.compact(self._arrays)
 
     def clear(self) -> None:
@@ -77,7 +77,7 @@ class PrototypeLevel:
         return columns | {name: self._stats[slots, column] for name, column in stats.items()}
 
     def sample(self, limit: int, before: int) -> tuple[Floats, Labels]:
-        """A copy of the newest prototypes among those that stand only for rows before a row."""
+        """A copy of the newest prototypes among those that summarise only rows before `before`."""
         slots = np.flatnonzero(self._stats[:, NEWEST_ROW] < before)[-limit:]
         return self._values(slots), self._arrays.points.labels[slots]
 
@@ -116,9 +116,10 @@ class PrototypeLevel:
 
 
 class AuthorsLevel(PrototypeLevel):
-    """Under the program's scaling it holds phases, as the program does, to round in the same way.
+    """The prototype level of the authors' program.
 
-    The features' bounds are then the one period of its ranges.
+    With the program's fixed scaling it stores phases, as the program does, so that it rounds in the
+    same way. The features' bounds are then kept as the only period of its ranges.
     """
 
     initial_rows = 100
@@ -135,7 +136,7 @@ class AuthorsLevel(PrototypeLevel):
         authors.test_then_train(self._arrays, block)
 
     def compile_compaction(self) -> None:
-        """That is part of its loop."""
+        """Nothing to do: the compaction is compiled with the main loop."""
 
     def state(self) -> State:
         return super().state() | {"homes": self._stats[:, OWNER]}

@@ -24,9 +24,9 @@ BLOCK_POINTS = 2 * F64_LANES
 
 
 class Oscillators(NamedTuple):
-    """The points with each class side by side, in the features that vary, padded with zeros."""
+    """The points, grouped by class, in the features that vary, and padded with zeros."""
 
-    order: Ints  # each point's original place
+    order: Ints  # each point's original index
     class_ends: Ints
     features: Ints
     scales: Floats
@@ -35,21 +35,21 @@ class Oscillators(NamedTuple):
     phases: Floats  # (rows - origin) * units
     columns: Floats  # the phases, transposed
     couplings: Floats
-    nonzero: Ints  # room for `PointBlock.nonzero`
-    is_zero: Floats  # 1 for each feature that is not among those
+    nonzero: Ints  # storage for `PointBlock.nonzero`
+    is_zero: Floats  # 1 for each feature that is 0 throughout the block
     neighbours: Floats
     coherence: Floats
     # Pairs of neighbours, and their squared distances.
     firsts: Ints
     seconds: Ints
     squares: Floats
-    # Those that differ in the features at hand, and a vector for each.
+    # The pairs that differ in the current features, and a vector of sines for each.
     differing_pairs: Ints
     sines: Floats
 
 
 class PointBlock(NamedTuple):
-    """STRIDE points in a row, whose columns stay in the cache while other points pass by."""
+    """BLOCK_POINTS consecutive points, kept in the cache while others are compared with them."""
 
     start: int
     nonzero: Ints  # the features in which a phase is not 0
@@ -57,7 +57,10 @@ class PointBlock(NamedTuple):
 
 @allocating
 def new_oscillators(values: Floats, labels: Labels, scale: Floats) -> Oscillators:
-    """The arrays are cut from a few large ones, as each allocation costs a small batch dearly."""
+    """Lay out the points for clustering.
+
+    The arrays are views of a few large ones, because allocations dominate a small batch's time.
+    """
     count, capacity = len(values), PAIR_BATCH + 2 * BLOCK_POINTS
     integers = np.empty((7, max(capacity, count, len(scale))), np.int64)
     order, class_ends, firsts, seconds = integers[0], integers[1], integers[2], integers[3]
@@ -93,10 +96,10 @@ def new_oscillators(values: Floats, labels: Labels, scale: Floats) -> Oscillator
         squares=by_pair[capacity * F64_LANES :],
     )
     _group_by_class(labels, points.order, points.class_ends)
-    points.scales[:] = 1  # the padding is divided by it
+    points.scales[:] = 1  # the padding is divided by these too
     for position in range(kept):
         feature = np.uint64(features[position])
-        origin = np.inf  # the value nearest 0: an outlier would cost the others their digits
+        origin = np.inf  # the value nearest 0; an outlier would cost the rest precision
         for point in range(count):
             value = points.rows[point, position] = values[np.uint64(order[point]), feature]
             origin = value if abs(value) < abs(origin) else origin
@@ -109,7 +112,10 @@ def new_oscillators(values: Floats, labels: Labels, scale: Floats) -> Oscillator
 
 @inlined
 def load_block(points: Oscillators, start: int) -> PointBlock:
-    """It holds until a point moves, or the next one is taken."""
+    """The block of points from `start` on.
+
+    It is valid until a point moves or the next is loaded.
+    """
     count = 0
     for j in range(len(points.columns)):
         low, high = load(points.columns[j], start), load(points.columns[j], start + F64_LANES)
@@ -123,9 +129,9 @@ def load_block(points: Oscillators, start: int) -> PointBlock:
 def list_pairs(
     points: Oscillators, point: int, point_block: PointBlock, limit: float, pairs: int
 ) -> int:
-    """Pair a point with the stride's later ones of its class that are within a squared distance.
+    """List the block's later points of the same class within squared distance `limit` of `point`.
 
-    The list has `pairs` entries. Returns its new length.
+    The list already has `pairs` entries. Returns its new length.
     """
     start = point_block.start
     low, high = squared_distances(points, point, point_block)
@@ -147,9 +153,10 @@ def list_pairs(
 
 @inlined
 def squared_distances(points: Oscillators, point: int, point_block: PointBlock) -> tuple[Any, Any]:
-    """From a point to those of the stride, in two vectors."""
+    """The squared distances from a point to the block's points, as two vectors."""
     own, common = points.phases[point], broadcast(0.0)
-    # Where all the stride is 0, as in most one-hot features, its points are equally far away.
+    # Features that are 0 throughout the block, like most one-hot ones, add the same to each
+    # distance.
     for at in range(
         0, len(own) if len(point_block.nonzero) < len(points.columns) else 0, F64_LANES
     ):
@@ -181,7 +188,7 @@ def _add_square(total: Any, column: Floats, start: int, own: float) -> Any:
 
 @allocating
 def aligned_matrix(height: int, width: int) -> Floats:
-    """They start on a cache line: a vector that straddles two is slow to store and reload."""
+    """An empty matrix aligned to a cache line. A vector that spans two lines is slow to reload."""
     capacity = np.empty(height * width + F64_LANES)
     start = -np.int64(capacity.ctypes.data) // capacity.itemsize % F64_LANES
     return capacity[start : start + height * width].reshape((height, width))
@@ -203,7 +210,7 @@ def _find_varying(values: Floats, scale: Floats, varying: Ints) -> int:
 
 @helper
 def _group_by_class(labels: Labels, order: Ints, class_ends: Ints) -> None:
-    """A stable order that groups the classes, and for each place in it the end of its group."""
+    """Fill `order` with a stable sort by class, and `class_ends` with where each group ends."""
     end, done = 0, -1
     while end < len(labels):
         start, current = end, 2**31

@@ -15,7 +15,7 @@ from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
 INITIAL_SCORE = 1
 BATCH_RANK = 6
 
-# What `Level.stats` holds about each prototype.
+# The columns of `Level.stats`. SCORE is the paper's representativeness.
 SCORE, MEMBERS, NEWEST_ROW = range(3)
 # `Level.counters`
 ROWS_SEEN, ARRIVALS = range(2)
@@ -24,7 +24,7 @@ ROWS_SEEN, ARRIVALS = range(2)
 class LevelConfig(NamedTuple):
     initial_rows: int  # D_init of Algorithm 1
     max_prototypes: int  # maxP
-    max_unchanged: int  # a compaction examines the oldest until it has found so many
+    max_unchanged: int  # a compaction examines the oldest until this many are unchanged
     max_kept: int
     batch_size: int
     resets_raised: bool
@@ -69,7 +69,10 @@ def test_then_train(level: Level, block: Block, start: int) -> int:
 
 @helper
 def vote(points: Points, row: Floats, predicted: int, votes: Floats) -> None:
-    """Ours, as the paper has no votes: the inverse squared distance to each class's nearest."""
+    """Vote with the inverse squared distance to each class's nearest prototype.
+
+    This is our addition: the paper has no class probabilities.
+    """
     nearest_by_class(points, row, votes)
     least = votes[predicted]
     for label in range(len(votes)):
@@ -82,7 +85,11 @@ def clear(points: Points) -> None:
 
 
 def compact(level: Level) -> None:
-    """Remove the lowered, keep the raised, and summarise the unchanged (Section 3.4.2)."""
+    """Shrink a full level (Section 3.4.2).
+
+    Prototypes whose score fell are removed, those whose score rose are kept, and the unchanged ones
+    are summarised by clustering.
+    """
     kept, values, labels, stats = _select_for_compaction(level)
     scale, batch_size = level.points.scale, level.config.batch_size
     representatives = cluster(values, labels, scale, BATCH_RANK, MOST_ROUNDS, batch_size)
@@ -91,7 +98,7 @@ def compact(level: Level) -> None:
 
 @single_typed
 def _select_for_compaction(level: Level) -> tuple[Ints, Floats, Labels, Ints]:
-    """The slots that stay, and the values, labels and notes of the prototypes to summarise."""
+    """The slots that stay, and the values, labels and stats of the prototypes to summarise."""
     points, stats, _, _, config = level
     kept, unchanged = examine(stats, config)
     count, features = len(unchanged) * config.clusters_unchanged, len(points.scale)
@@ -126,7 +133,7 @@ def examine(stats: Ints, config: LevelConfig) -> tuple[Ints, Ints]:
 def _rebuild(
     level: Level, kept: Ints, values: Floats, labels: Labels, new_stats: Ints, representatives: Ints
 ) -> None:
-    """The level becomes the kept prototypes, and then the leaders of the clustered ones."""
+    """Replace the level with the kept prototypes, followed by one for each cluster."""
     points, stats, counters, _, config = level
     new_count = 0
     for n, representative in enumerate(representatives):

@@ -1,4 +1,4 @@
-"""The sine and the exponential as series, which unlike calls work on whole vectors."""
+"""Taylor series for sine and exp, which can be vectorised, unlike calls to the C library."""
 
 import math
 from typing import Any
@@ -35,9 +35,10 @@ def exp_neg(distance: float) -> float:
 
 @inlined
 def four_sines(diffs: Floats, at: int) -> None:
-    """Replace four vectors of gaps with their sines. They are independent, and so overlap.
+    """Replace four vectors of phase differences with their sines. Four keep the pipeline busy.
 
-    The series is exact to rounding here and, unlike a library's sine, the same everywhere.
+    In this range the series is exact up to rounding. Unlike a library's sine, it gives the same
+    result on every machine.
     """
     a, b = _load_clipped(diffs, at), _load_clipped(diffs, at + F64_LANES)
     c, d = _load_clipped(diffs, at + 2 * F64_LANES), _load_clipped(diffs, at + 3 * F64_LANES)
@@ -54,17 +55,20 @@ def four_sines(diffs: Floats, at: int) -> None:
 
 @inlined
 def _load_clipped(diffs: Floats, at: int) -> Any:
-    """The coupling stays at its peak beyond pi/2, where rescaling can leave old prototypes."""
+    """Clip differences to +-pi/2, the sine's peak.
+
+    Rescaling can put old prototypes further apart.
+    """
     return minimum(maximum(load(diffs, at), broadcast(-math.pi / 2)), broadcast(math.pi / 2))
 
 
 @inlined
 def accurate_sines(diffs: Floats, at: int) -> None:
-    """Replace a vector of gaps with their sines, where even the last digit matters.
+    """Replace a vector of phase differences with their sines, accurate to the last digit.
 
-    For a small gap the series only corrects the gap, so the result is all but correctly rounded.
-    For a large one it would not be, and the C library is asked. The last vector of `diffs` is
-    scratch space.
+    For a small difference the series is only a small correction, so the result is almost always
+    correctly rounded. Large differences use the C library. The last vector of `diffs` is scratch
+    space.
     """
     diff = load(diffs, at)
     square, total = diff * diff, broadcast(_SMALL_SINE_SERIES[0])

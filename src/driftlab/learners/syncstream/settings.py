@@ -1,4 +1,4 @@
-"""SyncStream's parameters, and the presets that name four readings of the paper."""
+"""SyncStream's parameters, and presets for four interpretations of the paper."""
 
 from typing import Any, Literal
 
@@ -30,7 +30,7 @@ class SyncStreamSettings(Settings):
     released: that program's design, without its accidents. adaptive: released with scaling=recent
     and undetermined=skip; this project's variant, and the one that never looks ahead."""
     detector: Literal["pca", "stat", "none"] = "pca"
-    """The test for sudden drift: principal directions (Eq. 5) or ranks (Eq. 9)."""
+    """The detector of sudden drift: PCA (Eq. 5), a rank test (Eq. 9), or none."""
     max_prototypes: int = Field(default=1000, ge=4, le=100_000)
     """maxP: the size of the prototype level."""
     max_concepts: int = Field(default=10, ge=1, le=100_000)
@@ -40,23 +40,23 @@ class SyncStreamSettings(Settings):
     concept_interval: int = Field(default=25_000, ge=0)
     """T: rows after which a concept is stored without an alarm; 0 for never."""
     angle_threshold: float = Field(default=60, gt=0, le=90)
-    """The PCA detector raises an alarm from this angle on, in degrees."""
+    """The PCA detector raises an alarm at an angle of at least this many degrees."""
     undetermined: Literal["skip", "compare"] = "skip"
-    """What the PCA detector does with a class in which no direction clearly leads."""
+    """Whether the PCA detector skips a class that has no clear first principal component."""
     p_threshold: float = Field(default=0.01, gt=0, lt=1)
-    """The rank detector raises an alarm up to this p-value."""
+    """The rank detector raises an alarm at a p-value at or below this."""
     scaling: Scaling = "recent"
-    """Whose range scales a feature: the last 1,000 rows, all so far, or the whole stream."""
+    """Which rows give a feature's range: the last 1,000, all so far, or the whole stream."""
     examine: Literal["oldest", "all"] = "oldest"
-    """What a full level examines: its oldest part, with 0.3 maxP unchanged prototypes, or all."""
+    """Which prototypes a full level examines: the oldest, until 0.3 maxP are unchanged, or all."""
     raised: Literal["reset", "keep"] = "reset"
-    """What happens to the score of an examined prototype that has gained."""
+    """Whether an examined prototype whose score has risen has its score reset, or keeps it."""
     unchanged: Literal["cluster", "drop"] = "cluster"
-    """What happens to examined prototypes that have their starting score."""
+    """Whether examined prototypes that still have their initial score are clustered or dropped."""
     batch_size: int = Field(default=20, ge=0, le=100_000)
     """Prototypes that are clustered together; 0 for all."""
     on_alarm: Literal["keep", "clear"] = "keep"
-    """What an alarm does to the prototype level."""
+    """Whether a drift alarm keeps or clears the prototype level."""
     alarm_sample: Literal["newest", "earlier"] = "newest"
     """Which prototypes an alarm stores as a concept: the newest, or those from before its chunk."""
     rank_statistic: Literal["mean", "sum"] = "mean"

@@ -45,10 +45,10 @@ MERGE_TOLERANCE = 1e-4  # per feature
 def cluster(
     values: Floats, labels: Labels, scale: Floats, rank: int, rounds: int, batch_size: int = 0
 ) -> Ints:
-    """Move `values` into synchrony, in place. Returns for each point its cluster's first point.
+    """Cluster `values` by synchronisation, in place. Returns the first point of each one's cluster.
 
     The interaction range is the mean distance to the `rank`-th nearest other point. With a
-    `batch_size`, so many points at a time are clustered apart from the others.
+    `batch_size`, each batch of that many points is clustered separately.
     """
     representatives = np.full(len(labels), -1)
     _cluster_batches(
@@ -151,7 +151,7 @@ def _interaction_range(points: Oscillators, smallest: Floats) -> float:
 
 @inlined
 def _keep_minimum(kept: Floats, at: int, candidate: Any) -> Any:
-    """Returns the greater."""
+    """Keep the lane-wise minimum in `kept`, and return the maximum."""
     before = load(kept, at)
     store(kept, at, minimum(before, candidate))
     return maximum(before, candidate)
