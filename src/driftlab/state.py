@@ -1,7 +1,7 @@
-"""What a learner or detector knows, as named arrays, and the checked way back from them.
+"""The state of a learner or detector as named arrays, and a reader that validates it.
 
-Compiled code checks no index. So all that is read back goes through `SavedState`, which raises
-ValueError for a type, shape or index that does not fit.
+Compiled code does not check indices. So every saved state is read through `SavedState`, which
+raises ValueError for a wrong type, shape or index.
 """
 
 import math
@@ -13,25 +13,26 @@ import numpy as np
 from driftlab._utils.arrays import LARGEST, Flags, Floats, Ints, Labels
 from driftlab.streams.schema import Schema
 
-# Names of arrays, of single numbers or words, of further states, and of lists of states.
+# Maps names to arrays, numbers, strings, nested states, or lists of states.
 State = dict[str, Any]
 
 # A length, or the name of one. "features", "classes" and "values" (those of all nominal features
 # in a row) follow from the schema. Any other name must mean the same length within one state.
 Axis = int | str
 
-_MOST = 2**62
+_NO_LIMIT = 2**62
 
 
-def require(holds: object, what: str) -> None:
-    if not holds:
+def require(condition: object, what: str) -> None:
+    if not condition:
         raise ValueError(f"{what} does not fit")
 
 
 class SavedState:
-    """A state that was taken under `schema`, read for a learner under the `wider` one.
+    """Reads a state that was saved under `schema`, for a learner whose schema is `wider`.
 
-    That may have further classes and values, after the known ones. Their entries are 0.
+    The wider schema may have more classes and nominal values, after the known ones. Arrays are
+    padded with zeros for them.
     """
 
     def __init__(self, state: State, schema: Schema, wider: Schema | None = None) -> None:
@@ -44,7 +45,7 @@ class SavedState:
         }
 
     def __getitem__(self, name: str) -> Any:
-        """Unchecked."""
+        """The raw value, without validation."""
         require(name in self._state, name)
         return self._state[name]
 
@@ -54,7 +55,7 @@ class SavedState:
     def part(self, name: str) -> Self:
         return type(self)(self[name], self._schema, self._wider)
 
-    def parts(self, name: str, most: int = _MOST) -> list[Self]:
+    def parts(self, name: str, most: int = _NO_LIMIT) -> list[Self]:
         require(isinstance(self[name], list) and len(self[name]) <= most, name)
         return [type(self)(state, self._schema, self._wider) for state in self[name]]
 
@@ -62,10 +63,10 @@ class SavedState:
         require(isinstance(self[name], str) and self[name] in choices, name)
         return self[name]
 
-    def integer(self, name: str, low: int = 0, below: int = _MOST) -> int:
+    def integer(self, name: str, low: int = 0, below: int = _NO_LIMIT) -> int:
         return int(self.integers(name, low=low, below=below))
 
-    def integers(self, name: str, *axes: Axis, low: int = 0, below: int = _MOST) -> Ints:
+    def integers(self, name: str, *axes: Axis, low: int = 0, below: int = _NO_LIMIT) -> Ints:
         array = self._array(name, "i", axes)
         require(((low <= array) & (array < below)).all(), name)
         return self._widened(array.astype(np.int64), axes)
@@ -77,7 +78,7 @@ class SavedState:
         return self._array(name, "b", axes).astype(np.uint8) > 0
 
     def floats(self, name: str, *axes: Axis, within: tuple[float, float] | None = None) -> Floats:
-        """Without `within`, NaN and infinity pass."""
+        """An array of floats. NaN and infinity are accepted unless `within` gives bounds."""
         array = self._array(name, "f", axes)
         require(not within or ((within[0] <= array) & (array <= within[1])).all(), name)
         return self._widened(array.astype(np.float64), axes)
@@ -85,7 +86,7 @@ class SavedState:
     def weights(self, name: str, *axes: Axis) -> Floats:
         return self.floats(name, *axes, within=(0, np.finfo(float).max))
 
-    def rows(self, name: str, axis: Axis, most: int = _MOST) -> Floats:
+    def rows(self, name: str, axis: Axis, most: int = _NO_LIMIT) -> Floats:
         """Rows of the stream, in which a nominal value is an index."""
         rows = self.floats(name, axis, "features", within=(-LARGEST, LARGEST))
         counts = np.array(self._schema.value_counts)
@@ -105,10 +106,10 @@ class SavedState:
 
     def _widened(self, array: np.ndarray, axes: tuple[Axis, ...]) -> np.ndarray:
         old, new = self._schema, self._wider
-        for at, axis in enumerate(axes if new is not old else ()):
+        for dimension, axis in enumerate(axes if new is not old else ()):
             if axis in ("classes", "values"):
                 before = old.value_counts if axis == "values" else [len(old.classes)]
                 after = new.value_counts if axis == "values" else [len(new.classes)]
-                gaps = np.repeat(np.cumsum(before), np.subtract(after, before))
-                array = np.ascontiguousarray(np.insert(array, gaps, 0, axis=at))
+                insert_at = np.repeat(np.cumsum(before), np.subtract(after, before))
+                array = np.ascontiguousarray(np.insert(array, insert_at, 0, axis=dimension))
         return array

@@ -1,4 +1,4 @@
-"""What the two tests for sudden drift of SyncStream's Section 3.3 share.
+"""The base of SyncStream's two detectors of sudden drift (Section 3.3).
 
 Both compare consecutive chunks, class by class.
 """
@@ -15,7 +15,7 @@ from driftlab._utils.settings import Settings
 from driftlab.detectors.base import DriftDetector
 from driftlab.state import SavedState, State
 
-# The paper asks for more than 20 rows of a class before it trusts Eq. 9.
+# The paper requires more than 20 rows of a class for Eq. 9 to hold.
 LEAST_ROWS = 21
 
 
@@ -25,13 +25,14 @@ class ChunkSettings(Settings):
 
 
 class ChunkDetector(DriftDetector):
-    """Its measure is NaN where no class allows one."""
+    """Compares each chunk with the previous one. `measure` is NaN if no class can be compared."""
 
     settings: ChunkSettings
 
     def __init__(self, features: int, **parameters: Any) -> None:
         super().__init__(features, **parameters)
-        # Each feature's factor, if a learner keeps one. Otherwise a chunk's ranges give it.
+        # Each feature's scale factor, if a learner supplies it. Otherwise each chunk is scaled by
+        # its own ranges.
         self.scale: Floats | None = None
         self.filled = 0
         self._rows = np.zeros((self.settings.chunk_size, features))
@@ -54,7 +55,7 @@ class ChunkDetector(DriftDetector):
         return alarm
 
     def end_chunk(self, rows: Floats, labels: Labels) -> bool:
-        """Compare a chunk with the one before. Returns the alarm."""
+        """Compare a chunk with the previous one. Returns whether that raises an alarm."""
         present = np.flatnonzero(np.bincount(labels) >= LEAST_ROWS)
         rows = read_only(rows, np.float64)
         scale = scale_factors(np.ptp(rows, axis=0)) if self.scale is None else self.scale
@@ -63,7 +64,7 @@ class ChunkDetector(DriftDetector):
         measures = [self._compare(self._previous[c], current[c], scale) for c in shared]
         self._previous = current
         defined = [measure for measure in measures if not math.isnan(measure)]
-        self.measure, alarm = self._judge(defined) if defined else (math.nan, False)
+        self.measure, alarm = self._decide(defined) if defined else (math.nan, False)
         return alarm
 
     def state(self) -> State:
@@ -74,7 +75,7 @@ class ChunkDetector(DriftDetector):
     def restore(self, saved: SavedState) -> None:
         self.update(saved.rows("rows", "n", len(self._labels) - 1), saved.labels("labels", "n"))
         self._previous = {
-            int(part.labels("label")): self._saved_summary(part) for part in saved.parts("previous")
+            int(part.labels("label")): self._load_summary(part) for part in saved.parts("previous")
         }
 
     @abstractmethod
@@ -82,16 +83,16 @@ class ChunkDetector(DriftDetector):
         """Compile or load the code that the end of a chunk will need."""
 
     @abstractmethod
-    def _summarise(self, rows: Floats, chosen: Ints) -> Any: ...
+    def _summarise(self, rows: Floats, indices: Ints) -> Any: ...
 
     @abstractmethod
     def _compare(self, earlier: Any, later: Any, scale: Floats) -> float: ...
 
     @abstractmethod
-    def _judge(self, measures: list[float]) -> tuple[float, bool]: ...
+    def _decide(self, measures: list[float]) -> tuple[float, bool]: ...
 
     @abstractmethod
     def _summary_state(self, summary: Any) -> State: ...
 
     @abstractmethod
-    def _saved_summary(self, saved: SavedState) -> Any: ...
+    def _load_summary(self, saved: SavedState) -> Any: ...

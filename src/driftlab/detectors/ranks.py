@@ -1,4 +1,4 @@
-"""SyncStream's test by ranks (Eqs. 6 to 9)."""
+"""SyncStream's statistical drift detector, a Brunner-Munzel rank test (Eqs. 6 to 9)."""
 
 import math
 from typing import Literal
@@ -14,7 +14,7 @@ from driftlab.state import SavedState, State, require
 
 class RankSettings(ChunkSettings):
     p_threshold: float = Field(default=0.01, gt=0, lt=1)
-    """An alarm is raised up to this p-value."""
+    """A p-value at or below this raises an alarm."""
     rank_statistic: Literal["mean", "sum"] = "sum"
     """sum is Eq. 9. mean divides it by the number of features, and seldom raises an alarm."""
 
@@ -37,13 +37,13 @@ class RankDetector(ChunkDetector):
         divisor = self.features if self.settings.rank_statistic == "mean" else 1
         return math.erfc(abs(rank_statistic(earlier, later)) / divisor / math.sqrt(2))
 
-    def _judge(self, measures: list[float]) -> tuple[float, bool]:
+    def _decide(self, measures: list[float]) -> tuple[float, bool]:
         return min(measures), min(measures) <= self.settings.p_threshold
 
     def _summary_state(self, summary: Floats) -> State:
         return {"sorted": summary}
 
-    def _saved_summary(self, saved: SavedState) -> Floats:
+    def _load_summary(self, saved: SavedState) -> Floats:
         columns = saved.floats("sorted", "features", "n")
         require(columns.shape[1] >= LEAST_ROWS, "sorted")
         return columns
@@ -61,21 +61,22 @@ def rank_statistic(earlier: Floats, later: Floats) -> float:
         scatter_m += squares_m
         scatter_n += squares_n
     variance = (m + n) * (scatter_m / (m - 1) / n + scatter_n / (n - 1) / m)  # Eqs. 6 to 8
-    # Without variance the samples are all ties (no shift), or wholly apart (infinite).
+    # With no variance, the samples are either all tied (0) or do not overlap (infinite).
     return math.sqrt(m * n / (m + n)) * shift / math.sqrt(variance) if shift else 0.0
 
 
 @helper
-def _placements(own: Floats, other: Floats) -> tuple[float, float]:
-    """The mean and scatter of (mid-rank in the union - mid-rank in the own sample).
+def _placements(sample: Floats, other: Floats) -> tuple[float, float]:
+    """The mean and the sum of squared deviations of the placements of `sample` in `other`.
 
-    That difference is the number of the other sample's values below, with ties counting half.
+    A value's placement is its mid-rank in the union minus its mid-rank in its own sample. That
+    equals the number of smaller values in `other`, with ties counting half.
     """
-    if own[0] == own[-1] == other[0] == other[-1]:
+    if sample[0] == sample[-1] == other[0] == other[-1]:
         return len(other) / 2, 0.0
     below = not_above = 0
-    total = squares = 0.0  # of half-integers, so both are exact
-    for value in own:
+    total = squares = 0.0  # sums of half-integers and their squares, so both are exact
+    for value in sample:
         while below < len(other) and other[below] < value:
             below += 1
         not_above = max(not_above, below)
@@ -84,5 +85,5 @@ def _placements(own: Floats, other: Floats) -> tuple[float, float]:
         placement = (below + not_above) / 2
         total += placement
         squares += placement * placement
-    mean = total / len(own)
+    mean = total / len(sample)
     return mean, max(squares - total * mean, 0.0)

@@ -1,4 +1,4 @@
-"""The paper's method: the most relevant rows, as a lattice of cells chooses them."""
+"""The paper's method: a lattice of cells selects the most relevant rows for training."""
 
 from typing import Any, Literal
 
@@ -22,13 +22,13 @@ from driftlab.streams.schema import Schema
 
 class AutomatonSettings(StrategySettings):
     lifetime: int = Field(default=2000, ge=10, le=1_000_000)
-    """T / lambda: the rows for which a cell is active. It can be selected for half as long."""
+    """T / lambda: how many rows a cell stays active. It is used for training for half as long."""
     bins: int = Field(default=10, ge=2, le=10_000)
     """Cells along each numeric feature, over its range in the last `lifetime` rows."""
     radius: int = Field(default=0, ge=0, le=10_000)
-    """Of the neighbourhood, in cells; 0 to choose it from the number of active cells."""
+    """The neighbourhood's radius in cells; 0 to choose it from the number of active cells."""
     neighbourhood: Literal["moore", "von-neumann", "cell"] = "moore"
-    """A box (Eq. 3), the cells within so many steps along the axes, or only the cell itself."""
+    """The neighbourhood: a box (Eq. 3), a Manhattan ball, or only the cell itself."""
     history: bool = False
     """Whether a cell keeps its earlier rows, which then vote as neighbours, or is overwritten."""
     noise_rule: bool = True
@@ -39,7 +39,7 @@ class AutomatonSettings(StrategySettings):
 
 
 class Automaton(Strategy):
-    """Local rules on a lattice choose the rows to learn from (Hashemi and others).
+    """A cellular automaton that selects a base learner's training rows (Hashemi and others).
 
     Event `changes`: the rows at which the sign test found a change of concept.
     """
@@ -49,20 +49,20 @@ class Automaton(Strategy):
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
-        own = self.settings
+        settings = self.settings
         self._lattice = new_lattice(
             schema,
-            own.lifetime,
-            own.bins,
-            own.radius,
-            own.neighbourhood,
-            own.history,
-            own.noise_rule,
+            settings.lifetime,
+            settings.bins,
+            settings.radius,
+            settings.neighbourhood,
+            settings.history,
+            settings.noise_rule,
         )
 
     def compile(self) -> None:
         super().compile()
-        self._remember(np.zeros((0, len(self.schema.features))), np.zeros(0, np.int32))
+        self._store_rows(np.zeros((0, len(self.schema.features))), np.zeros(0, np.int32))
         answer_change(self._lattice, np.zeros(0, np.int64))
         concept_changed(np.ones(1, bool), 1, 0)
 
@@ -73,10 +73,10 @@ class Automaton(Strategy):
         super().restore(saved)
         restore_lattice(self._lattice, saved.part("lattice"), self._seen)
 
-    def _remember(self, rows: Floats, labels: Labels) -> None:
+    def _store_rows(self, rows: Floats, labels: Labels) -> None:
         place(self._lattice, rows, labels, self._seen)
 
-    def _answer_change(self) -> bool:
+    def _handle_change(self) -> bool:
         horizon = self.settings.horizon
         if not concept_changed(self._outcomes, horizon, self._threshold):
             return False

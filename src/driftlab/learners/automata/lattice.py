@@ -1,7 +1,7 @@
 """The lattice of Section 3.1.
 
-Only active cells are stored, in a ring by time of arrival, and the n^d grid never is. With
-T = W = the ring's length and lambda = 1, a cell's age gives its timetag and weight (Eq. 2).
+Only the active cells are stored, in a ring buffer in order of arrival, never the full n^d grid.
+With T = W = the buffer's length and lambda = 1, a cell's age gives its timetag and weight (Eq. 2).
 """
 
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 INACTIVE = AUTOMATIC = -1
-SLOTS_AT_ONCE = 64  # if they take a byte each
+VECTOR_BYTES = 64  # one vector holds this many slots of one byte each
 
 _BY_SLOT = ("rows", "labels", "arrivals", "suppressed")
 
@@ -24,10 +24,10 @@ _BY_SLOT = ("rows", "labels", "arrivals", "suppressed")
 class Lattice(NamedTuple):
     bins: int
     radius: int  # or AUTOMATIC
-    adds_steps: bool  # von Neumann's neighbourhood, and not Moore's
+    von_neumann: bool  # the neighbourhood is von Neumann's; otherwise Moore's
     keeps_history: bool
     noise_rule: bool
-    cell_shares: Floats  # by radius: the chance that two random cells are neighbours
+    cell_shares: Floats  # by radius: the chance that two cells are neighbours
     numeric: Flags
     lows: Floats
     bin_factors: Floats
@@ -35,11 +35,12 @@ class Lattice(NamedTuple):
     rows: Floats
     labels: Labels
     arrivals: Ints  # INACTIVE for a cell that was overwritten, or never used
-    suppressed: Flags  # its weight is lowered by W / 2
-    # These and `distances` are padded, and in the narrowest integers, of which most fit a vector.
+    suppressed: Flags  # whether the cell's weight is lowered by W / 2
+    # These and `distances` are padded, and use the smallest integer type, so that a vector holds as
+    # many slots as possible.
     coordinates: np.ndarray  # features x slots
     classes: np.ndarray  # 1 + the label; 0 where a slot is inactive
-    active: Ints  # one element: how many slots are
+    active: Ints  # one element: the number of active slots
     # Scratch space.
     distances: np.ndarray
     found: Ints
@@ -55,16 +56,18 @@ def new_lattice(
     noise_rule: bool = True,
 ) -> Lattice:
     sizes = np.array([len(feature.values or range(bins)) for feature in schema.features])
-    adds_steps, padded = neighbourhood == "von-neumann", lifetime + -lifetime % SLOTS_AT_ONCE
-    farthest = (sizes - 1).sum() if adds_steps else sizes.max()
-    narrow = np.min_scalar_type(max(farthest, len(schema.classes)))
+    von_neumann, padded = neighbourhood == "von-neumann", lifetime + -lifetime % VECTOR_BYTES
+    max_distance = (sizes - 1).sum() if von_neumann else sizes.max()
+    small_int = np.min_scalar_type(max(max_distance, len(schema.classes)))
     return Lattice(
         bins=bins,
         radius=0 if neighbourhood == "cell" else radius or AUTOMATIC,
-        adds_steps=adds_steps,
+        von_neumann=von_neumann,
         keeps_history=history,
         noise_rule=noise_rule,
-        cell_shares=_shares_by_steps(sizes) if adds_steps else _shares_by_box(sizes),
+        cell_shares=_von_neumann_probabilities(sizes)
+        if von_neumann
+        else _moore_probabilities(sizes),
         numeric=np.array([feature.values is None for feature in schema.features]),
         lows=np.zeros(len(sizes)),
         bin_factors=np.zeros(len(sizes)),
@@ -72,21 +75,25 @@ def new_lattice(
         labels=np.zeros(lifetime, np.int32),
         arrivals=np.full(lifetime, INACTIVE, np.int64),
         suppressed=np.zeros(lifetime, bool),
-        coordinates=np.zeros((len(sizes), padded), narrow),
-        classes=np.zeros(padded, narrow),
+        coordinates=np.zeros((len(sizes), padded), small_int),
+        classes=np.zeros(padded, small_int),
         active=np.zeros(1, np.int64),
-        distances=np.zeros(padded, narrow),
+        distances=np.zeros(padded, small_int),
         found=np.zeros(padded, np.int64),
     )
 
 
-def _shares_by_box(sizes: Ints) -> Floats:
+def _moore_probabilities(sizes: Ints) -> Floats:
+    """For each radius, the probability that two random cells are Moore neighbours."""
     beyond = np.maximum(sizes - np.arange(sizes.max() + 1)[:, None] - 1, 0)
     return (1 - beyond * (beyond + 1) / sizes**2).prod(axis=1)
 
 
-def _shares_by_steps(sizes: Ints) -> Floats:
-    """The steps along each axis are independent, so their distributions are convolved."""
+def _von_neumann_probabilities(sizes: Ints) -> Floats:
+    """For each radius, the probability that two random cells are von Neumann neighbours.
+
+    The distances along the axes are independent, so their distributions are convolved.
+    """
     length = int(sizes.sum())
     spectrum = np.ones(length // 2 + 1, complex)
     for size in sizes:
@@ -110,7 +117,7 @@ def restore_lattice(lattice: Lattice, saved: SavedState, seen: int) -> None:
     lattice.suppressed[:filled] = saved.flags("suppressed", filled)
     active = np.flatnonzero(lattice.arrivals != INACTIVE)
     lattice.active[0], lattice.classes[active] = len(active), lattice.labels[active] + 1
-    _locate_all(lattice, filled)
+    _compute_coordinates(lattice, filled)
 
 
 def timetags(lattice: Lattice, seen: int) -> Ints:
@@ -130,7 +137,7 @@ def selected(lattice: Lattice, seen: int) -> Ints:
 
 
 @kernel
-def _locate_all(lattice: Lattice, filled: int) -> None:
+def _compute_coordinates(lattice: Lattice, filled: int) -> None:
     for j in range(len(lattice.numeric)):
         for slot in range(filled):
             lattice.coordinates[j, slot] = coordinate(lattice, j, lattice.rows[slot, j])
@@ -145,7 +152,7 @@ def coordinate(lattice: Lattice, j: int, value: float) -> int:
 
 @helper
 def rebin(lattice: Lattice, filled: int) -> None:
-    """Cut each number's range over the rows in the ring into equal bins: only the past counts."""
+    """Split each numeric feature's range into equal bins, using only the buffered rows."""
     for j in range(len(lattice.numeric)):
         if lattice.numeric[j]:
             low, high = np.inf, -np.inf

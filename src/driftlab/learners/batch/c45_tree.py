@@ -1,4 +1,4 @@
-"""A C4.5 tree in arrays, and the way of a row through it."""
+"""A C4.5 tree stored in arrays, and the routing of rows through it."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ from driftlab._utils.arrays import Floats
 from driftlab.jit.decorators import helper, inlined
 from driftlab.jit.reductions import copy_into
 
-# Numbers of rows, branches or classes. Unsigned, they spare numba's test for a negative index.
-Places = NDArray[np.uint32]
+# Indices of rows, branches or classes. Unsigned, so that numba omits its test for negative indices.
+Indices = NDArray[np.uint32]
 
 NODE = np.dtype(
     [
@@ -18,20 +18,20 @@ NODE = np.dtype(
         ("first_child", np.int64),  # the children are consecutive
         ("feature", np.int64),
         ("threshold", np.float64),  # NaN for a nominal test, which has a branch for each value
-        # While fitting: the node's part of the training rows.
+        # While fitting: the node's range in the ordered training rows.
         ("start", np.int64),
         ("stop", np.int64),
     ]
 )
 
 
-class Tree(NamedTuple):
+class C45Tree(NamedTuple):
     nodes: np.ndarray
     counts: Floats  # nodes x classes
 
 
 @inlined
-def child_for(tree: Tree, index: int, row: Floats) -> int:
+def child_for(tree: C45Tree, index: int, row: Floats) -> int:
     node = tree.nodes[np.uint64(index)]
     value = row[np.uint64(node.feature)]
     return node.first_child + (
@@ -40,7 +40,7 @@ def child_for(tree: Tree, index: int, row: Floats) -> int:
 
 
 @helper
-def count_classes(tree: Tree, index: int, order: Places, labels: Places) -> None:
+def count_classes(tree: C45Tree, index: int, order: Indices, labels: Indices) -> None:
     counts = tree.counts[index]
     counts[:] = 0
     for row in order[tree.nodes[index].start : tree.nodes[index].stop]:
@@ -48,8 +48,10 @@ def count_classes(tree: Tree, index: int, order: Places, labels: Places) -> None
 
 
 @helper
-def route(tree: Tree, index: int, order: Places, rows: Floats, branches: Places) -> None:
-    """Note the branch of each row in a node's part of `order`, and give each child its part."""
+def assign_branches(
+    tree: C45Tree, index: int, order: Indices, rows: Floats, branches: Indices
+) -> None:
+    """Record the branch of each of a node's rows, and give each child its range of `order`."""
     node = tree.nodes[index]
     children = tree.nodes[node.first_child : node.first_child + node.branches]
     for child in children:
@@ -64,20 +66,22 @@ def route(tree: Tree, index: int, order: Places, rows: Floats, branches: Places)
 
 
 @helper
-def hand_down(tree: Tree, index: int, order: Places, branches: Places, spare: Places) -> None:
-    """After `route`: sort a node's part of `order` stably by each row's branch."""
+def partition(
+    tree: C45Tree, index: int, order: Indices, branches: Indices, scratch: Indices
+) -> None:
+    """After `assign_branches`, sort a node's range of `order` stably by each row's branch."""
     node = tree.nodes[index]
-    part, children = order[node.start : node.stop], tree.nodes[node.first_child :]
-    if node.branches == 2:  # with no jump to mispredict, and no count that waits for memory
+    node_rows, children = order[node.start : node.stop], tree.nodes[node.first_child :]
+    if node.branches == 2:  # a branch-free loop, with its counters in registers
         left = right = np.uint64(0)
-        for row in part:
-            part[left] = spare[right] = row
+        for row in node_rows:
+            node_rows[left] = scratch[right] = row
             left, right = left + np.uint64(1 - branches[row]), right + branches[row]
-        copy_into(part[left:], spare, int(right))
+        copy_into(node_rows[left:], scratch, int(right))
         return
-    copy_into(spare, part, len(part))
+    copy_into(scratch, node_rows, len(node_rows))
     for branch in range(node.branches):
         children[branch].stop = children[branch].start
-    for row in spare[: len(part)]:
+    for row in scratch[: len(node_rows)]:
         order[np.uint64(children[branches[row]].stop)] = row
         children[branches[row]].stop += 1

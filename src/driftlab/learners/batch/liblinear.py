@@ -1,6 +1,7 @@
-"""scikit-learn's LinearSVC, without the checks that take four fifths of a small fit's time.
+"""scikit-learn's LinearSVC, without the input checks that take 80% of a small fit's time.
 
-The way round them is private to scikit-learn. It is used only if it gives LinearSVC's own result.
+Skipping them needs scikit-learn's private API, which is used only if it reproduces LinearSVC's
+result on a small example.
 """
 
 from collections.abc import Callable
@@ -16,26 +17,26 @@ _PRIMAL_SQUARED_HINGE = 2  # liblinear's number for that solver
 
 
 def fit_planes(rows: Floats, indices: Ints, classes: int) -> Floats:
-    """A plane's weights and then its offset in each row. Two classes share one plane."""
-    return _fitter()(rows, indices, classes)
+    """Fit one hyperplane per class, or one for two classes. Each row is weights, then intercept."""
+    return _fit_function()(rows, indices, classes)
 
 
 @cache
-def _fitter() -> Callable[[Floats, Ints, int], Floats]:
-    trial = np.random.default_rng(0).random((12, 2)), np.arange(12) % 3, 3
-    expected = _checked(*trial)
+def _fit_function() -> Callable[[Floats, Ints, int], Floats]:
+    example = np.random.default_rng(0).random((12, 2)), np.arange(12) % 3, 3
+    expected = _fit_public(*example)
     with suppress(ImportError, TypeError, ValueError):
-        if np.array_equal(_direct(*trial), expected):
-            return _direct
-    return _checked
+        if np.array_equal(_fit_private(*example), expected):
+            return _fit_private
+    return _fit_public
 
 
-def _checked(rows: Floats, indices: Ints, _classes: int) -> Floats:
+def _fit_public(rows: Floats, indices: Ints, _classes: int) -> Floats:
     svm = LinearSVC(dual=False, random_state=0).fit(rows, indices)
     return np.column_stack([svm.coef_, svm.intercept_])
 
 
-def _direct(rows: Floats, indices: Ints, classes: int) -> Floats:
+def _fit_private(rows: Floats, indices: Ints, classes: int) -> Floats:
     from sklearn.svm._liblinear import train_wrap
 
     planes, _ = train_wrap(

@@ -1,18 +1,18 @@
-"""From a fitted base learner's state back to the model."""
+"""Loads a fitted base learner from its saved state."""
 
 from driftlab.learners.batch.model import Constant, FittedModel, WeightedVote
 from driftlab.state import SavedState, require
 from driftlab.streams.schema import Schema
 
 
-def saved_model(saved: SavedState, schema: Schema) -> FittedModel:
-    """Each kind is imported only if it is there, as in `BaseLearner`."""
+def load_model(saved: SavedState, schema: Schema) -> FittedModel:
+    """Load a model. Only the module for its kind is imported, as in `BaseLearner`."""
     kind = saved.word("kind", ("constant", "vote", "dt", "anfis", "svm", "estimator"))
     if kind == "constant":
         return Constant(saved.weights("shares", "classes"))
     if kind == "vote":
         voters = [
-            (float(v.weights("weight")), saved_model(v, schema)) for v in saved.parts("voters")
+            (float(v.weights("weight")), load_model(v, schema)) for v in saved.parts("voters")
         ]
         require(sum(weight for weight, _ in voters) > 0, "voters")
         return WeightedVote(voters)

@@ -1,7 +1,7 @@
-"""Storage for any number of trees: pools of nodes, observers and entries, which are reused.
+"""Storage for any number of trees: reusable pools of nodes, observers and entries.
 
-Compiled code cannot enlarge the pools. It stops at a row for which `has_room` is false, and
-Python goes on with a `grown` forest.
+Compiled code cannot enlarge the pools. It stops at a row for which `has_capacity` is false, and
+Python enlarges them with `with_capacity` and continues.
 """
 
 from typing import NamedTuple
@@ -10,12 +10,12 @@ import numpy as np
 
 from driftlab._utils.arrays import Floats, Ints
 from driftlab.jit.decorators import helper, inlined
-from driftlab.jit.lanes import DOUBLES
+from driftlab.jit.lanes import F64_LANES
 from driftlab.jit.references import by_reference
 from driftlab.streams.schema import Schema
 
 NONE = -1
-THRESHOLDS = 10  # that a numeric feature offers
+THRESHOLDS = 10  # candidate split points for each numeric feature
 
 # A tree hangs below a head node, so that its root can be replaced like any other child.
 LEAF, AT_MOST, EQUALS, MULTIWAY, HEAD = range(5)
@@ -25,11 +25,12 @@ NODE = np.dtype(
         ("kind", np.int64),
         ("feature", np.int64),
         ("threshold", np.float64),
-        # A node's children form a digital search tree: a branch's bits, lowest first, lead to it.
+        # A node's children form a digital search tree. The bits of a branch number, lowest first,
+        # choose `even` or `odd` at each step.
         ("first_child", np.int64),
         ("even", np.int64),
         ("odd", np.int64),
-        ("branch", np.int64),  # of the parent, which leads here
+        ("branch", np.int64),  # the parent's branch that leads here
         # 1 + the highest class ever counted. It enters the Hoeffding bound.
         ("length", np.int64),
         ("observed", np.int64),  # whether a leaf has been trained
@@ -42,19 +43,20 @@ NODE = np.dtype(
     ]
 )
 
-# An observer sums up one class's rows at one leaf.
+# An observer holds the sufficient statistics of one class at one leaf.
 OBSERVER = np.dtype(
     [
         ("weight", np.float64),
         ("stale", np.int64),
         ("first_entry", np.int64),
-        ("peak", np.float64),  # the product of its features', or 0 if that is out of range
+        ("peak", np.float64),  # the product of its features' peaks; 0 if out of range
     ]
 )
-FRESH, NEW, CHANGED = range(3)  # how stale it is
-MEAN, SCATTER, LOW, HIGH, PEAK, WIDTH = range(6)  # the last two, and `peak`, follow from the rest
+FRESH, NEW, CHANGED = range(3)  # the values of an observer's `stale`
+MEAN, SCATTER, LOW, HIGH, PEAK, WIDTH = range(6)  # PEAK and WIDTH are derived from the rest
 
-# A feature with more values is wide. Its counts are entries, which many_values.py keeps.
+# A nominal feature with more values is "wide". Its counts are stored sparsely, as entries (see
+# many_values.py).
 FEW_VALUES = 64
 ENTRY = np.dtype(
     [
@@ -66,27 +68,29 @@ ENTRY = np.dtype(
     ]
 )
 
-# How many naive Bayes votes there were, and about how many of them left the range of floats.
-ASKED, LOST = range(2)
+# `Forest.vote_stats`: the number of naive Bayes votes, and about how many of them underflowed or
+# overflowed.
+TOTAL_VOTES, LOST_VOTES = range(2)
 
 
-class Rules(NamedTuple):
+class TreeRules(NamedTuple):
     grace_period: float
     split_confidence: float
     tie_threshold: float
-    adaptive_leaves: bool  # or plain naive Bayes
-    weighted_moments: bool  # MOA since 2013; before, a row's weight reached only the count
+    adaptive_leaves: bool  # naive Bayes adaptive leaves; otherwise plain naive Bayes
+    weighted_moments: bool  # as in MOA since 2013; before, weights affected only the counts
     log_votes: bool
-    subset_size: int = 0  # the features that a leaf heeds, if not all
+    subset_size: int = 0  # the size of a leaf's random subspace; 0 for all features
 
 
 @by_reference
 class Forest(NamedTuple):
-    rules: Rules
-    # Each nominal value has a slot, from its feature's start to the next. A number has none.
+    rules: TreeRules
+    # Each nominal value has a slot. Feature j has the slots from its start up to the next feature's
+    # start, so a numeric feature has none.
     value_starts: Ints
     count_starts: Ints  # the same for `value_counts`, which leaves out the wide features
-    wide: int  # how many those are
+    wide: int  # the number of wide features
     mostly_numeric: bool
     nodes: np.ndarray
     counts: Floats  # nodes x classes
@@ -100,28 +104,28 @@ class Forest(NamedTuple):
     free_nodes: Ints
     free_observers: Ints
     free_entries: Ints
-    vote_tally: Ints
+    vote_stats: Ints
     # Scratch space: one tree's votes, and a split's class weights and lengths by branch.
     votes: Floats
     branches: Floats
     branch_lengths: Ints
-    gains: Floats  # of each heeded feature, and then two sums for each threshold
+    gains: Floats  # for each feature of the subspace, then two sums for each threshold
     exponents: Floats  # of the votes' densities
-    decays: Floats  # exp(-exponents)
+    exponentials: Floats  # exp(-exponents)
 
 
-def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
-    """Nodes 0 to `trees` - 1 are heads. `tree.replant` gives one its first leaf."""
+def new_forest(schema: Schema, rules: TreeRules, trees: int) -> Forest:
+    """An empty forest, whose first `trees` nodes are heads. `tree.reset_tree` adds a root leaf."""
     classes = len(schema.classes)
     values = schema.value_counts
-    few = [count * (count <= FEW_VALUES) for count in values]
+    dense_counts = [count * (count <= FEW_VALUES) for count in values]
     densities = classes * (1 if any(values) else rules.subset_size or len(values))
     heads = np.zeros(trees, NODE)
     heads["kind"], heads["first_child"] = HEAD, NONE
     forest = Forest(
         rules=rules,
         value_starts=np.cumsum([0, *values], dtype=np.int64),
-        count_starts=np.cumsum([0, *few], dtype=np.int64),
+        count_starts=np.cumsum([0, *dense_counts], dtype=np.int64),
         wide=sum(count > FEW_VALUES for count in values),
         mostly_numeric=2 * values.count(0) > len(values),
         nodes=heads,
@@ -130,24 +134,24 @@ def new_forest(schema: Schema, rules: Rules, trees: int) -> Forest:
         subsets=np.zeros((trees, rules.subset_size), np.uint32),
         observers=np.zeros(0, OBSERVER),
         moments=np.zeros((0, 6, len(values))),
-        value_counts=np.zeros((0, sum(few))),
+        value_counts=np.zeros((0, sum(dense_counts))),
         entries=np.zeros(0, ENTRY),
         free_nodes=np.zeros(1, np.int64),
         free_observers=np.zeros(1, np.int64),
         free_entries=np.zeros(1, np.int64),
-        vote_tally=np.zeros(2, np.int64),
+        vote_stats=np.zeros(2, np.int64),
         votes=np.zeros(classes),
         branches=np.zeros((max(2, *values), classes)),
         branch_lengths=np.zeros(max(2, *values), np.int64),
         gains=np.zeros(len(values) + 2 * THRESHOLDS),
-        exponents=np.zeros(densities + DOUBLES),
-        decays=np.zeros(densities + DOUBLES),
+        exponents=np.zeros(densities + F64_LANES),
+        exponentials=np.zeros(densities + F64_LANES),
     )
-    return grown(forest, trees, 1)
+    return with_capacity(forest, trees, 1)
 
 
-def grown(forest: Forest, nodes: int, observers: int) -> Forest:
-    """The forest with at least so many unused nodes and observers, and entries for those."""
+def with_capacity(forest: Forest, nodes: int, observers: int) -> Forest:
+    """The forest, enlarged to have at least this many free nodes and observers, with entries."""
     for wanted, stack_name, names in (
         (nodes, "free_nodes", ("nodes", "counts", "observer_of", "subsets")),
         (observers, "free_observers", ("observers", "moments", "value_counts")),
@@ -172,38 +176,38 @@ def enlarged(array: np.ndarray, length: int) -> np.ndarray:
 
 
 @inlined
-def has_room(forest: Forest, nodes: int, observers: int) -> bool:
-    """`observers` is also how often a leaf may be trained."""
+def has_capacity(forest: Forest, nodes: int, observers: int) -> bool:
+    """Whether enough nodes and observers are free, and entries for `observers` leaf updates."""
     has_entries = forest.free_entries[0] >= observers * forest.wide
     return forest.free_nodes[0] >= nodes and forest.free_observers[0] >= observers and has_entries
 
 
 @inlined
-def heeded(forest: Forest) -> int:
-    """How many features a leaf heeds."""
+def subspace_size(forest: Forest) -> int:
+    """The number of features that a leaf uses."""
     return forest.rules.subset_size or len(forest.value_starts) - 1
 
 
 @inlined
-def heeded_feature(forest: Forest, leaf: int, n: int) -> int:
+def subspace_feature(forest: Forest, leaf: int, n: int) -> int:
     return np.int64(forest.subsets[leaf, n]) if forest.rules.subset_size else n  # type: ignore[return-value]
 
 
 @inlined
-def take(stack: Ints) -> int:
+def pop(stack: Ints) -> int:
     stack[0] -= 1
     return stack[stack[0] + 1]
 
 
 @inlined
-def _give(stack: Ints, index: int) -> None:
+def _push(stack: Ints, index: int) -> None:
     stack[0] += 1
     stack[stack[0]] = index
 
 
 @helper
 def new_leaf(forest: Forest) -> int:
-    index = take(forest.free_nodes)
+    index = pop(forest.free_nodes)
     node = forest.nodes[index]
     node.kind = LEAF
     node.first_child = node.even = node.odd = node.alternate = node.random = NONE
@@ -219,13 +223,13 @@ def add_child(forest: Forest, parent: int, branch: int) -> int:
     """Give `parent` an empty leaf."""
     child = new_leaf(forest)
     forest.nodes[child].branch = branch
-    hang(forest.nodes, parent, child)
+    link_child(forest.nodes, parent, child)
     return child
 
 
 @helper
-def hang(nodes: np.ndarray, parent: int, child: int) -> None:
-    """Link `child` where a search for its branch ends, over the child that has that branch."""
+def link_child(nodes: np.ndarray, parent: int, child: int) -> None:
+    """Link `child` into its parent's search tree, replacing any child with the same branch."""
     branch = bits = nodes[child].branch
     before, index, odd = NONE, nodes[parent].first_child, 0
     while index != NONE and nodes[index].branch != branch:
@@ -248,7 +252,7 @@ def replace_child(forest: Forest, parent: int, old: int, new: int) -> None:
         nodes[old].even,
         nodes[old].odd,
     )
-    hang(nodes, parent, new)
+    link_child(nodes, parent, new)
     nodes[old].even = nodes[old].odd = NONE
     discard(forest, old)
 
@@ -259,21 +263,21 @@ def discard(forest: Forest, index: int) -> None:
     stack = forest.free_nodes
     visited = stack[0]
     if index != NONE:
-        _give(stack, index)
+        _push(stack, index)
     while visited < stack[0]:
         visited += 1
         node = forest.nodes[stack[visited]]
         discard_observers(forest, stack[visited])
         for linked in (node.alternate, node.first_child, node.even, node.odd):
             if linked != NONE:
-                _give(stack, linked)
+                _push(stack, linked)
 
 
 @helper
 def discard_observers(forest: Forest, index: int) -> None:
     for observer in forest.observer_of[index]:
         if observer != NONE:
-            _give(forest.free_observers, observer)
+            _push(forest.free_observers, observer)
             _discard_entries(forest, forest.observers[observer].first_entry)
     forest.observer_of[index, :] = NONE
     forest.nodes[index].observed = 0
@@ -284,11 +288,11 @@ def _discard_entries(forest: Forest, first: int) -> None:
     stack = forest.free_entries
     visited = stack[0]
     if first != NONE:
-        _give(stack, first)
+        _push(stack, first)
     while visited < stack[0]:
         visited += 1
         entry = forest.entries[stack[visited]]
         entry.count = 0.0
         for below in (entry.even, entry.odd):
             if below != NONE:
-                _give(stack, below)
+                _push(stack, below)

@@ -11,12 +11,12 @@ from driftlab._utils.settings import Settings
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.batch.base_learner import Base, BaseLearner
 from driftlab.learners.batch.model import FittedModel
-from driftlab.learners.batch.stored import saved_model
-from driftlab.learners.retraining.trigger import LONG_RUN, first_drop
+from driftlab.learners.batch.stored import load_model
+from driftlab.learners.retraining.trigger import LONG_RUN_HORIZONS, first_drop
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
-# Rows predicted at once. Those beyond a refit are predicted again, so this affects speed alone.
+# Rows predicted at once. Those after a refit are predicted again, so this affects only speed.
 BLOCK_ROWS = 400
 
 
@@ -25,19 +25,22 @@ class StrategySettings(Settings):
     """dt (C4.5), svm (linear), anfis, or the import path of a scikit-learn classifier, such as
     sklearn.svm.SVC."""
     horizon: int = Field(default=100, ge=5, le=100_000)
-    """m: the rows over which recent accuracy is taken, and the fewest between two fits."""
+    """m: the window for recent accuracy, in rows, and the minimum number of rows between fits."""
     gap: int = Field(default=0, ge=0, le=1_000_000)
-    """The fewest rows between two fits, where that is more than the horizon."""
+    """The minimum number of rows between two fits, if it is larger than the horizon."""
     threshold: float = Field(default=0, ge=0, le=1)
-    """Recent accuracy has dropped when it is below this; 0 to go by the tolerance."""
+    """Refit when recent accuracy falls below this; 0 to use the tolerance instead."""
     tolerance: float = Field(default=1.5, ge=0)
-    """Recent accuracy has dropped when it is so many standard errors below the long-run one."""
+    """Refit when recent accuracy is this many standard errors below the long-run accuracy."""
     seed: int = Field(default=1, ge=0, lt=2**31)
-    """For base learners that draw random numbers."""
+    """Seeds the base learners that draw random numbers."""
 
 
 class Strategy(Learner):
-    """It predicts nothing before its first fit. Event `fits`: the row, and the rows used."""
+    """Refits a batch classifier when its accuracy drops. It predicts nothing before the first fit.
+
+    Event `fits`: the row at which each fit happened, and the number of training rows.
+    """
 
     settings: StrategySettings
     first_chunk = "horizon"
@@ -47,7 +50,7 @@ class Strategy(Learner):
         super().__init__(schema, **parameters)
         self._base = BaseLearner(self.settings.base, schema, self.settings.seed)
         self._model: FittedModel | None = None
-        self._outcomes: Flags = np.zeros(0, bool)  # the latest predictions, right or wrong
+        self._outcomes: Flags = np.zeros(0, bool)  # whether each recent prediction was correct
         self._threshold = 0.0
         self._seen = self._last_fit = 0
         self._training: Ints = np.zeros(0, np.int64)
@@ -77,22 +80,22 @@ class Strategy(Learner):
         self._outcomes = saved.flags("outcomes", "n")
         self._training = saved.integers("training", "used", below=self._seen)
         for part in saved.parts("models", most=1):
-            self._model = saved_model(part, self.schema)
+            self._model = load_model(part, self.schema)
 
     @abstractmethod
-    def _remember(self, rows: Floats, labels: Labels) -> None:
-        """Take in rows, of which the first is number `self._seen`, counting from 0."""
+    def _store_rows(self, rows: Floats, labels: Labels) -> None:
+        """Store labelled rows. The first is row number `self._seen`, counting from 0."""
 
     @abstractmethod
     def _refit(self) -> tuple[FittedModel | None, Ints]:
         """The new model, and the numbers of the rows that it was fitted on."""
 
-    def _answer_change(self) -> bool:
-        """Called before each refit. Returns whether it takes the drop for a change of concept."""
+    def _handle_change(self) -> bool:
+        """Called before each refit. Returns whether the drop in accuracy is a change of concept."""
         return False
 
     def _period(self) -> int | None:
-        """After how many rows the next fit is due, if it does not wait for a drop."""
+        """The fixed number of rows until the next fit, or None to wait for a drop in accuracy."""
         return self.settings.horizon if self._model is None else None
 
     def _run(self, block: Block) -> None:
@@ -101,47 +104,49 @@ class Strategy(Learner):
         while start < len(rows):
             part = slice(start, start + BLOCK_ROWS)
             predictions[part] = self._classify(queries[part], votes[part])
-            known = start + (labels[part] != NO_LABEL).nonzero()[0]
+            labelled = start + (labels[part] != NO_LABEL).nonzero()[0]
             start = part.stop
-            if not len(known):
+            if not len(labelled):
                 continue
-            guesses = self._classify(rows[known], votes[:0]) if delayed else predictions[known]
-            right = guesses == labels[known]
-            count = self._rows_until_refit(right)
-            known, right = known[:count], right[:count]
+            predicted = (
+                self._classify(rows[labelled], votes[:0]) if delayed else predictions[labelled]
+            )
+            correct = predicted == labels[labelled]
+            count = self._rows_until_refit(correct)
+            labelled, correct = labelled[:count], correct[:count]
             if self._model:
-                outcomes = np.concatenate([self._outcomes, right])
-                self._outcomes = outcomes[-LONG_RUN * self.settings.horizon :]
-            self._remember(rows.take(known, axis=0), labels[known])
-            self._seen += len(known)
+                outcomes = np.concatenate([self._outcomes, correct])
+                self._outcomes = outcomes[-LONG_RUN_HORIZONS * self.settings.horizon :]
+            self._store_rows(rows.take(labelled, axis=0), labels[labelled])
+            self._seen += len(labelled)
             if count:
-                alarms[known[-1]] = self._answer_change()
+                alarms[labelled[-1]] = self._handle_change()
                 self._fit()
-                start = known[-1] + 1
+                start = labelled[-1] + 1
 
     def _classify(self, rows: Floats, votes: Floats) -> np.ndarray:
         if self._model is None:
             return np.full(len(rows), NO_LABEL)
-        shares = self._model.probabilities(rows)
-        votes[:] = shares[: len(votes)]
-        return shares.argmax(axis=1)
+        probabilities = self._model.probabilities(rows)
+        votes[:] = probabilities[: len(votes)]
+        return probabilities.argmax(axis=1)
 
-    def _rows_until_refit(self, right: Flags) -> int | None:
+    def _rows_until_refit(self, correct: Flags) -> int | None:
         """How many of the rows with these outcomes come before the next fit; None if all do."""
-        settings, waited = self.settings, self._seen - self._last_fit
+        settings, since_fit = self.settings, self._seen - self._last_fit
         if period := self._period():
-            due = max(period - waited, 1)
-            return due if due <= len(right) else None
-        known, rest = len(self._outcomes), max(settings.horizon, settings.gap) - waited
+            due = max(period - since_fit, 1)
+            return due if due <= len(correct) else None
+        recorded, min_wait = len(self._outcomes), max(settings.horizon, settings.gap) - since_fit
         drop, self._threshold = first_drop(
-            np.concatenate([self._outcomes, right]),
-            known + max(rest - 1, 0),
+            np.concatenate([self._outcomes, correct]),
+            recorded + max(min_wait - 1, 0),
             settings.horizon,
             float(settings.tolerance),
             len(self.schema.classes),
             float(settings.threshold),
         )
-        return drop - known + 1 if drop >= 0 else None
+        return drop - recorded + 1 if drop >= 0 else None
 
     def _fit(self) -> None:
         self._model, self._training = self._refit()

@@ -1,7 +1,7 @@
-"""When accuracy has dropped, and whether a drop is a change of concept.
+"""Detects a drop in accuracy, and tests whether the drop is a change of concept.
 
-The paper's "predefined threshold" has to suit the stream: at 40% noise no classifier passes 0.6.
-Where none is given, it lies some standard errors below the long-run accuracy, and not below chance.
+The paper's "predefined threshold" has to suit the stream: at 40% noise no classifier exceeds 0.6.
+The default threshold is some standard errors below the long-run accuracy, but not below chance.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.special import bdtr
 from driftlab._utils.arrays import Flags, Floats
 from driftlab.jit.decorators import helper, kernel
 
-LONG_RUN = 20  # horizons
+LONG_RUN_HORIZONS = 20  # horizons
 SIGNIFICANCE = 0.05
 
 
@@ -21,42 +21,42 @@ def accuracy_and_threshold(
 
     The accuracy is NaN, and so not below anything, until there are `horizon` outcomes.
     """
-    both = np.empty((2, len(outcomes)))
-    _follow(outcomes, horizon, float(tolerance), classes, float(fixed), both)
-    return both[0], both[1]
+    curves = np.empty((2, len(outcomes)))
+    _fill_curves(outcomes, horizon, float(tolerance), classes, float(fixed), curves)
+    return curves[0], curves[1]
 
 
 @kernel
 def first_drop(
     outcomes: Flags, start: int, horizon: int, tolerance: float, classes: int, fixed: float
 ) -> tuple[int, float]:
-    """The first outcome from `start` on that leaves accuracy below its threshold, or -1.
+    """The first index from `start` on at which accuracy is below its threshold, or -1.
 
-    With it comes that threshold, or the last one.
+    Also returns the threshold at that index, or the last threshold if there is no drop.
     """
-    both = np.empty((2, max(len(outcomes) - start, 1)))
-    _follow(outcomes, horizon, tolerance, classes, fixed, both)
+    curves = np.empty((2, max(len(outcomes) - start, 1)))
+    _fill_curves(outcomes, horizon, tolerance, classes, fixed, curves)
     for n in range(len(outcomes) - start):
-        if both[0, n] < both[1, n]:
-            return start + n, both[1, n]
-    return -1, both[1, -1]
+        if curves[0, n] < curves[1, n]:
+            return start + n, curves[1, n]
+    return -1, curves[1, -1]
 
 
 @kernel
-def _follow(
-    outcomes: Flags, horizon: int, tolerance: float, classes: int, fixed: float, both: Floats
+def _fill_curves(
+    outcomes: Flags, horizon: int, tolerance: float, classes: int, fixed: float, curves: Floats
 ) -> None:
-    """Fill `both` with the accuracies and thresholds after as many of the last outcomes."""
-    start, span = len(outcomes) - both.shape[1], LONG_RUN * horizon
+    """Fill `curves` with the accuracy (row 0) and the threshold (row 1) for the last outcomes."""
+    start, span = len(outcomes) - curves.shape[1], LONG_RUN_HORIZONS * horizon
     recent = _count(outcomes[max(start - horizon, 0) : start])
-    right = _count(outcomes[max(start - span, 0) : start])
+    correct = _count(outcomes[max(start - span, 0) : start])
     for at in range(start, len(outcomes)):
         recent += outcomes[at] - (at >= horizon and outcomes[at - horizon])
-        right += outcomes[at] - (at >= span and outcomes[at - span])
-        usual = right / min(at + 1, span)
-        threshold = usual - tolerance * np.sqrt(usual * (1 - usual) / horizon)
-        both[0, at - start] = recent / horizon if at + 1 >= horizon else np.nan
-        both[1, at - start] = fixed or max(threshold, 1 / max(classes, 2))
+        correct += outcomes[at] - (at >= span and outcomes[at - span])
+        long_run = correct / min(at + 1, span)
+        threshold = long_run - tolerance * np.sqrt(long_run * (1 - long_run) / horizon)
+        curves[0, at - start] = recent / horizon if at + 1 >= horizon else np.nan
+        curves[1, at - start] = fixed or max(threshold, 1 / max(classes, 2))
 
 
 @helper
@@ -75,12 +75,12 @@ def concept_changed(outcomes: Flags, horizon: int, threshold: float) -> bool:
 
 @kernel
 def _discordant_pairs(outcomes: Flags, horizon: int, threshold: float) -> tuple[int, int]:
-    """How many of the latest outcomes are worse than their partners, and how many are better."""
+    """Pair the latest outcomes with the last stable stretch, and count the worse and the better."""
     latest, worse, better = len(outcomes) - horizon, 0, 0
-    right = _count(outcomes[latest:])
+    correct = _count(outcomes[latest:])
     for start in range(latest - 1, -1, -1):
-        right += outcomes[start] - outcomes[start + horizon]
-        if start + horizon <= latest and right / horizon >= threshold:
+        correct += outcomes[start] - outcomes[start + horizon]
+        if start + horizon <= latest and correct / horizon >= threshold:
             for at in range(horizon):
                 worse += outcomes[start + at] > outcomes[latest + at]
                 better += outcomes[start + at] < outcomes[latest + at]
@@ -89,5 +89,5 @@ def _discordant_pairs(outcomes: Flags, horizon: int, threshold: float) -> tuple[
 
 
 def sign_test(plus: int, minus: int) -> float:
-    """The two-tailed p-value of so many discordant pairs of each kind."""
+    """The two-tailed p-value of the sign test, from the counts of discordant pairs."""
     return min(2 * float(bdtr(min(plus, minus), plus + minus, 0.5)), 1.0)
