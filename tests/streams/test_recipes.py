@@ -16,7 +16,7 @@ from moa.recordings import GENERATED_ROWS, RECIPES
 
 
 def table(recipe, rows=GENERATED_ROWS):
-    blocks = registry.parse_recipe(f"{recipe},rows={rows}").made()[1]
+    blocks = registry.parse_recipe(f"{recipe},rows={rows}").generate()[1]
     return np.vstack([np.column_stack(block) for block in blocks])
 
 

@@ -19,7 +19,10 @@ def gradual_angles(rows: int) -> Floats:
 
 
 def sudden_angles(rows: int) -> Floats:
-    """Four diagonal boundaries, a quarter turn apart. PCA could not see a half turn."""
+    """The direction of class B at each row: four diagonal boundaries, a quarter turn apart.
+
+    The turns are quarters because the PCA detector cannot see a half turn.
+    """
     return 45 + 90.0 * (np.arange(rows) * SUDDEN_CONCEPTS // rows)
 
 
@@ -35,22 +38,22 @@ def wave_thresholds(rows: int) -> Floats:
 def side_of_line(points: Floats, degrees: Floats | float, offset: float = 0) -> Labels:
     """The true class of points in the unit square, split by a line `offset` from its centre."""
     radians = np.radians(degrees)
-    along = (points[:, 0] - 0.5) * np.cos(radians) + (points[:, 1] - 0.5) * np.sin(radians)
-    return (along > offset).astype(np.int32)
+    projection = (points[:, 0] - 0.5) * np.cos(radians) + (points[:, 1] - 0.5) * np.sin(radians)
+    return (projection > offset).astype(np.int32)
 
 
 def gradual(rows: int, seed: int, noise: float = 0.0) -> Stream:
     """The stream of SyncStream's Fig. 5. `noise` is the share of flipped labels."""
-    return _turning_line(gradual_angles(rows), seed, noise)
+    return _rotating_line_stream(gradual_angles(rows), seed, noise)
 
 
 def sudden(rows: int, seed: int, noise: float = 0.0, offset: float = 0) -> Stream:
-    """The stream of SyncStream's Fig. 6. An `offset` makes class B the smaller."""
-    return _turning_line(sudden_angles(rows), seed, noise, offset)
+    """The stream of SyncStream's Fig. 6. An `offset` makes class B the minority class."""
+    return _rotating_line_stream(sudden_angles(rows), seed, noise, offset)
 
 
 def wave(rows: int, seed: int) -> Stream:
-    """One feature and a threshold that swings: the middle changes class, the ends never do."""
+    """One feature with an oscillating threshold. Only values in the middle ever change class."""
     values = np.random.default_rng(seed).random(rows)
     schema = Schema((Feature("x"),), PLANE.classes)
     return Stream.of(schema, values[:, None], values > wave_thresholds(rows))
@@ -74,19 +77,19 @@ def mixed(
     concept = np.arange(rows) * concepts // rows
     labels = random.integers(classes, size=rows)
     centres = random.uniform(-3, 3, (concepts, classes, numeric))[concept, labels]
-    favourites = random.integers(values, size=(concepts, classes, nominal))[concept, labels]
-    strays = random.integers(values, size=(rows, nominal))
+    modes = random.integers(values, size=(concepts, classes, nominal))[concept, labels]
+    random_values = random.integers(values, size=(rows, nominal))
     features = np.hstack(
         [
             np.round(centres + random.normal(size=(rows, numeric)), 6),
-            np.where(random.random((rows, nominal)) < 0.6, favourites, strays),
+            np.where(random.random((rows, nominal)) < 0.6, modes, random_values),
         ]
     )
     labels = np.where(random.random(rows) < noise, random.integers(classes, size=rows), labels)
     value_names = tuple(f"v{n}" for n in range(values))
-    described = [Feature(f"x{n}") for n in range(numeric)]
-    described += [Feature(f"n{n}", value_names) for n in range(nominal)]
-    schema = Schema(tuple(described), tuple(f"c{n}" for n in range(classes)))
+    schema_features = [Feature(f"x{n}") for n in range(numeric)]
+    schema_features += [Feature(f"n{n}", value_names) for n in range(nominal)]
+    schema = Schema(tuple(schema_features), tuple(f"c{n}" for n in range(classes)))
     return Stream.of(schema, features, labels)
 
 
@@ -98,7 +101,7 @@ GENERATORS: dict[str, Callable[..., Stream]] = {
 }
 
 
-def _turning_line(degrees: Floats, seed: int, noise: float, offset: float = 0) -> Stream:
+def _rotating_line_stream(degrees: Floats, seed: int, noise: float, offset: float = 0) -> Stream:
     random = np.random.default_rng(seed)
     points = random.random((len(degrees), 2))
     flipped = random.random(len(degrees)) < noise

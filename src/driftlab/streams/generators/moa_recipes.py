@@ -1,4 +1,4 @@
-"""MOA's standard streams, and its way of passing from one concept to the next."""
+"""Recipes for MOA's standard streams, with MOA's transition from one concept to the next."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -13,37 +13,38 @@ from driftlab.streams.generators import moa_rows
 from driftlab.streams.generators.recipe import Blocks, Recipe
 from driftlab.streams.schema import Feature, Schema
 
-SEED_STEP = 1000  # from one concept to the next, so that a study's seeds 1, 2, ... share no rows
+# Added to the seed for each further concept, so that a study's seeds 1, 2, ... share no rows.
+SEED_STEP = 1000
 
 _BLOCK_CELLS = 500_000
 
-# Gives the next so many rows.
-Source = Callable[[int], tuple[Floats, Labels]]
+# Takes a number of rows, and returns that many further rows with their labels.
+RowSource = Callable[[int], tuple[Floats, Labels]]
 
 
-def _listed(value: Any) -> Any:
+def _parse_list(value: Any) -> Any:
     if isinstance(value, str):
         return value.strip("[]()").replace(",", " ").split()
     return [value] if isinstance(value, int) else value
 
 
-def _whole_percent(share: float) -> float:
+def _check_whole_percent(share: float) -> float:
     if abs(100 * share - round(100 * share)) > 1e-9:
         raise ValueError("MOA takes whole percents, such as 0.05")
     return share
 
 
-Numbers = Annotated[tuple[int, ...], BeforeValidator(_listed)]
-Share = Annotated[float, Field(ge=0, le=1), AfterValidator(_whole_percent)]
+IntTuple = Annotated[tuple[int, ...], BeforeValidator(_parse_list)]
+Share = Annotated[float, Field(ge=0, le=1), AfterValidator(_check_whole_percent)]
 
 
 class MoaRecipe(Recipe):
     seed: int = Field(default=1, ge=0, le=10**9)
-    changes: Numbers = ()
+    changes: IntTuple = ()
     width: int = Field(default=1, ge=1)
-    concepts: Numbers = ()
+    concepts: IntTuple = ()
 
-    # The concepts that there are, in their default order. None means that they are seeds.
+    # The generator's concepts in their default order. None means that any seed is a concept.
     known_concepts: ClassVar[tuple[int, ...] | None] = None
 
     @model_validator(mode="after")
@@ -62,44 +63,46 @@ class MoaRecipe(Recipe):
     def true_changes(self) -> list[int]:
         return list(self.changes)
 
-    def made(self) -> tuple[Schema, Blocks]:
+    def generate(self) -> tuple[Schema, Blocks]:
         seeds = [self.seed + SEED_STEP * n for n in range(len(self.changes) + 1)]
         known = self.known_concepts
         concepts = self.concepts or [
             known[n % len(known)] if known else s for n, s in enumerate(seeds)
         ]
-        source = self._source(seeds[0], concepts[0])
-        # The earlier mixture is the inner one, so that its rows are counted from the start.
+        source = self._make_source(seeds[0], concepts[0])
+        # Earlier changes are nested inside later ones, so each counts rows from the stream's start.
         for row, seed, concept in zip(self.changes, seeds[1:], concepts[1:], strict=True):
-            source = _Change(source, self._source(seed, concept), row, self.width, seed + 1)
-        schema = self._schema()
+            source = _DriftSource(
+                source, self._make_source(seed, concept), row, self.width, seed + 1
+            )
+        schema = self._make_schema()
         size = max(_BLOCK_CELLS // len(schema.features), 1)
         return schema, (source(min(size, self.rows - n)) for n in range(0, self.rows, size))
 
     @abstractmethod
-    def _schema(self) -> Schema: ...
+    def _make_schema(self) -> Schema: ...
 
     @abstractmethod
-    def _source(self, seed: int, concept: int) -> Source: ...
+    def _make_source(self, seed: int, concept: int) -> RowSource: ...
 
 
 class Sea(MoaRecipe):
     noise: Share = 0.1
     known_concepts = (1, 2, 3, 4)
 
-    def _schema(self) -> Schema:
-        return _numeric(3, 2)
+    def _make_schema(self) -> Schema:
+        return _numeric_schema(3, 2)
 
-    def _source(self, seed: int, concept: int) -> Source:
+    def _make_source(self, seed: int, concept: int) -> RowSource:
         threshold = moa_rows.SEA_THRESHOLDS[concept - 1]
-        return _Drawn(moa_rows.sea, seeded(seed), 3, threshold, round(100 * self.noise))
+        return _ConceptSource(moa_rows.sea, seeded(seed), 3, threshold, round(100 * self.noise))
 
 
 class Agrawal(MoaRecipe):
     perturbation: float = Field(default=0.05, ge=0, le=1)
     known_concepts = tuple(range(1, 11))
 
-    def _schema(self) -> Schema:
+    def _make_schema(self) -> Schema:
         names = [
             "salary",
             "commission",
@@ -115,20 +118,20 @@ class Agrawal(MoaRecipe):
         values = {name: tuple(f"{name}{n}" for n in range(count)) for name, count in counts.items()}
         return Schema(tuple(Feature(name, values.get(name)) for name in names), ("0", "1"))
 
-    def _source(self, seed: int, concept: int) -> Source:
-        return _Drawn(moa_rows.agrawal, seeded(seed), 9, concept, self.perturbation)
+    def _make_source(self, seed: int, concept: int) -> RowSource:
+        return _ConceptSource(moa_rows.agrawal, seeded(seed), 9, concept, self.perturbation)
 
 
 class Led(MoaRecipe):
     noise: Share = 0.1
     known_concepts = (1, 2, 3, 4, 5, 6, 7, 0)
 
-    def _schema(self) -> Schema:
+    def _make_schema(self) -> Schema:
         features = tuple(Feature(f"x{j + 1}", ("off", "on")) for j in range(24))
         return Schema(features, tuple(map(str, range(10))))
 
-    def _source(self, seed: int, concept: int) -> Source:
-        return _Drawn(moa_rows.led, seeded(seed), 24, concept, round(100 * self.noise))
+    def _make_source(self, seed: int, concept: int) -> RowSource:
+        return _ConceptSource(moa_rows.led, seeded(seed), 24, concept, round(100 * self.noise))
 
 
 class Rbf(MoaRecipe):
@@ -138,18 +141,23 @@ class Rbf(MoaRecipe):
     drifting: int = Field(default=50, ge=0)
     speed: float = Field(default=0, ge=0, le=1)
 
-    def _schema(self) -> Schema:
-        return _numeric(self.features, self.classes)
+    def _make_schema(self) -> Schema:
+        return _numeric_schema(self.features, self.classes)
 
-    def _source(self, seed: int, concept: int) -> Source:
-        centres, traits = np.empty((self.centres, self.features)), np.empty((2, self.centres))
-        owners = np.empty(self.centres, np.int64)
-        moa_rows.rbf_model(seeded(concept), centres, owners, traits, self.classes)
+    def _make_source(self, seed: int, concept: int) -> RowSource:
+        centres, spreads_and_weights = (
+            np.empty((self.centres, self.features)),
+            np.empty((2, self.centres)),
+        )
+        centre_labels = np.empty(self.centres, np.int64)
+        moa_rows.draw_rbf_centres(
+            seeded(concept), centres, centre_labels, spreads_and_weights, self.classes
+        )
         steps = np.empty((min(self.drifting, self.centres), self.features))
-        moa_rows.uniforms(seeded(concept), steps.reshape(-1))
+        moa_rows.fill_uniform(seeded(concept), steps.reshape(-1))
         steps = steps / np.sqrt(np.cumsum(steps * steps, axis=1)[:, -1:]) * self.speed
-        model = (centres, owners, traits, steps, np.full(1, np.nan))
-        return _Drawn(moa_rows.rbf, seeded(seed), self.features, *model)
+        model = (centres, centre_labels, spreads_and_weights, steps, np.full(1, np.nan))
+        return _ConceptSource(moa_rows.rbf, seeded(seed), self.features, *model)
 
 
 class Hyperplane(MoaRecipe):
@@ -159,21 +167,23 @@ class Hyperplane(MoaRecipe):
     noise: Share = 0.05
     reversal: Share = 0.1
 
-    def _schema(self) -> Schema:
-        return _numeric(self.features, 2)
+    def _make_schema(self) -> Schema:
+        return _numeric_schema(self.features, 2)
 
-    def _source(self, seed: int, concept: int) -> Source:
-        """One generator draws the weights and the rows, so the concept is its seed."""
+    def _make_source(self, seed: int, concept: int) -> RowSource:
+        """One random generator draws both the weights and the rows. The concept is its seed."""
         weights, steps = (
             np.empty(self.features),
             np.full(min(self.drifting, self.features), self.speed, float),
         )
-        random = moa_rows.uniforms(seeded(concept), weights)
+        random = moa_rows.fill_uniform(seeded(concept), weights)
         percents = round(100 * self.noise), round(100 * self.reversal)
-        return _Drawn(moa_rows.hyperplane, random, self.features, weights, steps, *percents)
+        return _ConceptSource(moa_rows.hyperplane, random, self.features, weights, steps, *percents)
 
 
-class _Drawn:
+class _ConceptSource:
+    """A source of rows from one concept. It keeps the random state between calls."""
+
     def __init__(self, fill: Callable[..., int], random: int, width: int, *concept: Any) -> None:
         self._fill, self._random, self._width, self._concept = fill, random, width, concept
 
@@ -183,24 +193,27 @@ class _Drawn:
         return rows, labels
 
 
-class _Change:
-    """MOA's ConceptDriftStream. The chance of the new concept is a sigmoid in the row."""
+class _DriftSource:
+    """MOA's ConceptDriftStream. The new concept's probability is a sigmoid of the row number."""
 
-    def __init__(self, old: Source, new: Source, row: int, width: int, seed: int) -> None:
+    def __init__(self, old: RowSource, new: RowSource, row: int, width: int, seed: int) -> None:
         self._old, self._new, self._row, self._width = old, new, row, width
-        self._random, self._given = seeded(seed), 0
+        self._random, self._position = seeded(seed), 0
 
     def __call__(self, count: int) -> tuple[Floats, Labels]:
-        draws, places = np.empty(count), self._given + 1 + np.arange(count)
-        self._random, self._given = moa_rows.uniforms(self._random, draws), self._given + count
+        draws, positions = np.empty(count), self._position + 1 + np.arange(count)
+        self._random, self._position = (
+            moa_rows.fill_uniform(self._random, draws),
+            self._position + count,
+        )
         with np.errstate(over="ignore"):
-            old = draws > 1 / (1 + np.exp(-4 * (places - self._row) / self._width))
-        before, after = self._old(int(old.sum())), self._new(count - int(old.sum()))
-        rows, labels = np.empty((count, before[0].shape[1])), np.empty(count, np.int32)
-        (rows[old], labels[old]), (rows[~old], labels[~old]) = before, after
+            is_old = draws > 1 / (1 + np.exp(-4 * (positions - self._row) / self._width))
+        old_block, new_block = self._old(int(is_old.sum())), self._new(count - int(is_old.sum()))
+        rows, labels = np.empty((count, old_block[0].shape[1])), np.empty(count, np.int32)
+        (rows[is_old], labels[is_old]), (rows[~is_old], labels[~is_old]) = old_block, new_block
         return rows, labels
 
 
-def _numeric(features: int, classes: int) -> Schema:
-    described = tuple(Feature(f"x{j + 1}") for j in range(features))
-    return Schema(described, tuple(map(str, range(classes))))
+def _numeric_schema(features: int, classes: int) -> Schema:
+    schema_features = tuple(Feature(f"x{j + 1}") for j in range(features))
+    return Schema(schema_features, tuple(map(str, range(classes))))

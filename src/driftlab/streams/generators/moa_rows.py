@@ -1,6 +1,6 @@
-"""The rows of MOA's generators. The order of the draws is MOA's, and decides every value.
+"""Kernels for MOA's generators. They draw random numbers in MOA's order, to give MOA's values.
 
-Each function fills `rows` and `labels`, and returns the next state of its random generator.
+Each generator fills `rows` and `labels`, and returns the next state of its random generator.
 """
 
 import math
@@ -15,19 +15,19 @@ from driftlab.jit.reductions import sum_of
 SEA_THRESHOLDS = (8.0, 9.0, 7.0, 9.5)
 LED_SEGMENTS = 7
 
-_LIT = "1110111 0010010 1011101 1011011 0111010 1101011 1101111 1010010 1111111 1111011"
-_DIGITS = np.array([list(map(int, digit)) for digit in _LIT.split()])
+_LIT_SEGMENTS = "1110111 0010010 1011101 1011011 0111010 1101011 1101111 1010010 1111111 1111011"
+_DIGITS = np.array([list(map(int, digit)) for digit in _LIT_SEGMENTS.split()])
 
 
 @kernel
-def uniforms(random: int, values: Floats) -> int:
-    for at in range(len(values)):
-        random, values[at] = uniform(random)
+def fill_uniform(random: int, values: Floats) -> int:
+    for i in range(len(values)):
+        random, values[i] = uniform(random)
     return random
 
 
 @helper
-def _chance(random: int, percent: int) -> tuple[int, int]:
+def _bernoulli(random: int, percent: int) -> tuple[int, int]:
     random, drawn = below(random, 100)
     return random, int(drawn < percent)
 
@@ -36,9 +36,9 @@ def _chance(random: int, percent: int) -> tuple[int, int]:
 def sea(random: int, rows: Floats, labels: Labels, threshold: float, noise: int) -> int:
     for i in range(len(rows)):
         for j in range(3):
-            random, share = uniform(random)
-            rows[i, j] = 10 * share
-        random, flipped = _chance(random, noise)
+            random, draw = uniform(random)
+            rows[i, j] = 10 * draw
+        random, flipped = _bernoulli(random, noise)
         labels[i] = int(rows[i, 0] + rows[i, 1] > threshold) ^ flipped
     return random
 
@@ -46,29 +46,29 @@ def sea(random: int, rows: Floats, labels: Labels, threshold: float, noise: int)
 @kernel
 def agrawal(random: int, rows: Floats, labels: Labels, function: int, perturbation: float) -> int:
     for i in range(len(rows)):
-        random, share = uniform(random)
-        salary, commission = 20_000 + 130_000 * share, 0.0
+        random, draw = uniform(random)
+        salary, commission = 20_000 + 130_000 * draw, 0.0
         if salary < 75_000:
-            random, share = uniform(random)
-            commission = 10_000 + 65_000 * share
+            random, draw = uniform(random)
+            commission = 10_000 + 65_000 * draw
         random, age = below(random, 61)
         random, level = below(random, 5)
         random, car = below(random, 20)
         random, zipcode = below(random, 9)
-        random, share = uniform(random)
-        house = (9.0 - zipcode) * 100_000 * (0.5 + share)
+        random, draw = uniform(random)
+        house = (9.0 - zipcode) * 100_000 * (0.5 + draw)
         random, years = below(random, 30)
-        random, share = uniform(random)
+        random, draw = uniform(random)
         row = rows[i]
         row[0], row[1], row[2], row[3], row[4] = salary, commission, 20 + age, level, car
-        row[5], row[6], row[7], row[8] = zipcode, house, 1 + years, share * 500_000
+        row[5], row[6], row[7], row[8] = zipcode, house, 1 + years, draw * 500_000
         labels[i] = not _agrawal_condition(row, function)
         if perturbation > 0:
             random = _perturb(random, row, 0, perturbation, 130_000.0, 20_000, 150_000)
             if commission > 0:
                 random = _perturb(random, row, 1, perturbation, 65_000.0, 10_000, 75_000)
             random = _perturb(random, row, 2, perturbation, 60.0, 20, 80)
-            # MOA clips the house's value at a tenth of its range's end.
+            # MOA clips the house's value at 135,000, a tenth of its largest value.
             random = _perturb(random, row, 6, perturbation, (9.0 - zipcode) * 100_000, 0, 135_000)
             random = _perturb(random, row, 7, perturbation, 29.0, 1, 30)
             random = _perturb(random, row, 8, perturbation, 500_000.0, 0, 500_000)
@@ -80,8 +80,8 @@ def agrawal(random: int, rows: Floats, labels: Labels, function: int, perturbati
 def _perturb(
     random: int, row: Floats, j: int, strength: float, span: float, low: int, high: int
 ) -> int:
-    random, share = uniform(random)
-    row[j] = min(max(row[j] + span * (2 * (share - 0.5)) * strength, low), high)
+    random, draw = uniform(random)
+    row[j] = min(max(row[j] + span * (2 * (draw - 0.5)) * strength, low), high)
     return random
 
 
@@ -91,17 +91,17 @@ def _agrawal_condition(row: Floats, function: int) -> bool:
     house, years, loan = row[6], row[7], row[8]
     group = int(age >= 40) + int(age >= 60)
     pay = salary + commission if function == 6 else salary
-    paid = _in_thousands(pay, (50, 75, 25)[group], 50)
-    schooled = (level <= 1, 1 <= level <= 3, level >= 2)[group]
+    pay_matches = _in_range(pay, (50, 75, 25)[group], 50)
+    level_matches = (level <= 1, 1 <= level <= 3, level >= 2)[group]
     income = 2 * (salary + commission) / 3
     equity = house * (years - 20) / 10 if years >= 20 else 0.0
     return (
         group != 1,
-        paid,
-        schooled,
-        _in_thousands(salary, ((25, 50, 50) if schooled else (50, 75, 25))[group], 50),
-        _in_thousands(loan, ((100, 200, 300) if paid else (200, 300, 100))[group], 200),
-        paid,
+        pay_matches,
+        level_matches,
+        _in_range(salary, ((25, 50, 50) if level_matches else (50, 75, 25))[group], 50),
+        _in_range(loan, ((100, 200, 300) if pay_matches else (200, 300, 100))[group], 200),
+        pay_matches,
         income - loan / 5 - 20_000 > 0,
         income - 5000 * level - 20_000 > 0,
         income - 5000 * level - loan / 5 - 10_000 > 0,
@@ -110,7 +110,8 @@ def _agrawal_condition(row: Floats, function: int) -> bool:
 
 
 @helper
-def _in_thousands(value: float, low: int, span: int) -> bool:
+def _in_range(value: float, low: int, span: int) -> bool:
+    """`low` and `span` are in thousands."""
     return 1000 * low <= value <= 1000 * (low + span)
 
 
@@ -119,7 +120,7 @@ def led(random: int, rows: Floats, labels: Labels, swapped: int, noise: int) -> 
     for i in range(len(rows)):
         random, labels[i] = below(random, 10)
         for j in range(LED_SEGMENTS):
-            random, flipped = _chance(random, noise)
+            random, flipped = _bernoulli(random, noise)
             rows[i, j] = _DIGITS[labels[i], j] ^ flipped
         for j in range(LED_SEGMENTS, rows.shape[1]):
             random, rows[i, j] = below(random, 2)
@@ -129,14 +130,16 @@ def led(random: int, rows: Floats, labels: Labels, swapped: int, noise: int) -> 
 
 
 @kernel
-def rbf_model(random: int, centres: Floats, owners: Ints, traits: Floats, classes: int) -> int:
-    """`traits` is each centre's spread, and then each one's weight."""
-    for at in range(len(centres)):
+def draw_rbf_centres(
+    random: int, centres: Floats, centre_labels: Ints, spreads_and_weights: Floats, classes: int
+) -> int:
+    """Draw the centres. Row 0 of `spreads_and_weights` gets spreads, and row 1 weights."""
+    for c in range(len(centres)):
         for j in range(centres.shape[1]):
-            random, centres[at, j] = uniform(random)
-        random, owners[at] = below(random, classes)
-        random, traits[0, at] = uniform(random)
-        random, traits[1, at] = uniform(random)
+            random, centres[c, j] = uniform(random)
+        random, centre_labels[c] = below(random, classes)
+        random, spreads_and_weights[0, c] = uniform(random)
+        random, spreads_and_weights[1, c] = uniform(random)
     return random
 
 
@@ -146,34 +149,34 @@ def rbf(
     rows: Floats,
     labels: Labels,
     centres: Floats,
-    owners: Ints,
-    traits: Floats,
+    centre_labels: Ints,
+    spreads_and_weights: Floats,
     steps: Floats,
     spare: Floats,
 ) -> int:
-    """`spare` holds the second Gaussian of a pair, or NaN."""
-    total = sum_of(traits[1], len(centres))
+    """Gaussians are drawn in pairs. `spare` holds the unused second one, or NaN."""
+    total = sum_of(spreads_and_weights[1], len(centres))
     for i in range(len(rows)):
-        for at in range(len(steps)):
+        for c in range(len(steps)):
             for j in range(rows.shape[1]):
-                centres[at, j] += steps[at, j]
-                if not 0 <= centres[at, j] <= 1:
-                    centres[at, j], steps[at, j] = centres[at, j] > 1, -steps[at, j]
-        random, share = uniform(random)
-        chosen, running = 0, traits[1, 0]
-        while running <= share * total and chosen < len(centres) - 1:
+                centres[c, j] += steps[c, j]
+                if not 0 <= centres[c, j] <= 1:
+                    centres[c, j], steps[c, j] = centres[c, j] > 1, -steps[c, j]
+        random, draw = uniform(random)
+        chosen, cumulative = 0, spreads_and_weights[1, 0]
+        while cumulative <= draw * total and chosen < len(centres) - 1:
             chosen += 1
-            running += traits[1, chosen]
+            cumulative += spreads_and_weights[1, chosen]
         squares = 0.0
         for j in range(rows.shape[1]):
-            random, share = uniform(random)
-            rows[i, j] = share * 2 - 1
+            random, draw = uniform(random)
+            rows[i, j] = draw * 2 - 1
             squares += rows[i, j] * rows[i, j]
         random, gaussian = _gaussian(random, spare)
-        scale = gaussian * traits[0, chosen] / math.sqrt(squares)
+        scale = gaussian * spreads_and_weights[0, chosen] / math.sqrt(squares)
         for j in range(rows.shape[1]):
             rows[i, j] = centres[chosen, j] + rows[i, j] * scale
-        labels[i] = owners[chosen]
+        labels[i] = centre_labels[chosen]
     return random
 
 
@@ -208,10 +211,10 @@ def hyperplane(
         for j in range(len(weights)):
             random, rows[i, j] = uniform(random)
             total += weights[j] * rows[i, j]
-        random, flipped = _chance(random, noise)
+        random, flipped = _bernoulli(random, noise)
         labels[i] = int(total >= sum_of(weights, len(weights)) * 0.5) ^ flipped
         for j in range(len(steps)):
             weights[j] += steps[j]
-            random, reverses = _chance(random, reversal)
+            random, reverses = _bernoulli(random, reversal)
             steps[j] = -steps[j] if reverses else steps[j]
     return random

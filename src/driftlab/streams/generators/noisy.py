@@ -1,6 +1,6 @@
 """The streams of the cellular-automata paper.
 
-With the same seed and `noise=0`, each gives the same rows with their true labels.
+With the same seed and `noise=0`, a generator gives the same rows with their true labels.
 """
 
 from collections.abc import Callable
@@ -33,16 +33,18 @@ def hyperplane_weights(
     drift: Drift = "unbounded",
     strata: int = 1,
 ) -> Floats:
-    """The first `drifting` weights move by `speed` in each period (Wang and others, 2003).
+    """The weights at each row. The first `drifting` weights drift (Wang and others, 2003).
 
-    `reflecting` folds that walk back into [-1, 1]. `abrupt` draws them anew from [-1, 1], `speed`
-    times in each period. The starting weights of the seeds 1 to `strata` form a Latin hypercube,
-    and so do those of each further block of as many seeds.
+    With `unbounded` drift they move by `speed` in each period. `reflecting` folds that walk back
+    into [-1, 1]. `abrupt` redraws them from [-1, 1], `speed` times in each period.
+
+    The starting weights of the seeds 1 to `strata` form a Latin hypercube, and so do those of each
+    further block of `strata` seeds.
     """
     random = np.random.default_rng([seed, 0])
-    block, place = divmod(seed + strata - 1, strata)
+    block, position = divmod(seed + strata - 1, strata)
     orders = np.random.default_rng([block, 2]).random((strata, dimensions)).argsort(axis=0)
-    starts = (orders[place] + random.random(dimensions)) / strata
+    starts = (orders[position] + random.random(dimensions)) / strata
     if drift == "abrupt":
         concepts = (np.arange(rows) * speed // DRIFT_PERIOD).astype(int)
         weights = np.tile(starts, (concepts[-1] + 1, 1))
@@ -69,7 +71,7 @@ def hyperplane(
     drift: Drift = "unbounded",
     strata: int = 1,
 ) -> Stream:
-    """Labelled from the continuous point, then binned. `noise` is the share of flipped labels."""
+    """Points are labelled first and then binned. `noise` is the share of flipped labels."""
     weights = hyperplane_weights(rows, seed, dimensions, drifting, speed, drift, strata)
     random = np.random.default_rng([seed, 1])
     points = random.random((rows, dimensions))
@@ -80,10 +82,10 @@ def hyperplane(
 
 
 def markov_chain(source: Stream, rows: int, seed: int, hidden: bool, noise: float = 0.0) -> Stream:
-    """Runs of rows of `source` that share a value of one nominal feature, the chain's state.
+    """Draw rows from `source` in blocks that share the value of one nominal feature.
 
-    While that feature is visible no label ever changes. `noise` is the chance that a label of
-    the two most frequent classes becomes the other.
+    That value is the state of the chain. The concept changes only if the feature is `hidden`.
+    `noise` is the probability of swapping a label between the two most frequent classes.
     """
     random = np.random.default_rng(seed)
     features = source.schema.features
@@ -98,16 +100,16 @@ def markov_chain(source: Stream, rows: int, seed: int, hidden: bool, noise: floa
     drawn = np.concatenate([random.choice(pools[state], STATE_ROWS) for state in states])[:rows]
 
     labels = source.labels[drawn]
-    pair = np.argsort(-np.bincount(source.labels), kind="stable")[:2]
-    swapped = np.isin(labels, pair) & (random.random(rows) < noise)
-    labels = np.where(swapped, pair.sum() - labels, labels)
+    top_classes = np.argsort(-np.bincount(source.labels), kind="stable")[:2]
+    swapped = np.isin(labels, top_classes) & (random.random(rows) < noise)
+    labels = np.where(swapped, top_classes.sum() - labels, labels)
     kept = [j for j in range(len(features)) if not (hidden and j == chosen)]
     schema = replace(source.schema, features=tuple(features[j] for j in kept))
     return Stream.of(schema, source.features[drawn][:, kept], labels)
 
 
 def one_change(rows: int, seed: int, turns: bool = True) -> Stream:
-    """The scene of Fig. 1: a line through the unit square that turns once, half way."""
+    """The stream of Fig. 1: a line through the unit square that turns once, half way."""
     points = np.random.default_rng(seed).random((rows, 2))
     degrees = np.where((np.arange(rows) < rows // 2) | (not turns), *TURN)
     return Stream.of(PLANE, points, side_of_line(points, degrees))

@@ -1,4 +1,4 @@
-"""The two papers' streams, and the project's own, as recipes. They are made in memory."""
+"""Recipes for the streams of the two papers and of this project. Each is generated in memory."""
 
 from collections.abc import Callable
 from typing import ClassVar, Self
@@ -11,19 +11,19 @@ from driftlab.streams.schema import Schema
 from driftlab.streams.stream import Stream
 
 
-class _Whole(Recipe):
+class _InMemoryRecipe(Recipe):
     generator: ClassVar[Callable[..., Stream]]
 
-    def made(self) -> tuple[Schema, Blocks]:
+    def generate(self) -> tuple[Schema, Blocks]:
         stream = type(self).generator(**dict(self))
         return stream.schema, iter([(stream.features, stream.labels)])
 
 
-class Wave(_Whole):
+class Wave(_InMemoryRecipe):
     generator = drifting.wave
 
 
-class Gradual(_Whole):
+class Gradual(_InMemoryRecipe):
     generator = drifting.gradual
     noise: float = Field(default=0, ge=0, le=1)
 
@@ -35,7 +35,7 @@ class Sudden(Gradual):
         return drifting.sudden_changes(self.rows)
 
 
-class Mixed(_Whole):
+class Mixed(_InMemoryRecipe):
     generator = drifting.mixed
     numeric: int = Field(default=3, ge=0)
     nominal: int = Field(default=2, ge=0)
@@ -45,7 +45,7 @@ class Mixed(_Whole):
     noise: float = Field(default=0.05, ge=0, le=1)
 
     @model_validator(mode="after")
-    def _has_features(self) -> Self:
+    def _check_features(self) -> Self:
         if not self.numeric + self.nominal:
             raise ValueError("a stream needs a feature")
         return self
@@ -55,7 +55,7 @@ class Mixed(_Whole):
         return sorted(starts - {self.rows})
 
 
-class NoisyHyperplane(_Whole):
+class NoisyHyperplane(_InMemoryRecipe):
     generator = noisy.hyperplane
     dimensions: int = Field(default=10, ge=1)
     drifting: int = Field(default=2, ge=0)
@@ -64,7 +64,7 @@ class NoisyHyperplane(_Whole):
     drift: noisy.Drift = "unbounded"
 
     @model_validator(mode="after")
-    def _has_the_weights(self) -> Self:
+    def _check_drifting(self) -> Self:
         if self.drifting > self.dimensions:
             raise ValueError(f"only the {self.dimensions} dimensions can be drifting")
         return self

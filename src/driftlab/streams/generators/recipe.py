@@ -1,4 +1,4 @@
-"""What every recipe for a synthetic stream has."""
+"""The base class of recipes. A recipe holds the parameters of a synthetic stream."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -19,14 +19,14 @@ class Recipe(Settings, ABC):
     seed: int = Field(default=1, ge=0)
 
     @abstractmethod
-    def made(self) -> tuple[Schema, Blocks]: ...
+    def generate(self) -> tuple[Schema, Blocks]: ...
 
     def true_changes(self) -> list[int]:
-        """The number of rows before each change of concept, or before its middle."""
+        """The number of rows before each concept change. A gradual change counts at its middle."""
         return []
 
     def prepare(self, folder: Path, lasting: bool = True) -> Stream:
-        schema, blocks = self.made()
+        schema, blocks = self.generate()
         with stream_writer(folder) as writer:
             for block in blocks:
                 writer.append(*block)

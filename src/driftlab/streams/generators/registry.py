@@ -1,4 +1,4 @@
-"""The recipes by name. Each is imported only when it is asked for."""
+"""The recipes by name. Their modules are imported lazily."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,37 +7,37 @@ from driftlab._utils.errors import UserError, unknown
 from driftlab._utils.settings import parse_named
 from driftlab.streams.generators.recipe import Recipe
 
-_OF_MOA = {
+_MOA_RECIPES = {
     "sea": "Sea",
     "agrawal": "Agrawal",
     "led": "Led",
     "rbf": "Rbf",
     "hyperplane": "Hyperplane",
 }
-_OF_PAPERS = {
+_PAPER_RECIPES = {
     "gradual": "Gradual",
     "sudden": "Sudden",
     "wave": "Wave",
     "noisy-hyperplane": "NoisyHyperplane",
     "mixed": "Mixed",
 }
-RECIPES = (*_OF_MOA, *_OF_PAPERS)
+RECIPES = (*_MOA_RECIPES, *_PAPER_RECIPES)
 
 
 def recipe_of(name: str, parameters: Mapping[str, Any]) -> Recipe:
-    if name in _OF_MOA:
+    if name in _MOA_RECIPES:
         from driftlab.streams.generators import moa_recipes
 
-        return getattr(moa_recipes, _OF_MOA[name]).parse(parameters)
-    if name in _OF_PAPERS:
+        return getattr(moa_recipes, _MOA_RECIPES[name]).parse(parameters)
+    if name in _PAPER_RECIPES:
         from driftlab.streams.generators import paper_recipes
 
-        return getattr(paper_recipes, _OF_PAPERS[name]).parse(parameters)
+        return getattr(paper_recipes, _PAPER_RECIPES[name]).parse(parameters)
     raise unknown("generator", name, RECIPES)
 
 
 def parse_recipe(text: str) -> Recipe:
-    """NAME, or NAME,KEY=VALUE,..."""
+    """Parse a recipe written as NAME or as NAME,KEY=VALUE,..."""
     try:
         return recipe_of(*parse_named(text))
     except UserError as error:

@@ -1,4 +1,4 @@
-"""A synthetic stream as a file."""
+"""Writing a synthetic stream as CSV, ARFF or Parquet."""
 
 import csv
 from collections.abc import Callable, Iterator
@@ -22,29 +22,30 @@ def write_stream(recipe: Recipe, out: Path) -> None:
     write = _WRITERS.get(out.suffix.lower())
     if write is None:
         raise UserError(f"{out} must end in one of: {', '.join(_WRITERS)}")
-    schema, blocks = recipe.made()
+    schema, blocks = recipe.generate()
     with atomic.replacing(out.resolve()) as draft:
-        write(draft, [*schema.features, Feature(LABEL, schema.classes)], _spelt_out(schema, blocks))
+        write(draft, [*schema.features, Feature(LABEL, schema.classes)], _decode(schema, blocks))
 
 
-def _spelt_out(schema: Schema, blocks: Blocks) -> Iterator[Columns]:
+def _decode(schema: Schema, blocks: Blocks) -> Iterator[Columns]:
+    """Yield each block as columns, with nominal codes replaced by their names."""
     names = [*(feature.values for feature in schema.features), schema.classes]
     for rows, labels in blocks:
         pairs = zip([*rows.T, labels], names, strict=True)
         yield [np.array(values)[cells.astype(int)] if values else cells for cells, values in pairs]
 
 
-def _write_csv(path: Path, described: list[Feature], blocks: Iterator[Columns]) -> None:
+def _write_csv(path: Path, columns: list[Feature], blocks: Iterator[Columns]) -> None:
     with path.open("w", encoding="utf-8") as file:
-        print(*(column.name for column in described), sep=",", file=file)
+        print(*(column.name for column in columns), sep=",", file=file)
         _write_rows(file, blocks)
 
 
-def _write_arff(path: Path, described: list[Feature], blocks: Iterator[Columns]) -> None:
-    """A generator's names and values need no quotes."""
+def _write_arff(path: Path, columns: list[Feature], blocks: Iterator[Columns]) -> None:
+    """Nothing is quoted, since no generator's names or values need quotes."""
     with path.open("w", encoding="utf-8") as file:
         print("@relation synthetic", file=file)
-        for column in described:
+        for column in columns:
             kind = "{" + ",".join(column.values) + "}" if column.values else "numeric"
             print("@attribute", column.name, kind, file=file)
         print("@data", file=file)
@@ -57,11 +58,11 @@ def _write_rows(file: TextIO, blocks: Iterator[Columns]) -> None:
         csv.writer(file, lineterminator="\n").writerows(rows)
 
 
-def _write_parquet(path: Path, described: list[Feature], blocks: Iterator[Columns]) -> None:
+def _write_parquet(path: Path, columns: list[Feature], blocks: Iterator[Columns]) -> None:
     import pyarrow as pa
     from pyarrow import parquet
 
-    tables = (pa.table(block, [column.name for column in described]) for block in blocks)
+    tables = (pa.table(block, [column.name for column in columns]) for block in blocks)
     first = next(tables)
     with parquet.ParquetWriter(path, first.schema) as writer:
         for table in chain([first], tables):
