@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from driftlab._utils.errors import UserError, warn
-from driftlab.streams.readers.body import body_blocks
+from driftlab.streams.readers.body import read_blocks
 from driftlab.streams.readers.columns import Column
 from driftlab.streams.readers.notation import Notation, parse_number
 from driftlab.streams.readers.tables import CellBlock, RawTable, Record, Wanted
@@ -21,92 +21,100 @@ _ESCAPED = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
 def is_arff(text: Text) -> bool:
     text.rewind()
-    first = next(_statements(text.lines(), 1), (0, ""))[1]
+    first = next(_iter_statements(text.lines(), 1), (0, ""))[1]
     return first.lower().startswith(("@relation", "@attribute"))
 
 
 def read_arff(text: Text, missing: tuple[str, ...]) -> RawTable:
     text.rewind()
     columns: list[Column] = []
-    for number, statement in _statements(text.lines(), 1):
+    for number, statement in _iter_statements(text.lines(), 1):
         if statement.lower() == "@data":
             break
         if not statement.lower().startswith("@relation"):
-            columns.append(_column(number, statement))
+            columns.append(_parse_attribute(number, statement))
     else:
         raise UserError("the ARFF header has no @data line")
     if not columns:
         raise UserError("the ARFF header has no @attribute line")
-    rows = _Rows([next(iter(column.values), "0") for column in columns])
+    rows = _ArffRowParser([next(iter(column.values), "0") for column in columns])
     columns = [column.with_notation(Notation(missing, exact=True)) for column in columns]
 
     def blocks(wanted: Wanted) -> Iterator[CellBlock]:
-        yield from body_blocks(text, rows, len(columns), wanted)
-        if rows.first_weight:
-            warn(f"rows have weights from line {rows.first_weight} on, which are ignored")
+        yield from read_blocks(text, rows, len(columns), wanted)
+        if rows.first_weighted_line:
+            warn(f"rows have weights from line {rows.first_weighted_line} on, which are ignored")
 
     return RawTable(columns, blocks, form={"format": "ARFF"})
 
 
-class _Rows:
+class _ArffRowParser:
     separator = ","
 
-    def __init__(self, omitted: list[str]) -> None:
-        self._omitted = omitted  # what a sparse row means by leaving a column out
-        self.first_weight: int | None = None
+    def __init__(self, defaults: list[str]) -> None:
+        self._defaults = defaults  # the value of each column that a sparse row omits
+        self.first_weighted_line: int | None = None
 
-    def records(self, lines: Iterator[str], first: int, further: Iterator[str]) -> Iterator[Record]:
-        for number, statement in _statements(lines, first):
-            row = statement.removesuffix(",").rstrip()  # as MOA ends its rows
-            if (unweighted := _without_weight(row)) != row:
-                row, self.first_weight = unweighted, self.first_weight or number
-            yield number, self._sparse(number, row) if row.startswith("{") else self._dense(row)
+    def records(
+        self, lines: Iterator[str], first_line: int, more_lines: Iterator[str]
+    ) -> Iterator[Record]:
+        for number, statement in _iter_statements(lines, first_line):
+            row = statement.removesuffix(",").rstrip()  # MOA ends its rows with a comma
+            if (unweighted := _strip_weight(row)) != row:
+                row, self.first_weighted_line = unweighted, self.first_weighted_line or number
+            yield (
+                number,
+                self._parse_sparse(number, row) if row.startswith("{") else self._parse_dense(row),
+            )
 
-    def regular(self, chunk: str) -> str | None:
+    def as_plain_csv(self, chunk: str) -> str | None:
         return None if any(mark in chunk for mark in "'\"%{") else chunk.replace(",\n", "\n")
 
-    def value(self, cell: str) -> str | None:
-        return _value(cell)
+    def parse_cell(self, cell: str) -> str | None:
+        return _parse_cell(cell)
 
-    def _dense(self, row: str) -> list[str | None]:
+    def _parse_dense(self, row: str) -> list[str | None]:
         cells = _BETWEEN_COMMAS.findall(" " + row) if "'" in row or '"' in row else row.split(",")
-        if len(cells) != len(self._omitted) and len(words := _WORD.findall(row)) == len(
-            self._omitted
+        if len(cells) != len(self._defaults) and len(words := _WORD.findall(row)) == len(
+            self._defaults
         ):
             cells = words
-        return list(map(_value, cells))
+        return list(map(_parse_cell, cells))
 
-    def _sparse(self, number: int, row: str) -> list[str | None]:
+    def _parse_sparse(self, number: int, row: str) -> list[str | None]:
         if not row.endswith("}"):
             raise UserError(f"line {number}: the sparse row has no closing brace")
-        cells: list[str | None] = list(self._omitted)
-        words, given = iter(_WORD.findall(row[1:-1])), set()
+        cells: list[str | None] = list(self._defaults)
+        words, seen = iter(_WORD.findall(row[1:-1])), set()
         for index in words:
-            cell, at = next(words, None), int(index) if index.isdecimal() and len(index) < 9 else -1
-            if cell is None or not 0 <= at < len(cells) or at in given:
+            cell, position = (
+                next(words, None),
+                int(index) if index.isdecimal() and len(index) < 9 else -1,
+            )
+            if cell is None or not 0 <= position < len(cells) or position in seen:
                 raise UserError(f"line {number}: {index[:40]!r} is not a new index with a value")
-            cells[at] = _value(cell)
-            given.add(at)
+            cells[position] = _parse_cell(cell)
+            seen.add(position)
         return cells
 
 
-def _statements(lines: Iterable[str], first: int) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(lines, first):
+def _iter_statements(lines: Iterable[str], first_line: int) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(lines, first_line):
         if "%" in line and (before := _BEFORE_COMMENT.match(line)):
             line = before[0]
         if statement := line.strip(" \t\n\x1a"):
             yield number, statement
 
 
-def _column(number: int, statement: str) -> Column:
+def _parse_attribute(number: int, statement: str) -> Column:
     match = _ATTRIBUTE.fullmatch(statement)
     if not match:
         raise UserError(f"line {number}: expected @attribute or @data, not {statement[:40]!r}")
-    name, kind = _unquoted(match[1]), _without_weight(match[2])
+    name, kind = _unquote(match[1]), _strip_weight(match[2])
     if kind.startswith("{") and kind.endswith("}"):
         cells = _BETWEEN_COMMAS.findall(" " + kind[1:-1])
         cells = cells if len(cells) > 1 else _WORD.findall(kind[1:-1])
-        values = [_unquoted(cell) for cell in cells if cell.strip()]
+        values = [_unquote(cell) for cell in cells if cell.strip()]
         return Column.nominal(name, values)
     if kind.lower().startswith(("numeric", "real", "integer")):
         return Column(name, holds_numbers=True)
@@ -116,7 +124,7 @@ def _column(number: int, statement: str) -> Column:
     raise UserError(f"line {number}: the attribute type {kind[:40]!r} is not supported")
 
 
-def _without_weight(statement: str) -> str:
+def _strip_weight(statement: str) -> str:
     if statement.endswith("}"):
         before, _, weight = statement[:-1].rpartition("{")
         if before and parse_number(weight) is not None:
@@ -124,18 +132,18 @@ def _without_weight(statement: str) -> str:
     return statement
 
 
-def _value(cell: str) -> str | None:
-    """Only a bare question mark, or nothing at all, is a gap."""
-    return None if cell.strip(" \t") in ("?", "") else _unquoted(cell)
+def _parse_cell(cell: str) -> str | None:
+    """Return the cell's text, or None if it is missing: empty, or an unquoted question mark."""
+    return None if cell.strip(" \t") in ("?", "") else _unquote(cell)
 
 
-def _unquoted(cell: str) -> str:
+def _unquote(cell: str) -> str:
     cell = cell.strip(" \t")
     if cell[:1] not in ("'", '"') or not re.fullmatch(_QUOTED, cell):
         return cell
-    return _ESCAPE.sub(_unescaped, cell[1:-1])
+    return _ESCAPE.sub(_unescape, cell[1:-1])
 
 
-def _unescaped(escape: re.Match[str]) -> str:
+def _unescape(escape: re.Match[str]) -> str:
     code = escape[1]
     return chr(int(code, 8)) if code[0] in "01234567" else _ESCAPED.get(code, code)

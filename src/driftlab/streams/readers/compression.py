@@ -1,4 +1,4 @@
-"""Opening files whatever they are packed in."""
+"""Opening plain and compressed files alike."""
 
 import bz2
 import gzip
@@ -18,14 +18,14 @@ from driftlab._utils.errors import UserError
 SUFFIXES = (".xz", ".gz", ".bz2", ".zip")
 
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh": bz2.open}
-_DAMAGE = (EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+_DECOMPRESSION_ERRORS = (EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 
 @contextmanager
 def unpacked(path: Path | None, member: str | None = None) -> Iterator[IO[bytes]]:
-    """The content of a plain or compressed file, or of a zip's `member` or only file.
+    """Open a plain or compressed file. Of a zip archive, open `member` or else the only file.
 
-    Without a path it is standard input. It can be read more than once.
+    Without a path, read standard input. The result is always seekable.
     """
     try:
         with ExitStack() as stack:
@@ -37,12 +37,12 @@ def unpacked(path: Path | None, member: str | None = None) -> Iterator[IO[bytes]
             start = file.peek(8)
             if start.startswith(b"PK\x03\x04"):
                 archive = stack.enter_context(zipfile.ZipFile(file))
-                yield stack.enter_context(_open_member(archive, _choose(archive, member)))
+                yield stack.enter_context(_open_member(archive, _choose_member(archive, member)))
                 return
             opener = next((_OPENERS[magic] for magic in _OPENERS if start.startswith(magic)), None)
             yield stack.enter_context(opener(file)) if opener else file
-    except (OSError, *_DAMAGE) as error:
-        if getattr(error, "errno", None):  # from the system, where a decompressor's has no number
+    except (OSError, *_DECOMPRESSION_ERRORS) as error:
+        if getattr(error, "errno", None):  # an error from the OS; a decompressor's has no errno
             raise
         raise UserError(f"the archive is damaged or cut short ({error})") from error
 
@@ -54,7 +54,7 @@ def _open_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
         raise UserError(f"the archive cannot be unpacked ({error})") from error
 
 
-def _choose(archive: zipfile.ZipFile, member: str | None) -> str:
+def _choose_member(archive: zipfile.ZipFile, member: str | None) -> str:
     names = [name for name in archive.namelist() if not name.endswith("/")]
     names = [name for name in names if not name.startswith("__MACOSX/")]
     if member in names:

@@ -1,4 +1,4 @@
-"""What a sample of a table without declared types says about its columns."""
+"""Inferring the types of a table's columns from a sample of its rows."""
 
 import re
 from collections import Counter
@@ -13,18 +13,19 @@ LABEL_NAMES = frozenset({"class", "label", "target"})
 DATES = "holds dates or times"
 ROW_NUMBERS = "holds row numbers"
 
-# Gaps among measurements, though elsewhere they may be values.
-_GAP_WORDS = frozenset({"None", "none", "-", "--", "–", "—", ".", "na", "n.a.", "<NA>"})
-_MANY_NUMBERS = 10  # different ones: more than a scale or a few sizes would have
+# These mark missing values in a numeric column. In other columns they may be real values.
+_MISSING_WORDS = frozenset({"None", "none", "-", "--", "–", "—", ".", "na", "n.a.", "<NA>"})
+_MANY_NUMBERS = 10  # distinct numbers: more than a rating scale or a set of sizes would have
 
-# As pandas, R and readr name a saved index.
+# The names that pandas, R and readr give to a saved index.
 _INDEX_NAMES = re.compile(r"|Unnamed: \d+(\.\d+)?|X|\.\.\.1|index|__index_level_\d+__")
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")
 _DECIMAL_POINT = re.compile(r"[-+−]?\d*\.\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+")
 _BELOW_A_THOUSAND = re.compile(r"[-+−]?\d{1,3}")
-# A number as it is printed for people. It is refused by name, not taken for a word.
-_DRESSED_NUMBER = re.compile(r"[(\-+−$€£\s]*+\d[\d.,'\s]*+[%$€£)\-\s]*")
+# A formatted number, such as "$1,200" or "(5)". It does not count as a word, so its column stays
+# numeric and the error message can quote the cell.
+_FORMATTED_NUMBER = re.compile(r"[(\-+−$€£\s]*+\d[\d.,'\s]*+[%$€£)\-\s]*")
 _WITH_UNIT = re.compile(r"([$€£]?)\s*+[-+−]?[\d.,]++\s*+((?:[^\W\d_]|[%$€£°/]){0,8}[23²³]?)")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE_OR_TIME = re.compile(
@@ -35,7 +36,10 @@ _DATE_OR_TIME = re.compile(
 
 
 def uses_decimal_commas(cells: set[str], separator: str) -> bool:
-    """One answer for a whole table. "1,234" alone settles nothing, except between semicolons."""
+    """Decide for the whole table whether commas are decimal marks.
+
+    A cell like "1,234" is ambiguous, so it is enough only if the separator is a semicolon.
+    """
     with_commas = list(filter(_DECIMAL_COMMA.fullmatch, cells))
     points = [cell for cell in cells if _DECIMAL_POINT.fullmatch(cell)]
     if len(with_commas) <= len(points):
@@ -43,8 +47,12 @@ def uses_decimal_commas(cells: set[str], separator: str) -> bool:
     return separator == ";" or not all(map(_THOUSANDS.fullmatch, with_commas))
 
 
-def doubt_thousands(columns: list[Column], cells: set[str]) -> None:
-    """Beside 461, 2.093 may be two thousand, unless another cell shows what the mark means."""
+def flag_ambiguous_thousands(columns: list[Column], cells: set[str]) -> None:
+    """Add a remark to each column in which a decimal mark might separate thousands.
+
+    In a column that also has 461, the cell 2.093 may mean 2093. There is no remark if any cell of
+    the table shows that the mark is a decimal mark.
+    """
     marked = (c for c in cells if _DECIMAL_COMMA.fullmatch(c) or _DECIMAL_POINT.fullmatch(c))
     if not all(map(_THOUSANDS.fullmatch, marked)):
         return
@@ -63,93 +71,98 @@ def doubt_thousands(columns: list[Column], cells: set[str]) -> None:
 
 def guess_column(name: str, cells: Sequence[str], notation: Notation) -> Column:
     counts = Counter(cells)
-    for gap in notation.gaps_among_numbers:
-        del counts[gap]
+    for marker in notation.gaps_among_numbers:
+        del counts[marker]
     column = Column(name, notation=notation, sample=cells, undecided=not counts)
     words = [cell for cell in counts if notation.number(cell) is None]
     if not words:
         return column
     if 2 * sum(counts[w] for w in words if _DATE_OR_TIME.fullmatch(w)) > counts.total():
         return replace(column, kind="left out", remark=DATES)
-    if measured := _measurements(column, counts, words):
-        return measured
-    words = [word for word in words if not _DRESSED_NUMBER.fullmatch(word)]
+    if numeric := _try_numeric(column, counts, words):
+        return numeric
+    words = [word for word in words if not _FORMATTED_NUMBER.fullmatch(word)]
     # A few words among numbers are typos, and are reported when the column is read. Words that
     # recur beside a handful of numbers are values, as in "2, 4, more".
-    worded, numbers = sum(counts[word] for word in words), len(counts) - len(words)
-    recurring = worded > max(len(words), counts.total() / 10) and numbers <= 20
-    if not words or (2 * worded <= counts.total() and not recurring):
+    word_count, distinct_numbers = sum(counts[word] for word in words), len(counts) - len(words)
+    recurring = word_count > max(len(words), counts.total() / 10) and distinct_numbers <= 20
+    if not words or (2 * word_count <= counts.total() and not recurring):
         return column
     phrases = len(counts) == counts.total() > 2 and all(" " in cell for cell in counts)
     if phrases or len(counts) > max(20, counts.total() / 2):
         remark = f"has {len(counts):,} different texts in {counts.total():,} rows"
         return replace(column, kind="left out", remark=remark)
-    return replace(column, kind="nominal", remark=_doubt_of_nominal(words, numbers))
+    return replace(column, kind="nominal", remark=_nominal_remark(words, distinct_numbers))
 
 
 def as_numeric(column: Column) -> Column:
-    """A column that is known to hold numbers, so that a unit beside them is no word."""
-    unit = _commonest_unit(set(column.sample))[0]
-    gaps = _GAP_WORDS.intersection(column.sample)
-    notation = replace(column.notation, unit=unit, further_gaps=gaps)
+    """Make the column numeric, allowing for a unit and for words that mark missing values."""
+    unit = _most_common_unit(set(column.sample))[0]
+    markers = _MISSING_WORDS.intersection(column.sample)
+    notation = replace(column.notation, unit=unit, extra_missing=markers)
     return replace(column, kind="numeric", notation=notation, values={}, undecided=False)
 
 
 def mark_row_numbers(columns: list[Column], samples: Iterable[Sequence[str]]) -> None:
-    """They would tell a learner the time. A saved index is left out."""
+    """Leave out leading columns that are a saved index: they would tell a learner the time."""
     for column, cells in zip(columns, samples, strict=False):
-        may_be_a_feature = column.name in ("X", "index") and not _counts_rows(cells)
+        may_be_a_feature = column.name in ("X", "index") and not _is_row_counter(cells)
         if may_be_a_feature or not _INDEX_NAMES.fullmatch(column.name):
             return
         column.kind, column.remark = "left out", ROW_NUMBERS
 
 
-def _counts_rows(cells: Sequence[str]) -> bool:
+def _is_row_counter(cells: Sequence[str]) -> bool:
     numbers = list(map(parse_number, cells))
     return numbers[:1] in ([0], [1]) and all(
         a is not None and b == a + 1 for a, b in pairwise(numbers)
     )
 
 
-def _measurements(column: Column, counts: Counter[str], words: list[str]) -> Column | None:
-    """Numbers with one unit, or with a word for their gaps."""
-    unit, with_unit = _commonest_unit(counts)
+def _try_numeric(column: Column, counts: Counter[str], words: list[str]) -> Column | None:
+    """Return a numeric column if the words are numbers with one unit, or mark missing values."""
+    unit, with_unit = _most_common_unit(counts)
     others = set(words) - with_unit
     numbers = [cell for cell in counts if cell not in others]
     varied = len(numbers) >= _MANY_NUMBERS
     if any(unit) and varied and 2 * len(others) < len(with_unit):
         remark = f"is read as numbers in {''.join(unit)!r}; --nominal would keep its texts"
-    elif set(words) <= _GAP_WORDS and numbers and (varied or not all(map(_is_whole, numbers))):
+    elif (
+        set(words) <= _MISSING_WORDS and numbers and (varied or not all(map(_is_integer, numbers)))
+    ):
         remark = f"is read as numbers, with {words[0]!r} for a gap; --missing confirms that"
     else:
         return None
     return replace(as_numeric(column), remark=remark)
 
 
-def _is_whole(cell: str) -> bool:
+def _is_integer(cell: str) -> bool:
     return cell.lstrip("+-−").isdecimal()
 
 
-def _commonest_unit(distinct: Iterable[str]) -> tuple[tuple[str, str], set[str]]:
-    """With the cells that have it. It is no unit unless most of the numbers have it."""
-    found = {
+def _most_common_unit(distinct: Iterable[str]) -> tuple[tuple[str, str], set[str]]:
+    """Return the unit that most of the numbers have, if any, and the cells that have it."""
+    units = {
         cell: (match[1], match[2]) for cell in distinct if (match := _WITH_UNIT.fullmatch(cell))
     }
-    for unit, _ in Counter(found.values()).most_common(1):
-        cells = {cell for cell in found if found[cell] == unit}
-        if any(unit) and 2 * len(cells) > len(found):
+    for unit, _ in Counter(units.values()).most_common(1):
+        cells = {cell for cell in units if units[cell] == unit}
+        if any(unit) and 2 * len(cells) > len(units):
             return unit, cells
     return ("", ""), set()
 
 
-def _doubt_of_nominal(words: list[str], numbers: int) -> str:
-    measures = [word for word in words if _WITH_UNIT.fullmatch(word)]
-    if len(measures) >= _MANY_NUMBERS:
+def _nominal_remark(words: list[str], distinct_numbers: int) -> str:
+    """Return a remark if a nominal column might really be numeric, and otherwise ""."""
+    with_unit = [word for word in words if _WITH_UNIT.fullmatch(word)]
+    if len(with_unit) >= _MANY_NUMBERS:
         return (
-            f"is taken as nominal, though {measures[0]!r} looks like a measurement; --nominal "
+            f"is taken as nominal, though {with_unit[0]!r} looks like a measurement; --nominal "
             "confirms that, and --numeric needs one unit throughout"
         )
-    if numbers >= max(_MANY_NUMBERS, len(words)) or (numbers and set(words) <= _GAP_WORDS):
+    if distinct_numbers >= max(_MANY_NUMBERS, len(words)) or (
+        distinct_numbers and set(words) <= _MISSING_WORDS
+    ):
         return (
             f"is taken as nominal, since it has {words[0]!r} among its numbers; --nominal "
             "confirms that, and --missing would make the word a gap"

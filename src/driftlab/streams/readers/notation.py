@@ -1,4 +1,4 @@
-"""How a table writes its numbers and its gaps."""
+"""How a table writes numbers and missing values."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +8,12 @@ MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", 
 
 @dataclass(frozen=True)
 class Notation:
-    missing: tuple[str, ...] = ()  # as the user gave them
+    missing: tuple[str, ...] = ()  # the user's markers for missing values
     decimal_comma: bool = False
-    # Among numbers only.
-    further_gaps: frozenset[str] = frozenset()
-    unit: tuple[str, str] = ("", "")  # before and after
-    # Whether a value is exactly what its cell holds, because the format marks a gap otherwise.
+    # These two apply only to numeric columns.
+    extra_missing: frozenset[str] = frozenset()
+    unit: tuple[str, str] = ("", "")  # prefix and suffix
+    # True if the format has its own mark for missing values, so that a text like "NA" is a value.
     exact: bool = False
 
     @cached_property
@@ -23,11 +23,14 @@ class Notation:
 
     @cached_property
     def gaps_among_numbers(self) -> frozenset[str]:
-        return MISSING | self.further_gaps | set(self.missing)
+        return MISSING | self.extra_missing | set(self.missing)
 
     @cached_property
     def gaps_among_words(self) -> frozenset[str]:
-        """The user's words replace the usual ones, so that NA can be a value."""
+        """The markers for missing values in a nominal column.
+
+        If the user names any words, they replace the default markers, so that NA can be a value.
+        """
         if self.exact:
             return frozenset(self.missing)
         only_numbers = len(self.missing_numbers) == len(self.missing)
@@ -39,7 +42,7 @@ class Notation:
 
 
 def parse_number(cell: str, decimal_comma: bool = False) -> float | None:
-    # Beside decimal commas a point may separate thousands. Python would read 1_2 as 12.
+    # With decimal commas, a point may separate thousands. And `float` would read 1_2 as 12.
     if "_" in cell or (decimal_comma and "." in cell):
         return None
     try:

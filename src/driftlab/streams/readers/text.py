@@ -1,4 +1,4 @@
-"""A file as text, by the line or by the chunk."""
+"""Reading a text file by lines or by chunks."""
 
 import io
 from collections.abc import Iterator
@@ -9,9 +9,9 @@ import numpy as np
 
 from driftlab._utils.errors import UserError
 
-LONGEST_LINE = 10_000_000  # characters
+MAX_LINE_LENGTH = 10_000_000  # characters
 
-# What a file's layout is judged by.
+# The size of the sample from which a file's layout is inferred.
 SAMPLE_LINES = 1000
 _SAMPLE_CHARACTERS = 5_000_000
 
@@ -20,7 +20,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 
 class Text:
     def __init__(self, content: IO[bytes], encoding: str | None) -> None:
-        self.encoding = (encoding or _encoding(content)).lower()
+        self.encoding = (encoding or _detect_encoding(content)).lower()
         self._file = io.TextIOWrapper(content, self.encoding)
         self.lines_read = 0
 
@@ -31,21 +31,22 @@ class Text:
             self._file.seek(0)
 
     def lines(self) -> Iterator[str]:
-        """From where the last reading stopped."""
-        while line := self._rest_of_line():
+        """Yield lines from the current position."""
+        while line := self._read_line():
             self.lines_read += 1
             yield line
 
     def chunk(self, characters: int) -> str:
-        """Whole lines, of at least that size unless the file ends."""
+        """Read whole lines with at least this many characters in all, or the rest of the file."""
         start = self._file.read(characters)
         # Several times as fast as `start.count`.
         self.lines_read += int(np.count_nonzero(np.frombuffer(start.encode(), np.uint8) == 10))
-        end = self._rest_of_line()
+        end = self._read_line()
         self.lines_read += bool(end or start[-1:].strip("\n"))
         return start + end
 
     def opening(self) -> list[str]:
+        """Rewind, and return the first lines as a sample."""
         self.rewind()
         lines, size = [], 0
         for line in self.lines():
@@ -57,18 +58,18 @@ class Text:
                 break
         return lines
 
-    def _rest_of_line(self) -> str:
-        line = self._file.readline(LONGEST_LINE + 1)
-        if len(line) > LONGEST_LINE:
+    def _read_line(self) -> str:
+        line = self._file.readline(MAX_LINE_LENGTH + 1)
+        if len(line) > MAX_LINE_LENGTH:
             raise UserError(
                 f"line {self.lines_read + 1} is longer than the limit of "
-                f"{LONGEST_LINE:,} characters"
+                f"{MAX_LINE_LENGTH:,} characters"
             )
         return line
 
 
-def _encoding(content: IO[bytes]) -> str:
-    """Only lines that are not plain ASCII say anything, and the first may come late."""
+def _detect_encoding(content: IO[bytes]) -> str:
+    """Detect the encoding from the first block that is not ASCII, wherever that block is."""
     blocks = iter(lambda: content.read(1 << 16), b"")
     sample = next((block for block in blocks if not block.isascii()), b"")
     sample += content.readline(1 << 16)

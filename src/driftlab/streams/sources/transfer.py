@@ -1,4 +1,4 @@
-"""Getting one file over HTTP or from the package index. The caller checks what arrives."""
+"""Downloading one file over HTTP or from the package index. The caller verifies the content."""
 
 import logging
 import subprocess
@@ -17,10 +17,10 @@ from driftlab._utils.errors import UserError
 from driftlab.streams.sources.catalogue import Wheel
 
 ATTEMPTS = 3
-TIMEOUT_SECONDS = 20.0  # for a connection, and for each silence within it
+TIMEOUT_SECONDS = 20.0  # for connecting, and for each read
 PAUSE_SECONDS = 1.0  # doubles with each attempt
-LONGEST_PAUSE_SECONDS = 120.0  # that a server may ask for
-PROBE_SECONDS = 5.0  # for a connection, when only asking whether a server is there
+MAX_PAUSE_SECONDS = 120.0  # the longest Retry-After that is honoured
+PROBE_SECONDS = 5.0  # for connecting, when only checking that a server is reachable
 PIP_SECONDS = 900.0
 
 _TRANSIENT_STATUSES = {408, 429, 500, 502, 503, 504}
@@ -36,11 +36,11 @@ def download(url: str, folder: Path) -> Path:
             break
         except requests.RequestException as error:
             status = None if error.response is None else error.response.status_code
-            reason = f"HTTP status {status}" if status else _describe(error)
+            reason = f"HTTP status {status}" if status else _describe_error(error)
             if attempt == ATTEMPTS or (status and status not in _TRANSIENT_STATUSES):
                 raise UserError(reason) from error
-            pause = max(_asked_pause(error.response), PAUSE_SECONDS * 2 ** (attempt - 1))
-            if pause > LONGEST_PAUSE_SECONDS:
+            pause = max(_retry_after(error.response), PAUSE_SECONDS * 2 ** (attempt - 1))
+            if pause > MAX_PAUSE_SECONDS:
                 raise UserError(f"{reason}, and asks for a wait of {pause:,.0f} s") from error
             log.info("%s: %s; trying again in %.0f s", url, reason, pause)
             time.sleep(pause)
@@ -48,10 +48,10 @@ def download(url: str, folder: Path) -> Path:
 
 
 def answers(url: str) -> bool:
-    """Whether a download would start now, or after a wait that the server names."""
+    """Whether a download could start now, or after an acceptable Retry-After wait."""
     try:
         with requests.get(url, stream=True, timeout=(PROBE_SECONDS, TIMEOUT_SECONDS)) as response:
-            return response.ok or 0 < _asked_pause(response) <= LONGEST_PAUSE_SECONDS
+            return response.ok or 0 < _retry_after(response) <= MAX_PAUSE_SECONDS
     except requests.RequestException:
         return False
 
@@ -71,38 +71,43 @@ def download_wheel(wheel: Wheel, folder: Path) -> Path:
         *("--retries", str(ATTEMPTS - 1), wheel.requirement),
     ]
     try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=PIP_SECONDS)
+        process = subprocess.run(command, capture_output=True, text=True, timeout=PIP_SECONDS)
     except subprocess.TimeoutExpired as error:
         raise UserError(f"pip did not finish in {PIP_SECONDS:.0f} s") from error
-    if done.returncode:
-        raise UserError((done.stderr.strip() or "pip failed").splitlines()[-1])
+    if process.returncode:
+        raise UserError((process.stderr.strip() or "pip failed").splitlines()[-1])
     return next(folder.glob("*.whl"))
 
 
 def _download_once(url: str, target: Path) -> None:
     with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
         response.raise_for_status()
-        # The stated length of an encoded answer is not that of what we count.
-        stated = response.headers.get("Content-Length", "")
-        known = stated.isdecimal() and "Content-Encoding" not in response.headers
+        # With a Content-Encoding, Content-Length is not the number of bytes that are written.
+        content_length = response.headers.get("Content-Length", "")
+        length_known = content_length.isdecimal() and "Content-Encoding" not in response.headers
         name = url.rsplit("/", 1)[-1]
         with (
             target.open("wb") as file,
-            tqdm(desc=name, total=int(stated) if known else None, unit="B", unit_scale=True) as bar,
+            tqdm(
+                desc=name,
+                total=int(content_length) if length_known else None,
+                unit="B",
+                unit_scale=True,
+            ) as bar,
         ):
-            for piece in response.iter_content(1 << 16):
-                bar.update(file.write(piece))
+            for chunk in response.iter_content(1 << 16):
+                bar.update(file.write(chunk))
 
 
-def _asked_pause(response: requests.Response | None) -> float:
-    """Retry-After, which may be seconds or a date."""
+def _retry_after(response: requests.Response | None) -> float:
+    """The Retry-After header in seconds, or 0. The header may hold seconds or a date."""
     if response is not None:
         with suppress(InvalidHeader):
             return Retry().get_retry_after(response.raw) or 0
     return 0
 
 
-def _describe(error: requests.RequestException) -> str:
+def _describe_error(error: requests.RequestException) -> str:
     if isinstance(error, requests.Timeout) or "timed out" in str(error):
         return f"no answer in {TIMEOUT_SECONDS:g} s"
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
