@@ -1,4 +1,4 @@
-"""Keeping text as text in formats that would otherwise interpret it."""
+"""Escaping text for LaTeX, Markdown, Matplotlib and spreadsheets."""
 
 import re
 
@@ -9,7 +9,7 @@ _LATEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "[": "{[}",  # after a row's end, it would open an optional argument
+    "[": "{[}",  # at the start of a row, a bare [ would open an optional argument
     "*": "{*}",
     "±": r"$\pm$",
     "−": "$-$",

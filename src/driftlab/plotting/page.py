@@ -1,4 +1,4 @@
-"""Markdown as one HTML file that needs no other, and no network."""
+"""Rendering Markdown as one self-contained HTML file."""
 
 import base64
 import html
@@ -28,7 +28,7 @@ pre { overflow-x: auto; background: #f2f2f2; padding: 0.6rem; font-size: 0.8rem 
 
 
 def html_page(title: str, markdown: str, folder: Path) -> str:
-    """Images are read from `folder` and embedded. HTML in the Markdown stays text."""
+    """Images are read from `folder` and embedded. HTML in the Markdown is escaped."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     tokens = parser.parse(markdown)
     image: Any

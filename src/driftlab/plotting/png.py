@@ -1,4 +1,4 @@
-"""PNG files with a palette. For a plot they look the same, and are a third of the size."""
+"""PNG files with a colour palette. A plot looks the same as in RGB, at a third of the size."""
 
 import io
 from typing import IO
@@ -8,9 +8,9 @@ from PIL import Image
 
 
 def figure_png(figure: Figure, dpi: int) -> bytes:
-    drawn = io.BytesIO()
-    figure.savefig(drawn, format="png", dpi=dpi, pil_kwargs={"compress_level": 0})
-    return compact_png(drawn)
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=dpi, pil_kwargs={"compress_level": 0})
+    return compact_png(buffer)
 
 
 def compact_png(png: IO[bytes], width: int | None = None) -> bytes:
@@ -18,8 +18,8 @@ def compact_png(png: IO[bytes], width: int | None = None) -> bytes:
         image, dpi = original.convert("RGB"), original.info.get("dpi")
     if width:
         image.thumbnail((width, image.height), Image.Resampling.BOX)
-    packed = io.BytesIO()
+    buffer = io.BytesIO()
     image.quantize(method=Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(
-        packed, "png", dpi=dpi
+        buffer, "png", dpi=dpi
     )
-    return packed.getvalue()
+    return buffer.getvalue()

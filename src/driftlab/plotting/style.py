@@ -23,7 +23,7 @@ VERMILION, PINK, WINE, INDIGO = "#D55E00", "#CC79A7", "#882255", "#332288"
 OLIVE, TEAL, BLACK, GREY = "#999933", "#44AA99", "#000000", "#888888"
 
 # A method keeps its colour and dashes everywhere. Lines that often coincide differ in dashes.
-_METHODS = {
+_METHOD_STYLES = {
     "syncstream-pca": (BLUE, "-"),
     "syncstream-stat": (SKY, "--"),
     "iblstreams": (GREEN, "-"),
@@ -45,19 +45,20 @@ _METHODS = {
     "plain": (GREY, "-."),
     "ensemble": ("#DDAA33", "--"),
 }
-COMMAND_METHODS = {"syncstream": "syncstream-adaptive"}  # what a bare learner's name amounts to
+# The method that a learner's name alone means.
+COMMAND_METHODS = {"syncstream": "syncstream-adaptive"}
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PINK, SKY, WINE, OLIVE, TEAL, INDIGO)
 PRESET_METHODS = {
     "authors": "syncstream-pca",
     "released": "syncstream-released",
     "printed": "syncstream-printed-pca",
 }
-PRESET_COLOURS = {preset: _METHODS[method][0] for preset, method in PRESET_METHODS.items()}
+PRESET_COLOURS = {preset: _METHOD_STYLES[method][0] for preset, method in PRESET_METHODS.items()}
 PRESET_MARKERS = {"authors": "o", "released": "s", "printed": "^"}
 _DASHES = {"-": "", "--": (3.7, 1.6), "-.": (6.4, 1.6, 1, 1.6), ":": (1, 1.65)}
-_SPARE_COLOURS = ("#AA7744", "#661100", "#6699CC", "#555555")
+_FALLBACK_COLOURS = ("#AA7744", "#661100", "#6699CC", "#555555")
 
-_SETTINGS: dict[Any, Any] = {
+_RC_PARAMS: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8,
     "axes.titlelocation": "left",
@@ -83,24 +84,26 @@ _SETTINGS: dict[Any, Any] = {
 
 def new_figure(height: float, width: float = PAGE_WIDTH) -> Figure:
     mpl.rcdefaults()
-    mpl.rcParams.update(_SETTINGS)
+    mpl.rcParams.update(_RC_PARAMS)
     return Figure(figsize=(width, height), layout="constrained")
 
 
 @contextmanager
 def pyplot_figures() -> Iterator[Callable[[float], Figure]]:
-    """Like `new_figure`, for figures that a notebook shows. The user's settings come back after."""
+    """Like `new_figure`, for figures shown in a notebook. Restores the user's settings on exit."""
     import matplotlib.pyplot as plt
 
-    plt.get_backend()  # choosing one changes settings that must outlast this
-    with mpl.rc_context(_SETTINGS):
+    # Choosing a backend changes settings, which `rc_context` must not undo.
+    plt.get_backend()
+    with mpl.rc_context(_RC_PARAMS):
         yield lambda height: plt.figure(figsize=(PAGE_WIDTH, height), layout="constrained")
 
 
 def save_figure(figure: Figure, paths: Iterable[Path]) -> None:
     for path in paths:
         with atomic.replacing(path) as draft, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph")  # in a name that the font cannot show
+            # A name may have characters that the font lacks.
+            warnings.filterwarnings("ignore", "Glyph")
             if path.suffix == ".png":
                 draft.write_bytes(figure_png(figure, dpi=300))
             else:
@@ -108,17 +111,17 @@ def save_figure(figure: Figure, paths: Iterable[Path]) -> None:
 
 
 def has_colour(method: str) -> bool:
-    return method in _METHODS
+    return method in _METHOD_STYLES
 
 
 def line_style(method: str) -> dict[str, Any]:
-    spare = _SPARE_COLOURS[zlib.crc32(method.encode()) % len(_SPARE_COLOURS)]
-    colour, dashes = _METHODS.get(method, (spare, "-"))
+    fallback = _FALLBACK_COLOURS[zlib.crc32(method.encode()) % len(_FALLBACK_COLOURS)]
+    colour, dashes = _METHOD_STYLES.get(method, (fallback, "-"))
     return {"color": colour, "linestyle": dashes}
 
 
 def seaborn_style(methods: Iterable[str]) -> dict[str, Any]:
-    """For a plot whose `hue` and `style` are the method."""
+    """Seaborn's `palette` and `dashes`, for a plot whose `hue` and `style` are the method."""
     styles = {method: line_style(method) for method in methods}
     return {
         "palette": {method: style["color"] for method, style in styles.items()},

@@ -1,4 +1,4 @@
-"""One table as CSV for programs, and as Markdown and LaTeX for readers."""
+"""Writing a table as CSV for programs, and as Markdown and LaTeX for people."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,60 +18,60 @@ class Bold(str):
 
 @dataclass(frozen=True)
 class Table:
-    """The CSV has all of `frame`. Readers get `columns`, in sections, and the caption."""
+    """The CSV has all of `frame`. Markdown and LaTeX have `columns`, in sections, and a caption."""
 
     frame: pd.DataFrame
-    columns: Mapping[str, tuple[str, str]]  # name -> heading, format of a number ("" for text)
+    columns: Mapping[str, tuple[str, str]]  # name -> (heading, number format or "" for text)
     caption: str
     section_by: tuple[str, ...] = ()
-    last_rows: int = 0  # that sum up the others, and stand below a rule
-    stored: pd.DataFrame | None = None  # for the CSV, where `frame` is laid out for readers
+    last_rows: int = 0  # how many final rows are summaries, set below a rule
+    stored: pd.DataFrame | None = None  # written to the CSV in place of `frame`, if given
 
     def csv(self) -> str:
-        def cell(value: object) -> object:
+        def format_cell(value: object) -> object:
             if isinstance(value, float):
                 return "" if pd.isna(value) else f"{value:.10g}"
             return for_spreadsheet(value) if isinstance(value, str) else value
 
         frame = self.frame if self.stored is None else self.stored
-        header = [cell(name) for name in frame.columns]
-        return frame.map(cell).to_csv(index=False, header=header, lineterminator="\n")
+        header = [format_cell(name) for name in frame.columns]
+        return frame.map(format_cell).to_csv(index=False, header=header, lineterminator="\n")
 
     def markdown(self) -> str:
-        def line(cells: list[str]) -> str:
+        def format_row(cells: list[str]) -> str:
             return "| " + " | ".join(cells + [""] * (len(self.columns) - len(cells))) + " |"
 
-        lines = [for_markdown(self.caption), "", line(self._headings(for_markdown))]
-        lines.append(line(["---:" if number else ":---" for _, number in self.columns.values()]))
+        lines = [for_markdown(self.caption), "", format_row(self._headings(for_markdown))]
+        lines.append(format_row(["---:" if spec else ":---" for _, spec in self.columns.values()]))
         for title, rows in self._sections(for_markdown, "**{}**"):
-            lines += [line([f"**{title}**"])] if title else []
-            lines += map(line, rows)
+            lines += [format_row([f"**{title}**"])] if title else []
+            lines += map(format_row, rows)
         return "\n".join(lines) + "\n"
 
     def latex(self) -> str:
-        def line(cells: list[str]) -> str:
+        def format_row(cells: list[str]) -> str:
             return " & ".join(cells) + r" \\"
 
-        def stacked(heading: str) -> str:
+        def stack_heading(heading: str) -> str:
             return r"\shortstack{" + heading.replace(", ", r" \\ ") + "}"
 
-        alignment = "".join("r" if number else "l" for _, number in self.columns.values())
+        alignment = "".join("r" if spec else "l" for _, spec in self.columns.values())
         lines = [r"% Needs \usepackage{booktabs}.", "% " + for_latex(self.caption)]
         lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
-        lines.append(line(list(map(stacked, self._headings(for_latex)))))
+        lines.append(format_row(list(map(stack_heading, self._headings(for_latex)))))
         for title, rows in self._sections(for_latex, r"\textbf{{{}}}"):
             lines.append(r"\midrule")
             if title:
                 lines.append(
-                    line([rf"\multicolumn{{{len(alignment)}}}{{l}}{{\textbf{{{title}}}}}"])
+                    format_row([rf"\multicolumn{{{len(alignment)}}}{{l}}{{\textbf{{{title}}}}}"])
                 )
-            lines += map(line, rows)
+            lines += map(format_row, rows)
         if self.last_rows:
             lines.insert(-self.last_rows, r"\midrule")
         return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"]) + "\n"
 
     def save(self, paths: Iterable[Path]) -> None:
-        """The paths are those of the CSV, the Markdown and the LaTeX."""
+        """`paths` are the CSV, Markdown and LaTeX files, in that order."""
         for path, text in zip(paths, (self.csv(), self.markdown(), self.latex()), strict=True):
             atomic.write_text(path, text)
 
@@ -87,23 +87,23 @@ class Table:
     def _sections(
         self, escape: Callable[[str], str], bold: str
     ) -> Iterator[tuple[str, list[list[str]]]]:
-        def cell(value: object, number: str) -> str:
+        def format_cell(value: object, spec: str) -> str:
             if isinstance(value, str):
                 return bold.format(escape(value)) if isinstance(value, Bold) else escape(value)
-            return "" if pd.isna(value) else escape(format(value, number).replace("-", "−"))
+            return "" if pd.isna(value) else escape(format(value, spec).replace("-", "−"))
 
         keys = list(self.section_by)
-        for names, part in self.frame.groupby(keys, sort=False) if keys else [((), self.frame)]:
+        for names, group in self.frame.groupby(keys, sort=False) if keys else [((), self.frame)]:
             rows = [
-                [cell(row[name], number) for name, (_, number) in self.columns.items()]
-                for row in part.to_dict("records")
+                [format_cell(row[name], spec) for name, (_, spec) in self.columns.items()]
+                for row in group.to_dict("records")
             ]
             yield escape(": ".join(map(str, names))), rows
 
 
 @dataclass(frozen=True)
 class Views:
-    """One CSV, which readers get as several tables of another shape."""
+    """One frame that is saved as CSV, with several tables that show it in Markdown and LaTeX."""
 
     frame: pd.DataFrame
     tables: Sequence[Table]
