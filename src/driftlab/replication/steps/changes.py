@@ -1,20 +1,20 @@
-"""What `verify` finds."""
+"""The differences that `verify` finds between a snapshot and new results."""
 
 from dataclasses import dataclass, field
 
-_MOST_LISTED = 20  # faults of one kind
+_MAX_LISTED_FAULTS = 20  # for each subject
 
 
 @dataclass
 class Changes:
     faults: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # a reader should know, but nothing is wrong
+    notes: list[str] = field(default_factory=list)  # worth reporting, but not failures
 
     def __add__(self, other: "Changes") -> "Changes":
         return Changes(self.faults + other.faults, self.notes + other.notes)
 
-    def of(self, subject: str) -> "Changes":
-        """With the subject before each line, and a long list cut short."""
-        rest = len(self.faults) - _MOST_LISTED
-        faults = self.faults[:_MOST_LISTED] + [f"and {rest:,} more"] * (rest > 0)
+    def with_prefix(self, subject: str) -> "Changes":
+        """Return a copy with `subject` before each line. A long list of faults is cut short."""
+        rest = len(self.faults) - _MAX_LISTED_FAULTS
+        faults = self.faults[:_MAX_LISTED_FAULTS] + [f"and {rest:,} more"] * (rest > 0)
         return Changes(*([f"{subject}: {line}" for line in part] for part in (faults, self.notes)))

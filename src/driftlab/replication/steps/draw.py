@@ -15,8 +15,8 @@ def main(notebook: Path, target: Text, results: Location, parameters: Json = Non
     """Execute a notebook with papermill. It writes the target's figure and table into RESULTS."""
     layout = Layout(results)
     executed = layout.notebook(target)
-    # Relative, so that the executed notebook names no machine, and moves with the results.
-    place = {"folder": "..", "target": target}
-    execute(notebook, executed, place | (parameters or {}), {OFFICIAL_RUN: target})
-    NotebookText.of(executed).save(layout.findings(target))
+    # The folder is relative, so the executed notebook holds no local path and can be moved.
+    location = {"folder": "..", "target": target}
+    execute(notebook, executed, location | (parameters or {}), {OFFICIAL_RUN: target})
+    NotebookText.from_notebook(executed).save(layout.findings(target))
     log.info("executed %s", executed)

@@ -1,6 +1,6 @@
-"""What a notebook said when the workflow ran it.
+"""The text of a notebook, saved when the workflow executes it.
 
-A reviewer may edit and rerun the executed notebook, so the report reads this copy of its words.
+A reviewer may edit and rerun the executed notebook, so the report reads this copy.
 """
 
 import json
@@ -11,7 +11,8 @@ from typing import Self
 
 from driftlab._utils import atomic
 
-# The workflow sets this variable to the target's name. A parameter would stay in the notebook.
+# The workflow sets this environment variable to the target's name. A notebook parameter would not
+# do, since it is saved in the notebook and would apply to a reviewer's rerun too.
 OFFICIAL_RUN = "DRIFTLAB_DRAWING"
 HEADING = "## What we found"
 
@@ -24,17 +25,19 @@ class NotebookText:
     notebook_sha256: str
 
     @classmethod
-    def of(cls, notebook: Path) -> Self:
+    def from_notebook(cls, notebook: Path) -> Self:
         cells = json.loads(notebook.read_bytes())["cells"]
         sources = ["".join(cell["source"]) for cell in cells]
         title, _, opening = sources[0].removeprefix("# ").partition("\n")
         start = next(
-            (at for at, text in enumerate(sources) if text.startswith(HEADING)), len(cells)
+            (index for index, text in enumerate(sources) if text.startswith(HEADING)), len(cells)
         )
-        said = [text.removeprefix(HEADING) for text in sources[start : start + 1]]
-        shown = (out.get("data", {}) for cell in cells[start:] for out in cell.get("outputs", ()))
-        said += ["".join(data["text/markdown"]) for data in shown if "text/markdown" in data]
-        return cls(title, opening.strip(), "\n\n".join(said).strip(), _digest(notebook))
+        paragraphs = [text.removeprefix(HEADING) for text in sources[start : start + 1]]
+        outputs = (out.get("data", {}) for cell in cells[start:] for out in cell.get("outputs", ()))
+        paragraphs += [
+            "".join(data["text/markdown"]) for data in outputs if "text/markdown" in data
+        ]
+        return cls(title, opening.strip(), "\n\n".join(paragraphs).strip(), _hash_file(notebook))
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -43,9 +46,9 @@ class NotebookText:
     def save(self, path: Path) -> None:
         atomic.write_text(path, json.dumps(asdict(self), indent=1) + "\n")
 
-    def came_from(self, notebook: Path) -> bool:
-        return _digest(notebook) == self.notebook_sha256
+    def matches_notebook(self, notebook: Path) -> bool:
+        return _hash_file(notebook) == self.notebook_sha256
 
 
-def _digest(notebook: Path) -> str:
+def _hash_file(notebook: Path) -> str:
     return sha256(notebook.read_bytes()).hexdigest()

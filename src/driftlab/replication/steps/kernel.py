@@ -16,26 +16,26 @@ from driftlab._utils import atomic
 from driftlab._utils.errors import UserError
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-_LONGEST_SOCKET_FOLDER = 70  # bytes; a socket's whole path may have 103
+_MAX_SOCKET_FOLDER_LENGTH = 70  # bytes; a socket's whole path may have 103
 
 
 def execute(
     source: Path, output: Path, parameters: dict[str, Any], variables: Mapping[str, str] = {}
 ) -> None:
-    """Write the executed notebook, also when a cell fails: the error is then in it.
+    """Execute `source` and write it to `output`. If a cell fails, the output shows the error.
 
-    It runs in the folder of `output`, as it will for whoever opens it there. The environment
-    `variables` are for this once.
+    The kernel runs in the folder of `output`, as it will for someone who opens the notebook there.
+    The environment `variables` are set for this execution only.
     """
     notebook = jupytext.read(source)
     notebook.metadata = {"kernelspec": _KERNEL}
     output.parent.mkdir(parents=True, exist_ok=True)
-    short = None if len(os.fsencode(gettempdir())) <= _LONGEST_SOCKET_FOLDER else "/tmp"
-    with TemporaryDirectory(prefix="driftlab-", dir=short) as scratch:
+    temp_root = None if len(os.fsencode(gettempdir())) <= _MAX_SOCKET_FOLDER_LENGTH else "/tmp"
+    with TemporaryDirectory(prefix="driftlab-", dir=temp_root) as scratch:
         executed = Path(scratch, "executed.ipynb")
 
         class PrivateKernel(AsyncKernelManager):
-            """Always this Python, over socket files, which cannot clash as ports can."""
+            """Runs this Python, and connects over socket files, since ports can clash."""
 
             def __init__(self, **options: Any) -> None:
                 only_native = KernelSpecManager(kernel_dirs=[])
@@ -43,11 +43,11 @@ def execute(
                 super().__init__(kernel_spec_manager=only_native, **sockets, **options)
 
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-                place = {"cwd": str(output.parent), "env": {**os.environ, **variables}}
-                await super().start_kernel(**options | place)
+                launch_options = {"cwd": str(output.parent), "env": {**os.environ, **variables}}
+                await super().start_kernel(**options | launch_options)
 
             async def _async_interrupt_kernel(self) -> None:
-                """A shutdown starts with this, which an idle kernel may log as an error."""
+                """Skip the interrupt before a shutdown: an idle kernel may log it as an error."""
 
         try:
             papermill.execute_notebook(
@@ -56,17 +56,17 @@ def execute(
                 parameters,
                 progress_bar=False,
                 kernel_manager_class=PrivateKernel,
-                # It has nothing left to do, and its own teardown can print a traceback.
+                # The kernel is idle by then, and a graceful shutdown can print a traceback.
                 shutdown_kernel="immediate",
             )
         except papermill.PapermillExecutionError as error:
             raise UserError(f"{error.ename}: {error.evalue} (see {output})") from error
         finally:
             if executed.is_file():
-                _keep(executed, output)
+                _save_notebook(executed, output)
 
 
-def _keep(executed: Path, output: Path) -> None:
+def _save_notebook(executed: Path, output: Path) -> None:
     notebook = nbformat.read(executed, as_version=4)
     notebook.metadata.pop("papermill", None)  # it names temporary files
     atomic.write_text(output, nbformat.writes(notebook) + "\n")

@@ -1,4 +1,4 @@
-"""The note in a stream's folder of what it was made from."""
+"""The note in a prepared stream's folder that records what the stream was made from."""
 
 import json
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from driftlab.replication.experiments.layout import ORIGIN_NOTE
 
 @contextmanager
 def preparing(folder: Path, **origin: Any) -> Iterator[Path]:
+    """Yield a draft folder. On success, add the origin note and move the draft to `folder`."""
     with atomic.replacing(folder) as draft:
         yield draft
         (draft / ORIGIN_NOTE).write_text(json.dumps(origin))

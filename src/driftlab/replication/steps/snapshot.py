@@ -15,7 +15,7 @@ from driftlab.replication.steps.digests import load_digests
 from driftlab.replication.steps.findings import NotebookText
 from driftlab.replication.steps.trial_fits import save_trial_fits
 
-LARGEST_SNAPSHOT = 20_000_000  # bytes
+MAX_SNAPSHOT_BYTES = 20_000_000
 
 log = logging.getLogger(__name__)
 
@@ -31,17 +31,17 @@ def main(targets: list[str], results: Location, snapshot: Location) -> None:
         paths += filter(Path.exists, (*layout.figures(target), *tables, layout.hashes(target)))
     files = {path: path.read_bytes() for path in paths}
     for target in targets:
-        files[layout.notebook(target)] = _notebook(layout, target, Layout(snapshot))
-    if REVISITED not in targets:  # it is outside `all`, and what the snapshot has of it stays
+        files[layout.notebook(target)] = _relocate_notebook(layout, target, Layout(snapshot))
+    if REVISITED not in targets:  # this target is not in `all`, so keep its files in the snapshot
         kept = snapshot.glob(f"*/{REVISITED}.*")
         files |= {results / path.relative_to(snapshot): path.read_bytes() for path in kept}
 
     size = sum(map(len, files.values()))
-    if size > LARGEST_SNAPSHOT:
-        raise UserError(f"the snapshot would have {size:,} bytes, over {LARGEST_SNAPSHOT:,}")
+    if size > MAX_SNAPSHOT_BYTES:
+        raise UserError(f"the snapshot would have {size:,} bytes, over {MAX_SNAPSHOT_BYTES:,}")
     with atomic.replacing(snapshot) as draft:
         for path, content in files.items():
-            if path.suffix not in (".png", ".pdf") and _names_this_machine(content):
+            if path.suffix not in (".png", ".pdf") and _contains_local_path(content):
                 raise UserError(f"{path} names a folder of this machine")
             copy = draft / path.relative_to(results)
             copy.parent.mkdir(parents=True, exist_ok=True)
@@ -52,10 +52,13 @@ def main(targets: list[str], results: Location, snapshot: Location) -> None:
     log.info("%s now has %d files, of %.1f MB", snapshot, len(files), size / 1e6)
 
 
-def _notebook(layout: Layout, target: str, snapshot: Layout) -> bytes:
-    """The snapshot has no runs, so a notebook that is rerun there must read those of `layout`."""
+def _relocate_notebook(layout: Layout, target: str, snapshot: Layout) -> bytes:
+    """Return the executed notebook, changed to read its runs from `layout`.
+
+    The snapshot has no runs, so a notebook that is rerun there needs those of the results folder.
+    """
     path = layout.notebook(target)
-    if not NotebookText.load(layout.findings(target)).came_from(path):
+    if not NotebookText.load(layout.findings(target)).matches_notebook(path):
         raise UserError(f"{path} has changed since the workflow ran it; move it away to redo it")
     notebook = nbformat.read(path, as_version=4)
     folder = os.path.relpath(layout.root, snapshot.notebook(target).parent)
@@ -65,7 +68,7 @@ def _notebook(layout: Layout, target: str, snapshot: Layout) -> bytes:
     return f"{nbformat.writes(notebook)}\n".encode()
 
 
-def _names_this_machine(content: bytes) -> bool:
+def _contains_local_path(content: bytes) -> bool:
     local = {f"{path}/".encode() for path in (Path.cwd(), Path.home(), folders.PROJECT)} - {b"//"}
     # Images are embedded as base64, in which a short path can turn up by chance.
     readable = b" ".join(word for word in content.split() if len(word) < 2000)

@@ -1,7 +1,8 @@
-"""Fixed fits of a base learner, which tell a change to it from a change of processor.
+"""Fits of a base learner on fixed samples, to tell a change of code from a change of processor.
 
-Its runs cannot: on binned features rounding settles ties, and one other prediction moves every
-later refit. These samples have no ties, so rounding stays in the last digits.
+Whole runs cannot tell them apart: on binned features rounding breaks ties, and one different
+prediction moves every later refit. These samples have no ties, so rounding affects only the last
+digits.
 """
 
 import json
@@ -20,7 +21,8 @@ from driftlab.streams.schema import Feature, Schema
 FORMAT_VERSION = 1
 TOLERANCE = 1e-6  # in a probability
 
-# Rows, features and classes: from fewer rows than ANFIS has coefficients to its most rules.
+# (rows, features, classes). They range from fewer rows than ANFIS has coefficients to enough rows
+# for its maximum number of rules.
 _SHAPES = ((20, 10, 2), (100, 6, 4), (500, 10, 2), (2000, 6, 4))
 _QUERIES = 10
 
@@ -36,12 +38,12 @@ def samples() -> Iterator[Sample]:
 
 
 def probabilities(base: str, trials: Iterable[Sample]) -> Floats:
-    found = []
+    outputs = []
     for rows, labels, queries in trials:
         features = tuple(Feature(str(j)) for j in range(rows.shape[1]))
         schema = Schema(features, tuple(map(str, range(labels.max() + 1))))
-        found.append(BaseLearner(base, schema, seed=1).fit(rows, labels).probabilities(queries))
-    return np.concatenate(found, axis=None)
+        outputs.append(BaseLearner(base, schema, seed=1).fit(rows, labels).probabilities(queries))
+    return np.concatenate(outputs, axis=None)
 
 
 def save_trial_fits(bases: Iterable[str], path: Path) -> None:
@@ -50,14 +52,14 @@ def save_trial_fits(bases: Iterable[str], path: Path) -> None:
 
 
 def compare_trial_fits(bases: Iterable[str], path: Path) -> Changes:
-    """Fit each base learner anew, and compare it with what `save_trial_fits` kept."""
-    kept, changes = _load(path), Changes()
-    for base in sorted(kept.keys() & bases):
-        gap = np.abs(probabilities(base, samples()) - kept[base]).max()
-        if not gap <= TOLERANCE:
+    """Refit each base learner, and compare its probabilities with those saved at `path`."""
+    saved, changes = _load(path), Changes()
+    for base in sorted(saved.keys() & bases):
+        difference = np.abs(probabilities(base, samples()) - saved[base]).max()
+        if not difference <= TOLERANCE:
             changes.faults.append(
                 f"the base learner {base} has changed: on fixed rows a probability moved by "
-                f"{gap:.2g}, and rounding explains at most {TOLERANCE:g}"
+                f"{difference:.2g}, and rounding explains at most {TOLERANCE:g}"
             )
     return changes
 

@@ -1,4 +1,4 @@
-"""What a job took. Each ends its log with this, so that a cluster's limits can be set from it."""
+"""The CPU time and memory of a job. Each job logs them last, to help set a cluster's limits."""
 
 import re
 import resource
@@ -6,7 +6,7 @@ import sys
 from typing import NamedTuple, Self
 
 _LINE = re.compile(r"took ([\d.]+) s of CPU, and at most (\d+) MB")
-_UNITS_IN_A_MEGABYTE = 1e6 if sys.platform == "darwin" else 1e6 / 1024
+_RSS_UNITS_PER_MEGABYTE = 1e6 if sys.platform == "darwin" else 1e6 / 1024
 
 
 class Usage(NamedTuple):
@@ -16,16 +16,21 @@ class Usage(NamedTuple):
     @classmethod
     def of(cls, *processes: resource.struct_rusage) -> Self:
         seconds = sum(process.ru_utime + process.ru_stime for process in processes)
-        return cls(seconds, sum(process.ru_maxrss for process in processes) / _UNITS_IN_A_MEGABYTE)
+        return cls(
+            seconds, sum(process.ru_maxrss for process in processes) / _RSS_UNITS_PER_MEGABYTE
+        )
 
     @classmethod
     def so_far(cls) -> Self:
-        """This process, with the largest of its finished children, such as a notebook's kernel."""
+        """The usage of this process and its finished children, such as a notebook's kernel.
+
+        Of the children's memory, only the largest counts.
+        """
         return cls.of(*map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)))
 
     @classmethod
     def in_log(cls, text: str) -> Self | None:
-        return cls(*map(float, found.groups())) if (found := _LINE.search(text)) else None
+        return cls(*map(float, match.groups())) if (match := _LINE.search(text)) else None
 
     def __str__(self) -> str:
         return f"took {self.seconds:.1f} s of CPU, and at most {self.megabytes:.0f} MB"

@@ -30,25 +30,31 @@ def main(targets: list[str], results: Location, snapshot: Location) -> None:
 def compare(targets: list[str], results: Path, snapshot: Path) -> Changes:
     if not (snapshot / "claims.csv").is_file():
         raise UserError(f"there is no snapshot in {snapshot}")
-    kept, made = Layout(snapshot), Layout(results)
-    before, after = ({t: _digests(side, t) for t in targets} for side in (kept, made))
+    expected, actual = Layout(snapshot), Layout(results)
+    before, after = (
+        {t: _load_target_digests(side, t) for t in targets} for side in (expected, actual)
+    )
     if (snapshot / "hashes").is_dir():
         changes, rounded = compare_runs(before, after)
         if bases := {d.base for digests in before.values() for d in digests if d.rounds}:
-            changes += compare_trial_fits(bases, kept.trial_fits())
+            changes += compare_trial_fits(bases, expected.trial_fits())
     else:
         changes, rounded = Changes(notes=["the snapshot has no hashes: only tables count"]), {}
     for target in targets:
-        pairs = zip(kept.csv_files(target), made.csv_files(target), strict=True)
+        pairs = zip(expected.csv_files(target), actual.csv_files(target), strict=True)
         tables = [(old, new) for old, new in pairs if old.is_file()]
         for old, new in tables:
-            changes += compare_table(old, new, rounded.get(target, set())).of(f"tables/{old.name}")
+            changes += compare_table(old, new, rounded.get(target, set())).with_prefix(
+                f"tables/{old.name}"
+            )
         if not (tables or before[target] or after[target] or target == REPORT):
             changes.notes.append(f"{target}: has neither runs nor a table to compare")
     if REPORT in targets:
-        changes += compare_claims(kept.report()[0], made.report()[0], rounded).of("claims.csv")
+        changes += compare_claims(expected.report()[0], actual.report()[0], rounded).with_prefix(
+            "claims.csv"
+        )
     return changes
 
 
-def _digests(layout: Layout, target: str) -> list[Digest]:
+def _load_target_digests(layout: Layout, target: str) -> list[Digest]:
     return load_digests(layout.hashes(target)) if layout.hashes(target).is_file() else []
