@@ -29,11 +29,11 @@ from driftlab.plotting.tables import Table
 from driftlab.replication.experiments.calibration import GRIDS
 from driftlab.replication.experiments.readings import HORIZON, MEMORY, NEAREST, PRIMARY, shrunken
 from driftlab.replication.reporting.automata import STRATEGIES
-from driftlab.replication.reporting.automata_tables import MEASURES, measured
+from driftlab.replication.reporting.automata_tables import MEASURES, add_measures
 from driftlab.replication.reporting.results import Results, published, say
 
 results = Results(folder, target, overrides)
-runs = measured(results.cases)
+runs = add_measures(results.cases)
 runs.head()
 
 # %% [markdown]

@@ -24,7 +24,7 @@ from driftlab.replication.reporting.automata import (
     family_title,
 )
 from driftlab.replication.reporting.results import COMMON_FIRST_ROW, Results, say
-from driftlab.replication.reporting.seeds import over_seeds
+from driftlab.replication.reporting.seeds import mean_over_seeds
 from driftlab.streams.sources.catalogue import title_of
 
 results = Results(folder, target, overrides)
@@ -69,7 +69,7 @@ results.save_figure(figure)
 # %%
 CASE = ["stream", "noise", "method"]
 scores = runs.fillna({"noise": -1}).set_index(CASE)[["accuracy", "kappa_t"]]
-frame = over_seeds(scores, CASE).drop(columns="kappa_t_margin").reset_index()
+frame = mean_over_seeds(scores, CASE).drop(columns="kappa_t_margin").reset_index()
 frame["noise"] = frame.noise.mask(frame.noise < 0)
 columns = {
     "method": ("Method", ""),

@@ -25,7 +25,7 @@ from driftlab.plotting.tables import NOT_RUN, Table, Views
 from driftlab.replication.reporting.automata import BASES, STRATEGIES, draw_against_noise
 from driftlab.replication.reporting.automata_tables import SIGN_TEST, noise_runs, noise_table
 from driftlab.replication.reporting.results import Results, say
-from driftlab.replication.reporting.seeds import ahead_or_behind, over_seeds
+from driftlab.replication.reporting.seeds import format_lead, mean_over_seeds
 
 results = Results(folder, target, overrides)
 runs = noise_runs(results.cases).dropna(subset="acc")
@@ -89,7 +89,7 @@ results.save_table(Views(frame, [*tables, Table(signs, columns, caption)]))
 
 # %%
 by_seed = runs.query("noise > 0").groupby(["stream", "strategy", "seed"], sort=False)[["above"]]
-leads = over_seeds(-by_seed.mean(), ["stream", "strategy"])
+leads = mean_over_seeds(-by_seed.mean(), ["stream", "strategy"])
 RIVALS = {
     "windowing": "windowing",
     "ensemble": "the ensemble",
@@ -98,7 +98,7 @@ RIVALS = {
 }
 for stream, own in leads.groupby("stream", sort=False):
     parts = (
-        f"{ahead_or_behind(row.above, row.above_margin)} {RIVALS[name]}"
+        f"{format_lead(row.above, row.above_margin)} {RIVALS[name]}"
         for (_, name), row in own.iterrows()
         if name in RIVALS
     )

@@ -32,7 +32,11 @@ from driftlab.plotting.tables import Table, Views
 from driftlab.replication.experiments.config import default_config
 from driftlab.replication.experiments.sample import SAMPLED, sample_of
 from driftlab.replication.reporting.automata import BASES
-from driftlab.replication.reporting.automata_tables import claim_tables, measured, without_rules
+from driftlab.replication.reporting.automata_tables import (
+    add_measures,
+    claim_tables,
+    substitute_no_rules,
+)
 from driftlab.replication.reporting.claims import judge_automaton, judge_sample
 from driftlab.replication.reporting.results import Results, say
 
@@ -42,7 +46,7 @@ ranges = (
 )
 drawn = pd.DataFrame.from_dict(sample_of(ranges), orient="index").rename_axis("seed").reset_index()
 drawn.index = SAMPLED + drawn.seed.astype(str)
-runs = measured(results.cases)
+runs = add_measures(results.cases)
 sampled, named = runs[runs.reading.isin(drawn.index)], runs[~runs.reading.isin(drawn.index)]
 drawn.head()
 
@@ -52,7 +56,7 @@ drawn.head()
 
 # %%
 found = judge_sample(claim_tables(results, sampled))
-found_off = judge_sample(claim_tables(results, without_rules(sampled)))
+found_off = judge_sample(claim_tables(results, substitute_no_rules(sampled)))
 holds, leads = (found.pivot(index="reading", columns="id", values=v) for v in ("holds", "lead"))
 
 # What the rules add to the same memory without them, in points of accuracy.

@@ -30,16 +30,16 @@ from driftlab.replication.experiments.readings import NEAREST, PRIMARY
 from driftlab.replication.reporting.automata import BASES, STRATEGIES
 from driftlab.replication.reporting.automata_tables import (
     CELL,
+    add_measures,
     drift_table,
-    measured,
-    without_rules,
+    substitute_no_rules,
 )
 from driftlab.replication.reporting.claims import judge_automaton
 from driftlab.replication.reporting.results import Results, published, say
-from driftlab.replication.reporting.seeds import ahead_or_behind, over_seeds, with_margin
+from driftlab.replication.reporting.seeds import format_lead, mean_over_seeds, with_margin
 
 results = Results(folder, target, overrides)
-runs = measured(results.cases)
+runs = add_measures(results.cases)
 runs.head()
 
 # %% [markdown]
@@ -80,7 +80,7 @@ for (reading, fitted), own in drifting.groupby(["reading", drifting.base == "dt"
     summary |= apart.add_suffix("_distance").to_dict()
     summary |= {f"mean_acc_{name}": own.acc[own.strategy == name].mean() for name in SHOWN}
     summary["reproduced"] = None if fitted else reproduced(own)
-    summary["reproduced_rules_off"] = None if fitted else reproduced(without_rules(own))
+    summary["reproduced_rules_off"] = None if fitted else reproduced(substitute_no_rules(own))
     summaries.append(summary)
 summaries = pd.DataFrame(summaries).sort_values("fitted", kind="stable")
 
@@ -92,7 +92,7 @@ primary = runs[runs.reading == PRIMARY]
 by_seed = primary[primary.k > 0].pivot_table("acc", "seed", "strategy")
 leads = by_seed.rsub(by_seed.ca, axis=0).drop(columns="ca").stack().to_frame("lead")
 controls = primary[primary.k > 0].pivot_table("acc", "strategy", "base")
-controls = controls.join(over_seeds(leads, ["strategy"]))
+controls = controls.join(mean_over_seeds(leads, ["strategy"]))
 controls["still"] = primary[primary.k == 0].groupby("strategy").acc.mean()
 controls = controls.loc[[name for name in STRATEGIES if name in controls.index]]
 
@@ -160,7 +160,7 @@ if len(tested):
         f"reproduces {best.reproduced_rules_off:.0f}.",
     )
 
-lead = {name: ahead_or_behind(row.lead, row.lead_margin) for name, row in controls.iterrows()}
+lead = {name: format_lead(row.lead, row.lead_margin) for name, row in controls.iterrows()}
 say(
     f"**What the local rules add.** Under the primary reading the automaton is {lead['no-rules']} "
     f"the same memory without its rules. It is {lead['noise-rule']} the noise rule alone, "

@@ -27,7 +27,7 @@ from driftlab.plotting.style import (
     new_figure,
 )
 from driftlab.plotting.tables import NOT_RUN, Table
-from driftlab.replication.experiments.syncstream import CONTROL_SIZE, sizes_of
+from driftlab.replication.experiments.syncstream import CONTROL_SIZE, sensitivity_sizes
 from driftlab.replication.reporting.results import COMMON_FIRST_ROW, Results, say
 from driftlab.streams.sources.catalogue import title_of
 
@@ -55,7 +55,7 @@ totals = (
 runs = pd.DataFrame(
     {"stream": title, "preset": preset, "size": size, "method": f"{preset}.max_prototypes{size}"}
     for preset in PRESET_COLOURS
-    for size in sizes_of("max_prototypes", preset, sizes)
+    for size in sensitivity_sizes("max_prototypes", preset, sizes)
 )
 runs = runs.join(totals, on="method").assign(
     control=runs.groupby("preset").cumcount() == len(sizes)

@@ -30,7 +30,7 @@ from driftlab.plotting.style import GREY, PRESET_COLOURS, PRESET_MARKERS, letter
 from driftlab.plotting.tables import Table, Views
 from driftlab.replication.reporting.plane import as_points, class_legend, draw_square, true_class
 from driftlab.replication.reporting.results import Results, say
-from driftlab.replication.reporting.seeds import over_seeds
+from driftlab.replication.reporting.seeds import mean_over_seeds
 from driftlab.streams.generators.drifting import sudden, sudden_angles
 
 results = Results(folder, target, overrides)
@@ -65,7 +65,7 @@ runs, unequal = runs[runs.offset.isna()], runs[runs.offset.notna()]
 
 noisy = runs.eval("excess = mislabelled - noise").eval("excess_error = error - noise")
 noisy = noisy.set_index(["preset", "noise"])[[*MEASURES, "excess", "excess_error"]]
-noisy = over_seeds(noisy.sort_index(), ["preset", "noise"]).reset_index()
+noisy = mean_over_seeds(noisy.sort_index(), ["preset", "noise"]).reset_index()
 noisy.insert(2, "seeds", len(seeds))
 
 # The control for the class shares is a learner that would keep the rows that it gets wrong.
@@ -73,7 +73,7 @@ SHARES = {"share_of_rows": "Rows", "share_of_prototypes": "Prototypes", "share_o
 shares = unequal.eval("share_gap = abs(share_of_prototypes - share_of_rows)")
 shares = shares.eval("share_gap_of_errors = abs(share_of_errors - share_of_rows)")
 shares = shares.set_index("preset").filter(like="share_")
-shares = over_seeds(shares, ["preset"]).reset_index()
+shares = mean_over_seeds(shares, ["preset"]).reset_index()
 runs = runs[runs.preset != "knn"]
 
 # %%

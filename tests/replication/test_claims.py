@@ -13,7 +13,7 @@ from driftlab.replication.experiments.readings import Reading, shrunken
 from driftlab.replication.reporting.automata_tables import drift_table
 from driftlab.replication.reporting.claims import judge, judge_automaton
 from driftlab.replication.reporting.results import published
-from driftlab.replication.reporting.seeds import over_seeds
+from driftlab.replication.reporting.seeds import mean_over_seeds
 from driftlab.replication.reporting.verdicts import ClaimTest
 from support import PROJECT
 
@@ -227,7 +227,7 @@ def test_the_jackknife_of_a_mean_is_the_t_interval():
     low, high = stats.ttest_1samp(sample, 0).confidence_interval()
     assert jackknife_margin(np.mean, sample) == pytest.approx((high - low) / 2)
     frame = pd.DataFrame({"x": [*sample, np.nan], "case": 1}).set_index("case")
-    assert over_seeds(frame, ["case"]).x_margin[1] == pytest.approx((high - low) / 2)
+    assert mean_over_seeds(frame, ["case"]).x_margin[1] == pytest.approx((high - low) / 2)
 
 
 def test_the_primary_reading_can_test_adaptation_and_keeps_to_the_papers_words(tables):

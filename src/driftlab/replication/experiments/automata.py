@@ -28,67 +28,69 @@ _CLAIMS = (folders.PROJECT / "data" / "claims.yaml",)
 
 def targets(config: Config) -> dict[str, Settings]:
     """Each target's settings."""
-    part = config["automata"]
-    frozen = pick(part, "rows", "bases", "drift", "dimensions", "speed", "memory")
-    frozen |= pick(part, "clean_threshold", "refit_gap")
-    noisy = frozen | pick(part, "drifting", "chain_source", "seeds", "fewer_seeds", "noise_levels")
+    section = config["automata"]
+    common = pick(section, "rows", "bases", "drift", "dimensions", "speed", "memory")
+    common |= pick(section, "clean_threshold", "refit_gap")
+    noisy = common | pick(
+        section, "drifting", "chain_source", "seeds", "fewer_seeds", "noise_levels"
+    )
     rivals = pick(config, "methods", "outsiders", "plain_rivals")
     return {
-        "ca_fig1": pick(part, "seeds"),
+        "ca_fig1": pick(section, "seeds"),
         "ca_fig2": noisy,
-        "ca_table1": frozen | pick(part, "seeds", "fewer_seeds", "table_noise", "close_fits"),
-        "ca_readings": noisy | pick(part, "table_noise", "sample", "readings"),
-        "ca_comparison": noisy | pick(part, "real_streams") | rivals,
-        "ca_calibration": frozen | pick(part, "table_noise", "close_fits", "calibration"),
+        "ca_table1": common | pick(section, "seeds", "fewer_seeds", "table_noise", "close_fits"),
+        "ca_readings": noisy | pick(section, "table_noise", "sample", "readings"),
+        "ca_comparison": noisy | pick(section, "real_streams") | rivals,
+        "ca_calibration": common | pick(section, "table_noise", "close_fits", "calibration"),
     }
 
 
-def _regions(settings: Settings) -> Design:
+def _regions_design(settings: Settings) -> Design:
     runs, reading = ReadingRuns(), Reading.primary(settings, "scene")
-    # Without the change nothing need refit, so a fit is forced at the moment that is shown.
+    # Without a change nothing triggers a refit, so force one at the row that the figure shows.
     forced = replace(reading, clean_threshold=1, refit_gap=SCENE_MOMENT - HORIZON)
-    for own, turns in ((reading, 1), (forced, 0)):
-        parts = ([(0, turns)], ("ca", *RULES, "windowing", "plain"), ["dt"], settings["seeds"])
-        runs.add_reading(own, "scene", *parts, experiment="scene")
+    for variant, turns in ((reading, 1), (forced, 0)):
+        args = ([(0, turns)], ("ca", *RULES, "windowing", "plain"), ["dt"], settings["seeds"])
+        runs.add_reading(variant, "scene", *args, experiment="scene")
     return runs.design(reads_runs=True)
 
 
-def _noise(settings: Settings) -> Design:
+def _noise_design(settings: Settings) -> Design:
     runs, bases, seeds = ReadingRuns(), settings["bases"], settings["seeds"]
-    plane, chain = (Reading.primary(settings, family) for family in FAMILIES[:2])
-    strategies, fewer = (*MEMORY, "no-rules"), seeds[: settings["fewer_seeds"]]
-    for reading, experiment, controls, own_seeds in (
-        (plane, "noise", ("short", "plain"), seeds),
-        (chain, "noise", ("short", "sphere"), fewer),
-        (plane, "no drift", (), fewer),
+    hyperplane, chain = (Reading.primary(settings, family) for family in FAMILIES[:2])
+    strategies, fewer_seeds = (*MEMORY, "no-rules"), seeds[: settings["fewer_seeds"]]
+    for reading, experiment, controls, run_seeds in (
+        (hyperplane, "noise", ("short", "plain"), seeds),
+        (chain, "noise", ("short", "sphere"), fewer_seeds),
+        (hyperplane, "no drift", (), fewer_seeds),
     ):
         k, batch = (settings["drifting"], reading.family) if experiment == "noise" else (0, "still")
         streams = [(noise, k) for noise in settings["noise_levels"]]
-        parts = (streams, (*strategies, *controls), bases, own_seeds)
-        runs.add_reading(reading, f"noise-{batch}", *parts, experiment=experiment)
+        args = (streams, (*strategies, *controls), bases, run_seeds)
+        runs.add_reading(reading, f"noise-{batch}", *args, experiment=experiment)
     return runs.design()
 
 
-def _drift(settings: Settings) -> Design:
+def _drift_design(settings: Settings) -> Design:
     runs, seeds = ReadingRuns(), settings["seeds"]
     primary, *others = Reading.fitted(settings).values()
-    few_controls, fewer = (*MEMORY, "no-rules", "once"), seeds[: settings["fewer_seeds"]]
-    for reading, drifting, strategies, own_seeds in (
+    few_controls, fewer_seeds = (*MEMORY, "no-rules", "once"), seeds[: settings["fewer_seeds"]]
+    for reading, drifting, strategies, run_seeds in (
         (primary, DRIFTING, (*MEMORY, *RULES, "short", "plain", "once"), seeds),
         (primary, (0,), few_controls, seeds),
-        *((reading, DRIFTING, few_controls, fewer) for reading in others),
+        *((reading, DRIFTING, few_controls, fewer_seeds) for reading in others),
     ):
         streams = [(reading.table_noise, k) for k in drifting]
-        parts = (streams, strategies, settings["bases"], own_seeds)
-        facts: Settings = {"experiment": "drift", "settings": reading.described()}
-        # A close fit may differ from the primary reading in its memories alone.
-        facts["pinned"] = () if reading is primary else tuple(MEMORY.values())
-        runs.add_reading(reading, f"drift-{reading.name}", *parts, **facts)
+        args = (streams, strategies, settings["bases"], run_seeds)
+        metadata: Settings = {"experiment": "drift", "settings": reading.describe()}
+        # A close fit may differ from the primary reading only in memory sizes, so they are pinned.
+        metadata["pinned"] = () if reading is primary else tuple(MEMORY.values())
+        runs.add_reading(reading, f"drift-{reading.name}", *args, **metadata)
     return runs.design(figure=False, sources=_CLAIMS)
 
 
-def _readings(settings: Settings) -> Design:
-    """The sample, and the readings that the config names. In Fig. 2 they have one base learner."""
+def _readings_design(settings: Settings) -> Design:
+    """The sampled readings and those named in the config. For Fig. 2 they use one base learner."""
     runs, bases = ReadingRuns(), settings["bases"]
     add_sample(runs, settings)
     seeds, levels = settings["seeds"][: settings["fewer_seeds"]], settings["noise_levels"]
@@ -112,53 +114,56 @@ def _readings(settings: Settings) -> Design:
     )
 
 
-def _comparison(settings: Settings) -> Design:
+def _comparison_design(settings: Settings) -> Design:
     runs, base = ReadingRuns(), settings["bases"][0]
     for family, noise in product(FAMILIES, settings["noise_levels"]):
         reading = Reading.primary(settings, family)
         learner, parameters = reading.method("ca", base, noise)
         # Each member is fitted on as many rows as the automaton can select.
-        chunks = {"base": base, "refit": "chunk", "chunk_size": reading.memory["ca"] // 2}
+        per_chunk = {"base": base, "refit": "chunk", "chunk_size": reading.memory["ca"] // 2}
         entries = {
             "ca": {"label": "Automaton", "learner": learner, "parameters": parameters},
             "ensemble": {
                 "label": "Ensemble, every chunk",
                 "learner": "ensemble",
-                "parameters": chunks,
+                "parameters": per_chunk,
             },
         }
         recipe = reading.recipe(noise, settings["drifting"])
         for name, entry in (entries | settings["outsiders"]).items():
             run = RunSpec.of("", name, entry)
-            # A user's import path or parameters need not make a file name.
-            plain = _is_plain(spelt := spelt_out(run.learner, run.parameters))
-            job = f"comparison-{family}.{run.learner if plain else name}"
-            run = replace(run, method=spelt if plain else name, batch=job)
-            facts = {"family": family, "source": reading.chain_source, "noise": noise}
-            facts |= {"label": entry.get("label", name), "base": base if name in entries else None}
+            # A user's import path or parameters may not be valid in a file name.
+            is_safe = _is_safe_file_name(full_name := spelt_out(run.learner, run.parameters))
+            job = f"comparison-{family}.{run.learner if is_safe else name}"
+            run = replace(run, method=full_name if is_safe else name, batch=job)
+            metadata = {"family": family, "source": reading.chain_source, "noise": noise}
+            metadata |= {
+                "label": entry.get("label", name),
+                "base": base if name in entries else None,
+            }
             for seeded in run.on_seeds(recipe, settings["seeds"][: settings["fewer_seeds"]]):
-                runs.add(seeded, facts | {"style": name})
+                runs.add(seeded, metadata | {"style": name})
 
     for stream in settings["real_streams"]:
         for name, entry in (settings["outsiders"] | settings["plain_rivals"]).items():
             run = RunSpec.of(stream, f"comparison.{name}", entry).shared_with(settings["methods"])
             runs.add(run, {"style": name, "label": entry.get("label", name)})
-        for strategy, each in product(MEMORY, settings["bases"]):
-            method, job = f"{strategy}-{each}", f"{stream}.{strategy}"
-            run = RunSpec(stream, method, strategy, {"base": each}, batch=job)
-            runs.add(run, {"style": strategy, "base": each})
+        for strategy, base_learner in product(MEMORY, settings["bases"]):
+            method, job = f"{strategy}-{base_learner}", f"{stream}.{strategy}"
+            run = RunSpec(stream, method, strategy, {"base": base_learner}, batch=job)
+            runs.add(run, {"style": strategy, "base": base_learner})
     return runs.design()
 
 
-def _is_plain(name: str) -> bool:
+def _is_safe_file_name(name: str) -> bool:
     return name.replace("-", "").replace("_", "").replace(".", "").isalnum()
 
 
 DESIGNS: dict[str, Callable[[Settings], Design]] = {
-    "ca_fig1": _regions,
-    "ca_fig2": _noise,
-    "ca_table1": _drift,
-    "ca_readings": _readings,
-    "ca_comparison": _comparison,
+    "ca_fig1": _regions_design,
+    "ca_fig2": _noise_design,
+    "ca_table1": _drift_design,
+    "ca_readings": _readings_design,
+    "ca_comparison": _comparison_design,
     "ca_calibration": calibration.design,
 }

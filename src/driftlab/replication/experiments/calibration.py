@@ -1,4 +1,4 @@
-"""The runs by which a reading is fitted to the C4.5 rows of the automaton paper's Table 1."""
+"""The grid search that fits a reading to the C4.5 rows of the automaton paper's Table 1."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,7 @@ from driftlab.replication.experiments.reading_runs import DRIFTING, ReadingRuns
 from driftlab.replication.experiments.readings import MEMORY, NEAREST, PRIMARY, Reading
 from driftlab.replication.experiments.targets import Design, Settings, pick
 
-# A setting of the hyperplane's reading, and its grid under `calibration`.
+# Maps each setting of a hyperplane reading to the key of its grid under `calibration`.
 GRIDS = {
     "drift": "drifts",
     "dimensions": "dimensions",
@@ -23,31 +23,36 @@ Point = dict[str, Any]  # a value for each of those settings
 
 
 def design(settings: Settings) -> Design:
-    """The points around the primary and the nearest reading, with every strategy's memories."""
+    """Run the grid points around the primary and the nearest reading, with each memory size."""
     runs, grid = ReadingRuns(), settings["calibration"]
-    frozen = [Reading.fitted(settings)[name] for name in (PRIMARY, NEAREST)]
+    anchors = [Reading.fitted(settings)[name] for name in (PRIMARY, NEAREST)]
     grids = {key: grid[name] for key, name in GRIDS.items()}
-    centres = [pick(vars(reading), *GRIDS) for reading in frozen]
-    points = {tuple(p.values()): p for centre in centres for p in _around(centre, grids)}
+    centres = [pick(vars(reading), *GRIDS) for reading in anchors]
+    points = {tuple(p.values()): p for centre in centres for p in _points_near(centre, grids)}
     memories = [
         (strategy, size)
         for strategy in MEMORY
-        for size in sorted({*grid["memory"][strategy], *(own.memory[strategy] for own in frozen)})
+        for size in sorted(
+            {*grid["memory"][strategy], *(anchor.memory[strategy] for anchor in anchors)}
+        )
     ]
     for point, (strategy, size) in product(points.values(), (*memories, ("once", 0))):
-        facts = {
-            own.name: centre == point and own.memory.get(strategy) == size
-            for own, centre in zip(frozen, centres, strict=True)
+        flags = {
+            anchor.name: centre == point and anchor.memory.get(strategy) == size
+            for anchor, centre in zip(anchors, centres, strict=True)
         }
-        reading = replace(frozen[0], memory={strategy: size}, **point)
+        reading = replace(anchors[0], memory={strategy: size}, **point)
         batch = "calibration-{drift}-{dimensions}-{speed}-{table_noise}".format_map(point)
-        parts = ([(reading.table_noise, k) for k in DRIFTING], [strategy], ["dt"], grid["seeds"])
-        runs.add_reading(reading, batch, *parts, short_names=True, memory=size, **point | facts)
+        args = ([(reading.table_noise, k) for k in DRIFTING], [strategy], ["dt"], grid["seeds"])
+        runs.add_reading(reading, batch, *args, short_names=True, memory=size, **point | flags)
     return runs.design(figure=False, in_all=False)
 
 
-def _around(centre: Point, grids: dict[str, list[Any]]) -> Iterator[Point]:
-    """The centre; with any one setting changed; and with two numbers moved by one step each."""
+def _points_near(centre: Point, grids: dict[str, list[Any]]) -> Iterator[Point]:
+    """Yield the centre and the grid points near it.
+
+    These have one setting changed to any value, or two numeric settings moved by one step each.
+    """
     yield centre
     for key, values in grids.items():
         yield from (centre | {key: value} for value in values)

@@ -1,4 +1,4 @@
-"""Every notebook's design. The workflow and the notebook both ask here, and so agree."""
+"""The design of each target. The workflow and the notebooks both get it here, so they agree."""
 
 from dataclasses import replace
 from typing import Any
@@ -17,14 +17,21 @@ def paper_targets(config: Config) -> dict[str, Settings]:
 
 
 def notebook_of(target: str) -> str:
-    """In notebooks/, without its suffix. Figs. 9 to 12 and the curves of users' files share one."""
+    """The name of the target's notebook in notebooks/, without the suffix.
+
+    Figs. 9 to 12 and the curves of users' files share one notebook.
+    """
     return target if target in _DESIGNS else "syncstream_curves"
 
 
 def design_of(target: str, settings: Settings, overrides: dict[str, dict[str, Any]]) -> Design:
-    """`overrides` has an entry for each learner whose runs the target must keep to itself."""
+    """Build the target's design.
 
-    def changed(run: RunSpec) -> RunSpec:
+    `overrides` maps a learner to its changed parameters. The runs of a learner that is listed there
+    are not shared with other targets.
+    """
+
+    def apply_overrides(run: RunSpec) -> RunSpec:
         if run.learner not in overrides:
             return run
         parameters = {k: v for k, v in overrides[run.learner].items() if k not in run.pinned}
@@ -33,4 +40,4 @@ def design_of(target: str, settings: Settings, overrides: dict[str, dict[str, An
         return replace(run, parameters=run.parameters | parameters, batch=batch, owner=owner)
 
     design = _DESIGNS[notebook_of(target)](settings)
-    return replace(design, runs=tuple(map(changed, design.runs)))
+    return replace(design, runs=tuple(map(apply_overrides, design.runs)))

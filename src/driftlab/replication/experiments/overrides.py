@@ -1,4 +1,4 @@
-"""`overrides` in the config: changes that hold for one figure or table alone."""
+"""The config's `overrides`: changes that apply to only one figure or table."""
 
 from collections.abc import Collection
 from copy import deepcopy
@@ -12,53 +12,58 @@ from driftlab.replication.experiments.targets import Config, Design, Settings, T
 
 
 def overridden(name: str, config: Config) -> Target:
-    """A name under `overrides` is one of the target's settings, or a parameter of its learners."""
+    """Build the target with its overrides. Each key is a setting or a learner's parameter."""
     settings = paper_targets(config)[name]
-    part = "automata" if name.startswith("ca_") else name if name == REVISITED else "syncstream"
-    keys = [key for key in settings if key == "streams" or key in config[part]]
+    section = "automata" if name.startswith("ca_") else name if name == REVISITED else "syncstream"
+    keys = [key for key in settings if key == "streams" or key in config[section]]
     changes = config["overrides"][name]
-    if new := {key: changes[key] for key in changes if key in keys}:
-        settings = _changed_settings(name, config, part, new)
+    if new_settings := {key: changes[key] for key in changes if key in keys}:
+        settings = _override_settings(name, config, section, new_settings)
 
     before = design_of(name, settings, {})
     accepted = {run.learner: parameter_names(run.learner) for run in before.runs} | before.shows
     overrides = {
-        learner: {key: changes[key] for key in changes if key in names and key not in new}
+        learner: {key: changes[key] for key in changes if key in names and key not in new_settings}
         for learner, names in accepted.items()
     }
-    for key in changes.keys() - new.keys():
-        if not any(key in own for own in overrides.values()):
-            known = [*keys, *(each for names in accepted.values() for each in names)]
+    for key in changes.keys() - new_settings.keys():
+        if not any(key in values for values in overrides.values()):
+            known = [*keys, *(parameter for names in accepted.values() for parameter in names)]
             raise unknown("setting or parameter", key, dict.fromkeys(known))
-    # With other settings a batch has other members, and must not replace the shared one.
-    overrides = {learner: own for learner, own in overrides.items() if own or new}
+    # New settings change a batch's runs, so that batch must not overwrite the shared one.
+    overrides = {learner: values for learner, values in overrides.items() if values or new_settings}
     design = design_of(name, settings, overrides)
-    _refuse_merged_runs(before, design, changes.keys() - new.keys())
+    _check_runs_stay_distinct(before, design, changes.keys() - new_settings.keys())
     return Target(settings, overrides, design)
 
 
-def _changed_settings(name: str, config: Config, part: str, new: dict[str, Any]) -> Settings:
+def _override_settings(
+    name: str, config: Config, section: str, new_settings: dict[str, Any]
+) -> Settings:
     changed = deepcopy(dict(config))
-    for key, value in new.items():
-        place = changed if key == "streams" else changed[part]
-        place[key] = _laid_over(place[key], value)
+    for key, value in new_settings.items():
+        parent = changed if key == "streams" else changed[section]
+        parent[key] = _deep_merge(parent[key], value)
     return paper_targets(checked(changed))[name]
 
 
-def _laid_over(old: Any, new: Any) -> Any:
+def _deep_merge(old: Any, new: Any) -> Any:
     if isinstance(old, dict) and isinstance(new, dict):
-        return old | {key: _laid_over(old.get(key), value) for key, value in new.items()}
+        return old | {key: _deep_merge(old.get(key), value) for key, value in new.items()}
     return new
 
 
-def _refuse_merged_runs(before: Design, after: Design, parameters: Collection[str]) -> None:
-    """A figure that compares values of a parameter would show one value under several names."""
+def _check_runs_stay_distinct(before: Design, after: Design, parameters: Collection[str]) -> None:
+    """Reject an override of a parameter whose values the target compares.
 
-    def distinct(design: Design) -> int:
+    The figure would otherwise show the same run under several names.
+    """
+
+    def count_distinct(design: Design) -> int:
         runs = (run for run in design.runs if not run.pinned)
-        facts = ((r.stream, r.learner, r.delay, r.parameters.items()) for r in runs)
-        return len({(*rest, frozenset((k, str(v)) for k, v in items)) for *rest, items in facts})
+        keys = ((r.stream, r.learner, r.delay, r.parameters.items()) for r in runs)
+        return len({(*rest, frozenset((k, str(v)) for k, v in items)) for *rest, items in keys})
 
-    if distinct(after) < distinct(before):
+    if count_distinct(after) < count_distinct(before):
         names = " or ".join(sorted(parameters))
         raise UserError(f"it compares runs that differ in {names}, which would become one run")

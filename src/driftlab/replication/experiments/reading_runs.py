@@ -1,6 +1,6 @@
-"""From readings of the cellular-automata paper to runs, and to what each run stands for.
+"""Turning readings of the cellular-automata paper into runs, each with its metadata.
 
-The runs are many and short, so they are batched: one job has one learner on many streams.
+The runs are many and short, so they are batched: one job runs one learner on many streams.
 """
 
 from collections.abc import Collection, Sequence
@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from driftlab._utils.fingerprint import short_hash
-from driftlab.replication.experiments.readings import DEFINING, SCENE_ROWS, Reading
+from driftlab.replication.experiments.readings import CONTROL_PARAMETERS, SCENE_ROWS, Reading
 from driftlab.replication.experiments.targets import Design, Recipe, RunSpec, spelt_out
 
 DRIFTING = (1, 2, 3, 4)  # k of Table 1
@@ -16,15 +16,17 @@ SCENE_MOMENT = SCENE_ROWS // 2 + 200  # Fig. 1 looks shortly after the change
 
 
 class ReadingRuns:
-    """Collects one target's runs and cases. Cases that come to the same thing share a run."""
+    """Collects one target's runs and cases. Cases with the same stream and method share a run."""
 
     def __init__(self) -> None:
         self.runs: dict[tuple[str, str], RunSpec] = {}
         self.cases: list[dict[str, Any]] = []
 
-    def add(self, run: RunSpec, facts: dict[str, Any]) -> None:
+    def add(self, run: RunSpec, metadata: dict[str, Any]) -> None:
         self.runs.setdefault((run.stream, run.method), run)
-        self.cases.append({"stream": run.stream, "method": run.method, "seed": run.seed, **facts})
+        self.cases.append(
+            {"stream": run.stream, "method": run.method, "seed": run.seed, **metadata}
+        )
 
     def add_reading(
         self,
@@ -37,34 +39,35 @@ class ReadingRuns:
         *,
         short_names: bool = False,
         pinned: tuple[str, ...] = (),
-        **facts: Any,
+        **metadata: Any,
     ) -> None:
-        """Each stream is a noise level and a number of drifting weights.
+        """Add a run for each stream, strategy, base learner and seed.
 
-        With `short_names` a hash stands for the parameters, where there are thousands of runs.
-        No override changes the `pinned` parameters, or those that define a control.
+        Each of `streams` is a noise level and a number of drifting weights. `short_names` replaces
+        the parameters in names by a hash, for targets with thousands of runs. No override changes
+        the `pinned` parameters, or those that define a control.
         """
 
-        def name_of(kind: str, parameters: Recipe, *more: Any) -> str:
-            whole = spelt_out(kind, parameters)
-            return f"{kind}-{short_hash(whole, *map(str, more))[:10]}" if short_names else whole
+        def make_name(kind: str, parameters: Recipe, *extra: Any) -> str:
+            name = spelt_out(kind, parameters)
+            return f"{kind}-{short_hash(name, *map(str, extra))[:10]}" if short_names else name
 
         snapshots = (SCENE_MOMENT,) * (reading.family == "scene")
-        facts |= {"reading": reading.name, "label": reading.label, "family": reading.family}
-        facts |= {"exploratory": reading.exploratory, "source": reading.chain_source}
+        metadata |= {"reading": reading.name, "label": reading.label, "family": reading.family}
+        metadata |= {"exploratory": reading.exploratory, "source": reading.chain_source}
         for noise, k in streams:
             recipe = reading.recipe(noise, k)
             # A batch runs a recipe on all of its seeds, so other seeds need another name.
-            stream = name_of(recipe["generator"], recipe["parameters"], *seeds)
+            stream = make_name(recipe["generator"], recipe["parameters"], *seeds)
             for strategy, base in product(strategies, bases):
                 learner, parameters = reading.method(strategy, base, noise)
-                method, job = name_of(learner, parameters), f"{batch}.{learner}"
-                own = facts | {"noise": noise, "k": k, "strategy": strategy, "base": base}
-                fixed = (*pinned, *DEFINING.get(strategy, ()))
+                method, job = make_name(learner, parameters), f"{batch}.{learner}"
+                case = metadata | {"noise": noise, "k": k, "strategy": strategy, "base": base}
+                fixed = (*pinned, *CONTROL_PARAMETERS.get(strategy, ()))
                 common = (method, learner, parameters, 0, snapshots, job, recipe)
                 for seed in seeds:
-                    self.add(RunSpec(f"{stream}-seed{seed}", *common, seed, fixed), own)
+                    self.add(RunSpec(f"{stream}-seed{seed}", *common, seed, fixed), case)
 
-    def design(self, **traits: Any) -> Design:
-        traits.setdefault("parameters", ())
-        return Design(tuple(self.runs.values()), table=True, cases=tuple(self.cases), **traits)
+    def design(self, **options: Any) -> Design:
+        options.setdefault("parameters", ())
+        return Design(tuple(self.runs.values()), table=True, cases=tuple(self.cases), **options)

@@ -1,22 +1,25 @@
-"""A reading of the cellular-automata paper: one way of settling all that it leaves unsaid."""
+"""A reading of the cellular-automata paper: one choice of all the settings it leaves open."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from driftlab.replication.experiments.targets import Recipe, Settings
 
-# The parameter that sets each strategy's memory. A cell is trained on for half its lifetime.
+# The parameter that sets each strategy's memory. A cell is training data for half its lifetime.
 MEMORY = {"windowing": "window", "ensemble": "chunk_size", "ca": "lifetime"}
-HORIZON = 100  # the strategies' default: their first fit, and the least size of a shrunken window
+# The strategies' default `horizon`: the rows before the first fit, and the minimum size of a
+# shrunken window.
+HORIZON = 100
 
-# Controls that are a sliding window. `once` is fitted on the rows that are not scored, and then
-# has neither a threshold that it could fall below nor a gap that ends.
-WINDOWS: dict[str, dict[str, Any]] = {
+# Controls that use a sliding window. `once` is fitted on the unscored first rows and never again:
+# its threshold is too low and its gap too long to trigger a refit.
+WINDOW_CONTROLS: dict[str, dict[str, Any]] = {
     "plain": {"window": 2000, "shrinks": False},
     "once": {"window": 500, "shrinks": False, "horizon": 500, "threshold": 0.01, "gap": 10**6},
 }
-# Changes to the automaton. `short` also loses its longer memory, and so all that sets it apart.
-VARIANTS: dict[str, dict[str, Any]] = {
+# Variants of the automaton. `short` has no rules and no longer memory than windowing, so it lacks
+# everything that sets the automaton apart.
+CA_VARIANTS: dict[str, dict[str, Any]] = {
     "noise-rule": {"change_rule": False},
     "change-rule": {"noise_rule": False},
     "no-rules": {"noise_rule": False, "change_rule": False},
@@ -24,14 +27,19 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "sphere": {"neighbourhood": "von-neumann"},
 }
 
-# The parameters that make each control what it is.
-DEFINING: dict[str, tuple[str, ...]] = dict.fromkeys(VARIANTS, ("noise_rule", "change_rule"))
-DEFINING |= {"short": ("noise_rule", "change_rule", "lifetime"), "sphere": ("neighbourhood",)}
-DEFINING |= {name: tuple(parameters) for name, parameters in WINDOWS.items()}
+# The parameters that define each control. Overrides never change them.
+CONTROL_PARAMETERS: dict[str, tuple[str, ...]] = dict.fromkeys(
+    CA_VARIANTS, ("noise_rule", "change_rule")
+)
+CONTROL_PARAMETERS |= {
+    "short": ("noise_rule", "change_rule", "lifetime"),
+    "sphere": ("neighbourhood",),
+}
+CONTROL_PARAMETERS |= {name: tuple(parameters) for name, parameters in WINDOW_CONTROLS.items()}
 
 PRIMARY, NEAREST = "primary", "nearest"
 SCENE_ROWS, SCENE_MEMORY = 4000, 1000  # of Fig. 1
-STRATA = 5  # so many seeds in a row spread the hyperplane's starting weights evenly
+STRATA = 5  # each block of this many seeds spreads the hyperplane's starting weights evenly
 
 
 def shrunken(window: int) -> int:
@@ -48,7 +56,7 @@ class Reading:
     memory: dict[str, int]
     clean_threshold: float = 0
     refit_gap: int = 0
-    automaton: dict[str, Any] = field(default_factory=dict)  # its further parameters
+    automaton: dict[str, Any] = field(default_factory=dict)  # extra parameters of the automaton
     drift: str = ""
     dimensions: int = 0
     speed: float = 0
@@ -61,16 +69,16 @@ class Reading:
     @classmethod
     def primary(cls, settings: Settings, family: str) -> Self:
         if family == "scene":
-            # A window as long as a cell can be selected, and a lattice fine enough for a plane.
+            # The window lasts as long as a cell can be selected. The lattice is fine enough for 2D.
             memory = {"windowing": SCENE_MEMORY, "ca": 2 * SCENE_MEMORY}
             return cls(family, SCENE_ROWS, memory, automaton={"bins": 100})
         keys = ("rows", "refit_gap", "drift", "dimensions", "speed", "table_noise", "chain_source")
-        on_plane = family == "hyperplane"
+        is_hyperplane = family == "hyperplane"
         return cls(
             family,
             memory=settings["memory"][family],
-            clean_threshold=settings["clean_threshold"]["hyperplane" if on_plane else "chain"],
-            automaton={} if on_plane else {"radius": 1},
+            clean_threshold=settings["clean_threshold"]["hyperplane" if is_hyperplane else "chain"],
+            automaton={} if is_hyperplane else {"radius": 1},
             **{key: settings[key] for key in keys if key in settings},
         )
 
@@ -78,22 +86,22 @@ class Reading:
     def named(cls, settings: Settings, name: str, entry: Settings) -> Self:
         """The primary reading with some changes, written as under `readings` in the config."""
         primary = cls.primary(settings, entry["family"])
-        own: Settings = {"name": name, "label": name} | entry
+        changes: Settings = {"name": name, "label": name} | entry
         for key in ("memory", "automaton"):
-            own[key] = getattr(primary, key) | entry.get(key, {})
-        return replace(primary, **own)
+            changes[key] = getattr(primary, key) | entry.get(key, {})
+        return replace(primary, **changes)
 
     @classmethod
     def fitted(cls, settings: Settings) -> dict[str, Self]:
-        """By name, those of the hyperplane that come near Table 1: the primary one comes first."""
+        """The hyperplane readings that fit Table 1 closely, by name. The primary one is first."""
         return {PRIMARY: cls.primary(settings, "hyperplane")} | {
             name: cls.named(settings, name, entry | {"family": "hyperplane"})
             for name, entry in settings["close_fits"].items()
             if entry is not None
         }
 
-    def described(self) -> str:
-        """A reading of the hyperplane, for a caption."""
+    def describe(self) -> str:
+        """Describe a hyperplane reading for a caption."""
         return (
             f"{self.drift} drift, d = {self.dimensions}, speed {self.speed:g}, "
             f"{self.table_noise:.0%} noise, a threshold of {self.clean_threshold:g}, a gap of "
@@ -102,7 +110,7 @@ class Reading:
         )
 
     def recipe(self, noise: float, drifting: int) -> Recipe:
-        """Of a stream, but for its seed. With `drifting` 0 its concept never changes."""
+        """The stream's recipe, without a seed. With `drifting` 0 the concept never changes."""
         if self.family == "scene":
             return {
                 "generator": "one_change",
@@ -117,17 +125,19 @@ class Reading:
         return {"generator": "markov_chain", "source": self.chain_source, "parameters": parameters}
 
     def threshold(self, noise: float) -> float:
-        """What a classifier with the clean threshold's accuracy scores on noisy labels."""
+        """The accuracy on noisy labels of a classifier that has `clean_threshold` on clean ones."""
         clean = self.clean_threshold
         return round(clean * (1 - noise) + (1 - clean) * noise, 4) if clean else 0
 
     def method(self, strategy: str, base: str, noise: float) -> tuple[str, dict[str, Any]]:
-        """The learner and parameters of a strategy or control. They share a threshold and a gap."""
+        """The learner and parameters of a strategy or control. All share a threshold and a gap."""
         shared = {"base": base, "threshold": self.threshold(noise), "gap": self.refit_gap}
-        if strategy in WINDOWS:
-            return "windowing", shared | WINDOWS[strategy]
+        if strategy in WINDOW_CONTROLS:
+            return "windowing", shared | WINDOW_CONTROLS[strategy]
         if strategy in ("windowing", "ensemble"):
             return strategy, shared | {MEMORY[strategy]: self.memory[strategy]}
         short = strategy == "short"
         lifetime = 2 * shrunken(self.memory["windowing"]) if short else self.memory["ca"]
-        return "ca", shared | {"lifetime": lifetime} | self.automaton | VARIANTS.get(strategy, {})
+        return "ca", shared | {"lifetime": lifetime} | self.automaton | CA_VARIANTS.get(
+            strategy, {}
+        )

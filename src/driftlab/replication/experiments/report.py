@@ -10,20 +10,20 @@ from driftlab.replication.experiments.targets import Config, Design, Settings, T
 REPORT = "report"
 
 _TEMPLATE = Path(__file__).parents[1] / "reporting" / "report.md.jinja"
-# Without what holds a path, or does not bear on the results.
-_SHOWN = (
+# The config keys that the report records. The others hold paths or do not affect the results.
+_REPORTED_KEYS = (
     *("streams", "generated", "syncstream", "automata", "methods"),
     *("ablations", "delayed", "outsiders", "plain_rivals", "overrides"),
 )
 
 
 def settings(config: Config, others: dict[str, Target]) -> Settings:
-    parts = {name: target.design for name, target in others.items() if target.design.in_all}
-    used = {run.reads for design in parts.values() for run in design.runs}
+    designs = {name: target.design for name, target in others.items() if target.design.in_all}
+    used = {run.reads for design in designs.values() for run in design.runs}
     return {
-        "targets": {name: {"figure": d.figure, "table": d.table} for name, d in parts.items()},
+        "targets": {name: {"figure": d.figure, "table": d.table} for name, d in designs.items()},
         "data_sets": sorted(used.intersection(data_sets(config))),
-        "config": pick(config, *_SHOWN),
+        "config": pick(config, *_REPORTED_KEYS),
     }
 
 

@@ -1,4 +1,4 @@
-"""The few lines with which a run ends."""
+"""The summary that is printed at the end of a workflow run."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -6,18 +6,18 @@ from pathlib import Path
 from driftlab.replication.experiments.plan import Plan
 from driftlab.replication.experiments.report import REPORT
 
-_MOST_NAMED = 3  # targets
+_MAX_LISTED_TARGETS = 3  # with more targets than this, their outputs are not listed
 
 
 def summary(plan: Plan, built: Collection[str], current: Collection[str]) -> str:
-    """`built` are the outputs that this run made, and `current` all that it found or left whole."""
+    """`built` are the outputs that this run made. `current` are all that are now up to date."""
     layout, lines = plan.layout, []
-    runs = sum(_runs_in(Path(path)) for path in built if path.startswith(_run_folders(plan)))
-    drawn = [name for name in plan.targets if str(layout.findings(name)) in built]
+    runs = sum(_count_runs(Path(path)) for path in built if path.startswith(_run_folders(plan)))
+    built_targets = [name for name in plan.targets if str(layout.findings(name)) in built]
     figures, tables = (sum(path.endswith(suffix) for path in built) for suffix in (".png", ".tex"))
     counts = {"run": runs, "figure": figures, "table": tables}
     parts = [f"{count:,} {kind}{'s' * (count > 1)}" for kind, count in counts.items() if count]
-    if parts := parts + ["the report"] * (REPORT in drawn):
+    if parts := parts + ["the report"] * (REPORT in built_targets):
         lines.append(f"Built in {layout.root}: {', '.join(parts)}.")
 
     notes = [layout.missing_note(Path(p).name) for p in current if Path(p).parent.name == "streams"]
@@ -27,7 +27,7 @@ def summary(plan: Plan, built: Collection[str], current: Collection[str]) -> str
     ready = [name for name in plan.targets if str(layout.findings(name)) in current]
     if REPORT in ready:
         lines.append(f"The report is {layout.report()[-1]}.")
-    elif len(ready) <= _MOST_NAMED:
+    elif len(ready) <= _MAX_LISTED_TARGETS:
         lines += [f"See {plan.outputs(name)[0]} and {layout.notebook(name)}." for name in ready]
     return "\n".join(lines)
 
@@ -36,5 +36,5 @@ def _run_folders(plan: Plan) -> tuple[str, ...]:
     return tuple(f"{plan.layout.root / name}/" for name in ("runs", "batches"))
 
 
-def _runs_in(path: Path) -> int:
+def _count_runs(path: Path) -> int:
     return len(list(path.glob("*.npz"))) if path.is_dir() else 1

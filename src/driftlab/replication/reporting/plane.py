@@ -20,16 +20,16 @@ def draw_points(
     """A prototype's marker grows with its `members`."""
     if len(points):
         areas = size * np.minimum(np.sqrt(points.get("members", 1)), 10)
-        look = {"palette": COLOURS, "markers": MARKERS, "linewidth": 0, "legend": False} | options
-        sns.scatterplot(points, x=x, y=y, hue="label", style="label", s=areas, ax=panel, **look)
+        style = {"palette": COLOURS, "markers": MARKERS, "linewidth": 0, "legend": False} | options
+        sns.scatterplot(points, x=x, y=y, hue="label", style="label", s=areas, ax=panel, **style)
 
 
 def draw_square(panel: Axes, points: pd.DataFrame, degrees: float | None, size: float = 3) -> None:
     """Points in the unit square, with the true boundary if its direction is given."""
     draw_points(panel, points, size)
     if degrees is not None:
-        along = (0.5 - np.sin(np.radians(degrees)), 0.5 + np.cos(np.radians(degrees)))
-        panel.axline((0.5, 0.5), along, color=BLACK, linewidth=0.7, linestyle="--")
+        second_point = (0.5 - np.sin(np.radians(degrees)), 0.5 + np.cos(np.radians(degrees)))
+        panel.axline((0.5, 0.5), second_point, color=BLACK, linewidth=0.7, linestyle="--")
     panel.set(xlim=(0, 1), ylim=(0, 1), xticks=(0, 1), yticks=(0, 1), aspect="equal")
     panel.set_xlabel("$x_1$", labelpad=-7)
     panel.set_ylabel("$x_2$", labelpad=-7)
@@ -50,5 +50,5 @@ def class_legend(boundary: bool = True) -> list[Line2D]:
 
 
 def true_class(points: pd.DataFrame, degrees: Any) -> np.ndarray:
-    """Under a concept, or under one concept for each point."""
+    """The true class of each point. `degrees` is one concept, or one concept for each point."""
     return side_of_line(points[["x1", "x2"]].to_numpy(), np.asarray(degrees))

@@ -1,4 +1,4 @@
-"""What a report was made with. Nothing here names a path, a user or a host."""
+"""The commit, processor and versions behind a report. No path, user or host is named."""
 
 import platform
 import re
@@ -43,6 +43,6 @@ def _commit() -> str:
 
 
 def _processor() -> str:
-    details = Path("/proc/cpuinfo")
-    found = re.search(r"model name\s*: (.*)", details.read_text()) if details.is_file() else None
-    return found[1] if found else platform.processor() or "unknown"
+    cpuinfo = Path("/proc/cpuinfo")
+    match = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.is_file() else None
+    return match[1] if match else platform.processor() or "unknown"

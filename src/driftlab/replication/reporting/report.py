@@ -22,8 +22,8 @@ from driftlab.replication.reporting.verdicts import TIE_IN_TIME, VERDICTS
 from driftlab.replication.steps.findings import NotebookText
 from driftlab.streams.sources.catalogue import catalogue
 
-# The report's two parts begin with these. Their other targets follow in the papers' order.
-_FIRST = ("syncstream_table1", "syncstream_misses", "ca_table1")
+# These targets open their paper's part of the report. The others follow in the paper's order.
+_LEADING_TARGETS = ("syncstream_table1", "syncstream_misses", "ca_table1")
 _OPENING_PARAGRAPHS = 2  # the rest of a notebook's introduction is detail
 
 
@@ -39,12 +39,14 @@ class Section:
     was_run: bool
 
     @classmethod
-    def of(cls, layout: Layout, target: str, figure: bool, table: pd.DataFrame | None) -> Self:
-        said = NotebookText.load(layout.findings(target))
-        opening = "\n\n".join(said.opening.split("\n\n")[:_OPENING_PARAGRAPHS])
+    def load(cls, layout: Layout, target: str, figure: bool, table: pd.DataFrame | None) -> Self:
+        notebook = NotebookText.load(layout.findings(target))
+        opening = "\n\n".join(notebook.opening.split("\n\n")[:_OPENING_PARAGRAPHS])
         text = "" if figure else layout.tables(target)[1].read_text(encoding="utf-8")
         was_run = table is None or not (table == NOT_RUN).any(axis=1).all()
-        return cls(target, said.title, opening, said.text, figure, table is not None, text, was_run)
+        return cls(
+            target, notebook.title, opening, notebook.text, figure, table is not None, text, was_run
+        )
 
 
 def read_tables(results: Results, settings: Settings) -> dict[str, pd.DataFrame]:
@@ -56,10 +58,10 @@ def write_report(
     results: Results, settings: Settings, tables: dict[str, pd.DataFrame], claims: pd.DataFrame
 ) -> None:
     layout, targets = results.layout, settings["targets"]
-    order = sorted(targets, key=lambda name: (name.startswith("ca_"), name not in _FIRST))
+    order = sorted(targets, key=lambda name: (name.startswith("ca_"), name not in _LEADING_TARGETS))
     by_title: dict[str, list[Section]] = {}  # targets that share a notebook share a heading
     for name in order:
-        section = Section.of(layout, name, targets[name]["figure"], tables.get(name))
+        section = Section.load(layout, name, targets[name]["figure"], tables.get(name))
         by_title.setdefault(section.title, []).append(section)
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(
@@ -74,7 +76,7 @@ def write_report(
         kinds=KINDS,
         verdicts=VERDICTS,
         tie_in_time=TIE_IN_TIME,
-        previous_label_wins=_where_the_previous_label_wins(tables["syncstream_table1"]),
+        previous_label_wins=_streams_where_no_change_wins(tables["syncstream_table1"]),
         distances=tables["ca_table1"].query("acc_distance.notna() and not fitted"),
         newest=tables["syncstream_fig6"].query("alarm_sample == 'newest'").right,
         provenance=provenance(),
@@ -94,9 +96,9 @@ def write_report(
     atomic.write_text(page, html_page("driftlab: a replication report", text, layout.root))
 
 
-def _where_the_previous_label_wins(table: pd.DataFrame) -> list[str]:
-    """The streams on which it is above every accuracy that the paper prints."""
+def _streams_where_no_change_wins(table: pd.DataFrame) -> list[str]:
+    """The streams on which the no-change baseline beats every accuracy that the paper prints."""
     best = table.groupby("stream").accuracy_published.max()
-    own = table[table.method == "no-change"].set_index("stream").accuracy_common_rows
-    own = pd.to_numeric(own, errors="coerce")
-    return [str(stream) for stream, accuracy in own.items() if accuracy > best[stream]]
+    no_change = table[table.method == "no-change"].set_index("stream").accuracy_common_rows
+    no_change = pd.to_numeric(no_change, errors="coerce")
+    return [str(stream) for stream, accuracy in no_change.items() if accuracy > best[stream]]

@@ -6,7 +6,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 
-def over_seeds(values: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+def mean_over_seeds(values: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """Each column's mean in each group, and the margin of its 95% interval as COLUMN_margin."""
     groups = values.groupby(list(by), sort=False)
     means, counts = groups.mean(), groups.count()
@@ -16,10 +16,10 @@ def over_seeds(values: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 
 
 def with_margin(value: float, margin: float) -> str:
-    """One seed has no margin."""
+    """Format as "value ± margin". With one seed the margin is NaN, and is left out."""
     return f"{value:.1f}" if pd.isna(margin) else f"{value:.1f} ± {margin:.1f}"
 
 
-def ahead_or_behind(lead: float, margin: float) -> str:
-    """A difference in points of accuracy, for a sentence that goes on with the rival's name."""
+def format_lead(lead: float, margin: float) -> str:
+    """Format a difference in accuracy, such as "1.2 ± 0.3 points behind". A name should follow."""
     return f"{with_margin(abs(lead), margin)} points {'behind' if lead < 0 else 'ahead of'}"
