@@ -14,7 +14,7 @@ from benchmarks.turns import Referee
 from driftlab._utils import atomic
 from driftlab._utils.options import Json, Location
 from driftlab.cli.main import run_with_plain_errors
-from driftlab.plotting.escaping import for_markdown
+from driftlab.plotting.escaping import escape_markdown
 from driftlab.replication.experiments.layout import Layout
 from driftlab.replication.reporting.provenance import provenance
 from driftlab.streams.sources.catalogue import title_of
@@ -44,7 +44,9 @@ def main(prepared: list[Path], settings: Json, results: Location) -> None:
     streams = {title_of(folder.name): folder for folder in prepared if open_if_present(folder)}
     referee = Referee(settings["turns"], settings["patience"])
     page = ["# Benchmark", LEGEND]
-    page.append("\n".join(f"- {key}: {for_markdown(text)}" for key, text in provenance().items()))
+    page.append(
+        "\n".join(f"- {key}: {escape_markdown(text)}" for key, text in provenance().items())
+    )
     with TemporaryDirectory(prefix="driftlab-") as scratch:
         bench = Bench(settings, layout, streams, referee, Path(scratch))
         for part in settings["parts"]:
@@ -52,7 +54,7 @@ def main(prepared: list[Path], settings: Json, results: Location) -> None:
                 page.append(PARTS[part](bench).markdown().rstrip())
             except SkippedError as reason:
                 log.warning("the part %s is skipped: %s", part, reason)
-                page.append(f"The part {part} was skipped: {for_markdown(str(reason))}.")
+                page.append(f"The part {part} was skipped: {escape_markdown(str(reason))}.")
             # After each part, so that an interruption loses little.
             turns = pd.DataFrame(referee.record, dtype=object).to_csv(index=False)
             atomic.write_text(layout.root / "benchmark.csv", turns)

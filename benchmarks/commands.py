@@ -92,7 +92,7 @@ def workflow(bench: Bench) -> Table:
     jobs: dict[str, list[Usage]] = defaultdict(list)
     for folder, rule in RULES.items():
         for log in (bench.layout.log(folder).parent / folder).rglob("*.log"):
-            if usage := Usage.in_log(log.read_text(encoding="utf-8", errors="replace")):
+            if usage := Usage.from_log(log.read_text(encoding="utf-8", errors="replace")):
                 jobs[rule].append(usage)
     if "run_learner" not in jobs:
         raise SkippedError("the replication has not been run into this results folder")

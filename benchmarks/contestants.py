@@ -35,7 +35,7 @@ def bare_product(folder: Path) -> Sample:
         began = thread_time()
         for start in range(0, len(rows), BLOCK_ROWS):
             (rows[start : start + BLOCK_ROWS] @ prototypes).argmin(axis=1)
-        return Sample(thread_time() - began, Usage.so_far().megabytes)
+        return Sample(thread_time() - began, Usage.current().megabytes)
 
 
 def learner(folder: Path, name: str, parameters: dict[str, Any], rows: int | None = None) -> Sample:
@@ -47,7 +47,7 @@ def learner(folder: Path, name: str, parameters: dict[str, Any], rows: int | Non
 
     model, protocol = Model(LearnerSpec.of(name, parameters)), Protocol(max_rows=rows, events=True)
     result = prequential.evaluate(model, Stream.open(folder), protocol)
-    return _sample(result.seconds, Usage.so_far(), result.predictions, result.labels)
+    return _sample(result.seconds, Usage.current(), result.predictions, result.labels)
 
 
 def row_by_row(folder: Path, count: int, ours: bool) -> Sample:
@@ -73,7 +73,7 @@ def row_by_row(folder: Path, count: int, ours: bool) -> Sample:
     for row, label in zip(rows, labels, strict=True):
         right += model.predict_one(row) == label
         model.learn_one(row, label)
-    return Sample(thread_time() - began, Usage.so_far().megabytes, right / count)
+    return Sample(thread_time() - began, Usage.current().megabytes, right / count)
 
 
 def moa(folder: Path, arff: Path, name: str, warming_rows: int) -> Sample:
@@ -106,7 +106,7 @@ def reader(file: Path, arrow: bool) -> Sample:
             csv.read_csv(file, csv.ReadOptions(use_threads=False))
         else:
             examine_file(file, Path(folder))
-        return Sample(perf_counter() - began, Usage.so_far().megabytes)
+        return Sample(perf_counter() - began, Usage.current().megabytes)
 
 
 def _children() -> Usage:

@@ -11,7 +11,7 @@ from driftlab.streams.stream import Stream
 RIVER_FOREST = "river.forest.ARFClassifier"
 LIKE_MOAS = {"n_models": 10, "max_features": 0.6}
 
-_MOST_ROWS = 50_000  # MOA's forests would take hours on Covtype
+_MAX_ROWS = 50_000  # MOA's forests would take hours on Covtype
 _WARMING_ROWS = 1000  # a row goes through a hundred trees, so the JVM is warm soon
 
 
@@ -51,5 +51,5 @@ def river(bench: Bench) -> Table:
 
 
 def _streams(bench: Bench) -> dict[str, Path]:
-    short = {t: path for t, path in bench.streams.items() if len(Stream.open(path)) <= _MOST_ROWS}
+    short = {t: path for t, path in bench.streams.items() if len(Stream.open(path)) <= _MAX_ROWS}
     return short | bench.dense()

@@ -27,7 +27,13 @@ import pandas as pd
 
 from driftlab.plotting.tables import Table
 from driftlab.replication.experiments.calibration import GRIDS
-from driftlab.replication.experiments.readings import HORIZON, MEMORY, NEAREST, PRIMARY, shrunken
+from driftlab.replication.experiments.readings import (
+    HORIZON,
+    MEMORY,
+    NEAREST,
+    PRIMARY,
+    shrunken_window_size,
+)
 from driftlab.replication.reporting.automata import STRATEGIES
 from driftlab.replication.reporting.automata_tables import MEASURES, add_measures
 from driftlab.replication.reporting.results import Results, published, say
@@ -70,7 +76,9 @@ readings["distance"] = readings.filter(like="_square").mean(axis=1) ** 0.5
 readings["refitting_pays"] = readings.windowing_acc > readings.once_acc
 
 window = readings.windowing_memory
-readings["keeps_to_text"] = (window > HORIZON) & (readings.ca_memory / 2 > window.map(shrunken))
+readings["keeps_to_text"] = (window > HORIZON) & (
+    readings.ca_memory / 2 > window.map(shrunken_window_size)
+)
 readings = readings.sort_values("distance", kind="stable")
 allowed = readings[readings.keeps_to_text]
 chosen = {PRIMARY: allowed[allowed.refitting_pays].head(1), NEAREST: allowed.head(1)}

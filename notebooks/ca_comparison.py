@@ -14,8 +14,8 @@ overrides = {}  # learner -> its changed parameters
 # %%
 import seaborn as sns
 
-from driftlab.plotting.escaping import for_figure
-from driftlab.plotting.style import letter, line_style, new_figure, seaborn_style
+from driftlab.plotting.escaping import escape_mathtext
+from driftlab.plotting.style import label_panels, line_style, new_figure, seaborn_style
 from driftlab.plotting.tables import NOT_RUN, Table
 from driftlab.replication.reporting.automata import (
     BASES,
@@ -49,21 +49,23 @@ upper, *lower = figure.subfigures(1 + bool(len(real)), squeeze=False).flat
 curves = upper.subplots(1, len(noisy), sharey=True, squeeze=False)[0]
 for panel, (stream, part) in zip(curves, noisy, strict=True):
     draw_against_noise(panel, part, "accuracy", "style")
-    panel.set(title=for_figure(stream.replace(", ", ",\n")), ylabel="Accuracy, with 95% interval")
-names = map(for_figure, part.drop_duplicates("style").method)
+    panel.set(
+        title=escape_mathtext(stream.replace(", ", ",\n")), ylabel="Accuracy, with 95% interval"
+    )
+names = map(escape_mathtext, part.drop_duplicates("style").method)
 upper.legend(curves[0].get_legend_handles_labels()[0], names, loc="outside lower center", ncols=2)
 
 dots = lower[0].subplots(1, len(real), sharey=True, squeeze=False)[0] if lower else []
 for panel, (stream, part) in zip(dots, real, strict=True):
-    colours, names = seaborn_style(part["style"])["palette"], part.method.map(for_figure)
+    colours, names = seaborn_style(part["style"])["palette"], part.method.map(escape_mathtext)
     sns.scatterplot(
         part, x="accuracy", y=names, hue="style", palette=colours, s=28, legend=False, ax=panel
     )
     for reference in part.accuracy[part["style"] == "no-change"]:
         panel.axvline(reference, **line_style("no-change"), lw=0.8)
-    panel.set(title=for_figure(stream), xlabel="Accuracy", ylabel="")
+    panel.set(title=escape_mathtext(stream), xlabel="Accuracy", ylabel="")
     panel.grid()
-letter([*curves, *dots])
+label_panels([*curves, *dots])
 results.save_figure(figure)
 
 # %%

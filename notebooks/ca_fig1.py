@@ -23,7 +23,7 @@ import numpy as np
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
-from driftlab.plotting.style import BLACK, GREY, letter, new_figure, seaborn_style
+from driftlab.plotting.style import BLACK, GREY, label_panels, new_figure, seaborn_style
 from driftlab.plotting.tables import Table
 from driftlab.replication.reporting.automata import STRATEGIES, VALID, scene_rows
 from driftlab.replication.reporting.automata_tables import kept_shares, scene_table
@@ -88,7 +88,7 @@ for panel, (scene, own) in zip(bars, long.groupby("scene"), strict=True):
     panel.set(title=title, xlabel="", ylabel="Share (%), with 95% interval", ylim=(0, 102))
 handles, names = bars[0].get_legend_handles_labels()
 lower.legend(handles, map(STRATEGIES.get, names), loc="outside lower center", ncols=3)
-letter([*squares, *bars])
+label_panels([*squares, *bars])
 results.save_figure(figure)
 
 # %%

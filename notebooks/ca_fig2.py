@@ -19,9 +19,9 @@ target = "ca_fig2"
 overrides = {}  # learner -> its changed parameters
 
 # %%
-from driftlab.plotting.escaping import for_figure, for_markdown
-from driftlab.plotting.style import letter, line_style, new_figure
-from driftlab.plotting.tables import NOT_RUN, Table, Views
+from driftlab.plotting.escaping import escape_markdown, escape_mathtext
+from driftlab.plotting.style import label_panels, line_style, new_figure
+from driftlab.plotting.tables import NOT_RUN, Table, TableGroup
 from driftlab.replication.reporting.automata import BASES, STRATEGIES, draw_against_noise
 from driftlab.replication.reporting.automata_tables import SIGN_TEST, noise_runs, noise_table
 from driftlab.replication.reporting.results import Results, say
@@ -43,7 +43,7 @@ drawn = runs.query("experiment == 'noise' and strategy != 'short'")
 figure = new_figure(0.6 + 3.6 * drawn.stream.nunique())
 blocks, panels, handles = figure.subfigures(drawn.stream.nunique(), squeeze=False).flat, [], {}
 for block, (stream, part) in zip(blocks, drawn.groupby("stream", sort=False), strict=True):
-    block.suptitle(for_figure(stream), x=0.01, ha="left", weight="bold")
+    block.suptitle(escape_mathtext(stream), x=0.01, ha="left", weight="bold")
     grid = block.subplots(2, runs.base.nunique(), sharex=True, sharey="row", squeeze=False)
     for (upper, lower), (base, own) in zip(grid.T, part.groupby("base", sort=False), strict=True):
         draw_against_noise(upper, own, "acc", "strategy")
@@ -53,7 +53,7 @@ for block, (stream, part) in zip(blocks, drawn.groupby("stream", sort=False), st
         lower.set(title=f"{BASES[base]}, paired", ylabel="Points above the automaton")
         handles |= dict(zip(*upper.get_legend_handles_labels()[::-1], strict=True))
     panels += list(grid.flat)
-letter(panels)
+label_panels(panels)
 names, note = map(STRATEGIES.get, handles), "Means over seeds. The bands are 95% intervals."
 figure.legend(handles.values(), names, loc="outside lower center", ncols=3, title=note)
 results.save_figure(figure)
@@ -82,7 +82,7 @@ columns = {
     "called_difference_margin": ("±", ".1%"),
 }
 caption = "The share of the drops in accuracy that the sign test calls a change, with noise."
-results.save_table(Views(frame, [*tables, Table(signs, columns, caption)]))
+results.save_table(TableGroup(frame, [*tables, Table(signs, columns, caption)]))
 
 # %% [markdown]
 # ## What we found
@@ -102,7 +102,7 @@ for stream, own in leads.groupby("stream", sort=False):
         for (_, name), row in own.iterrows()
         if name in RIVALS
     )
-    title = for_markdown(stream)
+    title = escape_markdown(stream)
     say(f"**{title}.** With noise the automaton is {'; '.join(parts)}.")
 if len(signs):
     say(

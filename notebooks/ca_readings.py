@@ -28,9 +28,9 @@ import pandas as pd
 from scipy.stats import binomtest, fisher_exact
 
 from driftlab.plotting.style import BLACK, BLUE, GREY, SKY, new_figure
-from driftlab.plotting.tables import Table, Views
+from driftlab.plotting.tables import Table, TableGroup
 from driftlab.replication.experiments.config import default_config
-from driftlab.replication.experiments.sample import SAMPLED, sample_of
+from driftlab.replication.experiments.sample import SAMPLED, draw_sample
 from driftlab.replication.reporting.automata import BASES
 from driftlab.replication.reporting.automata_tables import (
     add_measures,
@@ -44,7 +44,9 @@ results = Results(folder, target, overrides)
 ranges = (
     {"sample": sample, "noise_levels": noise_levels} if sample else default_config()["automata"]
 )
-drawn = pd.DataFrame.from_dict(sample_of(ranges), orient="index").rename_axis("seed").reset_index()
+drawn = (
+    pd.DataFrame.from_dict(draw_sample(ranges), orient="index").rename_axis("seed").reset_index()
+)
 drawn.index = SAMPLED + drawn.seed.astype(str)
 runs = add_measures(results.cases)
 sampled, named = runs[runs.reading.isin(drawn.index)], runs[~runs.reading.isin(drawn.index)]
@@ -188,7 +190,7 @@ if verdicts:
     columns = {"claim": ("Statement", ""), "measured": ("Measured", ""), "verdict": ("Verdict", "")}
     caption = "The named readings. An exploratory one was chosen after its result was known."
     tables.append(Table(pd.concat(verdicts), columns, caption, ("reading",)))
-results.save_table(Views(pd.concat([statements.drop(columns="short"), *verdicts]), tables))
+results.save_table(TableGroup(pd.concat([statements.drop(columns="short"), *verdicts]), tables))
 
 # %% [markdown]
 # ## What we found

@@ -24,8 +24,8 @@ overrides = {}  # learner -> its changed parameters
 import pandas as pd
 
 from driftlab.evaluation.statistics import jackknife_margin
-from driftlab.plotting.escaping import for_markdown
-from driftlab.plotting.tables import Table, Views
+from driftlab.plotting.escaping import escape_markdown
+from driftlab.plotting.tables import Table, TableGroup
 from driftlab.replication.experiments.readings import NEAREST, PRIMARY
 from driftlab.replication.reporting.automata import BASES, STRATEGIES
 from driftlab.replication.reporting.automata_tables import (
@@ -138,7 +138,7 @@ caption = (
     "model that is fitted once has the first 500."
 )
 tables.append(Table(controls.rename(STRATEGIES).reset_index(), columns, caption))
-results.save_table(Views(pd.concat([frame, summaries]), tables))
+results.save_table(TableGroup(pd.concat([frame, summaries]), tables))
 
 # %% [markdown]
 # ## What we found
@@ -156,7 +156,7 @@ if len(tested):
         "**The order.** The paper has the automaton ahead of windowing. In mean accuracy it is "
         f"ahead under {len(ahead)} of these {len(tested)} readings. The primary one reproduces "
         f"{own.reproduced:.0f} of the six statements on drift. The most that any reproduces is "
-        f"{best.reproduced:.0f} (“{for_markdown(best.label)}”), and with the rules off that one "
+        f"{best.reproduced:.0f} (“{escape_markdown(best.label)}”), and with the rules off that one "
         f"reproduces {best.reproduced_rules_off:.0f}.",
     )
 

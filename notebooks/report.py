@@ -20,7 +20,7 @@ import seaborn as sns
 from driftlab.plotting.style import (
     GREY,
     PALETTE,
-    letter,
+    label_panels,
     line_style,
     mark_not_run,
     new_figure,
@@ -105,7 +105,7 @@ for panel, (title, points) in zip(panels, accuracies.items(), strict=True):
             panel.annotate(point.name, (point.published, point.measured), **place, **shift)
     panel.set(xlabel="Published accuracy", ylabel="Measured accuracy", xlim=ends, ylim=ends)
     panel.legend(loc="upper left", handlelength=1.2)
-letter(panels)
+label_panels(panels)
 results.save_figure(figure)
 
 # %%

@@ -29,9 +29,9 @@ import seaborn as sns
 
 from driftlab.comparison.report.figures import draw_ranks, looks_of
 from driftlab.evaluation.ranking import Ranking, pairwise_tests
-from driftlab.plotting.escaping import for_figure, for_markdown
-from driftlab.plotting.style import GREY, letter, new_figure
-from driftlab.plotting.tables import Bold, Table, Views
+from driftlab.plotting.escaping import escape_markdown, escape_mathtext
+from driftlab.plotting.style import GREY, label_panels, new_figure
+from driftlab.plotting.tables import Bold, Table, TableGroup
 from driftlab.replication.experiments.revisited import recipe
 from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.sources.catalogue import catalogue, title_of
@@ -115,7 +115,7 @@ views = [
 ]
 stored = runs.assign(stream=runs.title, method=runs.label, group=runs.title.map(groups))
 columns = ["stream", "group", "method", "labels", "accuracy", "log_loss", "seconds"]
-results.save_table(Views(stored[columns], views))
+results.save_table(TableGroup(stored[columns], views))
 
 # %% [markdown]
 # The figure has the ranks, accuracy against time, the ablation, and the mixer's weights.
@@ -161,7 +161,7 @@ for change in recipe(shown.source, rows)["parameters"].get("changes", ()):
     panels[3].axvline(change, color=GREY, linestyle="--", linewidth=0.8)
 panels[3].set(xlabel="Row", ylabel="Sum of weights", xlim=(0, rows))
 panels[3].set_title(
-    f"The mixer's weights on {for_figure(shown.source)} (synthetic), whose changes are dashed"
+    f"The mixer's weights on {escape_mathtext(shown.source)} (synthetic), whose changes are dashed"
 )
 sns.move_legend(
     panels[3],
@@ -172,7 +172,7 @@ sns.move_legend(
     columnspacing=1,
     handlelength=1.5,
 )
-letter(panels)
+label_panels(panels)
 results.save_figure(figure)
 
 # %% [markdown]
@@ -181,7 +181,7 @@ results.save_figure(figure)
 
 # %%
 def listed(titles):
-    return for_markdown(", ".join(titles)) or "none"
+    return escape_markdown(", ".join(titles)) or "none"
 
 
 def against_the_best(scores, name):

@@ -29,8 +29,15 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
-from driftlab.plotting.escaping import for_figure, for_markdown
-from driftlab.plotting.style import BLACK, BLUE, letter, mark_not_run, new_figure, seaborn_style
+from driftlab.plotting.escaping import escape_markdown, escape_mathtext
+from driftlab.plotting.style import (
+    BLACK,
+    BLUE,
+    label_panels,
+    mark_not_run,
+    new_figure,
+    seaborn_style,
+)
 from driftlab.plotting.tables import NOT_RUN, Table
 from driftlab.replication.experiments.config import default_config
 from driftlab.replication.experiments.syncstream import ablation_runs
@@ -88,8 +95,8 @@ if present:
         effect.errorbar(
             100 * own.difference, range(len(own)), xerr=100 * own.margin, fmt="o", color=BLUE
         )
-        effect.set_yticks(range(len(own)), map(for_figure, own.description))
-        effect.set(title=for_figure(title_of(stream)), ylim=(len(own) - 0.5, -0.5))
+        effect.set_yticks(range(len(own)), map(escape_mathtext, own.description))
+        effect.set(title=escape_mathtext(title_of(stream)), ylim=(len(own) - 0.5, -0.5))
         look = {"hue": "method", "style": "method", "marker": "o", "ax": curve}
         sns.lineplot(
             late[late.stream == stream],
@@ -101,16 +108,16 @@ if present:
         curve.get_legend().remove()
         curve.set_xticks(range(len(delays)), delays)
         curve.set(
-            title=for_figure(title_of(stream)), xlabel="Label delay (rows)", ylabel="Accuracy"
+            title=escape_mathtext(title_of(stream)), xlabel="Label delay (rows)", ylabel="Accuracy"
         )
         effect.grid()
         curve.grid()
     upper.supxlabel("Change in accuracy against released (percentage points, 95% interval)", x=0.62)
-    names = map(for_figure, late.drop_duplicates("method").description)
+    names = map(escape_mathtext, late.drop_duplicates("method").description)
     lower.legend(
         curves[0].get_legend_handles_labels()[0], names, loc="outside lower center", ncols=4
     )
-    letter([*effects, *curves])
+    label_panels([*effects, *curves])
 else:
     mark_not_run(figure.subplots())
 results.save_figure(figure)
@@ -146,7 +153,7 @@ for stream in present:
     latest = late.query("stream == @stream and delay == delay.max()")
     best = latest.loc[latest.accuracy.idxmax()]
     say(
-        f"On {for_markdown(title_of(stream))} the largest effect is that of "
-        f"“{for_markdown(largest.description)}” ({largest.difference:+.4f}). Under the longest "
-        f"delay the best is {for_markdown(best.description)}."
+        f"On {escape_markdown(title_of(stream))} the largest effect is that of "
+        f"“{escape_markdown(largest.description)}” ({largest.difference:+.4f}). Under the longest "
+        f"delay the best is {escape_markdown(best.description)}."
     )

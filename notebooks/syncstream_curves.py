@@ -20,8 +20,8 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
-from driftlab.plotting.escaping import for_figure, for_markdown
-from driftlab.plotting.style import letter, mark_not_run, new_figure, seaborn_style
+from driftlab.plotting.escaping import escape_markdown, escape_mathtext
+from driftlab.plotting.style import label_panels, mark_not_run, new_figure, seaborn_style
 from driftlab.plotting.tables import NOT_RUN, Table
 from driftlab.replication.experiments.config import default_config
 from driftlab.replication.reporting.results import (
@@ -66,7 +66,7 @@ groups = {
 groups = {group: members for group, members in groups.items() if members and len(windows)}
 
 figure = new_figure(0.4 + 2.3 * len(groups) if groups else 1.2)
-figure.suptitle(for_figure(title))
+figure.suptitle(escape_mathtext(title))
 panels = figure.subplots(len(groups), 2, sharex=True, squeeze=False) if groups else []
 for line, (group, members) in zip(panels, groups.items(), strict=True):
     drawn = [m for m in members if overall[m] > overall[members].median() - FAR_BELOW]
@@ -99,9 +99,9 @@ for line, (group, members) in zip(panels, groups.items(), strict=True):
     for method in (method for method in members if method not in drawn):
         handles += line[1].plot([], [], " ")
         names.append(f"{labels[method]} ({overall[method]:.2f}): not drawn")
-    line[1].legend(handles, map(for_figure, names), loc="center left", bbox_to_anchor=(1, 0.5))
+    line[1].legend(handles, map(escape_mathtext, names), loc="center left", bbox_to_anchor=(1, 0.5))
 if groups:
-    letter(panels.flat)
+    label_panels(panels.flat)
 else:
     mark_not_run(figure.subplots())
 results.save_figure(figure)
@@ -160,12 +160,12 @@ results.save_table(Table(frame.astype(object).fillna({"accuracy": NOT_RUN}), col
 # ## What we found
 
 # %%
-names = {method: for_markdown(label) for method, label in labels.items()}
+names = {method: escape_markdown(label) for method, label in labels.items()}
 if not len(windows):
-    say(f"{for_markdown(title)} was not run: its file could not be had.")
+    say(f"{escape_markdown(title)} was not run: its file could not be had.")
 else:
     best = f"{names[overall.idxmax()]} ({overall.max():.4f})"
-    words = f"On {for_markdown(title)} the most accurate is {best}."
+    words = f"On {escape_markdown(title)} the most accurate is {best}."
     if papers and len(accuracies):
         theirs = overall[papers]
         words += (

@@ -15,7 +15,7 @@ target = "syncstream_fig1"
 overrides = {}  # learner -> its changed parameters
 
 # %%
-from driftlab.plotting.style import BLACK, letter, new_figure
+from driftlab.plotting.style import BLACK, label_panels, new_figure
 from driftlab.replication.reporting.plane import class_legend, draw_points
 from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.generators.drifting import wave_thresholds
@@ -37,7 +37,7 @@ for panel, kept in ((left, rows.tail(window)), (right, held)):
     panel.set(xlabel="Row", ylabel="Feature $x$", xlim=(0, len(rows) * 1.02))
 left.set_title(f"What a window of {window} holds at the end")
 right.set_title(f"What SyncStream holds, with maxP = {window}")
-letter([left, right])
+label_panels([left, right])
 note = "Faint: all rows. A merged prototype is larger, and stands at its newest row."
 figure.legend(handles=class_legend(), loc="outside lower center", ncols=3, title=note)
 results.save_figure(figure)

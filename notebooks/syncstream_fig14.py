@@ -20,11 +20,11 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
-from driftlab.plotting.escaping import for_figure
+from driftlab.plotting.escaping import escape_mathtext
 from driftlab.plotting.style import (
     PRESET_COLOURS,
     PRESET_MARKERS,
-    letter,
+    label_panels,
     mark_not_run,
     new_figure,
 )
@@ -86,7 +86,7 @@ TITLES = {"accuracy": "Accuracy", "alarms": "Concepts, the same for all presets,
 figure = new_figure(2.7)
 panels = figure.subplots(1, 2)
 for panel, measure in zip(panels, TITLES, strict=True):
-    panel.set_title(f"{TITLES[measure]} on {for_figure(title)}")
+    panel.set_title(f"{TITLES[measure]} on {escape_mathtext(title)}")
     if not results.was_run(sensitivity_stream):
         mark_not_run(panel)
         continue
@@ -108,7 +108,7 @@ for panel, measure in zip(panels, TITLES, strict=True):
     limits = (low - 0.01, min(high + 0.01, 1)) if measure == "accuracy" else (0, high)
     panel.set(xlabel="Chunk size", ylabel=MEASURES[measure][0], xticks=sizes, ylim=limits)
     panel.grid()
-letter(panels)
+label_panels(panels)
 results.save_figure(figure)
 
 # %%

@@ -17,8 +17,8 @@ overrides = {}  # learner -> its changed parameters
 import numpy as np
 
 from driftlab.learners.syncstream.prototypes import BATCH_RANK
-from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
-from driftlab.plotting.style import GREY, letter, new_figure
+from driftlab.learners.syncstream.synchronisation import MAX_ROUNDS, cluster
+from driftlab.plotting.style import GREY, label_panels, new_figure
 from driftlab.replication.reporting.plane import as_points, class_legend, draw_square
 from driftlab.replication.reporting.results import Results, say
 
@@ -28,7 +28,7 @@ centres = np.repeat([[0.25, 0.3], [0.7, 0.78], [0.42, 0.42], [0.8, 0.22]], 15, a
 labels = np.repeat(np.array([0, 1], np.int32), 30)
 start = centres + random.normal(0, 0.07, centres.shape)
 
-path = [start.copy() for _ in range(MOST_ROUNDS + 1)]
+path = [start.copy() for _ in range(MAX_ROUNDS + 1)]
 for rounds, points in enumerate(path):
     leaders = cluster(points, labels, np.full(2, np.pi / 2), BATCH_RANK, rounds)
 firsts, members = np.unique(leaders, return_counts=True)
@@ -38,16 +38,16 @@ prototypes = as_points(path[-1][firsts], labels[firsts]).assign(members=members)
 figure = new_figure(2.5)
 panels = figure.subplots(1, 4)
 figure.set_layout_engine("compressed")
-for panel, rounds in zip(panels, (0, 1, 2, MOST_ROUNDS), strict=True):
+for panel, rounds in zip(panels, (0, 1, 2, MAX_ROUNDS), strict=True):
     trails = np.array(path[: rounds + 1])
     panel.plot(trails[..., 0], trails[..., 1], color=GREY, linewidth=0.4, zorder=0)
-    if rounds < MOST_ROUNDS:
+    if rounds < MAX_ROUNDS:
         draw_square(panel, as_points(path[rounds], labels), None, 12)
         panel.set_title(f"After round {rounds}" if rounds else "The sample")
     else:
         draw_square(panel, prototypes, None, 12)
         panel.set_title("The prototypes")
-letter(panels)
+label_panels(panels)
 note = "Grey lines: the way that each point has come."
 figure.legend(handles=class_legend(False), loc="outside lower center", ncols=2, title=note)
 results.save_figure(figure)

@@ -18,7 +18,7 @@ import numpy as np
 
 from driftlab.detectors.angle import AngleDetector, Scatter
 from driftlab.learners.syncstream.settings import SyncStreamSettings
-from driftlab.plotting.style import BLACK, letter, new_figure
+from driftlab.plotting.style import BLACK, label_panels, new_figure
 from driftlab.replication.reporting.plane import as_points, class_legend, draw_square
 from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.generators.drifting import side_of_line
@@ -56,7 +56,7 @@ for panel, (title, (points, labels)) in zip(panels, chunks.items(), strict=True)
         arrow = {"arrowstyle": "<|-|>", "color": BLACK, "linewidth": 1.4}
         panel.annotate("", centre + reach, centre - reach, arrowprops=arrow)
     panel.set_title(f"{title}: {angles[title]:.1f}°" if title in angles else title)
-letter(panels)
+label_panels(panels)
 note = "Arrows: each class's principal direction. Angles: Eq. 5 against the first chunk."
 figure.legend(handles=class_legend(), loc="outside lower center", ncols=3, title=note)
 results.save_figure(figure)

@@ -24,7 +24,7 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import judge_alarms, margin_of
-from driftlab.plotting.style import BLACK, BLUE, GREY, VERMILION, letter, new_figure
+from driftlab.plotting.style import BLACK, BLUE, GREY, VERMILION, label_panels, new_figure
 from driftlab.plotting.tables import Table
 from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.generators.drifting import sudden_changes
@@ -68,7 +68,7 @@ for line, (name, selection) in zip(panels, TESTS.items(), strict=True):
 panels[0, 0].set(ylabel="Angle (degrees)", ylim=(-3, 95), yticks=(0, 10, 30, 60, 90))
 for panel in panels[1:, 0]:
     panel.set(ylabel="p-value (down to $10^{-6}$)", yscale="log", ylim=(3e-7, 3))
-letter(panels.flat)
+label_panels(panels.flat)
 handles = dict(zip(*panels[1, 1].get_legend_handles_labels()[::-1], strict=True))
 figure.legend(handles.values(), handles, loc="outside lower center", ncols=4)
 results.save_figure(figure)

@@ -26,8 +26,8 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import margin_of
-from driftlab.plotting.style import GREY, PRESET_COLOURS, PRESET_MARKERS, letter, new_figure
-from driftlab.plotting.tables import Table, Views
+from driftlab.plotting.style import GREY, PRESET_COLOURS, PRESET_MARKERS, label_panels, new_figure
+from driftlab.plotting.tables import Table, TableGroup
 from driftlab.replication.reporting.plane import as_points, class_legend, draw_square, true_class
 from driftlab.replication.reporting.results import Results, say
 from driftlab.replication.reporting.seeds import mean_over_seeds
@@ -111,7 +111,7 @@ for panel, (name, title) in zip(curves, MEASURES.items(), strict=True):
     panel.grid()
 curves[0].set_ylabel("Share (%), with 95% interval")
 lower.legend(*curves[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
-letter([*squares, *curves])
+label_panels([*squares, *curves])
 results.save_figure(figure)
 
 # %%
@@ -124,7 +124,7 @@ tables = [Table(noisy, columns, caption)]
 columns = {"preset": ("Preset", "")} | {name: (title, ".1%") for name, title in SHARES.items()}
 tables.append(Table(shares, columns, "The smaller class's share, where the classes are unequal."))
 both = pd.concat([noisy.assign(classes="equal"), shares.assign(classes="unequal")])
-results.save_table(Views(both, tables))
+results.save_table(TableGroup(both, tables))
 
 # %% [markdown]
 # ## What we found

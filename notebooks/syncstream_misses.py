@@ -16,7 +16,7 @@ import pandas as pd
 import seaborn as sns
 
 from driftlab.evaluation.statistics import implied_accuracies
-from driftlab.plotting.style import BLUE, VERMILION, letter, mark_not_run, new_figure
+from driftlab.plotting.style import BLUE, VERMILION, label_panels, mark_not_run, new_figure
 from driftlab.plotting.tables import NOT_RUN, Table
 from driftlab.replication.experiments.config import default_config
 from driftlab.replication.experiments.syncstream import PASC_BATCHES
@@ -103,7 +103,7 @@ if "excess" in implied:
     panels[-1].locator_params(axis="x", nbins=5)
 if questions:
     figure.legend(handles=[line], loc="outside lower center")
-    letter(panels)
+    label_panels(panels)
 else:
     mark_not_run(figure.subplots())
 results.save_figure(figure)

@@ -19,9 +19,9 @@ overrides = {}  # learner -> its changed parameters
 import pandas as pd
 import seaborn as sns
 
-from driftlab.plotting.escaping import for_figure
+from driftlab.plotting.escaping import escape_mathtext
 from driftlab.plotting.style import BLUE, ORANGE, new_figure
-from driftlab.plotting.tables import NOT_RUN, Table, Views
+from driftlab.plotting.tables import NOT_RUN, Table, TableGroup
 from driftlab.replication.experiments.config import default_config
 from driftlab.replication.reporting.results import (
     COMMON_FIRST_ROW,
@@ -130,7 +130,7 @@ tables.append(Table(side_by_side, columns, caption + ending * (not tables)))
 cells = rows.assign(stream=rows.stream.map(title_of)).astype(object)
 ours = cells.filter(regex="_measured|_common_rows").columns
 cells.loc[~rows.stream.map(results.was_run), ours] = NOT_RUN
-results.save_table(Views(cells, tables))
+results.save_table(TableGroup(cells, tables))
 
 # %% [markdown]
 # The same accuracies at a glance. Where a dot lies in its square, the published figure is matched.
@@ -144,7 +144,7 @@ accuracies = (
 figure = new_figure(0.9 + 0.18 * len(methods))
 panels = figure.subplots(1, len(lengths), sharey=True, squeeze=False)[0] if len(lengths) else []
 for panel, stream in zip(panels, present.stream.unique(), strict=True):
-    panel.set_title(for_figure(title_of(stream)))
+    panel.set_title(escape_mathtext(title_of(stream)))
     sns.scatterplot(
         accuracies[accuracies.stream == stream],
         x="accuracy",
@@ -162,7 +162,7 @@ for panel, stream in zip(panels, present.stream.unique(), strict=True):
         figure.legend(*panel.get_legend_handles_labels(), loc="outside lower center", ncols=2)
         legend.remove()
     panel.set(xlabel="Accuracy", ylabel="", ylim=(len(methods) - 0.5, -0.5))
-    panel.set_yticks(range(len(methods)), map(for_figure, rows.label[: len(methods)]))
+    panel.set_yticks(range(len(methods)), map(escape_mathtext, rows.label[: len(methods)]))
     panel.grid()
 shown(figure)
 

@@ -7,8 +7,13 @@ import numba
 import numpy as np
 import pandas as pd
 
+from driftlab.evaluation.prequential import evaluate
+from driftlab.evaluation.protocol import Protocol
 from driftlab.jit.linking import KernelCompiler
 from driftlab.learners.registry import learner_class
+from driftlab.model.model import Model
+from driftlab.model.spec import LearnerSpec
+from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.schema import Feature, Schema
 from driftlab.streams.stream import Stream
 
@@ -26,6 +31,14 @@ def numeric_stream(features, labels, classes=None):
 
 def make(name, stream, **parameters):
     return learner_class(name)(stream.schema, **parameters)
+
+
+def evaluate_learner(learner, stream, **protocol):
+    """A learner that the test has made itself, in the one loop."""
+    width = stream.features.shape[1]
+    fitted = FittedSchema(learner.schema, (), ColumnLayout.plain(width), np.zeros(width))
+    model = Model(LearnerSpec("given"), learner=learner, fitted=fitted)
+    return evaluate(model, stream, Protocol(events=True, **protocol))
 
 
 def predictions_of(name, stream, **parameters):

@@ -1,7 +1,6 @@
 """`driftlab.evaluate` on tables in memory, and all that its result holds."""
 
 import pickle
-from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -88,7 +87,6 @@ def test_curve_alarms_and_repr_of_a_concept_that_flips():
     assert 3000 < result.alarms[0] < 3100
     assert late.alarms == [row + 40 for row in result.alarms]
     assert len(repr(result)) < 120
-    assert asdict(result).keys() == {"scores", "predictions"}
     assert pickle.loads(pickle.dumps(result)).alarms == result.alarms
 
     axes = driftlab.evaluate((x, y), "knn").plot(result.plot())

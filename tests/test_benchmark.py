@@ -27,8 +27,8 @@ def test_contestants_alternate_until_the_turns_or_the_patience_end():
 
 
 def test_a_jobs_usage_is_read_back_from_its_log():
-    assert Usage.in_log(f"driftlab: done\ndriftlab: {Usage(3.24, 190.7)}\n") == (3.2, 191)
-    assert Usage.in_log("driftlab: error") is None
+    assert Usage.from_log(f"driftlab: done\ndriftlab: {Usage(3.24, 190.7)}\n") == (3.2, 191)
+    assert Usage.from_log("driftlab: error") is None
 
 
 def test_the_target_measures_what_it_can_and_skips_a_missing_peer(project, tmp_path, monkeypatch):

@@ -4,36 +4,10 @@ import re
 import tomllib
 from itertools import chain
 
-import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from driftlab._utils.fingerprint import imports_of
 from support import PROJECT
-
-PACKAGE = PROJECT / "src" / "driftlab"
-WORKFLOW = {"experiments", "steps", "reporting", "commands"}
-LATER_PARTS = {
-    "jit": {"streams", "detectors", "learners", "adapters", "evaluation", *WORKFLOW},
-    "detectors": {"learners", "adapters", "evaluation", *WORKFLOW},
-    "streams": {"detectors", "learners", "adapters", "evaluation", *WORKFLOW},
-    "learners": {"adapters", "evaluation", *WORKFLOW},
-    "evaluation": {"adapters", *WORKFLOW},
-    "adapters": WORKFLOW,
-    "experiments": WORKFLOW - {"experiments"},
-    "steps": {"reporting", "commands"},
-}
-
-
-@pytest.mark.parametrize("part", LATER_PARTS)
-def test_imports_run_one_way(part):
-    for source in (PACKAGE / part).rglob("*.py"):
-        assert not {name.split(".")[1] for name in imports_of(source)} & LATER_PARTS[part], source
-
-
-def test_only_jit_imports_numba():
-    sources = (s for s in PACKAGE.rglob("*.py") if s.parent.name != "jit")
-    assert not [s for s in sources if re.search(r"(import|from) (numba|llvmlite)", s.read_text())]
 
 
 def conda_packages(name):

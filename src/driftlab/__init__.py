@@ -1,30 +1,20 @@
 """A replication of two papers on classifying data streams under concept drift.
 
-The names in `__all__` are the public Python interface. The modules of this package are internal.
+The names below are the public Python interface. The modules of this package are internal.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from driftlab.api import Evaluation, evaluate
-    from driftlab.comparison.api import compare
-    from driftlab.comparison.comparison import Comparison
-    from driftlab.compat.clustering import SyncClustering
-    from driftlab.compat.detector import Detector
+    from driftlab.api import Evaluation as Evaluation
+    from driftlab.api import evaluate as evaluate
+    from driftlab.comparison.api import compare as compare
+    from driftlab.comparison.comparison import Comparison as Comparison
+    from driftlab.compat.clustering import SyncClustering as SyncClustering
+    from driftlab.compat.detector import Detector as Detector
     from driftlab.compat.river import RiverClassifier as RiverClassifier
-    from driftlab.compat.scikit import ScikitClassifier
-
-# RiverClassifier is public too. It is left out here because River is optional.
-__all__ = [
-    "Comparison",
-    "Detector",
-    "Evaluation",
-    "ScikitClassifier",
-    "SyncClustering",
-    "compare",
-    "evaluate",
-]
+    from driftlab.compat.scikit import ScikitClassifier as ScikitClassifier
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
@@ -37,6 +27,7 @@ _HOMES = {
     "ScikitClassifier": "driftlab.compat.scikit",
     "RiverClassifier": "driftlab.compat.river",
 }
+__all__ = [name for name in _HOMES if name != "RiverClassifier"]  # River is optional
 
 
 def __getattr__(name: str) -> Any:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # Rows times classes. Beyond this, probabilities take over 160 MB and are kept only on request.
-_MOST_PROBABILITIES = 20_000_000
+_MAX_PROBABILITIES = 20_000_000
 
 
 class Evaluation:
@@ -124,7 +124,7 @@ def evaluate(
     model.spec.arguments()  # a wrong parameter is refused before the stream is read
     with open_stream(stream, target, warmup, model.fitted, ReadOptions.of(**options)) as opened:
         if probabilities is None:
-            probabilities = len(opened) * len(opened.schema.classes) <= _MOST_PROBABILITIES
+            probabilities = len(opened) * len(opened.schema.classes) <= _MAX_PROBABILITIES
         protocol = Protocol(warmup, delay, label_rate, probabilities=probabilities)
         result = prequential.evaluate(model, opened, protocol)
     if isinstance(model.learner, External):

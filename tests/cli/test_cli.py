@@ -3,8 +3,7 @@ import json
 import pytest
 
 from driftlab._utils.fingerprint import fingerprint
-from driftlab.cli.evaluate import Files, evaluate
-from driftlab.evaluation.protocol import Protocol
+from driftlab.cli.evaluate import main
 from driftlab.learners.no_change import NoChange
 from driftlab.learners.registry import LEARNERS
 from driftlab.streams.generators import drifting
@@ -78,9 +77,7 @@ def test_a_failing_learner_leaves_no_file(small, tmp_path, monkeypatch):
 
     monkeypatch.setattr(NoChange, "_run", fail)
     with pytest.raises(RuntimeError):
-        evaluate(
-            str(tmp_path / small), "no-change", [], None, Protocol(), Files(tmp_path / "p.txt")
-        )
+        main(str(tmp_path / small), "no-change", predictions=str(tmp_path / "p.txt"))
     assert [path.name for path in tmp_path.iterdir()] == [small]
 
 

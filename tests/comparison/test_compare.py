@@ -7,18 +7,19 @@ import pytest
 from scipy import stats
 
 import driftlab as api
-from driftlab.comparison.entries import Entry
-from driftlab.comparison.methods import parse_methods
-from driftlab.evaluation.protocol import Protocol, Trial
+from driftlab.comparison.methods import methods_of
+from driftlab.comparison.report.tables import BLOCKS
+from driftlab.evaluation.metrics import accuracy_curve, score
 from driftlab.evaluation.ranking import Ranking, holm, pairwise_tests
+from driftlab.evaluation.statistics import margin_of
 from driftlab.learners.no_change import NoChange
 from driftlab.streams.generators import drifting
-from support import numeric_stream, write_csv
+from support import evaluate_learner, numeric_stream, write_csv
 
 FAILING = """
 class Failing:
     rows = 0
-    def predict_one(self, x): return 0
+    def predict_one(self, x): return "A"
     def learn_one(self, x, y):
         self.rows += 1
         if self.rows == 100: raise KeyError("no good")
@@ -62,14 +63,14 @@ def test_intervals_hold_their_level_when_errors_come_in_runs():
 
     def entry(wrong):
         stream = numeric_stream(wrong.repeat(100)[:, None], np.zeros(30_000, int), 2)
-        return Entry.of("s", "m", Trial.run(Scripted(stream.schema), stream, Protocol()))
+        result = evaluate_learner(Scripted(stream.schema), stream)
+        return score(result)["accuracy"], accuracy_curve(result, BLOCKS)["accuracy"]
 
     random, covered = np.random.default_rng(0), 0
     for _ in range(100):
         # Two equally good learners, each right or wrong for 100 rows at a time.
         first, second = map(entry, random.integers(2, size=(2, 300), dtype=np.int32))
-        difference, margin = first.against(second)
-        covered += abs(difference) <= margin
+        covered += abs(first[0] - second[0]) <= margin_of(first[1] - second[1])
     assert 88 <= covered < 100
 
 
@@ -87,8 +88,7 @@ def test_alarms_are_placed_at_the_files_rows():
             block.alarms[:] = block.labels == 2
 
     stream = numeric_stream(np.zeros((10, 1)), [0, -1, -1, 0, 0, 2, 0, 0, 0, 0])
-    trial = Trial.run(ThirdLabel(stream.schema), stream, Protocol(delay=1))
-    assert list(Entry.of("s", "m", trial).alarms) == [7]
+    assert list(evaluate_learner(ThirdLabel(stream.schema), stream, delay=1).alarms) == [7]
 
 
 def test_a_label_rate_reaches_every_learner_and_the_caption(driftlab, tmp_path):
@@ -194,8 +194,8 @@ def test_objects_are_copied_and_nested_parameters_make_the_same_model():
 
 def test_a_list_stays_a_list_where_the_class_may_want_one():
     path = "sklearn.neural_network.MLPClassifier"
-    methods = parse_methods(f"{path},hidden_layer_sizes=[3,2],alpha=[0.1,1]")
-    made = [method.made(drifting.sudden(10, 0)).model for method in methods]
+    methods = methods_of(f"{path},hidden_layer_sizes=[3,2],alpha=[0.1,1]")
+    made = [method.spec.build(drifting.sudden(10, 0)).estimator for method in methods]
     assert [(m.hidden_layer_sizes, m.alpha) for m in made] == [([3, 2], 0.1), ([3, 2], 1)]
 
 

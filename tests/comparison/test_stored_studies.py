@@ -34,7 +34,7 @@ def out(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     (tmp_path / "mine.py").write_text(MINE)
-    (tmp_path / "helper.py").write_text("GUESS = 0")
+    (tmp_path / "helper.py").write_text("GUESS = 'A'")
     write_csv(drifting.sudden(300, 0), tmp_path / "s.csv")
     return tmp_path / "my {out}"
 
@@ -78,7 +78,7 @@ def test_a_learner_that_raises_or_dies_costs_only_its_own_runs(out):
     done = compare("mine:Constant,then=[raise,die]", "--learner", "majority")
     assert done.returncode == 1
     assert 'mine.py", line 9, in learn_one' in done.stderr
-    assert "foreign.py" not in done.stderr
+    assert "external.py" not in done.stderr
     assert "then=raise on s.csv: Constant failed after learning 0 rows" in done.stderr
     assert "then=die on s.csv: its process ended early" in done.stderr
     assert list(pd.read_csv(out / "table.csv").learner) == ["majority", "no-change"]

@@ -45,13 +45,14 @@ def test_partial_fit_pipelines_and_clones_agree_with_the_learner():
         model.test_then_train(x[n : n + 2], y[n : n + 2], [0, 1, 2]) for n in range(0, 1200, 2)
     ]
     np.testing.assert_array_equal(np.ravel(found), predictions_of("hat", STREAM, grace_period=50))
-    np.testing.assert_array_equal(clone(model).fit(x, y).predict(x), model.predict(x))
+    np.testing.assert_array_equal(
+        clone(model).partial_fit(x, y, [0, 1, 2]).predict(x), model.predict(x)
+    )
     assert (
         make_pipeline(StandardScaler(), ScikitClassifier("knn")).fit(x, y).score(x[200:], y[200:])
         == 1
     )
-    with pytest.raises(ValueError, match="not among"):
-        model.partial_fit(x[:1], [7])
+    assert model.partial_fit(x[:1], [7]).classes_.tolist() == [0, 1, 2, 7]
     with pytest.raises(ValueError, match="did you mean 'window'"):
         ScikitClassifier("knn", {"windw": 1}).fit(x, y)
 
@@ -159,10 +160,10 @@ def test_numbers_as_text_and_lists_are_named():
     pytest.importorskip("river")
     model = driftlab.RiverClassifier("hat", capacity=2)
     with pytest.warns(UserWarning, match="number as text"):
-        model.learn_one({"x": "0.1"}, 0)
-    model.learn_one({"x": "0.2"}, 0)
+        model.learn_one({"x": "1"}, 0)
+    model.learn_one({"x": "2"}, 0)
     with pytest.raises(ValueError, match="numbers as text"):
-        model.learn_one({"x": "0.3"}, 0)
+        model.learn_one({"x": "3"}, 0)
     with pytest.raises(ValueError, match="a dict, not a list"):
         model.predict_one([0.1])
 
@@ -210,10 +211,10 @@ def test_the_spelling_of_labels_changes_nothing(tmp_path, name):
     "source",
     [
         "api",
-        "adapters.scikit",
-        "adapters.detector",
-        "adapters.clustering",
-        "adapters.river",
+        "compat.scikit",
+        "compat.detector",
+        "compat.clustering",
+        "compat.river",
         "docs/python.md",
     ],
 )

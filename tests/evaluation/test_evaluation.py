@@ -6,15 +6,17 @@ from sklearn import metrics
 
 from driftlab._utils.errors import UserError
 from driftlab.evaluation import result as runs
-from driftlab.evaluation.metrics import score
-from driftlab.evaluation.prequential import run_prequential
-from driftlab.evaluation.references import previous_labels
+from driftlab.evaluation.metrics import count, score, score_counts
+from driftlab.evaluation.protocol import Protocol
 from driftlab.evaluation.result import Result
-from driftlab.evaluation.scorecard import Scorecard
 from driftlab.replication.reporting.results import published
 from driftlab.replication.steps import score as score_step
 from driftlab.streams.generators import drifting
-from support import SAMPLES, make, numeric_stream, predictions_of
+from support import SAMPLES, evaluate_learner, make, numeric_stream, predictions_of
+
+
+def result_of(labels, predictions, **protocol):
+    return Result(Protocol(**protocol), list("abcdef"), 0.0, labels, predictions)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -22,23 +24,22 @@ def test_scores_are_scikit_learns(seed):
     random = np.random.default_rng(seed)
     labels = random.choice([0, 1, 2, 5], 300).astype(np.int32)
     predictions = np.where(random.random(300) < 0.6, labels, random.integers(-1, 4, 300))
-    found = score(labels, predictions, previous_labels(labels))
+    found = score(result_of(labels, predictions))
     classes = sorted({*labels, *predictions} - {-1})
     precision, recall, _, _ = metrics.precision_recall_fscore_support(
         labels, predictions, labels=classes, average="macro", zero_division=0
     )
     accuracy, repeats = metrics.accuracy_score(labels, predictions), sum(np.diff(labels) == 0) / 300
-    assert found == pytest.approx(
-        {
-            "scored": 300,
-            "accuracy": accuracy,
-            "precision": precision,
-            "recall": recall,
-            "f1": 2 / (1 / precision + 1 / recall),
-            "kappa": metrics.cohen_kappa_score(labels, predictions),
-            "kappa_t": (accuracy - repeats) / (1 - repeats),
-        }
-    )
+    expected = {
+        "scored": 300,
+        "accuracy": accuracy,
+        "precision": precision,
+        "recall": recall,
+        "f1": 2 / (1 / precision + 1 / recall),
+        "kappa": metrics.cohen_kappa_score(labels, predictions),
+        "kappa_t": (accuracy - repeats) / (1 - repeats),
+    }
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
 
 
 def test_the_papers_f1_is_the_harmonic_mean_of_its_precision_and_recall():
@@ -49,8 +50,8 @@ def test_the_papers_f1_is_the_harmonic_mean_of_its_precision_and_recall():
 
 def test_unlabelled_rows_are_not_scored_and_undefined_scores_are_nan():
     labels = np.array([0, -1, 0], np.int32)
-    found = score(labels, np.zeros(3, np.int32), np.zeros(3, np.int32))
-    assert (found["scored"], found["accuracy"]) == (2, 1)
+    found = score(result_of(labels, np.zeros(3, np.int32), warmup=1))
+    assert (found["scored"], found["accuracy"]) == (1, 1)
     assert math.isnan(found["kappa"])
     assert math.isnan(found["kappa_t"])
 
@@ -61,25 +62,39 @@ def test_the_reference_of_kappa_t_is_no_change_with_the_same_delay(delay):
     stream = numeric_stream(np.zeros((50, 1)), labels)
     known = [[label for label in labels[: max(row - delay, 0)] if label >= 0] for row in range(50)]
     expected = [past[-1] if past else -1 for past in known]
-    assert list(previous_labels(stream.labels, delay)) == expected
-    outcome = run_prequential(make("no-change", stream), stream, delay=delay)
+    outcome = evaluate_learner(make("no-change", stream), stream, delay=delay)
     assert list(outcome.predictions) == expected
+    assert score(outcome)["no_change_accuracy"] == score(outcome)["accuracy"]
 
 
+@pytest.mark.parametrize("label_rate", [1, 0.5])
 @pytest.mark.parametrize(("warmup", "delay"), [(0, 0), (3, 1), (20, 9), (7, 60)])
-def test_scoring_in_blocks_agrees_with_scoring_at_once(monkeypatch, warmup, delay):
-    monkeypatch.setattr("driftlab.evaluation.references._BLOCK_ROWS", 7)
+def test_the_baselines_of_kappa_are_the_learners_in_any_blocks(
+    monkeypatch, warmup, delay, label_rate
+):
     labels, predictions = np.random.default_rng(delay).integers(-1, 3, (2, 50), np.int32)
     labels[12:30] = -1
-    previous = previous_labels(labels, delay)
-    expected = score(labels[warmup:], predictions[warmup:], previous[warmup:])
-    stream = numeric_stream(np.zeros((50, 1)), labels)
-    found = Scorecard.of(stream, predictions, warmup, delay).scores
-    assert {name: found[name] for name in expected} == expected
+    protocol = {"warmup": warmup, "delay": delay, "label_rate": label_rate}
+    result, stream = (
+        result_of(labels, predictions, **protocol),
+        numeric_stream(np.zeros((50, 1)), labels),
+    )
+    at_once = score(result)
+    monkeypatch.setattr("driftlab.evaluation.schedule._BLOCK_ROWS", 7)
+    assert score(result) == at_once
+    assert score_counts(count(result, [warmup, 25, 33, 50]).sum(axis=0)).items() <= at_once.items()
+    for name, metric in (("majority", "kappa_m"), ("no-change", "kappa_t")):
+        answers = evaluate_learner(make(name, stream), stream, **protocol).predictions
+        baseline = np.mean((answers == labels)[warmup:][labels[warmup:] >= 0])
+        assert at_once[metric] == pytest.approx((at_once["accuracy"] - baseline) / (1 - baseline))
 
-    majority = run_prequential(make("majority", stream), stream, delay=delay).predictions
-    by_majority = score(labels[warmup:], predictions[warmup:], majority[warmup:])
-    assert found["kappa_m"] == by_majority["kappa_t"]
+
+def test_a_stored_run_has_the_scores_of_its_protocol(tmp_path):
+    stream = drifting.sudden(500, seed=0)
+    protocol = {"warmup": 20, "delay": 3, "label_rate": 0.5, "probabilities": True}
+    result = evaluate_learner(make("majority", stream), stream, **protocol)
+    result.save(tmp_path / "run.npz")
+    assert score(Result.load(tmp_path / "run.npz")) == score(result)
 
 
 def test_majority_by_hand():
@@ -89,7 +104,7 @@ def test_majority_by_hand():
 
 def test_snapshots_show_the_rows_asked_for_and_change_no_prediction():
     stream = drifting.sudden(3000, seed=0)
-    outcome = run_prequential(make("syncstream", stream), stream, snapshots=[7, 2500, 9999])
+    outcome = evaluate_learner(make("syncstream", stream), stream, snapshots=[7, 2500, 9999])
     held = outcome.tables["prototypes"]
     assert set(held["row"]) == {7, 2500}
     np.testing.assert_array_equal(held["values"][held["row"] == 7], stream.features[:7])
@@ -101,7 +116,7 @@ def test_a_run_of_format_1_opens_whole(tmp_path):
     for path in (SAMPLES / "run-format-1.npz", tmp_path / "again.npz"):
         run = Result.load(path)
         assert (run.stream, run.learner, run.classes) == ("synthetic", "syncstream", ["A", "B"])
-        assert (run.parameters["chunk_size"], run.delay, run.was_run) == (200, 0, True)
+        assert (run.parameters["chunk_size"], run.protocol.delay, run.was_run) == (200, 0, True)
         assert len(run.labels) == len(run.predictions) == 1200
         assert run.tables.keys() == {"chunks", "concepts", "prototypes", "held_concepts"}
         assert list(run.tables["chunks"]["row"]) == list(range(200, 1201, 200))

@@ -9,7 +9,7 @@ import pytest
 
 from driftlab._utils.errors import UserError
 from driftlab.jit.code_store import CodeStore
-from driftlab.jit.eviction import MOST_BYTES, evict
+from driftlab.jit.eviction import MAX_BYTES, evict
 from driftlab.streams import cache
 from driftlab.streams.generators.drifting import mixed
 from driftlab.streams.prepared import open_prepared
@@ -117,7 +117,7 @@ def test_the_cache_loses_what_was_used_longest_ago_and_nothing_foreign(tmp_path)
     os.utime(foreign, (0, 0))
     stores[3].load("key")
 
-    evict(tmp_path, most_bytes=25_000)
+    evict(tmp_path, max_bytes=25_000)
     assert [store.folder.exists() for store in stores] == [True, False, False, True]
     assert stores[3].load("key") == bytes(10_000)
     assert foreign.exists()
@@ -127,7 +127,7 @@ def test_compiling_evicts_old_code(tmp_path):
     old = tmp_path / "compiled" / ("a" * 16) / "kernel"
     old.parent.mkdir(parents=True)
     with old.open("wb") as sparse:
-        sparse.truncate(MOST_BYTES)
+        sparse.truncate(MAX_BYTES)
     os.utime(old, (0, 0))
     run_together(tmp_path, LAYOUTS[:1])
     assert not old.parent.exists()

@@ -47,7 +47,7 @@ def test_blocks_detectors_and_a_save_change_no_prediction(scaling, tmp_path):
     loaded = ScikitClassifier.load(tmp_path / "model")
     for each in (model, loaded):
         each.partial_fit(X[900:], y[900:])
-    np.testing.assert_equal(loaded._trained.learner.state(), model._trained.learner.state())
+    np.testing.assert_equal(loaded._model.learner.state(), model._model.learner.state())
     assert (model.predict_proba(X).argmax(axis=1) == model.predict(X)).all()
 
 

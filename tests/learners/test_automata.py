@@ -8,7 +8,6 @@ from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import GaussianNB
 
 from driftlab._utils.errors import UserError
-from driftlab.evaluation.prequential import run_prequential
 from driftlab.learners.automata import local_rules as rules
 from driftlab.learners.automata.lattice import new_lattice, selected, timetags, weights
 from driftlab.learners.batch.base_learner import BaseLearner
@@ -16,10 +15,10 @@ from driftlab.learners.batch.scikit import resolve
 from driftlab.learners.retraining import strategy
 from driftlab.learners.retraining.trigger import accuracy_and_threshold, concept_changed, sign_test
 from driftlab.replication.convergence import convergence_time
-from driftlab.replication.experiments.readings import Reading, shrunken
+from driftlab.replication.experiments.readings import Reading, shrunken_window_size
 from driftlab.streams.generators import drifting, noisy
 from driftlab.streams.schema import Feature, Schema
-from support import make, numeric_stream, predictions_of
+from support import evaluate_learner, make, numeric_stream, predictions_of
 from twins import automata as twins
 
 GRID = Schema((Feature("a", tuple("0123456")), Feature("b", tuple("0123456"))), ("-", "+"))
@@ -109,7 +108,7 @@ def test_a_fixed_threshold_a_gap_and_a_plain_window_by_hand(parameters, fits, si
     """The model always says 0, and is wrong from row 21 on: 6 of the last 10 times by row 26."""
     stream = numeric_stream(np.zeros((50, 1)), np.arange(50) >= 20)
     base = DummyClassifier(strategy="constant", constant=0)
-    outcome = run_prequential(
+    outcome = evaluate_learner(
         make("windowing", stream, base=base, horizon=10, **parameters), stream
     )
     assert list(outcome.tables["fits"]["row"]) == fits
@@ -121,11 +120,11 @@ def test_the_controls_know_the_size_of_the_shrunken_window_and_one_is_fitted_onc
     stream = noisy.hyperplane(6000, 1, dimensions=4, drifting=4, speed=4, drift="reflecting")
     reading = Reading("hyperplane", 6000, {"windowing": window}, clean_threshold=0.9, refit_gap=500)
     shrinking, once = (
-        run_prequential(make(name, stream, **parameters), stream).tables["fits"]
+        evaluate_learner(make(name, stream, **parameters), stream).tables["fits"]
         for name, parameters in (reading.method(s, "dt", 0) for s in ("windowing", "once"))
     )
-    assert shrinking["size"].max() == shrunken(window)
-    assert reading.method("short", "dt", 0)[1]["lifetime"] == 2 * shrunken(window)
+    assert shrinking["size"].max() == shrunken_window_size(window)
+    assert reading.method("short", "dt", 0)[1]["lifetime"] == 2 * shrunken_window_size(window)
     assert (list(once["row"]), list(once["size"])) == ([500], [500])
 
 
@@ -133,7 +132,7 @@ def test_the_change_rule():
     old = [(4, 4, 1), (2, 2, 0), (2, 3, 0), (0, 6, 0)]
     lattice = lattice_with(*old, (3, 3, 1), (2, 4, 0))
     assert selected_rows(lattice, 6) == [0, 1, 2, 3, 5]
-    rules.answer_change(lattice, np.array([4]))
+    rules.apply_change_rule(lattice, np.array([4]))
     # Row 4 is back, and its older neighbours of the other class are gone. The neighbour of its
     # own class, the far cell and the newer neighbour stay.
     assert selected_rows(lattice, 6) == [0, 3, 4, 5]
@@ -169,8 +168,8 @@ def test_the_threshold_and_the_convergence_time_by_hand():
 @pytest.mark.parametrize(("dimensions", "radius"), [(4, 1), (5, 2), (10, 3)])
 def test_the_radius_for_a_thousand_cells(dimensions, radius):
     schema = Schema((Feature("x"),) * dimensions, ("-", "+"))
-    shares = new_lattice(schema, 1000, 10, 0).cell_shares
-    assert np.flatnonzero(1000 * shares >= rules.HANDFUL)[0] == radius
+    shares = new_lattice(schema, 1000, 10, 0).neighbour_probabilities
+    assert np.flatnonzero(1000 * shares >= rules.TARGET_NEIGHBOURS)[0] == radius
     assert shares[1] == pytest.approx(0.28**dimensions)
 
 
@@ -205,7 +204,7 @@ STREAMS = {
 def test_agrees_with_its_slow_twin(stream_name, name, twin, parameters):
     stream = STREAMS[stream_name]
     learner = make(name, stream, horizon=40, **parameters)
-    outcome = run_prequential(learner, stream)
+    outcome = evaluate_learner(learner, stream)
     slow = twin(stream, learner.settings, BaseLearner(learner.settings.base, stream.schema, 1).fit)
     np.testing.assert_array_equal(outcome.predictions, slow.predictions)
     assert list(outcome.tables["fits"]["row"]) == slow.fits
@@ -243,7 +242,7 @@ def test_fifty_dimensions_need_only_the_active_cells():
 )
 def test_any_scikit_learn_classifier_is_a_base(name, base):
     stream = drifting.mixed(1200, 1, concepts=1)
-    outcome = run_prequential(make(name, stream, base=base), stream, snapshots=[100])
+    outcome = evaluate_learner(make(name, stream, base=base), stream, snapshots=[100])
     used, alone = outcome.tables["training"]["used_row"], resolve(base)
     if "random_state" in alone.get_params():
         alone.set_params(random_state=1)

@@ -9,11 +9,10 @@ import pytest
 
 from driftlab._utils.arrays import NO_LABEL
 from driftlab._utils.errors import UserError
-from driftlab.evaluation.prequential import run_prequential
 from driftlab.learners.registry import LEARNERS
 from driftlab.streams.generators import drifting
 from driftlab.streams.schema import Schema
-from support import make, numeric_stream, predictions_of, small
+from support import evaluate_learner, make, numeric_stream, predictions_of, small
 
 STREAM = drifting.mixed(2600, seed=5)
 X, Y = STREAM.features, STREAM.labels
@@ -104,7 +103,7 @@ def test_predicting_and_learning_row_by_row_agrees_with_the_compiled_loop(new, d
         found.append(learner.predict(X[row : row + 1])[0])
         if row >= delay:
             learner.run(X[row - delay][None], [Y[row - delay]])
-    compiled = run_prequential(new(), STREAM, delay=delay).predictions
+    compiled = evaluate_learner(new(), STREAM, delay=delay).predictions
     if delay and learner.uses_past_predictions:  # `predict` leaves no trace for it to learn from
         assert np.mean(found == compiled) > 0.75
     else:

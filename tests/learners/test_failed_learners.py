@@ -11,7 +11,7 @@ from scipy.stats import norm
 from benchmarks import peer
 from driftlab import evaluate
 from driftlab.learners.moa import forest
-from driftlab.streams.readers.frames import read_frame
+from driftlab.streams.readers.frames import encode_rows
 from support import make
 
 MOA = ["naive-bayes", "hoeffding-tree", "hat", "ozabag-adwin", "awe"]
@@ -100,14 +100,14 @@ def test_many_values_are_counted_as_moa_counts_them(java, tmp_path, name):
     frame = with_code(150, 6000)
     frame.insert(0, "item", frame.shop.sample(frac=1, random_state=1).array)
     frame["label"] ^= frame.shop.cat.codes % 3 == 0
-    stream = read_frame(frame)
+    stream = encode_rows(frame)
     theirs = peer.learn(peer.write_arff(stream, tmp_path / "codes.arff"), name)[0]
     assert (make(name, stream).run(stream.features, stream.labels) == theirs).all()
 
 
 @pytest.mark.parametrize("name", ["hat", "ozabag-adwin"])
 def test_a_feature_can_become_wide_between_two_days(tmp_path, name):
-    frame = pd.concat([with_code(forest.FEW_VALUES - 4, 1000), with_code(300)])
+    frame = pd.concat([with_code(forest.MAX_DENSE_VALUES - 4, 1000), with_code(300)])
     frame["shop"] = frame.shop.astype("category")
     model, predictions = name, []
     for day in (frame[:1000], frame[1000:2000], frame[2000:]):
@@ -119,7 +119,7 @@ def test_a_feature_can_become_wide_between_two_days(tmp_path, name):
 
 
 def test_the_trees_hold_only_the_counts_that_they_have_seen():
-    stream = read_frame(with_code(5000, 20_000))
+    stream = encode_rows(with_code(5000, 20_000))
     learner = make("ozabag-adwin", stream)
     learner.run(stream.features, stream.labels)
     assert sum(getattr(part, "nbytes", 0) for part in learner._forest) < 100e6

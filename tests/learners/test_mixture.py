@@ -3,13 +3,12 @@ import pandas as pd
 import pytest
 import yaml
 
-from driftlab.evaluation.prequential import run_prequential
 from driftlab.learners.mixture.window import CAPACITY
 from driftlab.replication.steps.digests import load_digests
 from driftlab.streams.generators import drifting
 from driftlab.streams.schema import Feature, Schema
 from driftlab.streams.stream import Stream
-from support import PROJECT, make, numeric_stream, predictions_of
+from support import PROJECT, evaluate_learner, make, numeric_stream, predictions_of
 from twins import mixture as twin
 
 
@@ -21,7 +20,7 @@ def accuracy(stream, first, **parameters):
 def test_agrees_with_its_slow_twin(rows, delay):
     stream = drifting.mixed(rows, seed=4)
     learner = make("mixture", stream, label_history=True)
-    found = run_prequential(learner, stream, delay=delay, probabilities=True).probabilities
+    found = evaluate_learner(learner, stream, delay=delay, probabilities=True).probabilities
     # The distances are summed in float32.
     np.testing.assert_allclose(
         found[delay + 1 :], twin.probabilities(stream, delay)[delay + 1 :], atol=1e-4
@@ -37,14 +36,16 @@ def test_the_nearest_rows_are_found_after_the_window_has_wrapped():
     slow.rescale(slow.rows[since:][:1000], slow.labels[since:][:1000])
     for row in drifting.mixed(30, seed=2).features:
         learner.predict(row[None])
-        np.testing.assert_allclose(learner._panel.evidence[:12], slow.evidence(row)[:12], atol=1e-4)
+        np.testing.assert_allclose(
+            learner._experts.evidence[:12], slow.evidence(row)[:12], atol=1e-4
+        )
 
 
 def test_late_labels_teach_the_mixer_to_doubt_the_latest_rows():
     random = np.random.default_rng(0)
     labels = random.integers(2, size=200).repeat(20)  # a label 100 rows old says nothing
     stream = numeric_stream(labels[:, None] + random.normal(0, 0.6, (4000, 1)), labels)
-    late = run_prequential(make("mixture", stream), stream, delay=100).predictions
+    late = evaluate_learner(make("mixture", stream), stream, delay=100).predictions
     unaware = make("mixture", stream)
     unaware.run(stream.features[:2000], labels[:2000])
     fooled = []
@@ -58,7 +59,7 @@ def test_late_labels_teach_the_mixer_to_doubt_the_latest_rows():
 def test_a_delay_longer_than_its_queue():
     stream = drifting.mixed(6000, seed=3, concepts=1, noise=0)
     learner = make("mixture", stream)
-    found = run_prequential(learner, stream, delay=1500).predictions
+    found = evaluate_learner(learner, stream, delay=1500).predictions
     assert (found == stream.labels)[4000:].mean() > accuracy(stream, 4000) - 0.02
 
 
@@ -96,7 +97,7 @@ def test_revisited_scores_the_first_rows_and_sets_a_telling_order_apart(project)
     own = table.query("stream == 'toy' and method == 'mixture'").set_index("labels")
     toy = drifting.mixed(1500, 0)
     first = Stream.of(toy.schema, toy.features[:600], toy.labels[:600])
-    late = run_prequential(make("mixture", first), first, delay=9).predictions
+    late = evaluate_learner(make("mixture", first), first, delay=9).predictions
     assert own.accuracy["prompt"] == pytest.approx(accuracy(first, 0))
     assert own.accuracy["late"] == pytest.approx((late == first.labels).mean())
     assert own.accuracy["few"] < own.accuracy["prompt"]

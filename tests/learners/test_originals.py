@@ -5,6 +5,8 @@ from hashlib import sha256
 import pytest
 
 from driftlab.evaluation.metrics import score
+from driftlab.evaluation.protocol import Protocol
+from driftlab.evaluation.result import Result
 from driftlab.replication.experiments.config import default_config
 from driftlab.replication.reporting.results import published
 from support import make, predictions_of
@@ -27,7 +29,7 @@ def test_the_preset_authors_gives_table_1_to_the_last_digit(real_stream, name):
         stream.labels[100:],
         predictions_of("syncstream", stream, preset="authors")[100:],
     )
-    scores = score(labels, found, labels)
+    scores = score(Result(Protocol(), stream.schema.classes, 0.0, labels, found))
     paper = published("syncstream_table1").set_index(["stream", "method"])
     for metric in ("accuracy", "precision", "recall", "f1"):
         assert round(scores[metric], 4) == paper[metric][name, "syncstream-pca"]

@@ -3,11 +3,10 @@ import pickle
 import numpy as np
 import pytest
 
-from driftlab.evaluation.prequential import run_prequential
 from driftlab.learners.syncstream.synchronisation import cluster
 from driftlab.replication.reporting.results import published
 from driftlab.streams.generators import drifting
-from support import make, numeric_stream, predictions_of
+from support import evaluate_learner, make, numeric_stream, predictions_of
 from twins import syncstream as twin
 
 SMALL = {"max_prototypes": 100, "chunk_size": 150, "concept_interval": 600}
@@ -39,7 +38,7 @@ def test_agrees_with_its_slow_twin(parameters):
     swell = 1 + 0.9 * np.sin(np.arange(2400)[:, None] / 400 + np.arange(9))
     stream = numeric_stream(base.features * swell, base.labels)
     learner = make("syncstream", stream, **SMALL | parameters)
-    outcome = run_prequential(learner, stream, snapshots=[2400])
+    outcome = evaluate_learner(learner, stream, snapshots=[2400])
     predictions, chunks, concepts, level = twin.syncstream(
         stream.features, stream.labels, learner.settings
     )

@@ -1,7 +1,5 @@
 """Other people's models in `evaluate`. The reference is always the model run by hand."""
 
-import threading
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +8,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import driftlab
 from driftlab.streams.generators import drifting
-from support import numeric_stream, write_csv
+from support import PROJECT, numeric_stream, write_csv
 
 STREAM = drifting.mixed(1200, 1, nominal=0)
 
@@ -38,10 +36,10 @@ def file(tmp_path):
     return saved
 
 
-def by_hand(model, frame, trained=False):
+def by_hand(model, frame):
     found = []
     for x, y in zip(frame.iloc[:, :-1].to_dict("records"), frame.iloc[:, -1].tolist(), strict=True):
-        found.append(model.predict_one(x) if found or trained else None)
+        found.append(model.predict_one(x))
         model.learn_one(x, y)
     return found
 
@@ -90,7 +88,7 @@ def test_a_trained_river_model_goes_on_as_river_would(river, frame, file, spell)
     frame = frame[["size", "colour", "fault"]].assign(fault=frame["fault"].map(spell))
     ours, theirs = (river.tree.HoeffdingAdaptiveTreeClassifier(seed=1) for _ in "ab")
     by_hand(ours, frame), by_hand(theirs, frame)
-    expected = by_hand(theirs, frame, trained=True)
+    expected = by_hand(theirs, frame)
     assert driftlab.evaluate(file(frame), ours).predictions == list(map(str, expected))
     with pytest.warns(UserWarning, match="has none of them"):
         driftlab.evaluate(frame.assign(fault=frame["fault"].map(lambda y: spell(int(y) + 5))), ours)
@@ -110,12 +108,9 @@ def test_river_gets_words_as_an_object_and_by_import_path(river, frame, file):
     assert forest.predictions == by_hand(forest.model.clone(), frame)
 
 
-def test_a_river_model_that_refuses_words_gets_their_indices(river, frame):
-    with pytest.warns(UserWarning, match="refuses words"):
-        result = driftlab.evaluate(
-            frame[["size", "colour", "fault"]], "river.naive_bayes.GaussianNB"
-        )
-    assert result.scores["accuracy"] > 0.9
+def test_a_river_model_that_refuses_words_is_told_which_column_has_them(river, frame):
+    with pytest.raises(ValueError, match="encode or drop 'colour'"):
+        driftlab.evaluate(frame[["size", "colour", "fault"]], "river.naive_bayes.GaussianNB")
 
 
 def test_a_binary_river_model_takes_any_two_labels_and_refuses_three(river, frame):
@@ -132,26 +127,125 @@ def test_a_binary_river_model_takes_any_two_labels_and_refuses_three(river, fram
         driftlab.evaluate((x, frame["fault"].map({0: "no", 1: "yes"})), model)
 
 
-class Counting:
-    """Relies on indices, for the labels and for the colours."""
+class Logging:
+    """Cannot answer before it has learned, and keeps all that it is given."""
 
     def __init__(self):
-        self.counts = np.zeros((3, 2))
+        self.calls = []
 
     def predict_one(self, x):
-        return int(self.counts[int(x["colour"])].argmax())
+        self.calls.append(x)
+        return self.calls[-2][1]
 
     def learn_one(self, x, y):
-        self.counts[int(x["colour"]), y] += 1
+        self.calls.append((x, y))
 
 
-@pytest.mark.parametrize("labels", [("leaf", "petal"), (1, 2), (0, 5), (1, 0), (-1, 1)])
-def test_a_class_that_relies_on_indices_keeps_working(frame, file, labels):
-    path = file(frame[["colour"]].assign(y=np.where(frame["kind"] == "leaf", *labels)))
-    locked = Counting()
-    locked.lock = threading.Lock()  # so it cannot be copied
-    for learner in (Counting(), locked, "test_foreign:Counting"):
-        assert driftlab.evaluate(path, learner).scores["accuracy"] > 0.99
+def test_a_model_is_asked_once_before_each_row_and_gets_real_labels_and_values(frame, file):
+    frame = frame[["colour", "size", "fault"]].assign(
+        size=lambda f: f["size"].round(3), fault=lambda f: 5 * f["fault"]
+    )
+    rows = zip(frame.iloc[:, :2].to_dict("records"), frame["fault"], strict=True)
+    expected = [call for x, y in rows for call in (x, (x, y))]
+    for stream in (frame, file(frame)):
+        for learner in (Logging(), "test_external:Logging"):
+            result = driftlab.evaluate(stream, learner)
+            assert result.model.calls == expected
+            assert (result.predictions[0], result.alarms) == (None, None)
+
+
+class Constant:
+    def __init__(self, answer):
+        self.answer = answer
+
+    def predict_one(self, x):
+        return self.answer
+
+    def learn_one(self, x, y):
+        pass
+
+
+def test_an_answer_that_is_no_label_is_named(frame):
+    with pytest.raises(ValueError, match="it predicted 0, which is not a class"):
+        driftlab.evaluate(frame[["size", "kind"]], Constant(0))
+    with pytest.warns(UserWarning, match="it predicted 'root', which is not a class here"):
+        assert driftlab.evaluate(frame[["size", "kind"]], Constant("root")).scores["accuracy"] == 0
+
+
+def test_a_model_that_wraps_one_of_ours_predicts_as_the_bare_learner(river):
+    class Wrapping:
+        def __init__(self):
+            inner = driftlab.RiverClassifier("naive-bayes")
+            self.learn_one, self.predict_one = inner.learn_one, inner.predict_one
+
+    recipe = "agrawal,rows=3000,concepts=[3]"
+    bare = driftlab.evaluate(recipe, "naive-bayes").predictions
+    assert driftlab.evaluate(recipe, Wrapping()).predictions[1:] == bare[1:]
+
+
+def test_rivers_alarms_are_reported_where_they_can_be_had(river):
+    x = np.random.default_rng(0).random((2000, 2))
+    flip = x, (x[:, 0] > 0.5) ^ (np.arange(2000) >= 1000)
+    tree, forest = river.tree.HoeffdingTreeClassifier(), river.forest.ARFClassifier(2, seed=1)
+    scaled = river.preprocessing.StandardScaler() | driftlab.RiverClassifier("hat")
+    for model in (scaled, forest, river.drift.DriftRetrainingClassifier(tree.clone())):
+        assert any(1000 < row < 1300 for row in driftlab.evaluate(flip, model).alarms)
+    assert len(driftlab.evaluate(flip, forest.clone()).alarms) <= forest.n_drifts_detected()
+    for model in (tree, river.tree.HoeffdingAdaptiveTreeClassifier(), GaussianNB()):
+        result = driftlab.evaluate((x[:50], flip[1][:50]), model)
+        assert result.alarms is None
+        assert "alarms=not reported" in repr(result)
+
+
+class Previous:
+    """The previous label, for whole blocks."""
+
+    def __init__(self):
+        self.latest, self.sizes = None, []
+
+    def test_then_train(self, X, y):
+        answers, self.latest = [self.latest, *y[:-1]], y[-1]
+        self.sizes.append(len(X))
+        return answers
+
+
+class PreviousWithPredict(Previous):
+    def predict(self, X):
+        return [self.latest] * len(X)
+
+
+@pytest.mark.parametrize(
+    "protocol", [{}, {"delay": 3}, {"label_rate": 0.5}, {"delay": 700, "label_rate": 0.5}]
+)
+def test_a_block_learner_agrees_with_ours(frame, protocol):
+    frame = frame[["size", "kind"]]
+    expected = driftlab.evaluate(frame, "no-change", **protocol).predictions
+    assert driftlab.evaluate(frame, PreviousWithPredict(), **protocol).predictions == expected
+    if protocol:
+        with pytest.raises(ValueError, match=r"need a method predict\(X\)"):
+            driftlab.evaluate(frame, Previous(), **protocol)
+    else:
+        result = driftlab.evaluate(frame, Previous())
+        assert (result.predictions, min(result.model.sizes) > 100) == (expected, True)
+
+
+def test_a_block_learner_must_answer_every_row(frame):
+    class Silent:
+        def test_then_train(self, X, y):
+            pass
+
+    with pytest.raises(ValueError, match="must return a label for each"):
+        driftlab.evaluate(frame[["size", "kind"]], Silent())
+
+
+def test_the_documented_numba_learner(tmp_path, monkeypatch):
+    page = (PROJECT / "docs/your-experiments.md").read_text()
+    (tmp_path / "fast.py").write_text(page.split("```python\n")[1].split("```")[0])
+    page = (PROJECT / "docs/studies.md").read_text()
+    (tmp_path / "slow.py").write_text(page.split("```python\n")[1].split("```")[0])
+    monkeypatch.syspath_prepend(tmp_path)
+    fast, slow = (driftlab.evaluate("sea,rows=2000", f"{m}:NearestMean") for m in ("fast", "slow"))
+    assert fast.predictions[1:] == slow.predictions[1:]
 
 
 class Remembering:

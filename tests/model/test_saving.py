@@ -103,7 +103,7 @@ def test_format_1_saved_before_iblstreams_has_fixed_its_metric():
     fresh = ScikitClassifier(**model.get_params()).partial_fit(X[:30], Y[:30], np.unique(Y))
     for each in (model, fresh):
         each.partial_fit(X[30:100], Y[30:100])
-    np.testing.assert_equal(model._trained.learner.state(), fresh._trained.learner.state())
+    np.testing.assert_equal(model._model.learner.state(), fresh._model.learner.state())
 
 
 def goes_on_or_is_refused(path):

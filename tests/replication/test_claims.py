@@ -9,7 +9,7 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from driftlab.evaluation.statistics import implied_accuracies, jackknife_margin
 from driftlab.replication.experiments.config import default_config
-from driftlab.replication.experiments.readings import Reading, shrunken
+from driftlab.replication.experiments.readings import Reading, shrunken_window_size
 from driftlab.replication.reporting.automata_tables import drift_table
 from driftlab.replication.reporting.claims import judge, judge_automaton
 from driftlab.replication.reporting.results import published
@@ -237,7 +237,7 @@ def test_the_primary_reading_can_test_adaptation_and_keeps_to_the_papers_words(t
     for name in ("primary", "nearest"):
         reading = Reading.fitted(default_config()["automata"])[name]
         window = reading.memory["windowing"]
-        assert shrunken(window) < min(window, reading.memory["ca"] / 2)
+        assert shrunken_window_size(window) < min(window, reading.memory["ca"] / 2)
 
 
 def test_a_claim_is_not_judged_on_another_preset(tables, methods):

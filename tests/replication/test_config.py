@@ -16,7 +16,7 @@ from driftlab._utils.errors import UserError
 from driftlab.replication.experiments.checks import check_parameters
 from driftlab.replication.experiments.config import default_config, settled
 from driftlab.replication.experiments.plan import Plan
-from driftlab.replication.experiments.sample import SAMPLED, sample_of
+from driftlab.replication.experiments.sample import SAMPLED, draw_sample
 
 PLAIN = Plan(default_config())
 ONE_POINT = {"seeds": [2001], "dimensions": [5], "speeds": [2], "noises": [0], "refit_gaps": [500]}
@@ -172,8 +172,8 @@ def test_a_batch_makes_only_the_planned_runs_and_its_command_fits_a_command_line
 def test_the_sample_covers_its_ranges_and_grows_without_changing_its_first_readings():
     settings = default_config()["automata"]
     ranges = settings["sample"]
-    drawn = pd.DataFrame(sample_of(settings | {"sample": ranges | {"size": 2000}}).values())
-    assert drawn[: ranges["size"]].to_dict("records") == list(sample_of(settings).values())
+    drawn = pd.DataFrame(draw_sample(settings | {"sample": ranges | {"size": 2000}}).values())
+    assert drawn[: ranges["size"]].to_dict("records") == list(draw_sample(settings).values())
     assert set(drawn.drift) == set(ranges["drifts"])
     assert set(drawn.figure_noise) == set(settings["noise_levels"]) - {0}
     for values, ends in [
@@ -189,7 +189,7 @@ def test_the_sample_covers_its_ranges_and_grows_without_changing_its_first_readi
 def test_a_sampled_reading_runs_with_the_settings_that_its_row_shows():
     design = PLAIN.targets["ca_readings"].design
     runs = {(run.stream, run.method): run for run in design.runs}
-    drawn = {f"{SAMPLED}{n}": own for n, own in sample_of(default_config()["automata"]).items()}
+    drawn = {f"{SAMPLED}{n}": own for n, own in draw_sample(default_config()["automata"]).items()}
     cases = [case for case in design.cases if case["experiment"] == "drift"]
     assert {case["reading"] for case in cases} == drawn.keys()
     for case in cases:

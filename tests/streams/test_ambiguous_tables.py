@@ -191,7 +191,7 @@ def test_options_and_warnings_in_python():
     assert "column 'id' looks like an id" in str(met[0].message)
     assert met[0].filename == __file__
     model = evaluate(frame, "majority", drop="id", nominal=["code"], missing=-1).model
-    assert [f.values for f in model._trained.learner.schema.features] == [None, ("7", "9")]
+    assert [f.values for f in model._model.learner.schema.features] == [None, ("7", "9")]
 
 
 def test_a_saved_learner_keeps_its_gaps_and_its_dropped_columns(driftlab, tmp_path):
@@ -200,7 +200,7 @@ def test_a_saved_learner_keeps_its_gaps_and_its_dropped_columns(driftlab, tmp_pa
     assert not driftlab("evaluate", "day.csv", "--learner", "majority", *options).returncode
     told = driftlab("evaluate", "day.csv", "--resume", "model.npz", "--save", "model.npz").stderr
     assert "new to the model" not in told
-    assert ScikitClassifier.load(tmp_path / "model.npz")._trained.latest.tolist() == [5]
+    assert ScikitClassifier.load(tmp_path / "model.npz")._model.fitted.latest.tolist() == [5]
 
 
 def test_a_shorter_libsvm_file_goes_on_with_the_model(tmp_path):

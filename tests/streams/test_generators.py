@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from driftlab.evaluation.statistics import Detections, judge_alarms, mean_and_margin
+from driftlab.evaluation.statistics import Detections, judge_alarms, margin_of
 from driftlab.streams.generators import drifting, noisy
 
 SOURCE = drifting.mixed(2000, 1, numeric=0, nominal=4, classes=4)
@@ -95,7 +95,7 @@ def test_pairwise_noise_swaps_the_two_largest_classes():
 
 def test_the_interval_is_scipys():
     sample = [0.7, 0.72, 0.8, 0.69, 0.75]
-    mean, margin = mean_and_margin(sample)
+    mean, margin = np.mean(sample), margin_of(sample)
     assert (mean - margin, mean + margin) == pytest.approx(
         tuple(stats.ttest_1samp(sample, 0).confidence_interval())
     )

@@ -11,7 +11,7 @@ from driftlab._utils.errors import UserError
 from driftlab.replication.experiments.config import data_sets
 from driftlab.streams.generators import moa_recipes, registry
 from driftlab.streams.generators.writing import write_stream
-from driftlab.streams.loading import opened_stream
+from driftlab.streams.loading import open_stream
 from moa.recordings import GENERATED_ROWS, RECIPES
 
 
@@ -44,9 +44,9 @@ def test_changes_are_where_they_are_said_to_be():
     between = np.flatnonzero(abs(rows[:, 0] + rows[:, 1] - 8.25) < 1.25)
     under_the_fourth = between[rows[between, 3] == 0]
     assert 997 < under_the_fourth.min() < 1020 and 1980 < under_the_fourth.max() < 2002
-    with opened_stream(f"{recipe},rows=3000") as stream:
+    with open_stream(f"{recipe},rows=3000") as stream:
         assert stream.changes == (1000, 2000)
-    with opened_stream("mixed,rows=100") as stream:
+    with open_stream("mixed,rows=100") as stream:
         assert stream.changes == (34, 67)
 
 
@@ -59,7 +59,7 @@ def test_a_written_file_holds_the_recipes_rows(name, suffix, tmp_path):
         return [*(c.tolist() for c in columns), [stream.schema.classes[n] for n in stream.labels]]
 
     write_stream(registry.parse_recipe(f"{name},rows=200"), file := tmp_path / f"s.{suffix}")
-    with opened_stream(f"{name},rows=200") as made, opened_stream(str(file)) as read:
+    with open_stream(f"{name},rows=200") as made, open_stream(str(file)) as read:
         assert cells(read) == cells(made)
 
 

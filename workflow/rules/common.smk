@@ -11,7 +11,7 @@ from snakemake.io import IOFile
 
 from driftlab._utils.errors import UserError
 from driftlab._utils.errors import describe_os_error
-from driftlab._utils.importing import import_paths
+from driftlab._utils.importing import packages_in
 from driftlab.replication.experiments import hashes
 from driftlab.replication.experiments.config import data_sets
 from driftlab.replication.experiments.config import reading_options
@@ -149,11 +149,11 @@ def check_stream(wildcards):
 
 
 def redo_stale(path, runs):
-    """Snakemake's record has the hash of our code, but not of the modules that a user's imports."""
+    """Snakemake's record has the hash of our code. Only the run itself knows a user's files."""
     is_current = lambda: outdated.runs_are_current(plan, runs)
     if workflow.is_main_process and path.exists():
         values = {str(value) for run in runs for value in run.parameters.values()}
-        if import_paths([runs[0].learner, *values]) and not is_current():
+        if packages_in([runs[0].learner, *values]) and not is_current():
             workflow.dag.forcefiles.add(str(path))
     return redo_unrecorded(path, is_current)
 

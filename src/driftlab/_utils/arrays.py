@@ -23,16 +23,16 @@ NO_LABEL = -1
 # The limit on a feature: squares and their sums must stay finite in every learner.
 LARGEST = 1e100
 # A narrower range counts as none, so that squared distances stay finite after scaling.
-LEAST_SPREAD = 1e-50
+MIN_SPREAD = 1e-50
 
 
 def scale_factors(ranges: Floats, span: float = 1) -> Floats:
-    """What stretches each range to `span`; 0 for a feature that does not vary."""
-    return np.divide(span, ranges, out=np.zeros_like(ranges), where=ranges > LEAST_SPREAD)
+    """The factor that stretches each range to `span`; 0 for a feature that does not vary."""
+    return np.divide(span, ranges, out=np.zeros_like(ranges), where=ranges > MIN_SPREAD)
 
 
 def read_only(values: ArrayLike, dtype: type) -> np.ndarray:
-    """One layout for all input, since numba compiles anew for each."""
+    """Give all input the same memory layout, since numba compiles anew for each layout."""
     array: np.ndarray = np.asarray(values, dtype, order="C")
     view = array.view() if array.flags.aligned else array.copy()
     view.flags.writeable = False

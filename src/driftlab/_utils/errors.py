@@ -10,7 +10,7 @@ from traceback import walk_stack
 
 NO_MEMORY = "there is not enough memory for this stream with these parameters"
 
-_MOST_LISTED = 60
+_MAX_LISTED = 60
 
 
 class UserError(ValueError):
@@ -43,7 +43,7 @@ def describe_os_error(error: OSError) -> str:
 
 
 def listed(names: list[str]) -> str:
-    return ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
+    return ", ".join(names[:_MAX_LISTED]) + (", ..." if len(names) > _MAX_LISTED else "")
 
 
 def unknown(kind: str, name: str, valid: Iterable[str]) -> UserError:

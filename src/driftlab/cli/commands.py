@@ -4,45 +4,42 @@ import logging
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import typer
 from typer.core import TyperGroup
 
 from driftlab._utils.errors import UserError
 
-_COMMANDS = ("evaluate", "inspect", "compare", "generate", "replicate", "learners")
-_STEPS = {
-    name: "driftlab.comparison.job" if name == "run" else f"driftlab.replication.steps.{name}"
-    for name in (
-        *("retrieve", "read", "generate", "run", "batch"),
-        *("score", "cases", "gather", "draw", "snapshot", "verify"),
-    )
-}
+_STEPS = ["retrieve", "read", "generate", "batch", "score", "cases", "gather", "draw"]
 
 log = logging.getLogger("driftlab")
 
 
 class Commands(TyperGroup):
+    modules: ClassVar = {
+        name: f"driftlab.cli.{name}"
+        for name in ("evaluate", "inspect", "compare", "generate", "replicate", "learners")
+    }
+
     def list_commands(self, ctx: Any) -> list[str]:
-        return [*_COMMANDS, *self.commands]
+        return [*self.modules, *self.commands]
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in self.modules:
             return self.commands.get(cmd_name)
-        return _command(cmd_name, import_module(f"driftlab.cli.{cmd_name}").main)
+        return _command(cmd_name, import_module(self.modules[cmd_name]).main)
 
 
-class Steps(TyperGroup):
-    def list_commands(self, ctx: Any) -> list[str]:
-        return list(_STEPS)
+class Steps(Commands):
+    modules: ClassVar = {"run": "driftlab.comparison.job"} | {
+        name: f"driftlab.replication.steps.{name}" for name in [*_STEPS, "snapshot", "verify"]
+    }
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in _STEPS:
-            return None
-        command = _command(cmd_name, import_module(_STEPS[cmd_name]).main)
         # Typer builds the option, because its classes' constructors change between releases.
-        command.params.extend(_command(cmd_name, _shared_options).params)
+        if command := super().get_command(ctx, cmd_name):
+            command.params.extend(_command(cmd_name, _shared_options).params)
         return command
 
     def invoke(self, ctx: Any) -> None:
@@ -55,7 +52,7 @@ class Steps(TyperGroup):
         except Exception:
             log.exception("error: the step failed")  # a fault of ours belongs in the log as well
             raise typer.Exit(1) from None
-        log.info("%s", Usage.so_far())
+        log.info("%s", Usage.current())
 
 
 def _command(name: str, function: Callable[..., None]) -> Any:

@@ -16,7 +16,7 @@ from driftlab.streams.readers.conversion import Converted
 from driftlab.streams.readers.files import examine_file
 from driftlab.streams.readers.options import SEPARATOR_NAMES, ReadOptions
 
-_MOST_SHOWN = 8  # values of a column
+_MAX_SHOWN = 8  # values of a column
 
 
 def main(
@@ -103,5 +103,5 @@ def _content(column: dict[str, Any]) -> str:
     if "range" in column:
         return "{:g} to {:g}".format(*column["range"]) + gaps
     values = column["values"]
-    shown = ", ".join(map(repr, values[:_MOST_SHOWN])) + ", ..." * (len(values) > _MOST_SHOWN)
+    shown = ", ".join(map(repr, values[:_MAX_SHOWN])) + ", ..." * (len(values) > _MAX_SHOWN)
     return f"{len(values):,} values: {shown}{gaps}"

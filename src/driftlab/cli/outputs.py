@@ -16,7 +16,7 @@ from driftlab._utils.arrays import Floats, Labels
 from driftlab.evaluation.metrics import FURTHER_METRICS, METRICS, confusion_matrix
 from driftlab.evaluation.probability_metrics import PROBABILITY_METRICS
 from driftlab.evaluation.result import Result
-from driftlab.plotting.escaping import for_spreadsheet
+from driftlab.plotting.escaping import escape_spreadsheet
 from driftlab.streams.loading import STANDARD_STREAM
 from driftlab.streams.readers.notation import parse_number
 from driftlab.streams.stream import Stream
@@ -69,7 +69,9 @@ def write_probabilities(name: str, probabilities: Floats, classes: list[str]) ->
     rows = _CELLS_AT_ONCE // len(classes)
     with _writing(name) as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(c if parse_number(c) is not None else for_spreadsheet(c) for c in classes)
+        writer.writerow(
+            c if parse_number(c) is not None else escape_spreadsheet(c) for c in classes
+        )
         for start in range(0, len(probabilities), rows):
             writer.writerows(probabilities[start : start + rows].tolist())
 

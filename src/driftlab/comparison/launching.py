@@ -17,8 +17,9 @@ def threads_of(parameters: Mapping[str, Any]) -> int:
 
 
 def lift_rate_limit(scheduler: Any) -> None:
-    """Under its default limit on starts, every finished job leaves Snakemake a timer that fires
-    each second for good. Hundreds of them take half a core, and no option lifts the limit.
+    """Snakemake's default limit on job starts leaves a timer running for each finished job.
+
+    Hundreds of those timers take half a core, and no option lifts the limit.
     """
     limiter = getattr(scheduler, "job_rate_limiter", None)
     if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):

@@ -14,7 +14,7 @@ from driftlab.model.spec import LearnerSpec
 
 REFERENCE = "no-change"
 
-_MOST_SWEPT = 200
+_MAX_SWEPT = 200
 _PLAIN_ANNOTATION = re.compile(r"(int|float|str|bool|None|typing|Optional|Union|class|\W)+")
 
 
@@ -36,8 +36,8 @@ def methods_of(learner: Any, label: str = "") -> list[Method]:
         if isinstance(value, str) and re.fullmatch(r"\[.+\]", value)
         if _is_plain(declared.get(key)) or not (spec.is_external or "." in key)
     }
-    if prod(map(len, sweeps.values())) > _MOST_SWEPT:
-        raise UserError(f"{learner} sweeps more than {_MOST_SWEPT} settings")
+    if prod(map(len, sweeps.values())) > _MAX_SWEPT:
+        raise UserError(f"{learner} sweeps more than {_MAX_SWEPT} settings")
 
     def title(values: Mapping[str, Any]) -> str:
         return ",".join([spec.name, *(f"{key}={value}" for key, value in values.items())])

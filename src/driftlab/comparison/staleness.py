@@ -17,27 +17,25 @@ import numpy as np
 
 from driftlab._utils.errors import UserError
 from driftlab._utils.fingerprint import fingerprint, short_hash
-from driftlab._utils.importing import import_paths, is_import_path, source_hash
+from driftlab._utils.importing import is_import_path, packages_in
 from driftlab.evaluation.result import Result
 from driftlab.learners.registry import import_path
 from driftlab.model.spec import LearnerSpec
 
+_JOB = "driftlab.comparison.job"
 
-def code_hash(
-    learner: str, values: Iterable[Any], protocol: Mapping[str, Any], *modules: str
-) -> str:
-    """`values` are the parameters' values, and `modules` what else of ours the job runs."""
+
+def code_hash(learner: str, protocol: Mapping[str, Any], job: str = _JOB) -> str:
     entry = [] if is_import_path(learner) else [import_path(learner)]
-    ours = fingerprint("driftlab.comparison.job", *modules, *(e.split(":")[0] for e in entry))
-    theirs = map(source_hash, import_paths([learner, *values]))
-    return short_hash(ours, *entry, *theirs, _as_json(protocol))
+    modules = (path.partition(":")[0] for path in entry)
+    return short_hash(fingerprint(job, *modules), *entry, _as_json(protocol))
 
 
 def stamp(result: Result, stream: str, method: str, spec: LearnerSpec, code: str) -> Result:
-    """Add what `is_current` reads. An import path names only the first of the user's modules."""
+    """Add what `is_current` reads."""
     arguments, tables = spec.arguments(), dict(result.tables)
-    if import_paths([spec.name, *arguments.values()]):
-        files = sorted(_imported_files())
+    if packages := packages_in([spec.name, *arguments.values()]):
+        files = sorted(_imported_files(packages))
         tables["sources"] = {"file": np.array(files), "hash": np.array([*map(_hash, files)])}
     named = replace(result, stream=stream, method=method, learner=spec.name, code=code)
     return replace(named, parameters=arguments, tables=tables)
@@ -56,12 +54,13 @@ def is_current(path: Path, spec: LearnerSpec, code: str) -> bool:
     return False
 
 
-def _imported_files() -> Iterable[str]:
-    """An installed package is known by its first file, and other code by every file."""
+def _imported_files(named: set[str]) -> Iterable[str]:
+    """An installed package that the learner does not name is known by its first file alone."""
     for name, module in list(sys.modules.items()):
         package, file = name.partition(".")[0], getattr(module, "__file__", None)
         is_theirs = package not in sys.stdlib_module_names | {"driftlab", "__main__"}
-        if is_theirs and isinstance(file, str) and (name == package or "site-packages" not in file):
+        counts = name == package or package in named or "site-packages" not in str(file)
+        if is_theirs and counts and isinstance(file, str):
             yield str(Path(file).absolute())
 
 

@@ -69,7 +69,7 @@ class RunStore:
         return self.layout.run(stream, short_hash(task.spec.name, terms))
 
     def _code(self, task: Task) -> str:
-        return code_hash(task.spec.name, task.spec.parameters.values(), self._protocol)
+        return code_hash(task.spec.name, self._protocol)
 
     def _load(self, path: Path) -> Result:
         if path.exists():

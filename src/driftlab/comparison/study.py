@@ -19,7 +19,7 @@ from driftlab.streams.readers.options import ReadOptions
 from driftlab.streams.stream import Stream
 
 ALL_METRICS = (*METRICS, *FURTHER_METRICS, *PROBABILITY_METRICS, "seconds")
-MOST_SEEDS = 1000
+MAX_SEEDS = 1000
 
 
 class Task(NamedTuple):
@@ -46,8 +46,8 @@ class Study:
     def __post_init__(self) -> None:
         if self.metric not in ALL_METRICS:
             raise unknown("metric", self.metric, ALL_METRICS)
-        if self.seeds not in range(1, MOST_SEEDS + 1):
-            raise UserError(f"seeds is their number, from 1 to {MOST_SEEDS}, not {self.seeds!r}")
+        if self.seeds not in range(1, MAX_SEEDS + 1):
+            raise UserError(f"seeds is their number, from 1 to {MAX_SEEDS}, not {self.seeds!r}")
         self.protocol = replace(self.protocol, probabilities=self.metric in PROBABILITY_METRICS)
 
     def results(

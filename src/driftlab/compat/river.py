@@ -23,7 +23,7 @@ try:
 except ImportError as error:
     raise ImportError("RiverClassifier needs River: pip install river") from error
 
-_MOST_KEPT_CELLS = 1_000_000  # while a feature has had nothing but gaps
+_MAX_KEPT_CELLS = 1_000_000  # while a feature has had nothing but gaps
 
 
 class RiverClassifier(base.Classifier):
@@ -91,7 +91,7 @@ class RiverClassifier(base.Classifier):
         row = encoder.encode(x, learning=True)
         self._alarm = learner.unchecked_step(row, index)[1]
         encoder.latest, self._labels[index : index + 1] = row, [y]
-        if encoder.undecided and len(self._kept_rows) * len(row) < _MOST_KEPT_CELLS:
+        if encoder.undecided and len(self._kept_rows) * len(row) < _MAX_KEPT_CELLS:
             self._kept_rows.append(row)
             self._kept_labels.append(index)
         elif self._kept_rows:

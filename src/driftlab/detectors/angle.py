@@ -8,7 +8,7 @@ from pydantic import Field
 from scipy.linalg import lapack
 
 from driftlab._utils.arrays import Floats, Ints, read_only
-from driftlab.detectors.chunks import LEAST_ROWS, ChunkDetector, ChunkSettings
+from driftlab.detectors.chunks import MIN_CLASS_ROWS, ChunkDetector, ChunkSettings
 from driftlab.jit.decorators import kernel
 from driftlab.state import SavedState, State
 
@@ -91,7 +91,7 @@ class AngleDetector(ChunkDetector):
         return {"count": summary.count, "varying": summary.varying, "matrix": summary.matrix}
 
     def _load_summary(self, saved: SavedState) -> Scatter:
-        count = saved.integer("count", LEAST_ROWS)
+        count = saved.integer("count", MIN_CLASS_ROWS)
         varying = saved.integers("varying", "n", below=self.features)
         matrix = saved.floats("matrix", min(count, len(varying)), "n", within=(-1e250, 1e250))
         return Scatter(self.features, count, varying, matrix)

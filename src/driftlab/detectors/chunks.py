@@ -16,7 +16,7 @@ from driftlab.detectors.base import DriftDetector
 from driftlab.state import SavedState, State
 
 # The paper requires more than 20 rows of a class for Eq. 9 to hold.
-LEAST_ROWS = 21
+MIN_CLASS_ROWS = 21
 
 
 class ChunkSettings(Settings):
@@ -56,7 +56,7 @@ class ChunkDetector(DriftDetector):
 
     def end_chunk(self, rows: Floats, labels: Labels) -> bool:
         """Compare a chunk with the previous one. Returns whether that raises an alarm."""
-        present = np.flatnonzero(np.bincount(labels) >= LEAST_ROWS)
+        present = np.flatnonzero(np.bincount(labels) >= MIN_CLASS_ROWS)
         rows = read_only(rows, np.float64)
         scale = scale_factors(np.ptp(rows, axis=0)) if self.scale is None else self.scale
         current = {int(c): self._summarise(rows, (labels == c).nonzero()[0]) for c in present}

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from driftlab._utils.arrays import Floats, Ints
-from driftlab.detectors.chunks import LEAST_ROWS, ChunkDetector, ChunkSettings
+from driftlab.detectors.chunks import MIN_CLASS_ROWS, ChunkDetector, ChunkSettings
 from driftlab.jit.decorators import helper, kernel
 from driftlab.state import SavedState, State, require
 
@@ -45,7 +45,7 @@ class RankDetector(ChunkDetector):
 
     def _load_summary(self, saved: SavedState) -> Floats:
         columns = saved.floats("sorted", "features", "n")
-        require(columns.shape[1] >= LEAST_ROWS, "sorted")
+        require(columns.shape[1] >= MIN_CLASS_ROWS, "sorted")
         return columns
 
 

@@ -16,7 +16,7 @@ from driftlab.evaluation.schedule import arrivals
 METRICS = ("accuracy", "precision", "recall", "f1", "kappa", "kappa_t")  # those of the papers
 FURTHER_METRICS = ("kappa_m", "balanced_accuracy", "g_mean")
 
-_LEAST_WINDOW_ROWS = 100
+_MIN_WINDOW_ROWS = 100
 
 
 def score(result: Result) -> dict[str, float]:
@@ -82,7 +82,7 @@ def accuracy_curve(result: Result, windows: int | None = None) -> Columns:
     """In windows of equally many scored rows: by default up to 100, of at least 100 rows each."""
     warmup = result.protocol.warmup
     scored = warmup + np.flatnonzero(result.labels[warmup:] != NO_LABEL)
-    windows = windows or min(max(len(scored) // _LEAST_WINDOW_ROWS, 1), 100)
+    windows = windows or min(max(len(scored) // _MIN_WINDOW_ROWS, 1), 100)
     sizes = np.unique(np.linspace(0, len(scored), windows + 1).round().astype(int))
     ends = scored[sizes[1:] - 1] + 1
     rows, _, right, no_change, _ = count(result, [warmup, *ends]).sum(axis=2).T

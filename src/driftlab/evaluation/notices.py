@@ -6,7 +6,7 @@ from driftlab._utils.errors import warn
 from driftlab.evaluation.result import Result
 from driftlab.model.spec import LearnerSpec
 
-_LEAST_SCORED = 30  # fewer rows say nothing about a learner
+_MIN_SCORED = 30  # fewer rows say nothing about a learner
 _BASELINES = {"kappa_m": "the majority class", "kappa_t": "the previous label"}
 
 
@@ -18,5 +18,5 @@ def give_notices(title: str, spec: LearnerSpec, result: Result, scores: dict[str
         if not (kappa := scores[metric]) > 0:  # it is undefined if the baseline is always right
             baseline = 1 if math.isnan(kappa) else (accuracy - kappa) / (1 - kappa)
             unbeaten.append(f"{name} ({baseline:.4f})")
-    if unbeaten and scores["scored"] >= _LEAST_SCORED and not spec.ignores_features:
+    if unbeaten and scores["scored"] >= _MIN_SCORED and not spec.ignores_features:
         warn(f"{title} ({accuracy:.4f}) is no better than guessing {' or '.join(unbeaten)}")

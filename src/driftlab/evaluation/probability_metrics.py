@@ -8,14 +8,14 @@ from driftlab._utils.arrays import NO_LABEL, Columns, Flags, Floats, Labels
 
 PROBABILITY_METRICS = ("log_loss", "auc")
 
-_LEAST_PROBABILITY = float(np.finfo(float).eps)  # as in scikit-learn
+_MIN_PROBABILITY = float(np.finfo(float).eps)  # as in scikit-learn
 
 
 def probability_scores(labels: Labels, probabilities: Floats) -> Columns:
     """A table of one row. The AUC is the mean over the classes, each against the rest."""
     scored = np.flatnonzero(labels != NO_LABEL)
     labels, present = labels[scored], np.unique(labels[scored])
-    given = probabilities[scored, labels].clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    given = probabilities[scored, labels].clip(_MIN_PROBABILITY, 1 - _MIN_PROBABILITY)
     areas = (_auc(probabilities[scored, label], labels == label) for label in present)
     return {
         "log_loss": np.array([-np.log(given).mean() if len(scored) else math.nan]),

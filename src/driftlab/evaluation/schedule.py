@@ -5,7 +5,6 @@ The learner follows `steps`, and the two baselines of kappa follow `arrivals`.
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,24 +14,22 @@ from driftlab.evaluation.protocol import Protocol
 _BLOCK_ROWS = 100_000
 
 
-class Step(NamedTuple):
-    """The i-th row of `test` is predicted, and then the i-th of `train` is learned."""
+def steps(
+    protocol: Protocol, rows: int, size: int, finish: bool
+) -> Iterator[tuple[slice | None, slice | None]]:
+    """Up to `size` rows to test and as many to train on, to be taken in turns.
 
-    test: slice | None
-    train: slice | None
-
-
-def steps(protocol: Protocol, rows: int, size: int, finish: bool) -> Iterator[Step]:
-    """Steps of at most `size` rows. Unless told to `finish`, the last labels stay pending."""
+    Unless it is told to `finish`, the labels that are due after the last row stay pending.
+    """
     delay = min(protocol.delay, rows)
     paired = rows - delay  # later rows are learned with nothing left to predict
     end = rows if finish else paired
     if delay:
-        yield Step(slice(0, delay), None)
+        yield slice(0, delay), None
     cuts = {*range(0, end, size), paired, end, *(row for row in protocol.snapshots if row <= end)}
     for start, stop in pairwise(sorted(cuts)):
         test = slice(start + delay, stop + delay) if start < paired else None
-        yield Step(test, slice(start, stop))
+        yield test, slice(start, stop)
 
 
 def arrivals(

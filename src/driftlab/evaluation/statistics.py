@@ -10,17 +10,12 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 
-def mean_and_margin(values: ArrayLike) -> tuple[float, float]:
-    """A mean and the half-width of its 95% t interval, which is NaN for a single value."""
+def margin_of(values: ArrayLike) -> float:
+    """The half-width of the mean's 95% t interval, which is NaN for fewer than two values."""
     sample = np.asarray(values, float)
     if len(sample) < 2:
-        return float(sample.mean()), math.nan
-    error = sample.std(ddof=1) / math.sqrt(len(sample))
-    return float(sample.mean()), float(stdtrit(len(sample) - 1, 0.975) * error)
-
-
-def margin_of(values: ArrayLike) -> float:
-    return mean_and_margin(values)[1] if np.size(values) else math.nan
+        return math.nan
+    return float(stdtrit(len(sample) - 1, 0.975) * (sample.std(ddof=1) / math.sqrt(len(sample))))
 
 
 def jackknife_margin(statistic: Callable[[np.ndarray], float], sample: np.ndarray) -> float:

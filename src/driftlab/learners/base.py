@@ -14,13 +14,13 @@ from driftlab._utils.settings import Settings
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
-# Compiled code does not hear Ctrl-C, so it gets only as many rows as take it a moment.
+# Ctrl-C cannot interrupt compiled code, so each call gets only a moment's worth of rows.
 _FIRST_ROWS = 256
 _BRIEF_SECONDS, _LONG_SECONDS = 0.03, 0.3
 
 
 class Block(NamedTuple):
-    """Rows to test on and then learn, and the room for what comes of them."""
+    """Rows to test and then train on, and the arrays in which the learner puts its output."""
 
     rows: Floats
     labels: Labels
@@ -62,9 +62,9 @@ class Learner(ABC):
     first_chunk: ClassVar[str | None] = None
     # What it predicts until then: nothing, or the first class as MOA does.
     untrained_prediction: ClassVar[int] = NO_LABEL
-    # Whether its rules use how many classes and values there are, seen or not.
+    # Whether its rules use the number of classes and nominal values, including unseen ones.
     uses_class_count: ClassVar[bool] = False
-    # Whether it learns from what it said of a row in `ahead`, once that row's label arrives.
+    # Whether it learns from its own earlier prediction of a row, once a late label arrives.
     uses_past_predictions: ClassVar[bool] = False
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
@@ -72,14 +72,11 @@ class Learner(ABC):
         self.settings = self.settings_class.parse(parameters)
         counts = np.array(schema.value_counts)
         self._nominal, self._value_counts = np.flatnonzero(counts), counts[counts > 0]
-        # Is told of the learner's own events, for figures. It keeps none, so it does not grow.
+        # Gets the learner's events, for figures. The learner keeps none, so it does not grow.
         self.listener: Callable[[str, Columns], None] | None = None
 
     def run(self, features: ArrayLike, labels: ArrayLike, ahead: ArrayLike | None = None) -> Labels:
-        """Test, then train, on each row in turn.
-
-        Where labels arrive late, `ahead[i]` is predicted before row i is learned, in its place.
-        """
+        """The predictions of `test_then_train`."""
         return self.test_then_train(features, labels, ahead).predictions
 
     def predict(self, features: ArrayLike) -> Labels:
@@ -93,9 +90,12 @@ class Learner(ABC):
         ahead: ArrayLike | None = None,
         probabilities: bool = False,
     ) -> Output:
-        """Like `run`, with the alarms, and with probabilities if asked for and there are any."""
-        rows = self._checked_rows(features)
-        queries = rows if ahead is None else self._checked_rows(ahead)
+        """Predict each row, and then learn it.
+
+        Where labels arrive late, `ahead[i]` is predicted in place of row i.
+        """
+        rows = self._check_rows(features)
+        queries = rows if ahead is None else self._check_rows(ahead)
         classes, count = read_only(labels, np.int32), len(rows)
         if classes.shape != (count,) or len(queries) != count:
             raise UserError(f"{count} rows came with {classes.size} labels")
@@ -107,12 +107,12 @@ class Learner(ABC):
         self._run_in_parts(
             Block(rows, classes, queries, ahead is not None, predictions, votes, alarms)
         )
-        return Output(predictions, _normalised(votes, predictions) if voting else None, alarms)
+        return Output(predictions, _normalise_votes(votes, predictions) if voting else None, alarms)
 
     def unchecked_step(self, row: Floats, label: int) -> tuple[int, bool]:
         """One row's prediction and alarm, without the checks, which cost more than most learners.
 
-        The caller vouches for the label, the row's length, `LARGEST` and the nominal indices.
+        The caller must have checked the label, the row's length, `LARGEST` and the nominal indices.
         """
         rows, labels = row[None], np.array((label,), np.int32)
         rows.setflags(write=False)
@@ -127,11 +127,11 @@ class Learner(ABC):
         self.predict(np.zeros((1, len(self.schema.features))))
 
     def prepare(self, rows: int) -> None:
-        """Like `compile`, but it may leave out what so few further rows cannot reach."""
+        """Compile only the code that a stream of this length needs."""
         self.compile()
 
     def diagnostics(self) -> list[str]:
-        """What in the stream may have made it fail, each with a remedy."""
+        """Possible causes of a poor score on this stream, each with a remedy."""
         return []
 
     def snapshot(self) -> dict[str, Columns]:
@@ -151,13 +151,13 @@ class Learner(ABC):
         """Whether it takes the features' bounds from the schema."""
         return False
 
-    @abstractmethod
     def state(self) -> State:
         """All that it has learned, and no scratch space. The names are part of the saved format."""
+        raise NotImplementedError
 
-    @abstractmethod
     def restore(self, saved: SavedState) -> None:
         """Make a new learner go on from a state, and rebuild whatever follows from that."""
+        raise NotImplementedError
 
     def widened(self, schema: Schema) -> Self:
         """A copy that has room for the further classes and values of `schema`."""
@@ -182,7 +182,7 @@ class Learner(ABC):
             elif seconds > _LONG_SECONDS:
                 size = max(size // 4, 1)
 
-    def _checked_rows(self, features: ArrayLike) -> Floats:
+    def _check_rows(self, features: ArrayLike) -> Floats:
         rows = read_only(features, np.float64)
         if rows.ndim != 2 or rows.shape[1] != len(self.schema.features):
             raise UserError(f"expected rows of {len(self.schema.features)} features: {rows.shape}")
@@ -196,8 +196,8 @@ class Learner(ABC):
         return rows
 
 
-def _normalised(votes: Floats, predictions: Labels) -> Floats:
-    """Even odds where there is no vote, and all on the prediction where the votes overflow."""
+def _normalise_votes(votes: Floats, predictions: Labels) -> Floats:
+    """Votes as probabilities: uniform without any vote, and one-hot where the votes overflow."""
     rows, predicted = np.arange(len(votes)), np.maximum(predictions, 0)
     with np.errstate(all="ignore"):
         totals = votes.sum(axis=1)

@@ -10,13 +10,13 @@ if TYPE_CHECKING:
 
 LEARNERS = {
     "syncstream": "driftlab.learners.syncstream.learner:SyncStream",
-    "hat": "driftlab.learners.moa.adaptive_tree:AdaptiveTree",
+    "hat": "driftlab.learners.moa.adaptive_tree:HoeffdingAdaptiveTree",
     "ozabag-adwin": "driftlab.learners.moa.bagging:OzaBagAdwin",
-    "awe": "driftlab.learners.moa.weighted_ensemble:WeightedEnsemble",
+    "awe": "driftlab.learners.moa.weighted_ensemble:AccuracyWeightedEnsemble",
     "hoeffding-tree": "driftlab.learners.moa.hoeffding_tree:HoeffdingTree",
     "naive-bayes": "driftlab.learners.moa.hoeffding_tree:NaiveBayes",
-    "arf": "driftlab.learners.moa.random_forest:RandomForest",
-    "srp": "driftlab.learners.moa.random_patches:RandomPatches",
+    "arf": "driftlab.learners.moa.random_forest:AdaptiveRandomForest",
+    "srp": "driftlab.learners.moa.random_patches:StreamingRandomPatches",
     "leveraging-bag": "driftlab.learners.moa.bagging:LeveragingBag",
     "sam-knn": "driftlab.learners.sam.learner:SamKnn",
     "mixture": "driftlab.learners.mixture.learner:Mixture",

@@ -12,7 +12,6 @@ import numpy as np
 from driftlab._utils.arrays import NO_LABEL, Floats
 from driftlab._utils.errors import UserError, blaming, warn
 from driftlab.learners.base import Block, Learner
-from driftlab.state import SavedState, State
 from driftlab.streams.spelling import as_text, label_array, label_order, respell, typed
 from driftlab.streams.stream import Stream
 
@@ -36,24 +35,18 @@ class External(Learner):
 
     def __init__(self, estimator: Any, stream: Stream) -> None:
         self.estimator, self._name = estimator, type(estimator).__name__
-        self._keys, self._learned, self._notices = column_keys(stream), 0, dict[str, None]()
+        self._keys, self._learned, self._notices = column_keys(stream), 0, list[str]()
         given = stream.originals.labels if stream.originals else typed(stream.schema.classes)
         self._labels = self._match_labels(list(given), stream)
         self._indices = {label: index for index, label in enumerate(self._labels)}
         further = map(as_text, self._labels[len(given) :])
         super().__init__(replace(stream.schema, classes=(*stream.schema.classes, *further)))
 
-    def state(self) -> State:
-        raise UserError("only driftlab's own learners can be saved")
-
-    def restore(self, saved: SavedState) -> None:
-        raise UserError("only driftlab's own learners can be loaded")
-
     def compile(self) -> None:
         """There is nothing to compile, and the estimator must not see a made-up row."""
 
     def diagnostics(self) -> list[str]:
-        return list(self._notices)[:3]
+        return self._notices
 
     @abstractmethod
     def _call_estimator(self, block: Block) -> None: ...
@@ -62,12 +55,12 @@ class External(Learner):
         with blaming(lambda: f"{self._name} failed after learning {self._learned:,} rows"):
             self._call_estimator(block)
 
-    def _known_labels(self, stream: Stream) -> list[Any]:
+    def _known_labels(self) -> list[Any]:
         return np.asarray(getattr(self.estimator, "classes_", ()), object).tolist()
 
     def _match_labels(self, labels: list[Any], stream: Stream) -> list[Any]:
         """The stream's labels as a trained estimator spells them, and then its other labels."""
-        if not (known := self._known_labels(stream)):
+        if not (known := self._known_labels()):
             return labels
         if all(isinstance(label, str) for label in known):
             labels = list(stream.schema.classes)
@@ -88,13 +81,12 @@ class External(Learner):
             return method(x)
 
     def _index(self, label: Any) -> int:
-        if label in self._indices:
-            return self._indices[label]
-        if label is not None and self._learned:
-            # A trained estimator may know other classes, but their labels would be of this type.
-            if isinstance(label, str) not in {isinstance(known, str) for known in self._labels}:
-                raise ValueError(f"it predicted {label!r}, which is not a class")
-            self._notices[f"it predicted {label!r}, which is not a class, so that is wrong"] = None
+        if label in self._indices or label is None or not self._learned:
+            return self._indices.get(label, NO_LABEL)
+        # A trained estimator may know other classes, but their labels would be of this type.
+        if isinstance(label, str) not in {isinstance(known, str) for known in self._labels}:
+            raise ValueError(f"it predicted {label!r}, which is not a class")
+        self._notices = [f"it predicted {label!r}, which is not a class here, and counts as wrong"]
         return NO_LABEL
 
 
@@ -109,35 +101,29 @@ class BlockAdapter(External):
             raise ValueError("labels that are late or missing need a method predict(X)")
         cuts = np.flatnonzero(np.diff(labelled) | block.delayed) + 1
         for start, stop in pairwise([0, *cuts.tolist(), len(labelled)]):
-            part = block.part(start, stop)
+            part, answers = block.part(start, stop), None
             if part.delayed or not labelled[start]:
                 answers = self._ask(self.estimator.predict, part.queries.copy())
-                part.predictions[:] = NO_LABEL if answers is None else self._decode(answers, part)
+                answers = [None] * len(part.rows) if answers is None else answers
             if labelled[start]:
-                answers = self.estimator.test_then_train(part.rows.copy(), labels[part.labels])
-                if not part.delayed:
-                    part.predictions[:] = self._decode(answers, part)
-                self._learned += stop - start
-
-    def _decode(self, answers: Any, part: Block) -> list[int]:
-        if np.shape(answers) != part.labels.shape:
-            raise ValueError(f"it must return a label for each of its {len(part.labels)} rows")
-        first, *others = answers.tolist() if hasattr(answers, "tolist") else answers
-        indices = [self._index(first)]
-        self._learned += 1  # the later rows were predicted by a trained estimator
-        indices += map({label: self._index(label) for label in set(others)}.__getitem__, others)
-        self._learned -= 1
-        return indices
+                own = self.estimator.test_then_train(part.rows.copy(), labels[part.labels])
+                answers = own if answers is None else answers
+            if len(answers := np.asarray(answers, object).ravel().tolist()) != len(part.rows):
+                raise ValueError(f"it must return a label for each of its {len(part.rows)} rows")
+            part.predictions[0] = self._index(answers[0])  # which may be an untrained answer
+            self._learned += int(labelled[start:stop].sum())
+            indices = {label: self._index(label) for label in set(answers[1:])}
+            part.predictions[1:] = list(map(indices.__getitem__, answers[1:]))
 
 
 class RowAdapter(External):
     """For an estimator that takes one row at a time. It is asked before each row is learned."""
 
+    _PROBABILITIES = "predict_proba"
+
     def __init__(self, estimator: Any, stream: Stream) -> None:
         super().__init__(estimator, stream)
-        self.has_probabilities = any(
-            hasattr(estimator, name) for name in ("predict_proba", "predict_proba_one")
-        )
+        self.has_probabilities = hasattr(estimator, self._PROBABILITIES)
         self._drifts = _drift_signal(estimator)
 
     @abstractmethod
@@ -201,6 +187,8 @@ class ScikitAdapter(RowAdapter):
 
 
 class RiverAdapter(RowAdapter):
+    _PROBABILITIES = "predict_proba_one"
+
     def __init__(self, estimator: Any, stream: Stream) -> None:
         features, originals = stream.schema.features, stream.originals
         values = originals.values if originals else [feature.values for feature in features]
@@ -215,7 +203,7 @@ class RiverAdapter(RowAdapter):
             vars(estimator).update(vars(told))
         super().__init__(estimator, stream)
 
-    def _known_labels(self, stream: Stream) -> list[Any]:
+    def _known_labels(self) -> list[Any]:
         return list(self._first_answer or ())
 
     def _match_labels(self, labels: list[Any], stream: Stream) -> list[Any]:

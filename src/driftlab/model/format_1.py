@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib.recfunctions import append_fields, rename_fields
 
 from driftlab.detectors.adwin import windows_state
-from driftlab.detectors.chunks import LEAST_ROWS
+from driftlab.detectors.chunks import MIN_CLASS_ROWS
 from driftlab.learners.batch.c45 import C45
 from driftlab.learners.moa.adaptive_tree import tree_state
 from driftlab.learners.moa.forest import NONE
@@ -121,7 +121,7 @@ def _summary(old: Old, schema: Schema) -> State:
     _same_length(len(schema.features), old, "direction")
     require(old.scale is None or len(old.scale) == len(old.varying), "scale")
     # The count was not kept. With `undetermined=compare` it only tells the matrix's form.
-    count = max(len(old.varying), LEAST_ROWS) if old.is_square else len(old.matrix)
+    count = max(len(old.varying), MIN_CLASS_ROWS) if old.is_square else len(old.matrix)
     return {"count": count, "varying": old.varying, "matrix": old.matrix}
 
 

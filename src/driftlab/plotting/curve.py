@@ -4,7 +4,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 
-from driftlab.plotting.escaping import for_figure
+from driftlab.plotting.escaping import escape_mathtext
 from driftlab.plotting.style import GREY
 
 _REFERENCE = "the previous label"
@@ -15,7 +15,7 @@ def draw_curve(axes: Axes | None, learner: str, curve: pd.DataFrame, alarms: lis
         axes = plt.figure(figsize=(8, 3.2), layout="constrained").subplots()
     if _REFERENCE not in axes.get_legend_handles_labels()[1]:
         axes.plot(curve["row"], curve["no_change_accuracy"], ":", color=GREY, label=_REFERENCE)
-    name, marker = for_figure(learner), "o" if len(curve) < 10 else ""
+    name, marker = escape_mathtext(learner), "o" if len(curve) < 10 else ""
     (line,) = axes.plot(curve["row"], curve["accuracy"], marker=marker, label=name)
     if alarms:
         lane = sum(each.get_marker() == "|" for each in axes.lines)

@@ -18,18 +18,18 @@ _LATEX = {
 } | {character: "\\" + character for character in "&%$#_{}"}
 
 
-def for_latex(text: str) -> str:
+def escape_latex(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
 
 
-def for_markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     text = " ".join(text.split()).replace("&", "&amp;").replace("<", "&lt;")
     return re.sub(r"([\\`*_\[\]|$~])", r"\\\1", text)
 
 
-def for_figure(text: str) -> str:
+def escape_mathtext(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def for_spreadsheet(text: str) -> str:
+def escape_spreadsheet(text: str) -> str:
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -129,7 +129,7 @@ def seaborn_style(methods: Iterable[str]) -> dict[str, Any]:
     }
 
 
-def letter(axes: Iterable[Axes]) -> None:
+def label_panels(axes: Iterable[Axes]) -> None:
     """Put (a), (b), ... before the panels' titles."""
     for character, panel in zip(ascii_lowercase, axes, strict=False):
         panel.set_title(f"({character}) {panel.get_title('left')}")

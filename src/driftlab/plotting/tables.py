@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from driftlab._utils import atomic
-from driftlab.plotting.escaping import for_latex, for_markdown, for_spreadsheet
+from driftlab.plotting.escaping import escape_latex, escape_markdown, escape_spreadsheet
 
 NOT_RUN = "not run"
 
@@ -31,7 +31,7 @@ class Table:
         def format_cell(value: object) -> object:
             if isinstance(value, float):
                 return "" if pd.isna(value) else f"{value:.10g}"
-            return for_spreadsheet(value) if isinstance(value, str) else value
+            return escape_spreadsheet(value) if isinstance(value, str) else value
 
         frame = self.frame if self.stored is None else self.stored
         header = [format_cell(name) for name in frame.columns]
@@ -41,9 +41,9 @@ class Table:
         def format_row(cells: list[str]) -> str:
             return "| " + " | ".join(cells + [""] * (len(self.columns) - len(cells))) + " |"
 
-        lines = [for_markdown(self.caption), "", format_row(self._headings(for_markdown))]
+        lines = [escape_markdown(self.caption), "", format_row(self._headings(escape_markdown))]
         lines.append(format_row(["---:" if spec else ":---" for _, spec in self.columns.values()]))
-        for title, rows in self._sections(for_markdown, "**{}**"):
+        for title, rows in self._sections(escape_markdown, "**{}**"):
             lines += [format_row([f"**{title}**"])] if title else []
             lines += map(format_row, rows)
         return "\n".join(lines) + "\n"
@@ -56,10 +56,10 @@ class Table:
             return r"\shortstack{" + heading.replace(", ", r" \\ ") + "}"
 
         alignment = "".join("r" if spec else "l" for _, spec in self.columns.values())
-        lines = [r"% Needs \usepackage{booktabs}.", "% " + for_latex(self.caption)]
+        lines = [r"% Needs \usepackage{booktabs}.", "% " + escape_latex(self.caption)]
         lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
-        lines.append(format_row(list(map(stack_heading, self._headings(for_latex)))))
-        for title, rows in self._sections(for_latex, r"\textbf{{{}}}"):
+        lines.append(format_row(list(map(stack_heading, self._headings(escape_latex)))))
+        for title, rows in self._sections(escape_latex, r"\textbf{{{}}}"):
             lines.append(r"\midrule")
             if title:
                 lines.append(
@@ -102,7 +102,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Views:
+class TableGroup:
     """One frame that is saved as CSV, with several tables that show it in Markdown and LaTeX."""
 
     frame: pd.DataFrame

@@ -24,7 +24,7 @@ def cached_stream(name: str, path: Path, edition: Edition) -> Stream | None:
     with suppress(OSError, ValueError, TypeError):  # it is not there yet, or is damaged
         stream = Stream.open(folder, verify=True)
         layout = ColumnLayout.from_json(json.loads((folder / _LAYOUT).read_bytes()))
-        remarks.on_size(stream.schema, len(stream), layout.target or str(layout.width))
+        remarks.log_size(stream.schema, len(stream), layout.target or str(layout.width))
         return replace(stream, layout=layout)
     with suppress(OSError):
         with atomic.replacing(folder) as draft:

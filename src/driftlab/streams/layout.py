@@ -14,7 +14,7 @@ class ColumnLayout:
     positions: tuple[int, ...]  # of the features
     label_position: int
     width: int
-    # The reading options that go on holding for later tables.
+    # The reading options that also apply to later tables.
     missing: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
 
@@ -33,7 +33,7 @@ class ColumnLayout:
 
 @dataclass(frozen=True)
 class FittedSchema:
-    """What a table that continues a stream has to know of the rows before it."""
+    """How a model's earlier rows were encoded, so that the next table is encoded alike."""
 
     schema: Schema
     labels: tuple[Any, ...]  # the classes as the user's program has them

@@ -118,7 +118,7 @@ class StreamWriter:
         self.rows += len(labels)
 
     def finish(self, schema: Schema, lasting: bool = True, changes: Sequence[int] = ()) -> None:
-        """A stream that is used at once, and then deleted, needs no checksum."""
+        """A stream that is not `lasting` is used at once and deleted, and needs no checksum."""
         bounded = _with_bounds(schema, self._low, self._high)
         header = {"format": FORMAT_VERSION, "rows": self.rows, "schema": asdict(bounded)}
         header["changes"] = list(changes)

@@ -19,7 +19,7 @@ from driftlab.comparison.methods import Method
 from driftlab.comparison.report.tables import METRIC_COLUMNS
 from driftlab.evaluation.ranking import Ranking
 from driftlab.plotting import style
-from driftlab.plotting.escaping import for_figure
+from driftlab.plotting.escaping import escape_mathtext
 
 NewFigure = Callable[[float], Figure]  # from a height
 Looks = dict[str, dict[str, Any]]
@@ -66,8 +66,8 @@ def sweeps(comparison: Comparison, new_figure: NewFigure) -> Figure:
                 comparison.spread.loc[stream, titles],
             )
             panel.errorbar(places, means, spreads.fillna(0), marker="o", elinewidth=0.8, **look)
-        panel.set_xticks(places, [for_figure(method.swept[across]) for method in methods])
-        panel.set_xlabel(for_figure(across))
+        panel.set_xticks(places, [escape_mathtext(method.swept[across]) for method in methods])
+        panel.set_xlabel(escape_mathtext(across))
     for panel in panels[1:]:
         panel.sharey(panels[0])
     panels[0].autoscale(axis="y")
@@ -103,7 +103,7 @@ def draw_ranks(panel: Axes, ranking: Ranking, methods: list[str], looks: Looks) 
         panel.plot(
             [ranks[first] - 0.03, ranks[last] + 0.03], [line] * 2, color=style.BLACK, linewidth=3
         )
-    panel.set_yticks(range(len(methods)), [for_figure(methods[at]) for at in order])
+    panel.set_yticks(range(len(methods)), [escape_mathtext(methods[at]) for at in order])
     panel.set(xticks=range(1, len(methods) + 1), xlim=(0.8, len(methods) + 0.2))
     panel.set_ylim(len(methods) + len(groups), -0.7)
     panel.set_title(
@@ -125,10 +125,10 @@ def _grid(
     figure = new_figure(max(1.9 * down, 2.4) + 0.3 + 0.16 * math.ceil(len(legend) / columns))
     panels = [figure.add_subplot(down, across, n + 1) for n in range(len(titles))]
     for panel, title in zip(panels, titles, strict=True):
-        panel.set_title(for_figure(fill(title, 110 // across)))
+        panel.set_title(escape_mathtext(fill(title, 110 // across)))
         panel.grid(axis="y")
     handles = [Line2D([], [], **look) for _, look in legend]
-    labels = [for_figure(label) for label, _ in legend]
+    labels = [escape_mathtext(label) for label, _ in legend]
     figure.legend(handles, labels, loc="outside upper center", ncols=columns)
     return figure, panels
 

@@ -8,7 +8,7 @@ from driftlab.comparison.comparison import Comparison
 from driftlab.comparison.folder import PAGE_TITLE, SECTIONS, OutputFolder, files_of
 from driftlab.comparison.report import figures, tables
 from driftlab.plotting import style
-from driftlab.plotting.escaping import for_markdown
+from driftlab.plotting.escaping import escape_markdown
 from driftlab.plotting.page import html_page
 from driftlab.plotting.tables import Table
 
@@ -36,7 +36,7 @@ def write_comparison(comparison: Comparison, out: Path) -> None:
         parts["table"] = [table("table", tables.all_metrics(comparison))]
 
         page = ["# Comparison of stream learners"]
-        page += [f"- **Failed:** {for_markdown(line)}" for line in comparison.failure_lines()]
+        page += [f"- **Failed:** {escape_markdown(line)}" for line in comparison.failure_lines()]
         for stem, content in parts.items():
             page += [f"## {SECTIONS[stem]}", *content]
         (draft / "scores.csv").write_text(Table(comparison.scores, {}, "").csv(), "utf-8")

@@ -12,9 +12,9 @@ from driftlab.learners.automata.lattice import (
     restore_lattice,
     selected,
 )
-from driftlab.learners.automata.local_rules import answer_change, place
+from driftlab.learners.automata.local_rules import apply_change_rule, place
 from driftlab.learners.batch.model import FittedModel
-from driftlab.learners.retraining.strategy import Strategy, StrategySettings
+from driftlab.learners.retraining.strategy import RetrainingLearner, StrategySettings
 from driftlab.learners.retraining.trigger import concept_changed
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
@@ -38,7 +38,7 @@ class AutomatonSettings(StrategySettings):
     test raises its alarms either way."""
 
 
-class Automaton(Strategy):
+class Automaton(RetrainingLearner):
     """A cellular automaton that selects a base learner's training rows (Hashemi and others).
 
     Event `changes`: the rows at which the sign test found a change of concept.
@@ -63,7 +63,7 @@ class Automaton(Strategy):
     def compile(self) -> None:
         super().compile()
         self._store_rows(np.zeros((0, len(self.schema.features))), np.zeros(0, np.int32))
-        answer_change(self._lattice, np.zeros(0, np.int64))
+        apply_change_rule(self._lattice, np.zeros(0, np.int64))
         concept_changed(np.ones(1, bool), 1, 0)
 
     def state(self) -> State:
@@ -82,7 +82,7 @@ class Automaton(Strategy):
             return False
         if self.settings.change_rule:
             misclassified = self._seen - horizon + np.flatnonzero(~self._outcomes[-horizon:])
-            answer_change(self._lattice, misclassified)
+            apply_change_rule(self._lattice, misclassified)
         if self.listener:
             self.listener("changes", {"row": np.array([self._seen])})
         return True

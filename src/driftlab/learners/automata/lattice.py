@@ -27,7 +27,7 @@ class Lattice(NamedTuple):
     von_neumann: bool  # the neighbourhood is von Neumann's; otherwise Moore's
     keeps_history: bool
     noise_rule: bool
-    cell_shares: Floats  # by radius: the chance that two cells are neighbours
+    neighbour_probabilities: Floats  # by radius: the chance that two cells are neighbours
     numeric: Flags
     lows: Floats
     bin_factors: Floats
@@ -65,7 +65,7 @@ def new_lattice(
         von_neumann=von_neumann,
         keeps_history=history,
         noise_rule=noise_rule,
-        cell_shares=_von_neumann_probabilities(sizes)
+        neighbour_probabilities=_von_neumann_probabilities(sizes)
         if von_neumann
         else _moore_probabilities(sizes),
         numeric=np.array([feature.values is None for feature in schema.features]),

@@ -25,7 +25,7 @@ from driftlab.learners.automata.lattice import (
     rebin,
 )
 
-HANDFUL = 4  # the number of neighbours that the automatic radius aims for
+TARGET_NEIGHBOURS = 4  # the number of neighbours that the automatic radius aims for
 REBINNING_PERIOD = 512
 
 
@@ -42,7 +42,7 @@ def place(lattice: Lattice, rows: Floats, labels: Labels, seen: int) -> None:
             lattice.coordinates[j, slot] = coordinate(lattice, j, rows[i, j])
         if now & (now - 1) == 0 or now % REBINNING_PERIOD == 0:  # more often at the start
             rebin(lattice, min(now + 1, len(arrivals)))
-        _measure_from(lattice, slot)
+        _compute_distances(lattice, slot)
         if not lattice.keeps_history:
             for other in lattice.found[: _find_within(lattice, 0)]:
                 _deactivate(lattice, other)
@@ -73,7 +73,7 @@ def _is_outvoted(lattice: Lattice, label: int, radius: int) -> bool:
 
 
 @kernel
-def answer_change(lattice: Lattice, misclassified: Ints) -> None:
+def apply_change_rule(lattice: Lattice, misclassified: Ints) -> None:
     """The change rule (Section 3.3). `misclassified` holds row numbers in ascending order."""
     arrivals, radius = lattice.arrivals, current_radius(lattice)
     for row_number in misclassified:
@@ -81,7 +81,7 @@ def answer_change(lattice: Lattice, misclassified: Ints) -> None:
         if arrivals[slot] != row_number:
             continue
         lattice.suppressed[slot] = False
-        _measure_from(lattice, slot)
+        _compute_distances(lattice, slot)
         for other in lattice.found[: _find_within(lattice, radius)]:
             if arrivals[other] < row_number:
                 lattice.suppressed[other] |= lattice.labels[other] != lattice.labels[slot]
@@ -91,18 +91,21 @@ def answer_change(lattice: Lattice, misclassified: Ints) -> None:
 def current_radius(lattice: Lattice) -> int:
     """The radius setting or, if that is automatic, a radius chosen from the cells' density.
 
-    That is the smallest radius at which evenly spread cells would have HANDFUL neighbours each.
+    That is the smallest radius at which evenly spread cells would each have TARGET_NEIGHBOURS.
     """
     if lattice.radius != AUTOMATIC:
         return lattice.radius
     active, radius = lattice.active[0], 1
-    while lattice.cell_shares[radius] < 1 and active * lattice.cell_shares[radius] < HANDFUL:
+    while (
+        lattice.neighbour_probabilities[radius] < 1
+        and active * lattice.neighbour_probabilities[radius] < TARGET_NEIGHBOURS
+    ):
         radius += 1
     return radius
 
 
 @helper
-def _measure_from(lattice: Lattice, slot: int) -> None:
+def _compute_distances(lattice: Lattice, slot: int) -> None:
     """Fill `lattice.distances` with each slot's distance from `slot`.
 
     The generalised Moore neighbourhood (Eq. 3) uses the Chebyshev distance, and von Neumann's the

@@ -23,11 +23,11 @@ from driftlab.learners.batch.model import UnitScale, as_probabilities
 from driftlab.state import SavedState, State, require
 
 EPOCHS = 10
-FIRST_STEP = 0.01
+INITIAL_STEP = 0.01
 RIDGE = 1e-3
-LEAST_RULES, MOST_RULES = 2, 8
+MIN_RULES, MAX_RULES = 2, 8
 ROWS_PER_COEFFICIENT = 10
-LEAST_FIRST_WIDTH = 0.15
+MIN_INITIAL_WIDTH = 0.15
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def fit_anfis(rows: Floats, labels: Labels, classes: int, seed: int, epochs: int
     scale = UnitScale.of(rows)
     scaled = scale(rows)
     inputs, targets = scaled.T.copy(), (labels == np.arange(classes)[:, None]).astype(float)
-    premises, step = _initial_premises(scaled, seed), FIRST_STEP
+    premises, step = _initial_premises(scaled, seed), INITIAL_STEP
     errors: list[float] = []
     trend = ""
     for _ in range(epochs):
@@ -98,11 +98,11 @@ def least_squares(inputs: Floats, strengths: Floats, targets: Floats) -> Floats:
 
 def _initial_premises(inputs: Floats, seed: int) -> Floats:
     wanted = len(inputs) // (ROWS_PER_COEFFICIENT * (inputs.shape[1] + 1))
-    rules = min(max(wanted, LEAST_RULES), MOST_RULES, len(inputs))
+    rules = min(max(wanted, MIN_RULES), MAX_RULES, len(inputs))
     centres = inputs[np.random.default_rng(seed).choice(len(inputs), rules, replace=False)]
     nearest = k_means(inputs.T.copy(), centres)
     members = (nearest == np.arange(rules)[:, None]).astype(float)
     sizes = members.sum(axis=1)
     used = sizes > 0  # an empty cluster makes no rule
     variances = members[used] @ (inputs - centres[nearest]) ** 2 / sizes[used, None]
-    return np.array([centres[used], np.maximum(np.sqrt(variances), LEAST_FIRST_WIDTH)])
+    return np.array([centres[used], np.maximum(np.sqrt(variances), MIN_INITIAL_WIDTH)])

@@ -5,7 +5,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from driftlab._utils.arrays import LEAST_SPREAD, Floats, read_only
+from driftlab._utils.arrays import MIN_SPREAD, Floats, read_only
 from driftlab.jit.decorators import kernel
 from driftlab.jit.reductions import argmax, sum_of
 from driftlab.state import SavedState, State
@@ -73,7 +73,7 @@ def _fit_min_max(rows: Floats) -> tuple[Floats, Floats]:
             smallest, largest = min(smallest, rows[i, j]), max(largest, rows[i, j])
         low[j], factor[j] = (
             smallest,
-            1 / (largest - smallest) if largest - smallest > LEAST_SPREAD else 0,
+            1 / (largest - smallest) if largest - smallest > MIN_SPREAD else 0,
         )
     return low, factor
 

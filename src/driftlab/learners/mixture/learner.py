@@ -69,7 +69,7 @@ class Mixture(Learner):
                 for _ in group_horizons
             ]
         )
-        self._panel = Experts(
+        self._experts = Experts(
             active,
             np.zeros(classes, bool),
             new_window(schema),
@@ -86,10 +86,10 @@ class Mixture(Learner):
             *((g, h) for g, group_horizons in GROUPS.items() for h in group_horizons), strict=True
         )
         columns = {"group": groups, "horizon": horizons, "weight": self._mixer.weights}
-        return {"weights": {name: np.array(v)[self._panel.active] for name, v in columns.items()}}
+        return {"weights": {name: np.array(v)[self._experts.active] for name, v in columns.items()}}
 
     def state(self) -> State:
-        experts = self._panel
+        experts = self._experts
         return {
             "known": experts.seen_classes.astype(np.int64),
             "window": stored.window_state(experts.window),
@@ -99,7 +99,7 @@ class Mixture(Learner):
         }
 
     def restore(self, saved: SavedState) -> None:
-        experts = self._panel
+        experts = self._experts
         experts.seen_classes[:] = saved.integers("known", "classes", below=2)
         stored.restore_window(experts.window, saved.part("window"))
         stored.restore_forests(experts.forests, saved.part("forests"), len(self.schema.features))
@@ -107,7 +107,7 @@ class Mixture(Learner):
         stored.restore_mixer(self._mixer, self._pending, saved.part("mixer"))
 
     def _run(self, block: Block) -> None:
-        _test_then_train(self._panel, self._mixer, self._pending, block)
+        _test_then_train(self._experts, self._mixer, self._pending, block)
 
 
 @kernel

@@ -41,7 +41,7 @@ SWITCH_DELTA = 0.05
 _LEAF_RANDOM = seeded(1)
 
 
-class AdaptiveTree(ForestLearner):
+class HoeffdingAdaptiveTree(ForestLearner):
     """The Hoeffding adaptive tree (Bifet and Gavalda, 2009), as MOA's HoeffdingAdaptiveTree."""
 
     settings_class = TreeSettings

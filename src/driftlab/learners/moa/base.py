@@ -11,8 +11,8 @@ from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import kernel
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.moa.forest import (
-    FEW_VALUES,
     LOST_VOTES,
+    MAX_DENSE_VALUES,
     TOTAL_VOTES,
     Forest,
     TreeRules,
@@ -100,7 +100,7 @@ def forest_diagnostics(schema: Schema, forests: list[Forest]) -> list[str]:
         )
     widest = max(schema.features, key=lambda feature: len(feature.values or ()))
     values = len(widest.values or ())
-    if values > FEW_VALUES and forests[0].rules.grace_period < math.inf:
+    if values > MAX_DENSE_VALUES and forests[0].rules.grace_period < math.inf:
         diagnostics.append(
             f"column {widest.name!r} has {values:,} values, and a tree favours such a code "
             "even if it is noise; --drop leaves it out, and naive-bayes is not misled by it"

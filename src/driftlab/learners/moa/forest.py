@@ -57,7 +57,7 @@ MEAN, SCATTER, LOW, HIGH, PEAK, WIDTH = range(6)  # PEAK and WIDTH are derived f
 
 # A nominal feature with more values is "wide". Its counts are stored sparsely, as entries (see
 # many_values.py).
-FEW_VALUES = 64
+MAX_DENSE_VALUES = 64
 ENTRY = np.dtype(
     [
         ("observer", np.int64),
@@ -118,7 +118,7 @@ def new_forest(schema: Schema, rules: TreeRules, trees: int) -> Forest:
     """An empty forest, whose first `trees` nodes are heads. `tree.reset_tree` adds a root leaf."""
     classes = len(schema.classes)
     values = schema.value_counts
-    dense_counts = [count * (count <= FEW_VALUES) for count in values]
+    dense_counts = [count * (count <= MAX_DENSE_VALUES) for count in values]
     densities = classes * (1 if any(values) else rules.subset_size or len(values))
     heads = np.zeros(trees, NODE)
     heads["kind"], heads["first_child"] = HEAD, NONE
@@ -126,7 +126,7 @@ def new_forest(schema: Schema, rules: TreeRules, trees: int) -> Forest:
         rules=rules,
         value_starts=np.cumsum([0, *values], dtype=np.int64),
         count_starts=np.cumsum([0, *dense_counts], dtype=np.int64),
-        wide=sum(count > FEW_VALUES for count in values),
+        wide=sum(count > MAX_DENSE_VALUES for count in values),
         mostly_numeric=2 * values.count(0) > len(values),
         nodes=heads,
         counts=np.zeros((trees, classes)),

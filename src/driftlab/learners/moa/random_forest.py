@@ -74,7 +74,7 @@ class _ThreadShare:
         return alarms
 
 
-class RandomForest(Learner):
+class AdaptiveRandomForest(Learner):
     """The adaptive random forest (Gomes and others, 2017), as MOA's AdaptiveRandomForest."""
 
     settings_class = RandomForestSettings

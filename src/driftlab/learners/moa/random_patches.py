@@ -47,7 +47,7 @@ WARNING_DELTA, DRIFT_DELTA = 1e-4, 1e-5
 MAX_ENUMERATED_FEATURES = 20  # up to this many, the first patches are drawn from all subsets
 
 
-class RandomPatches(Learner):
+class StreamingRandomPatches(Learner):
     """Streaming random patches (Gomes, Read and Bifet, 2019), as MOA's StreamingRandomPatches."""
 
     settings_class = ForestEnsembleSettings

@@ -58,7 +58,7 @@ class AweState(NamedTuple):
     counted: Ints
 
 
-class WeightedEnsemble(ForestLearner):
+class AccuracyWeightedEnsemble(ForestLearner):
     """The weighted ensemble (Wang and others, 2003), as MOA's AccuracyWeightedEnsemble."""
 
     settings_class = AweSettings

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from driftlab._utils.arrays import LEAST_SPREAD, Floats
+from driftlab._utils.arrays import MIN_SPREAD, Floats
 from driftlab._utils.errors import UserError
 from driftlab.jit.decorators import inlined
 from driftlab.jit.references import by_reference
@@ -42,7 +42,7 @@ def new_scaled_points(schema: Schema, scaling: Scaling, capacity: int) -> tuple[
                 raise UserError(f"scaling=whole needs the bounds of feature {feature.name!r}")
             low, high = feature.bounds
             points.origin[j] = low
-            points.scale[j] = SPAN / (high - low) if high - low >= LEAST_SPREAD else 0
+            points.scale[j] = SPAN / (high - low) if high - low >= MIN_SPREAD else 0
     lows, highs = np.full(shape, np.inf), np.full(shape, -np.inf)
     origin, scale = np.zeros(features), np.zeros(features)
     return points, Ranges(scaling == "whole", scaling == "recent", lows, highs, origin, scale)
@@ -70,6 +70,6 @@ def update_ranges(ranges: Ranges, points: Points, row: Floats, rows_seen: int) -
         for period in range(len(ranges.lows)):
             least, most = min(least, ranges.lows[period, j]), max(most, ranges.highs[period, j])
         ranges.origin[j] = least
-        if most - least >= LEAST_SPREAD:
+        if most - least >= MIN_SPREAD:
             ranges.scale[j] = SPAN / (most - least)
     rescale(points, ranges.origin, ranges.scale)

@@ -36,7 +36,7 @@ class StrategySettings(Settings):
     """Seeds the base learners that draw random numbers."""
 
 
-class Strategy(Learner):
+class RetrainingLearner(Learner):
     """Refits a batch classifier when its accuracy drops. It predicts nothing before the first fit.
 
     Event `fits`: the row at which each fit happened, and the number of training rows.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab._utils.arrays import LARGEST, LEAST_SPREAD, NO_LABEL, Floats, Ints
+from driftlab._utils.arrays import LARGEST, MIN_SPREAD, NO_LABEL, Floats, Ints
 from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.jit.reductions import copy_into
 from driftlab.learners.base import Block
@@ -86,7 +86,7 @@ def _to_phases(ranges: Ranges, row: Floats, phases: Floats) -> None:
     for j in range(len(row)):
         spread = highs[j] - lows[j]
         phase = min(max(SPAN * (row[j] - lows[j]) / spread, -LARGEST), LARGEST)
-        phases[j] = phase if spread >= LEAST_SPREAD else 0
+        phases[j] = phase if spread >= MIN_SPREAD else 0
 
 
 @helper

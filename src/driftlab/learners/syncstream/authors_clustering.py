@@ -15,8 +15,8 @@ from driftlab.learners.neighbours.search import Points
 from driftlab.learners.syncstream.oscillators import aligned_matrix
 from driftlab.learners.syncstream.series import accurate_sines, exp_neg
 from driftlab.learners.syncstream.synchronisation import (
+    MAX_ROUNDS,
     MERGE_TOLERANCE,
-    MOST_ROUNDS,
     ORDER_THRESHOLD,
 )
 
@@ -81,7 +81,7 @@ def synchronise(
     _compute_distances(batch, count, width)
     if rank:
         epsilon = _mean_distance(batch, count, rank)
-    for _ in range(MOST_ROUNDS):
+    for _ in range(MAX_ROUNDS):
         _sum_couplings(batch, count, width, epsilon)
         synchronised = _order_parameter(batch, count, epsilon) > ORDER_THRESHOLD
         if not _move(batch, count, width, moved):

@@ -13,7 +13,7 @@ from driftlab.detectors.ranks import RankDetector
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.syncstream.levels import AuthorsLevel, PrototypeLevel
 from driftlab.learners.syncstream.settings import SyncStreamSettings
-from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
+from driftlab.learners.syncstream.synchronisation import MAX_ROUNDS, cluster
 from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
@@ -133,7 +133,7 @@ class SyncStream(Learner):
         values, labels = self._level.sample(settings.max_prototypes // 2, before)
         if not len(labels):
             return
-        representatives = cluster(values, labels, self._level.scale, CONCEPT_RANK, MOST_ROUNDS)
+        representatives = cluster(values, labels, self._level.scale, CONCEPT_RANK, MAX_ROUNDS)
         firsts, members = np.unique(representatives, return_counts=True)
         concept = {
             "row": np.full(len(firsts), self._rows_seen),

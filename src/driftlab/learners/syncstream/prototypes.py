@@ -10,7 +10,7 @@ from driftlab.jit.reductions import copy_into
 from driftlab.learners.base import Block
 from driftlab.learners.neighbours.scaling import Ranges, update_ranges
 from driftlab.learners.neighbours.search import Points, keep_only, nearest, nearest_by_class, put
-from driftlab.learners.syncstream.synchronisation import MOST_ROUNDS, cluster
+from driftlab.learners.syncstream.synchronisation import MAX_ROUNDS, cluster
 
 INITIAL_SCORE = 1
 BATCH_RANK = 6
@@ -92,7 +92,7 @@ def compact(level: Level) -> None:
     """
     kept, values, labels, stats = _select_for_compaction(level)
     scale, batch_size = level.points.scale, level.config.batch_size
-    representatives = cluster(values, labels, scale, BATCH_RANK, MOST_ROUNDS, batch_size)
+    representatives = cluster(values, labels, scale, BATCH_RANK, MAX_ROUNDS, batch_size)
     _rebuild(level, kept, values, labels, stats, representatives)
 
 

@@ -36,7 +36,7 @@ from driftlab.learners.syncstream.oscillators import (
 )
 from driftlab.learners.syncstream.series import exp_neg, four_sines
 
-MOST_ROUNDS = 10
+MAX_ROUNDS = 10
 ORDER_THRESHOLD = 0.999
 CONVERGENCE_TOLERANCE = 1e-9
 MERGE_TOLERANCE = 1e-4  # per feature

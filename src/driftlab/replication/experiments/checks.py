@@ -6,7 +6,7 @@ from driftlab._utils.errors import UserError
 from driftlab.model.spec import LearnerSpec
 from driftlab.replication.experiments.config import METHOD_LISTS
 from driftlab.replication.experiments.plan import Plan
-from driftlab.streams.generators.registry import recipe_of
+from driftlab.streams.generators.registry import make_recipe
 
 
 def check_parameters(plan: Plan) -> None:
@@ -35,6 +35,6 @@ def check_parameters(plan: Plan) -> None:
             raise UserError(f"the config is wrong at {where}: {error}") from error
     for name, recipe in config["generated"].items():
         try:
-            recipe_of(recipe["generator"], recipe["parameters"])
+            make_recipe(recipe["generator"], recipe["parameters"])
         except UserError as error:
             raise UserError(f"the config is wrong at generated.{name}: {error}") from error

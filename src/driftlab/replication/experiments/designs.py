@@ -16,7 +16,7 @@ def paper_targets(config: Config) -> dict[str, Settings]:
     return syncstream.targets(config) | automata.targets(config) | revisited.targets(config)
 
 
-def notebook_of(target: str) -> str:
+def notebook_name(target: str) -> str:
     """The name of the target's notebook in notebooks/, without the suffix.
 
     Figs. 9 to 12 and the curves of users' files share one notebook.
@@ -24,7 +24,7 @@ def notebook_of(target: str) -> str:
     return target if target in _DESIGNS else "syncstream_curves"
 
 
-def design_of(target: str, settings: Settings, overrides: dict[str, dict[str, Any]]) -> Design:
+def build_design(target: str, settings: Settings, overrides: dict[str, dict[str, Any]]) -> Design:
     """Build the target's design.
 
     `overrides` maps a learner to its changed parameters. The runs of a learner that is listed there
@@ -39,5 +39,5 @@ def design_of(target: str, settings: Settings, overrides: dict[str, dict[str, An
         owner = target if overrides[run.learner] else None
         return replace(run, parameters=run.parameters | parameters, batch=batch, owner=owner)
 
-    design = _DESIGNS[notebook_of(target)](settings)
+    design = _DESIGNS[notebook_name(target)](settings)
     return replace(design, runs=tuple(map(apply_overrides, design.runs)))

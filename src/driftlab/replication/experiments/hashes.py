@@ -35,9 +35,8 @@ def of_stream(plan: Plan, name: str) -> str:
 
 def of_runs(runs: list[RunSpec]) -> str:
     """The hash of one run, or of the members of one batch."""
-    first, values = runs[0], (value for run in runs for value in run.parameters.values())
-    step = ["driftlab.replication.steps.batch"] if first.batch else []
-    return code_hash(first.learner, values, first.protocol, *step)
+    step = ["driftlab.replication.steps.batch"] if runs[0].batch else []
+    return code_hash(runs[0].learner, runs[0].protocol, *step)
 
 
 def of_target(plan: Plan, target: str) -> list[str]:

@@ -6,12 +6,12 @@ from typing import Any
 
 from driftlab._utils.errors import UserError, unknown
 from driftlab.replication.experiments.config import checked, parameter_names
-from driftlab.replication.experiments.designs import design_of, paper_targets
+from driftlab.replication.experiments.designs import build_design, paper_targets
 from driftlab.replication.experiments.revisited import REVISITED
 from driftlab.replication.experiments.targets import Config, Design, Settings, Target
 
 
-def overridden(name: str, config: Config) -> Target:
+def build_overridden_target(name: str, config: Config) -> Target:
     """Build the target with its overrides. Each key is a setting or a learner's parameter."""
     settings = paper_targets(config)[name]
     section = "automata" if name.startswith("ca_") else name if name == REVISITED else "syncstream"
@@ -20,7 +20,7 @@ def overridden(name: str, config: Config) -> Target:
     if new_settings := {key: changes[key] for key in changes if key in keys}:
         settings = _override_settings(name, config, section, new_settings)
 
-    before = design_of(name, settings, {})
+    before = build_design(name, settings, {})
     accepted = {run.learner: parameter_names(run.learner) for run in before.runs} | before.shows
     overrides = {
         learner: {key: changes[key] for key in changes if key in names and key not in new_settings}
@@ -32,7 +32,7 @@ def overridden(name: str, config: Config) -> Target:
             raise unknown("setting or parameter", key, dict.fromkeys(known))
     # New settings change a batch's runs, so that batch must not overwrite the shared one.
     overrides = {learner: values for learner, values in overrides.items() if values or new_settings}
-    design = design_of(name, settings, overrides)
+    design = build_design(name, settings, overrides)
     _check_runs_stay_distinct(before, design, changes.keys() - new_settings.keys())
     return Target(settings, overrides, design)
 

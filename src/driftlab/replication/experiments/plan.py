@@ -10,9 +10,9 @@ from driftlab._utils.errors import UserError, unknown
 from driftlab.replication.experiments import report
 from driftlab.replication.experiments.batches import batches_of
 from driftlab.replication.experiments.config import stream_names
-from driftlab.replication.experiments.designs import design_of, notebook_of, paper_targets
+from driftlab.replication.experiments.designs import build_design, notebook_name, paper_targets
 from driftlab.replication.experiments.layout import Layout
-from driftlab.replication.experiments.overrides import overridden
+from driftlab.replication.experiments.overrides import build_overridden_target
 from driftlab.replication.experiments.report import REPORT
 from driftlab.replication.experiments.targets import Config, RunSpec, Settings, Target, pick
 
@@ -27,7 +27,7 @@ class Plan:
             if name not in self.targets:
                 raise unknown("target under overrides", name, self.targets)
             try:
-                self.targets[name] = overridden(name, config)
+                self.targets[name] = build_overridden_target(name, config)
             except UserError as error:
                 raise UserError(f"the config is wrong at overrides.{name}: {error}") from error
         self.targets[REPORT] = _target(REPORT, report.settings(config, self.targets))
@@ -64,7 +64,7 @@ class Plan:
         return [name for name in targets if self.targets[name].design.runs]
 
     def notebook_source(self, target: str) -> str:
-        return _nearby(folders.PROJECT / "notebooks" / f"{notebook_of(target)}.py")
+        return _nearby(folders.PROJECT / "notebooks" / f"{notebook_name(target)}.py")
 
     def notebook_data(self, name: str) -> list[str]:
         """All that the notebook reads, but for its metrics."""
@@ -103,7 +103,7 @@ class Plan:
 
 
 def _target(name: str, settings: Settings) -> Target:
-    return Target(settings, {}, design_of(name, settings, {}))
+    return Target(settings, {}, build_design(name, settings, {}))
 
 
 def _texts(paths: Iterable[Path]) -> list[str]:

@@ -42,7 +42,7 @@ SCENE_ROWS, SCENE_MEMORY = 4000, 1000  # of Fig. 1
 STRATA = 5  # each block of this many seeds spreads the hyperplane's starting weights evenly
 
 
-def shrunken(window: int) -> int:
+def shrunken_window_size(window: int) -> int:
     """The most rows that windowing trains on: it drops a fifth before each fit."""
     return max(window - window // 5, min(window, HORIZON))
 
@@ -137,7 +137,9 @@ class Reading:
         if strategy in ("windowing", "ensemble"):
             return strategy, shared | {MEMORY[strategy]: self.memory[strategy]}
         short = strategy == "short"
-        lifetime = 2 * shrunken(self.memory["windowing"]) if short else self.memory["ca"]
+        lifetime = (
+            2 * shrunken_window_size(self.memory["windowing"]) if short else self.memory["ca"]
+        )
         return "ca", shared | {"lifetime": lifetime} | self.automaton | CA_VARIANTS.get(
             strategy, {}
         )

@@ -44,7 +44,7 @@ def draw(settings: Settings, seed: int) -> dict[str, Any]:
     }
 
 
-def sample_of(settings: Settings) -> dict[int, dict[str, Any]]:
+def draw_sample(settings: Settings) -> dict[int, dict[str, Any]]:
     """The sampled settings by seed. The seed determines both the reading and its streams."""
     first, size = settings["sample"]["first_seed"], settings["sample"]["size"]
     return {seed: draw(settings, seed) for seed in range(first, first + size)}
@@ -56,7 +56,7 @@ def add_sample(runs: ReadingRuns, settings: Settings) -> None:
     For Fig. 2, a reading is run without noise and at one level of noise.
     """
     strategies, k = (*MEMORY, "no-rules"), settings["drifting"]
-    for number, (seed, drawn) in enumerate(sample_of(settings).items()):
+    for number, (seed, drawn) in enumerate(draw_sample(settings).items()):
         hyperplane, chain, scene = _make_readings(settings, f"{SAMPLED}{seed}", drawn)
         add = partial(runs.add_reading, bases=settings["bases"][:1], seeds=[seed], short_names=True)
         batch, noise = number // READINGS_PER_JOB, drawn["figure_noise"]

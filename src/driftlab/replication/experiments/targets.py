@@ -52,12 +52,12 @@ class RunSpec:
         return layout.run(self.stream, self.stored_as, self.batch)
 
     def shared_with(self, methods: Config) -> Self:
-        """This run under the name of a configured method that does the same, if there is one."""
+        """If a configured method is the same run, use its name, so that it is run only once."""
         twins = (self.of(self.stream, method, entry) for method, entry in methods.items())
         return next((twin for twin in twins if replace(self, method=twin.method) == twin), self)
 
     def on_seeds(self, recipe: Recipe, seeds: Iterable[int]) -> list[Self]:
-        """The run's batch makes the streams."""
+        """A run for each seed of the recipe. The run's batch makes those streams."""
         name = spelt_out(recipe["generator"], recipe["parameters"])
         return [replace(self, stream=f"{name}-seed{n}", recipe=recipe, seed=n) for n in seeds]
 

@@ -6,7 +6,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from driftlab._utils.arrays import Floats
-from driftlab.plotting.style import GREY, letter, new_figure
+from driftlab.plotting.style import GREY, label_panels, new_figure
 from driftlab.replication.reporting.plane import COLOURS, class_legend, draw_square, true_class
 from driftlab.replication.reporting.results import Results
 from driftlab.replication.reporting.seeds import mean_over_seeds
@@ -86,7 +86,7 @@ def concept_figure(rows: pd.DataFrame, parts: pd.DataFrame) -> Figure:
         panel.set(xlabel="Time T (thousands of rows)", ylabel=f"Mean of $x_{number}$")
         panel.set_xlim(0, len(rows) / TIME_UNIT)
     mean_panels[0].set_title("Class means; grey lines mark the four moments")
-    letter([*data_panels, mean_panels[0], *prototype_panels])
+    label_panels([*data_panels, mean_panels[0], *prototype_panels])
 
     title = "(j) The concept level at the end of the stream"
     if (parts.part == ON_ALARM).any():

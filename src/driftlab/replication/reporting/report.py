@@ -9,7 +9,7 @@ import jinja2
 import pandas as pd
 
 from driftlab._utils import atomic
-from driftlab.plotting.escaping import for_markdown
+from driftlab.plotting.escaping import escape_markdown
 from driftlab.plotting.page import html_page
 from driftlab.plotting.tables import NOT_RUN, Table
 from driftlab.replication.experiments.layout import Layout
@@ -67,7 +67,7 @@ def write_report(
     environment = jinja2.Environment(
         loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"text": for_markdown, "percent": "{:.0%}".format}
+    environment.filters |= {"text": escape_markdown, "percent": "{:.0%}".format}
     environment.filters["with_margin"] = with_margin
     text = environment.get_template("report.md.jinja").render(
         sections=by_title,

@@ -14,10 +14,10 @@ from driftlab._utils import atomic, folders
 from driftlab._utils.arrays import Floats
 from driftlab._utils.errors import UserError
 from driftlab.evaluation.result import Result
-from driftlab.plotting.escaping import for_markdown
+from driftlab.plotting.escaping import escape_markdown
 from driftlab.plotting.png import figure_png
 from driftlab.plotting.style import save_figure
-from driftlab.plotting.tables import Table, Views
+from driftlab.plotting.tables import Table, TableGroup
 from driftlab.replication.experiments.layout import OWNED_BY, SAMPLE_TABLE, Layout
 from driftlab.replication.steps.findings import OFFICIAL_RUN
 from driftlab.streams.prepared import open_prepared
@@ -26,7 +26,7 @@ from driftlab.streams.stream import Stream
 # Methods are compared from here on: some presets spend the earlier rows on filling the P-Tree.
 COMMON_FIRST_ROW = 501
 
-Shown = TypeVar("Shown", Table, Views)
+Shown = TypeVar("Shown", Table, TableGroup)
 
 
 class MissingResultsError(UserError):
@@ -50,7 +50,7 @@ class Results:
         self.is_official = os.environ.get(OFFICIAL_RUN) == target
         for learner, parameters in overrides.items():
             if changes := ", ".join(f"{key}={value}" for key, value in parameters.items()):
-                say(f"**Not the default:** {for_markdown(f'{learner} ran with {changes}')}.")
+                say(f"**Not the default:** {escape_markdown(f'{learner} ran with {changes}')}.")
 
     @cached_property
     def metrics(self) -> pd.DataFrame:

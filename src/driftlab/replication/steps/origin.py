@@ -11,7 +11,7 @@ from driftlab.replication.experiments.layout import ORIGIN_NOTE
 
 
 @contextmanager
-def preparing(folder: Path, **origin: Any) -> Iterator[Path]:
+def create_stream_folder(folder: Path, **origin: Any) -> Iterator[Path]:
     """Yield a draft folder. On success, add the origin note and move the draft to `folder`."""
     with atomic.replacing(folder) as draft:
         yield draft

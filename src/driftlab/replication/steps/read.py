@@ -1,7 +1,7 @@
 """driftlab step read"""
 
 from driftlab._utils.options import Json, Location, Text
-from driftlab.replication.steps.origin import preparing
+from driftlab.replication.steps.origin import create_stream_folder
 from driftlab.streams.outliers import report_outliers
 from driftlab.streams.readers.files import read_file
 from driftlab.streams.readers.options import ReadOptions
@@ -12,5 +12,5 @@ def main(
 ) -> None:
     """Store a user's file as arrays."""
     options = ReadOptions.of(**reading or {})
-    with preparing(out, code=code) as draft:
+    with create_stream_folder(out, code=code) as draft:
         report_outliers(read_file(file, draft, target or None, options=options))

@@ -6,7 +6,7 @@ from driftlab._utils import atomic
 from driftlab._utils.errors import unknown
 from driftlab._utils.options import Json, Location, Text
 from driftlab.comparison.layout import MISSING_NOTE
-from driftlab.replication.steps.origin import preparing
+from driftlab.replication.steps.origin import create_stream_folder
 from driftlab.streams.loading import prepare_data_set
 from driftlab.streams.sources.catalogue import catalogue
 from driftlab.streams.sources.retrieval import DataSources, UnavailableError
@@ -22,7 +22,7 @@ def main(name: str, out: Location, code: Text, mirrors: Json = None, strict: boo
     if name not in catalogue():
         raise unknown("data set", name, catalogue())
     search = DataSources.from_environment(mirrors)
-    with preparing(out, code=code, copies=search.inventory(catalogue()[name])) as draft:
+    with create_stream_folder(out, code=code, copies=search.inventory(catalogue()[name])) as draft:
         try:
             prepare_data_set(name, search, draft)
         except UnavailableError as error:

@@ -21,7 +21,7 @@ class Usage(NamedTuple):
         )
 
     @classmethod
-    def so_far(cls) -> Self:
+    def current(cls) -> Self:
         """The usage of this process and its finished children, such as a notebook's kernel.
 
         Of the children's memory, only the largest counts.
@@ -29,7 +29,7 @@ class Usage(NamedTuple):
         return cls.of(*map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)))
 
     @classmethod
-    def in_log(cls, text: str) -> Self | None:
+    def from_log(cls, text: str) -> Self | None:
         return cls(*map(float, match.groups())) if (match := _LINE.search(text)) else None
 
     def __str__(self) -> str:

@@ -24,7 +24,7 @@ _PAPER_RECIPES = {
 RECIPES = (*_MOA_RECIPES, *_PAPER_RECIPES)
 
 
-def recipe_of(name: str, parameters: Mapping[str, Any]) -> Recipe:
+def make_recipe(name: str, parameters: Mapping[str, Any]) -> Recipe:
     if name in _MOA_RECIPES:
         from driftlab.streams.generators import moa_recipes
 
@@ -39,6 +39,6 @@ def recipe_of(name: str, parameters: Mapping[str, Any]) -> Recipe:
 def parse_recipe(text: str) -> Recipe:
     """Parse a recipe written as NAME or as NAME,KEY=VALUE,..."""
     try:
-        return recipe_of(*parse_named(text))
+        return make_recipe(*parse_named(text))
     except UserError as error:
         raise UserError(f"{text}: {error}") from error

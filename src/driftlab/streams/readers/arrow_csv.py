@@ -46,7 +46,7 @@ class ArrowParser:
         notations = [c.notation for c in self._wanted.values() if c.kind == "numeric"]
         # A column with extra markers for missing values is read as text instead: see `_arrow_type`.
         null_values = frozenset.intersection(
-            *{n.gaps_among_numbers for n in notations} or [frozenset()]
+            *{n.numeric_missing_markers for n in notations} or [frozenset()]
         )
         try:
             return csv.read_csv(

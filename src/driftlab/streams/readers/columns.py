@@ -11,7 +11,7 @@ from driftlab._utils.arrays import LARGEST, Floats
 from driftlab._utils.errors import UserError
 from driftlab.streams.readers.notation import Notation
 
-MOST_VALUES = 10_000  # of a nominal feature
+MAX_VALUES = 10_000  # of a nominal feature
 
 
 class Coded(NamedTuple):
@@ -98,7 +98,7 @@ class Column:
 
     def _number(self, cell: str) -> float:
         cell = cell.strip()
-        if cell in self.notation.gaps_among_numbers:
+        if cell in self.notation.numeric_missing_markers:
             return np.nan
         number = self.notation.number(cell)
         if number is None:
@@ -119,11 +119,14 @@ class Column:
             return self.values[cell]
         if cell in self.aliases:
             return self.aliases[cell]
-        if cell in notation.gaps_among_words or notation.number(cell) in notation.missing_numbers:
+        if (
+            cell in notation.nominal_missing_markers
+            or notation.number(cell) in notation.missing_numbers
+        ):
             if cell not in ("", "?") and not notation.missing:
                 self.words_taken_for_gaps.add(cell)
             return np.nan
-        if self.declared and cell not in notation.gaps_among_numbers:
+        if self.declared and cell not in notation.numeric_missing_markers:
             raise UserError(f"{cell[:40]!r} is not one of the declared values")
         if self.declared or (self.holds_numbers and np.isnan(self._number(cell))):
             return np.nan

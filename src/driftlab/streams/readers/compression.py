@@ -22,7 +22,7 @@ _DECOMPRESSION_ERRORS = (EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.erro
 
 
 @contextmanager
-def unpacked(path: Path | None, member: str | None = None) -> Iterator[IO[bytes]]:
+def open_unpacked(path: Path | None, member: str | None = None) -> Iterator[IO[bytes]]:
     """Open a plain or compressed file. Of a zip archive, open `member` or else the only file.
 
     Without a path, read standard input. The result is always seekable.

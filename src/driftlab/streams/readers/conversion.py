@@ -11,21 +11,21 @@ from driftlab._utils.arrays import NO_LABEL, Floats, Labels
 from driftlab._utils.errors import UserError
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.readers import remarks
-from driftlab.streams.readers.columns import MOST_VALUES, CellError, Cells, Coded, Column
+from driftlab.streams.readers.columns import MAX_VALUES, CellError, Cells, Coded, Column
 from driftlab.streams.readers.guessing import guess_column
 from driftlab.streams.readers.matching import (
     apply_column_types,
+    as_fitted,
     as_nominal,
-    continued,
     first_layout,
-    matched,
+    match_columns,
 )
 from driftlab.streams.readers.notation import parse_number
 from driftlab.streams.readers.options import DEFAULT_OPTIONS, ReadOptions
 from driftlab.streams.readers.tables import CellBlock, RawTable
 from driftlab.streams.schema import Feature, Schema
 
-MOST_CLASSES = 1000
+MAX_CLASSES = 1000
 
 
 class Converted(NamedTuple):
@@ -50,14 +50,14 @@ def convert(
     append: Callable[[Floats, Labels], object],
     options: ReadOptions = DEFAULT_OPTIONS,
 ) -> Converted:
-    """A table that continues an `fitted` one needs no labels."""
+    """A table for a `fitted` model needs no labels."""
     apply_column_types(table, options)
     columns = table.columns
     if fitted:
-        layout, (positions, label_at) = fitted.layout, matched(table, target, fitted)
+        layout, (positions, label_at) = fitted.layout, match_columns(table, target, fitted)
         for at, feature in zip(positions, fitted.schema.features, strict=True):
-            columns[at] = continued(columns[at], feature.values)
-        label = continued(
+            columns[at] = as_fitted(columns[at], feature.values)
+        label = as_fitted(
             Column("") if label_at is None else columns[label_at], fitted.schema.classes
         )
     else:
@@ -73,14 +73,14 @@ def convert(
     rows, unlabelled, gaps = 0, 0, np.zeros(len(used), np.int64)
     for block in table.blocks(wanted):
         # Whole numbers stay such until they are stored, which halves the bytes to move.
-        features = np.array([_encoded(table, block, at) for at in positions]).T
+        features = np.array([_encode(table, block, at) for at in positions]).T
         labels = np.full(len(features), np.nan)
         if label_at is not None:
-            labels = _encoded(table, block, label_at)
+            labels = _encode(table, block, label_at)
         _check_values(used, label)
         gaps += fill_gaps(features, latest)
         if not (rows or fitted):
-            remarks.on_counters(used, features)
+            remarks.flag_counters(used, features)
         rows, unlabelled = rows + len(features), unlabelled + int(np.isnan(labels).sum())
         append(features, np.nan_to_num(labels, nan=NO_LABEL).astype(np.int32))
         latest = features[-1]
@@ -89,12 +89,12 @@ def convert(
 
     described = (Feature(column.name, tuple(column.values) or None) for column in used)
     schema = Schema(tuple(described), tuple(label.values))
-    remarks.on_size(schema, rows, None if label_at is None else label.name)
-    remarks.on_features(used, int(gaps.sum()))
+    remarks.log_size(schema, rows, None if label_at is None else label.name)
+    remarks.warn_of_features(used, int(gaps.sum()))
     if label_at is not None:
-        remarks.on_label(table, label, unlabelled, first=not fitted)
+        remarks.warn_of_label(table, label, unlabelled, first=not fitted)
     if fitted:
-        remarks.on_new_values([*used, label], fitted.schema)
+        remarks.warn_of_new_values([*used, label], fitted.schema)
     return Converted(schema, layout, positions, label_at, table, gaps.tolist())
 
 
@@ -111,7 +111,7 @@ def fill_gaps(features: Floats, latest: Floats) -> np.ndarray | int:
     return missing.sum(axis=0)
 
 
-def _encoded(table: RawTable, block: CellBlock, at: int) -> np.ndarray:
+def _encode(table: RawTable, block: CellBlock, at: int) -> np.ndarray:
     column, cells = table.columns[at], block.cells[at]
     if column.undecided:
         _decide(column, cells)
@@ -125,7 +125,7 @@ def _encoded(table: RawTable, block: CellBlock, at: int) -> np.ndarray:
 
 
 def _decide(column: Column, cells: Cells) -> None:
-    """By the first cells that are no gaps."""
+    """Guess the kind of a column that began with gaps, from its first other cells."""
     if isinstance(cells, Coded):
         cells = [cells.cells[index] for index in cells.indices.tolist()]
     texts = [str(cell).strip() for cell in cells if cell is not None]
@@ -141,9 +141,9 @@ def _decide(column: Column, cells: Cells) -> None:
 
 def _check_values(features: list[Column], label: Column) -> None:
     for column in features:
-        if len(column.values) > MOST_VALUES:
+        if len(column.values) > MAX_VALUES:
             raise UserError(
-                f"column {column.name!r} has more than the limit of {MOST_VALUES:,} different "
+                f"column {column.name!r} has more than the limit of {MAX_VALUES:,} different "
                 "values; --drop leaves it out"
             )
     numbers = [parse_number(value.replace(",", ".")) for value in islice(label.values, 100)]
@@ -151,8 +151,8 @@ def _check_values(features: list[Column], label: Column) -> None:
     advice = "name the column of classes with --target"
     if fractions > 10 and not label.declared:
         raise UserError(f"the label column {label.name!r} is continuous; {advice}")
-    if len(label.values) > MOST_CLASSES:
+    if len(label.values) > MAX_CLASSES:
         raise UserError(
-            f"the label column {label.name!r} has more than the limit of {MOST_CLASSES:,} "
+            f"the label column {label.name!r} has more than the limit of {MAX_CLASSES:,} "
             f"classes, and may be continuous; {advice}"
         )

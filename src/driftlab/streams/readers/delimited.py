@@ -24,7 +24,9 @@ from driftlab.streams.readers.text import Text
 _MARKUP = re.compile(r'\s*(\{\s*["\'}]|\[\s*[\[\]{"\'\d-]|<!doctype|<html|<\?xml)', re.IGNORECASE)
 
 
-def read_described(text: Text, columns: list[Column], missing: tuple[str, ...]) -> RawTable:
+def read_with_known_columns(
+    text: Text, columns: list[Column], missing: tuple[str, ...]
+) -> RawTable:
     """Read a comma-separated table that has no header and whose columns are already known."""
     columns = [column.with_notation(Notation(missing)) for column in columns]
     return _make_table(text, Dialect(","), columns, 1, named=True, header=False)

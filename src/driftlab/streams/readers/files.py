@@ -9,9 +9,9 @@ from driftlab._utils.errors import UserError
 from driftlab.streams.layout import FittedSchema
 from driftlab.streams.readers.arff import is_arff, read_arff
 from driftlab.streams.readers.columns import Column
-from driftlab.streams.readers.compression import unpacked
+from driftlab.streams.readers.compression import open_unpacked
 from driftlab.streams.readers.conversion import Converted, convert, with_fitted_gaps
-from driftlab.streams.readers.delimited import read_delimited, read_described
+from driftlab.streams.readers.delimited import read_delimited, read_with_known_columns
 from driftlab.streams.readers.libsvm import is_libsvm, read_libsvm
 from driftlab.streams.readers.options import DEFAULT_OPTIONS, ReadOptions
 from driftlab.streams.readers.tables import RawTable
@@ -27,7 +27,7 @@ def read_file(
     fitted: FittedSchema | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
 ) -> Stream:
-    """Into a folder that lasts."""
+    """Prepare the table in a folder that is kept, with a checksum."""
     return examine_file(path, folder, target, columns, fitted, options, lasting=True)[0]
 
 
@@ -47,7 +47,7 @@ def examine_file(
     options = with_fitted_gaps(options, fitted)
     try:
         with (
-            _opened(path, target, columns, fitted, options) as table,
+            _open_table(path, target, columns, fitted, options) as table,
             stream_writer(folder) as writer,
         ):
             converted = convert(table, target, fitted, writer.append, options)
@@ -58,7 +58,7 @@ def examine_file(
 
 
 @contextmanager
-def _opened(
+def _open_table(
     path: Path | None,
     target: str | None,
     columns: list[Column] | None,
@@ -66,11 +66,11 @@ def _opened(
     options: ReadOptions,
 ) -> Iterator[RawTable]:
     if path and path.is_dir():
-        from driftlab.streams.readers.parquet import read_parts
+        from driftlab.streams.readers.parquet import read_parquet_folder
 
-        yield read_parts(path, options.missing)
+        yield read_parquet_folder(path, options.missing)
         return
-    with unpacked(path) as content:
+    with open_unpacked(path) as content:
         if content.peek(4).startswith(b"PAR1"):  # type: ignore[attr-defined]
             from driftlab.streams.readers.parquet import read_parquet
 
@@ -78,14 +78,14 @@ def _opened(
             return
         text = Text(content, options.encoding)
         try:
-            table = _recognised(text, target, columns, fitted, options)
+            table = _detect_format(text, target, columns, fitted, options)
             yield replace(table, form=table.form | {"encoding": text.encoding})
         except UnicodeError as error:
             cause = f"this is not text in {text.encoding}; if it is text, name its --encoding"
             raise UserError(cause) from error
 
 
-def _recognised(
+def _detect_format(
     text: Text,
     target: str | None,
     columns: list[Column] | None,
@@ -93,7 +93,7 @@ def _recognised(
     options: ReadOptions,
 ) -> RawTable:
     if columns:
-        return read_described(text, columns, options.missing)
+        return read_with_known_columns(text, columns, options.missing)
     if is_arff(text):
         return read_arff(text, options.missing)
     opening = text.opening()

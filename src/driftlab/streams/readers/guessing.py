@@ -71,7 +71,7 @@ def flag_ambiguous_thousands(columns: list[Column], cells: set[str]) -> None:
 
 def guess_column(name: str, cells: Sequence[str], notation: Notation) -> Column:
     counts = Counter(cells)
-    for marker in notation.gaps_among_numbers:
+    for marker in notation.numeric_missing_markers:
         del counts[marker]
     column = Column(name, notation=notation, sample=cells, undecided=not counts)
     words = [cell for cell in counts if notation.number(cell) is None]

@@ -81,7 +81,7 @@ class _FirstRow:
         self.new_values: list[bool] = []  # for each cell above a nominal column
         for cell, column, is_unseen in zip(cells, below, self.unseen, strict=True):
             guess = guess_column("", column, notation)
-            if cell in guess.notation.gaps_among_numbers:
+            if cell in guess.notation.numeric_missing_markers:
                 continue
             if guess.kind == "nominal":
                 self.new_values.append(is_unseen)

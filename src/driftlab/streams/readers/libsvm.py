@@ -9,7 +9,7 @@ from driftlab.streams.layout import FittedSchema
 from driftlab.streams.readers.columns import Column
 from driftlab.streams.readers.notation import Notation, parse_number
 from driftlab.streams.readers.tables import (
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     CellBlock,
     RawTable,
     Record,
@@ -42,9 +42,9 @@ def read_libsvm(text: Text, missing: tuple[str, ...], fitted: FittedSchema | Non
             raise UserError(f"line {number}: a row needs exactly one label, not {label[:40]!r}")
         labels_are_numbers &= label == "?" or parse_number(label) is not None
         lowest, highest = min([lowest, *indices]), max([highest, *indices])
-        if highest >= MOST_COLUMNS:
+        if highest >= MAX_COLUMNS:
             raise UserError(
-                f"line {number} has the index {highest:,}; the limit is {MOST_COLUMNS:,} columns"
+                f"line {number} has the index {highest:,}; the limit is {MAX_COLUMNS:,} columns"
             )
     notation = Notation(missing)
     columns = [

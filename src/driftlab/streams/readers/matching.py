@@ -54,20 +54,20 @@ def first_layout(table: RawTable, target: str | None, options: ReadOptions) -> C
     )
 
 
-def matched(
+def match_columns(
     table: RawTable, target: str | None, fitted: FittedSchema
 ) -> tuple[list[int], int | None]:
     """The positions of the earlier features, and of the label if there is one."""
     columns, layout = table.columns, fitted.layout
     if not (table.named and layout.names):
-        return _matched_by_position(columns, target, layout)
+        return _match_by_position(columns, target, layout)
     columns = columns[: table.label_position]
     names = [column.name for column in columns]
     places, counts = {name: at for at, name in enumerate(names)}, Counter(names)
     if absent := [name for name in layout.names if name not in places]:
         raise UserError(f"the model needs the column {absent[0]!r}; there are: {listed(names)}")
     if len(set(layout.names)) < len(layout.names):
-        return _matched_by_position(table.columns, target, layout)
+        return _match_by_position(table.columns, target, layout)
     positions = [places[n] if counts[n] == 1 else _position(columns, n) for n in layout.names]
     others = sorted(set(range(len(columns))) - set(positions))
     if table.label_position is not None:
@@ -86,8 +86,8 @@ def matched(
     return positions, label_at
 
 
-def continued(column: Column, known: tuple[str, ...] | None) -> Column:
-    """A reader of the column as it was before: numeric, or with the known values first."""
+def as_fitted(column: Column, known: tuple[str, ...] | None) -> Column:
+    """The column as the model knows it: numeric, or nominal with the known values first."""
     if column.remark == DROPPED:
         raise UserError(f"the model needs the column {column.name!r}, which cannot be dropped")
     if known is None:
@@ -111,7 +111,7 @@ def _position(columns: list[Column], name: str) -> int:
     return names.index(name)
 
 
-def _matched_by_position(
+def _match_by_position(
     columns: list[Column], target: str | None, layout: ColumnLayout
 ) -> tuple[list[int], int | None]:
     if len(columns) not in (layout.width, layout.width - 1):

@@ -22,11 +22,11 @@ class Notation:
         return [number for number in numbers if number is not None]
 
     @cached_property
-    def gaps_among_numbers(self) -> frozenset[str]:
+    def numeric_missing_markers(self) -> frozenset[str]:
         return MISSING | self.extra_missing | set(self.missing)
 
     @cached_property
-    def gaps_among_words(self) -> frozenset[str]:
+    def nominal_missing_markers(self) -> frozenset[str]:
         """The markers for missing values in a nominal column.
 
         If the user names any words, they replace the default markers, so that NA can be a value.

@@ -27,7 +27,7 @@ def read_parquet(content: IO[bytes], missing: tuple[str, ...]) -> RawTable:
     return _make_table([(content, {})], missing)
 
 
-def read_parts(folder: Path, missing: tuple[str, ...]) -> RawTable:
+def read_parquet_folder(folder: Path, missing: tuple[str, ...]) -> RawTable:
     """Read the folder's files in natural order of their names, so that 2 comes before 10."""
     relative_paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     names = [path for path in relative_paths if not any(part[0] in "._" for part in path.parts)]

@@ -1,4 +1,4 @@
-"""What the reader tells of a table that it has read: its size, and whatever may mislead."""
+"""What the reader reports about a table: its size, and whatever may mislead."""
 
 import logging
 import re
@@ -19,7 +19,7 @@ _ID_NAME = re.compile(r"(?i:(.*[ _.])?id)|.*[a-z]I[Dd]")
 log = logging.getLogger(__name__)
 
 
-def on_size(schema: Schema, rows: int, label: str | None) -> None:
+def log_size(schema: Schema, rows: int, label: str | None) -> None:
     if label is None:
         log.info("there is no column of labels, so the %s rows are only predicted", f"{rows:,}")
     else:
@@ -29,8 +29,8 @@ def on_size(schema: Schema, rows: int, label: str | None) -> None:
         log.info("taken as nominal, with their numbers of values: %s", listed(nominal))
 
 
-def on_counters(columns: list[Column], rows: Floats) -> None:
-    """Numbers that only name the rows."""
+def flag_counters(columns: list[Column], rows: Floats) -> None:
+    """Mark the columns that look like an id or a clock."""
     if len(rows) < _ENOUGH_ROWS:
         return
     for column, numbers in zip(columns, rows[:1000].T, strict=True):
@@ -44,18 +44,18 @@ def on_counters(columns: list[Column], rows: Floats) -> None:
             )
 
 
-def on_features(columns: list[Column], gaps: int) -> None:
+def warn_of_features(columns: list[Column], gaps: int) -> None:
     for column in columns:
         if column.remark:
             warn(f"column {column.name!r} {column.remark}")
-    _on_words_for_gaps(columns)
+    _warn_of_gap_words(columns)
     if gaps:
         warn(f"missing cells, each given its column's previous value: {gaps}")
 
 
-def on_label(table: RawTable, label: Column, unlabelled: int, first: bool) -> None:
-    """A wrong label column or a misspelt class is no error that a reader could be sure of."""
-    _on_words_for_gaps([label])
+def warn_of_label(table: RawTable, label: Column, unlabelled: int, first: bool) -> None:
+    """These are warnings, because a reader cannot be sure of a wrong column or a typo."""
+    _warn_of_gap_words([label])
     if unlabelled:
         warn(f"rows without a label, predicted but not scored or learned: {unlabelled}")
     likelier = [c.name for c in table.columns if c.name.lower() in LABEL_NAMES]
@@ -74,14 +74,14 @@ def on_label(table: RawTable, label: Column, unlabelled: int, first: bool) -> No
             warn(f"{first_spellings[plain]!r} and {name!r} count as two classes")
 
 
-def on_new_values(columns: list[Column], known: Schema) -> None:
-    """One of them may be an old one, spelt otherwise."""
+def warn_of_new_values(columns: list[Column], known: Schema) -> None:
+    """A new value may be a known one, spelt differently."""
     for column, count in zip(columns, [*known.value_counts, len(known.classes)], strict=True):
         if new := list(column.values)[count:]:
             warn(f"new to the model in column {column.name!r}: {listed(new)}")
 
 
-def _on_words_for_gaps(columns: list[Column]) -> None:
+def _warn_of_gap_words(columns: list[Column]) -> None:
     if names := [repr(column.name) for column in columns if column.words_taken_for_gaps]:
         word = min(word for column in columns for word in column.words_taken_for_gaps)
         warn(

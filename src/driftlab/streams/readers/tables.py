@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from driftlab._utils.errors import UserError
 from driftlab.streams.readers.columns import Cells, Column
 
-MOST_COLUMNS = 100_000
+MAX_COLUMNS = 100_000
 
 # A line's number in its file, and its cells.
 Record = tuple[int, list[Any]]
@@ -35,8 +35,8 @@ class RawTable:
 
 
 def check_width(columns: int) -> None:
-    if columns > MOST_COLUMNS:
-        raise UserError(f"there are {columns:,} columns, and the limit is {MOST_COLUMNS:,}")
+    if columns > MAX_COLUMNS:
+        raise UserError(f"there are {columns:,} columns, and the limit is {MAX_COLUMNS:,}")
 
 
 def block_rows(width: int) -> int:

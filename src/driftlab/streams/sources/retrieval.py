@@ -12,7 +12,7 @@ from typing import Self
 
 from driftlab._utils import atomic, folders
 from driftlab._utils.errors import UserError, unknown
-from driftlab.streams.readers.compression import SUFFIXES, unpacked
+from driftlab.streams.readers.compression import SUFFIXES, open_unpacked
 from driftlab.streams.sources import transfer
 from driftlab.streams.sources.catalogue import DataSet, Edition
 
@@ -129,7 +129,7 @@ def _fetch_and_verify(candidate: _Candidate, target: Path) -> None:
     with TemporaryDirectory(prefix="driftlab-") as scratch:
         packed = candidate.fetch(Path(scratch))
         with atomic.replacing(target) as draft:
-            with unpacked(packed, candidate.member) as content, draft.open("wb") as file:
+            with open_unpacked(packed, candidate.member) as content, draft.open("wb") as file:
                 for _ in range(candidate.header_lines):
                     content.readline()
                 shutil.copyfileobj(content, file)
