@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 import typer
-from driftlab.replication.steps.run import open_if_present
 
 from benchmarks import commands, growth, modern, rivals
 from benchmarks.bench import Bench, SkippedError
@@ -14,6 +13,7 @@ from benchmarks.turns import Referee
 from driftlab._utils import atomic
 from driftlab._utils.options import Json, Location
 from driftlab.cli.main import run_with_plain_errors
+from driftlab.comparison.job import open_if_present
 from driftlab.plotting.escaping import escape_markdown
 from driftlab.replication.experiments.layout import Layout
 from driftlab.replication.reporting.provenance import provenance

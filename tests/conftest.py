@@ -15,6 +15,17 @@ from moa import recordings
 from project import Project
 from reading import Reader
 
+# Each starts other processes, or needs Java or the real data.
+SLOW_FIXTURES = {"driftlab", "out", "project", "server", "java", "real_stream"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        is_long = item.path.parent.name == "replication" or "slow_twin" in item.name
+        if is_long or SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(autouse=True)
 def no_outside_sources(monkeypatch, tmp_path):

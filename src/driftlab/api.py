@@ -1,6 +1,7 @@
 """Evaluating from Python."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -117,16 +118,17 @@ def evaluate(
     >>> result.scores["accuracy"]
     1.0
     """
+    protocol, read_options = Protocol(warmup, delay, label_rate), ReadOptions.of(**options)
     wrapper = learner if isinstance(learner, ScikitClassifier) else None
     if wrapper and parameters:
         raise UserError("parameters go with a learner's name; an object has its own")
     model = wrapper._current_model() if wrapper else Model(LearnerSpec.of(learner, parameters))
-    model.spec.arguments()  # a wrong parameter is refused before the stream is read
-    with open_stream(stream, target, warmup, model.fitted, ReadOptions.of(**options)) as opened:
+    if not wrapper:
+        model.spec.arguments()  # a wrong parameter is refused before the stream is read
+    with open_stream(stream, target, warmup, model.fitted, read_options) as opened:
         if probabilities is None:
             probabilities = len(opened) * len(opened.schema.classes) <= _MAX_PROBABILITIES
-        protocol = Protocol(warmup, delay, label_rate, probabilities=probabilities)
-        result = prequential.evaluate(model, opened, protocol)
+        result = prequential.evaluate(model, opened, replace(protocol, probabilities=probabilities))
     if isinstance(model.learner, External):
         trained = model.learner.estimator
     else:

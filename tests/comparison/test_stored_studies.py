@@ -22,6 +22,7 @@ class Constant:
     def learn_one(self, x, y):
         if self.then == "raise": raise KeyError("no good")
         if self.then == "die": os._exit(3)
+        if self.then == "edit": open("helper.py", "w").write("GUESS = 'B'")
         while self.then == "wait" and not os.path.exists("go"):
             with open("beat", "a") as file: file.write(".")
             time.sleep(0.05)
@@ -72,6 +73,11 @@ def test_only_what_is_new_or_changed_is_run(out, tmp_path):
     assert "kept" not in compare("majority", "--metric", "auc").stderr
     expected = api.evaluate("s.csv", "majority").scores["auc"]
     assert pd.read_csv(out / "paper.csv").majority[0] == pytest.approx(expected)
+
+
+def test_a_run_whose_code_was_edited_meanwhile_is_not_kept(out):
+    compare("mine:Constant,then=edit")
+    assert "runs to do: 1 " in compare("mine:Constant,then=edit").stderr
 
 
 def test_a_learner_that_raises_or_dies_costs_only_its_own_runs(out):

@@ -28,6 +28,7 @@ def quick(name):
     return small(name) or None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LEARNERS)
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learns_checks(name):
@@ -57,6 +58,7 @@ def test_partial_fit_pipelines_and_clones_agree_with_the_learner():
         ScikitClassifier("knn", {"windw": 1}).fit(x, y)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LEARNERS)
 @pytest.mark.filterwarnings("ignore:.*sparse_features")
 def test_rivers_checks(name):

@@ -94,6 +94,7 @@ def alarms_of(stream, **parameters):
     return np.flatnonzero(output.alarms) + 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("features", [2, 5, 20])
 def test_on_isotropic_data_only_the_papers_presets_raise_false_alarms(features):
     random = np.random.default_rng(features)

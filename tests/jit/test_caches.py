@@ -48,6 +48,7 @@ def run_together(cache, layouts):
     return [bool(int(job.stdout.read())) for job in jobs], warnings
 
 
+@pytest.mark.slow
 def test_jobs_that_start_together_share_an_empty_cache_and_mend_a_damaged_one(tmp_path):
     assert run_together(tmp_path, LAYOUTS)[1] == ""
     assert run_together(tmp_path, LAYOUTS[:3]) == ([True] * 3, "")
@@ -123,6 +124,7 @@ def test_the_cache_loses_what_was_used_longest_ago_and_nothing_foreign(tmp_path)
     assert foreign.exists()
 
 
+@pytest.mark.slow
 def test_compiling_evicts_old_code(tmp_path):
     old = tmp_path / "compiled" / ("a" * 16) / "kernel"
     old.parent.mkdir(parents=True)

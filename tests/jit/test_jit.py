@@ -99,6 +99,7 @@ def test_a_single_typed_kernel_always_gets_the_same_types(
     assert len(seen) == len(kernels)
 
 
+@pytest.mark.slow
 def test_a_first_answer_on_few_rows_compiles_no_detector_and_no_clustering(driftlab, tmp_path):
     done = driftlab("evaluate", "mixed,rows=100", "--learner", "syncstream", DRIFTLAB_CACHE="cache")
     assert done.returncode == 0

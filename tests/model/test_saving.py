@@ -21,6 +21,7 @@ for path in pathlib.Path().glob("*.saved"):
 """
 
 
+@pytest.mark.slow
 def test_a_new_process_goes_on_as_an_unbroken_run(tmp_path):
     np.savez(tmp_path / "rest.npz", rows=X[SAVED_AT:], labels=Y[SAVED_AT:])
     for case in CASES:
@@ -115,6 +116,7 @@ def goes_on_or_is_refused(path):
     return model.test_then_train(X[SAVED_AT:], Y[SAVED_AT:]).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("folder", "case"), STORED)
 def test_no_flipped_bit_goes_unnoticed(folder, case, tmp_path):
     """Format 1 has no checksum of its own, so there a bit of a date or the like may flip freely."""
@@ -139,6 +141,7 @@ def edited_copies(path, copy, edit):
             yield name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("folder", "case"), STORED)
 def test_an_array_cut_short_is_refused_or_is_one_of_any_length(folder, case, tmp_path):
     path, copy = folder / f"{case}.npz", tmp_path / "m"
@@ -154,6 +157,7 @@ def test_an_array_cut_short_is_refused_or_is_one_of_any_length(folder, case, tmp
 WITH_LISTS = {"ca", "windowing", "ensemble"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", [c for c in CASES if (FOLDERS[-1] / f"{c}.npz").exists()])
 def test_a_wild_index_is_refused_or_does_no_harm(case, tmp_path):
     random, copy = np.random.default_rng(0), tmp_path / "m"

@@ -14,7 +14,7 @@ from snakemake.utils import update_config
 
 from driftlab._utils.errors import UserError
 from driftlab.replication.experiments.checks import check_parameters
-from driftlab.replication.experiments.config import default_config, settled
+from driftlab.replication.experiments.config import complete_config, default_config
 from driftlab.replication.experiments.plan import Plan
 from driftlab.replication.experiments.sample import SAMPLED, draw_sample
 
@@ -27,7 +27,7 @@ def plan_for(own):
     own, merged = yaml.safe_load(own) if isinstance(own, str) else own, default_config()
     merged["automata"]["calibration"] |= ONE_POINT  # its 30,000 runs take a while to list
     update_config(merged, deepcopy(own))
-    plan = Plan(settled(merged, own))
+    plan = Plan(complete_config(merged, own))
     check_parameters(plan)
     return plan
 

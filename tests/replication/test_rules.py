@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from driftlab._utils.lock import claim
+from driftlab._utils.lock import lock_folder
 from driftlab.evaluation.result import Result
 from driftlab.streams.generators import drifting
 from project import TABLE, TOY
@@ -50,7 +50,7 @@ def test_looking_changes_nothing_and_asks_no_server_even_beside_a_live_run(
     assert not (project.folder / "results").exists()
 
     project.run("results/full/streams/sensor")
-    claim(project.results)
+    lock_folder(project.results)
     (project.results / ".half-written.partial").touch()
     before, asked = files(project.results), len(server.asked)
     assert "run_learner" in project.run("--dry-run")

@@ -82,6 +82,25 @@ def test_one_entry_adds_a_stream_and_one_a_learner(project):
     assert (project.results / "figures" / "curves_mine.png").is_file()
 
 
+def test_a_block_learner_is_run_again_when_a_module_that_it_imports_changes(project):
+    (project.folder / "helper.py").write_text("ANSWER = 0\n")
+    (project.folder / "mine.py").write_text(
+        "import helper\n"
+        "class Block:\n"
+        "    def __init__(self, shift=0): self.shift = shift\n"
+        "    def test_then_train(self, X, y):\n"
+        "        return [sorted({*y})[helper.ANSWER + self.shift]] * len(y)\n"
+    )
+    project.configure(methods={"mine": {"learner": "mine:Block,shift=-1"}})
+    run = "results/full/runs/toy/mine.npz"
+    assert project.remade(run) == {"mine"}
+    before = project.predictions("mine")
+    assert project.remade(run) == set()
+    project.edit("helper.py", "0", "1 + 0")
+    assert project.remade(run) == {"mine"}
+    assert before[0] > project.predictions("mine")[0] == 0
+
+
 def test_one_core_and_two_give_the_same_predictions(tmp_path):
     found = []
     for cores in "12":

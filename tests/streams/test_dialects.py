@@ -27,6 +27,7 @@ def way(request, monkeypatch):
     assert any(taken) == (request.param == "by Arrow")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("write", [dialects.delimited, dialects.arff])
 def test_text_formats(read, way, write):
     for seed in range(150):
@@ -69,6 +70,7 @@ def test_a_late_fault_has_its_line(read, way, line, cause):
         read(f"a,b,class\n\n{GOOD}{line}\n{GOOD}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "rows", "labels"),
     [

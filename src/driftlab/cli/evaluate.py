@@ -65,7 +65,7 @@ def main(
     protocol = Protocol(warmup, delay, label_rate, probabilities=probabilities is not None)
     options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
     model = _choose_model(learner, parse_assignments(assignments or []), resume)
-    spec, parameters = model.spec, model.spec.arguments()
+    spec, parameters = model.spec, model.parameters
     _check_files(stream, [predictions, probabilities], save, resume)
     if save and spec.is_external:
         raise UserError("only driftlab's own learners can be saved")
@@ -104,7 +104,7 @@ def _choose_model(learner: str | None, parameters: dict[str, str], resume: Path 
             raise UserError("name a learner with --learner, or a saved one with --resume")
         return Model(LearnerSpec.of(learner, parameters))
     model = load_model(resume)
-    asked, saved = LearnerSpec.of(learner or model.spec.name, parameters), model.spec.arguments()
+    asked, saved = LearnerSpec.of(learner or model.spec.name, parameters), model.parameters
     if asked.name != model.spec.name:
         raise UserError(f"the saved learner is {model.spec.name}, not {asked.name}")
     for key, value in LearnerSpec(asked.name, saved | asked.parameters).arguments().items():

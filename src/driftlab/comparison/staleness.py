@@ -5,6 +5,7 @@ A run holds its parameters, a hash of our code and of the protocol, and hashes o
 
 import json
 import sys
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -23,6 +24,7 @@ from driftlab.learners.registry import import_path
 from driftlab.model.spec import LearnerSpec
 
 _JOB = "driftlab.comparison.job"
+_STARTED = time.time()
 
 
 def code_hash(learner: str, protocol: Mapping[str, Any], job: str = _JOB) -> str:
@@ -36,7 +38,11 @@ def stamp(result: Result, stream: str, method: str, spec: LearnerSpec, code: str
     arguments, tables = spec.arguments(), dict(result.tables)
     if packages := packages_in([spec.name, *arguments.values()]):
         files = sorted(_imported_files(packages))
-        tables["sources"] = {"file": np.array(files), "hash": np.array([*map(_hash, files)])}
+        # A file that was edited while the run went on may not be the code that ran.
+        hashes = [
+            "edited" if _STARTED < f.stat().st_mtime <= time.time() else _hash(f) for f in files
+        ]
+        tables["sources"] = {"file": np.array(files, str), "hash": np.array(hashes)}
     named = replace(result, stream=stream, method=method, learner=spec.name, code=code)
     return replace(named, parameters=arguments, tables=tables)
 
@@ -49,24 +55,27 @@ def is_current(path: Path, spec: LearnerSpec, code: str) -> bool:
             "failure" not in result.tables
             and (result.code, result.learner) == (code, spec.name)
             and _as_json(result.parameters) == _as_json(spec.arguments())
-            and [*map(_hash, sources.get("file", ()))] == [*sources.get("hash", ())]
+            and [*map(_hash, map(Path, sources.get("file", ())))] == [*sources.get("hash", ())]
         )
     return False
 
 
-def _imported_files(named: set[str]) -> Iterable[str]:
-    """An installed package that the learner does not name is known by its first file alone."""
+def _imported_files(named: set[str]) -> Iterable[Path]:
+    """Relative to the current folder where they are in it, since a project may be copied.
+
+    An installed package that the learner does not name is known by its first file alone.
+    """
     for name, module in list(sys.modules.items()):
         package, file = name.partition(".")[0], getattr(module, "__file__", None)
         is_theirs = package not in sys.stdlib_module_names | {"driftlab", "__main__"}
         counts = name == package or package in named or "site-packages" not in str(file)
-        if is_theirs and counts and isinstance(file, str):
-            yield str(Path(file).absolute())
+        if is_theirs and counts and (path := Path(str(file)).absolute()).is_file():
+            yield path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 @cache
-def _hash(file: str) -> str:
-    return sha256(Path(file).read_bytes()).hexdigest()[:16] if Path(file).is_file() else ""
+def _hash(file: Path) -> str:
+    return sha256(file.read_bytes()).hexdigest()[:16] if file.is_file() else ""
 
 
 def _as_json(value: Any) -> str:

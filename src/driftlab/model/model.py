@@ -54,6 +54,11 @@ class Model:
         return learner.test_then_train(stream.features, unlabelled, None, probabilities)
 
     @property
+    def parameters(self) -> dict[str, Any]:
+        """All of them, checked. A loaded learner keeps its own, whatever today's defaults are."""
+        return self.learner.settings.model_dump() if self.learner else self.spec.arguments()
+
+    @property
     def labels(self) -> np.ndarray:
         """The user's own labels, in the order of the learner's classes."""
         return label_array(self.fitted.labels if self.fitted else ())

@@ -61,7 +61,7 @@ def load_model(path: Path) -> Model:
 def save(path: Path, kind: str, model: Model, extras: dict[str, Any]) -> None:
     """`extras` is what this `kind` of file holds besides the learner."""
     assert model.learner
-    parameters, schema = model.learner.settings.model_dump(), asdict(model.learner.schema)
+    parameters, schema = model.parameters, asdict(model.learner.schema)
     check_storable(parameters)
     header = {"format": FORMAT_VERSION, "kind": kind, "learner": model.spec.name, "schema": schema}
     content = {"parameters": parameters, "state": model.learner.state(), "extras": extras}

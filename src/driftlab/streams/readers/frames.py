@@ -42,7 +42,7 @@ def encode_rows(
     `data` is a table with its labels in the column `target`, or else in the last. Or it is a pair
     (X, y), matched by position, in which y may be None for a `fitted` model.
     """
-    declared = [] if classes is None else _as_labels(classes).iloc[:, 0].tolist()
+    declared = [] if classes is None else np.asarray(classes, object).tolist()
     if not isinstance(data, tuple):
         name = None if target is None else str(target).strip()
         return _encode(_as_frame(data), None, name, fitted, options, declared)
@@ -50,8 +50,9 @@ def encode_rows(
         raise UserError("a tuple is (X, y), and needs no target")
     if data[1] is None and not fitted:
         raise UserError("y is None, and only a trained model can do without labels")
-    if fitted and options == DEFAULT_OPTIONS and (ready := _as_they_are(*data, fitted, declared)):
-        return ready
+    is_routine = fitted and options == DEFAULT_OPTIONS and {*declared} <= {*fitted.labels}
+    if fitted and is_routine and (stream := _encode_numbers(data[0], data[1], fitted)):
+        return stream
     frame = _as_frame(data[0])
     labels = pd.DataFrame(index=frame.index) if data[1] is None else _as_labels(data[1])
     if len(labels) != len(frame) or labels.shape[1] > 1:
@@ -61,25 +62,20 @@ def encode_rows(
     return _encode(frame, labels, None, fitted, options, declared)
 
 
-def _as_they_are(X: Any, y: Any, fitted: FittedSchema, declared: list[Any]) -> Stream | None:
+def _encode_numbers(X: Any, y: Any, fitted: FittedSchema) -> Stream | None:
     """A shortcut for small batches: numbers without gaps and known labels need no conversion."""
-    schema, indices = fitted.schema, {label: at for at, label in enumerate(fitted.labels)}
-    names = tuple(X.columns) if isinstance(X, pd.DataFrame) else None
-    if not (isinstance(X, np.ndarray | list) or (names and names == fitted.layout.names)):
+    schema, layout = fitted.schema, fitted.layout
+    has_our_names = isinstance(X, pd.DataFrame) and tuple(X.columns) == layout.names
+    if any(schema.value_counts) or layout.missing or not (has_our_names or type(X) is np.ndarray):
         return None
-    if any(schema.value_counts) or fitted.layout.missing:
-        return None
+    indices = {label: at for at, label in enumerate(fitted.labels)}
     with suppress(TypeError, ValueError, KeyError):  # the long way names the fault
         rows = np.asarray(X)
-        labels = [NO_LABEL] * len(rows) if y is None else [indices[label] for label in y]
-        fits = rows.dtype.kind in "iuf" and rows.shape == (len(labels), len(schema.features))
-        if (
-            fits
-            and indices.keys() >= {*declared}
-            and (abs(rows := rows.astype(float)) <= LARGEST).all()
-        ):
-            originals = Originals((), (), fitted.labels)
-            return Stream(schema, rows, np.array(labels, np.int32), originals=originals)
+        fits = rows.shape == (len(rows if y is None else y), len(schema.features))
+        if fits and rows.dtype.kind in "iuf" and float(abs(rows).max()) <= LARGEST:
+            labels = [NO_LABEL] * len(rows) if y is None else [indices[label] for label in y]
+            stream = Stream.of(schema, rows, np.array(labels))
+            return replace(stream, originals=Originals((), (), fitted.labels))
     return None
 
 
