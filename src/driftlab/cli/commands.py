@@ -4,43 +4,47 @@ import logging
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from driftlab._utils.errors import UserError
 
-_STEPS = ["retrieve", "read", "generate", "batch", "score", "cases", "gather", "draw"]
+COMMANDS = {
+    "evaluate": "Test, then train, a learner on each row of a stream, and print its scores.",
+    "inspect": "Show how a file is read: its format, each column's kind, and what is left out.",
+    "compare": "Run several learners, and the previous label, on several streams.",
+    "generate": "Write a synthetic stream to a file.",
+    "replicate": "Run the replication in this folder: driftlab replicate [smoke] [lab] [ARGS]",
+    "learners": "List the learners with their parameters and defaults.",
+}
+STEPS = (
+    *("retrieve", "read", "generate", "run", "batch"),
+    *("score", "cases", "gather", "draw", "snapshot", "verify"),
+)
 
 log = logging.getLogger("driftlab")
 
 
 class Commands(TyperGroup):
-    modules: ClassVar = {
-        name: f"driftlab.cli.{name}"
-        for name in ("evaluate", "inspect", "compare", "generate", "replicate", "learners")
-    }
+    """Holds an empty stand-in for each command, which is enough for --help."""
 
-    def list_commands(self, ctx: Any) -> list[str]:
-        return [*self.modules, *self.commands]
-
-    def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in self.modules:
-            return self.commands.get(cmd_name)
-        return _command(cmd_name, import_module(self.modules[cmd_name]).main)
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if name in COMMANDS:
+            command = _command(name, import_module(f"driftlab.cli.{name}").main, COMMANDS[name])
+        return name, command, rest
 
 
-class Steps(Commands):
-    modules: ClassVar = {"run": "driftlab.comparison.job"} | {
-        name: f"driftlab.replication.steps.{name}" for name in [*_STEPS, "snapshot", "verify"]
-    }
-
-    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+class Steps(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, _, rest = super().resolve_command(ctx, args)
+        module = "comparison.job" if name == "run" else f"replication.steps.{name}"
+        command = _command(name, import_module(f"driftlab.{module}").main)
         # Typer builds the option, because its classes' constructors change between releases.
-        if command := super().get_command(ctx, cmd_name):
-            command.params.extend(_command(cmd_name, _shared_options).params)
-        return command
+        command.params.extend(_command(name, _shared_options).params)
+        return name, command, rest
 
     def invoke(self, ctx: Any) -> None:
         from driftlab.replication.steps.usage import Usage
@@ -55,10 +59,10 @@ class Steps(Commands):
         log.info("%s", Usage.current())
 
 
-def _command(name: str, function: Callable[..., None]) -> Any:
+def _command(name: str | None, function: Callable[..., None], text: str | None = None) -> Any:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     passes_on = dict.fromkeys(("allow_extra_args", "ignore_unknown_options"), name == "replicate")
-    app.command(name, context_settings=passes_on)(function)
+    app.command(name, help=text, context_settings=passes_on)(function)
     return typer.main.get_command(app)
 
 

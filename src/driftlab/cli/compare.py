@@ -64,7 +64,6 @@ def main(
     drop: shared.Drop = None,
     missing: shared.Missing = None,
 ) -> None:
-    """Run several learners, and the previous label, on several streams."""
     # `--learner hat knn` hands all but the first over as streams.
     strays = [
         word for word in streams if word.split(",")[0] in LEARNERS and not Path(word).exists()

@@ -60,7 +60,6 @@ def main(
     drop: shared.Drop = None,
     missing: shared.Missing = None,
 ) -> None:
-    """Test, then train, a learner on each row of a stream, and print its scores."""
     # Whatever can be refused without the stream is refused before it is read.
     protocol = Protocol(warmup, delay, label_rate, probabilities=probabilities is not None)
     options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)

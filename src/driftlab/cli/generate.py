@@ -20,7 +20,6 @@ def main(
     ],
     out: Annotated[Path, Option(metavar="FILE", help="Ends in .csv, .arff or .parquet.")],
 ) -> None:
-    """Write a synthetic stream to a file."""
     recipe = parse_recipe(text)
     if out.exists() and not out.is_file():
         raise UserError(f"{out} is not a regular file")

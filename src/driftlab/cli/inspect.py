@@ -31,7 +31,6 @@ def main(
     drop: shared.Drop = None,
     missing: shared.Missing = None,
 ) -> None:
-    """Show how a file is read: its format, each column's kind, and what is left out and why."""
     options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
     found = inspect(file, target, options)
     print(json.dumps(found) if as_json else as_text(found))

@@ -8,7 +8,6 @@ from driftlab.learners.registry import LEARNERS, learner_class
 
 
 def main() -> None:
-    """List the learners with their parameters and defaults."""
     print("\n\n".join(map(_describe, LEARNERS)))
 
 

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import typer
 
 from driftlab._utils.errors import NO_MEMORY, DriftlabWarning, UserError, describe_os_error
-from driftlab.cli.commands import Commands, Steps
+from driftlab.cli.commands import COMMANDS, STEPS, Commands, Steps
 
 app = typer.Typer(
     cls=Commands,
@@ -21,11 +21,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-app.add_typer(
-    typer.Typer(cls=Steps, no_args_is_help=True),
-    name="step",
-    help="The commands that the workflow's rules call. They change with the rules.",
-)
+steps = typer.Typer(cls=Steps, no_args_is_help=True)
+app.add_typer(steps, name="step", help="The workflow's own commands. They change with its rules.")
+for name, text in COMMANDS.items():
+    app.command(name, help=text)(lambda: None)
+for name in STEPS:
+    steps.command(name)(lambda: None)
 
 
 def main() -> None:

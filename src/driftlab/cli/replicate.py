@@ -13,7 +13,6 @@ from driftlab.comparison.launching import with_cache
 
 
 def main(context: Context) -> NoReturn:
-    """Run the replication in the current folder: driftlab replicate [smoke] [lab] [ARGS]"""
     is_smoke = context.args[:1] == ["smoke"]
     arguments = context.args[is_smoke:]
     if arguments[:1] == ["lab"]:
