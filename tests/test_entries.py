@@ -79,6 +79,12 @@ def in_a_command(frame, folder):
     return json.loads(CliRunner().invoke(app, arguments).stdout)["accuracy"]
 
 
+def in_river_by_evaluate(frame, folder):
+    pytest.importorskip("river")
+    answers = api.evaluate(frame, api.RiverClassifier(LEARNER)).predictions
+    return accuracy([frame.y.dropna().iloc[0] if a is None else a for a in answers], frame.y)
+
+
 def as_dicts(frame):
     """A dict has no declared types, so a category comes as text."""
     frame = frame.astype({"b": str}) if frame.b.dtype == "category" else frame
@@ -109,6 +115,7 @@ ENTRIES = {
     "ScikitClassifier, polars": in_scikit_learn(as_polars),
     "ScikitClassifier, untyped array": in_scikit_learn(lambda X: X.to_numpy()),
     "RiverClassifier": in_river,
+    "evaluate, RiverClassifier": in_river_by_evaluate,
     "command line": in_a_command,
 }
 CASES = [(k, e) for k in inputs() for e in ENTRIES if not (k == "category" and "untyped" in e)]
@@ -120,6 +127,22 @@ def test_every_entry_gives_one_answer(kind, entry, tmp_path):
     expected = api.evaluate(frame, LEARNER).scores["accuracy"]
     assert expected > 0.85
     assert ENTRIES[entry](frame, tmp_path) == expected
+
+
+def test_truth_values_and_their_numbers_stand_for_each_other():
+    truths = np.random.default_rng(0).random((50, 2)) > 0.5
+    for first, later in ((truths, 1 * truths), (1.0 * truths, truths)):
+        assert api.ScikitClassifier("knn").fit(first, truths[:, 0]).score(later, truths[:, 0]) == 1
+
+
+@pytest.mark.parametrize("words", [("0.5", "1.5"), ("NA", "?"), ((0, 1), (1, 0))])
+def test_in_sparse_rows_anything_but_a_number_is_a_word(words):
+    pytest.importorskip("river")
+    model = api.RiverClassifier("knn", sparse_features=2)
+    for word, label in zip(words, "ab", strict=True):
+        model.learn_one({"x": word}, label)
+    assert [model.predict_one({"x": word}) for word in words] == ["a", "b"]
+    assert len(model._encoder.places) == 2
 
 
 def test_every_entry_takes_one_syntax():

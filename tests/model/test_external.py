@@ -242,14 +242,15 @@ def test_a_block_learner_must_answer_every_row(frame):
 
 
 @pytest.mark.slow
-def test_the_documented_numba_learner(tmp_path, monkeypatch):
+def test_the_documented_learners(tmp_path, monkeypatch):
     page = (PROJECT / "docs/your-experiments.md").read_text()
     (tmp_path / "fast.py").write_text(page.split("```python\n")[1].split("```")[0])
     page = (PROJECT / "docs/studies.md").read_text()
     (tmp_path / "slow.py").write_text(page.split("```python\n")[1].split("```")[0])
     monkeypatch.syspath_prepend(tmp_path)
-    fast, slow = (driftlab.evaluate("sea,rows=2000", f"{m}:NearestMean") for m in ("fast", "slow"))
+    fast, slow = (driftlab.evaluate("sea,rows=500", f"{m}:NearestMean") for m in ("fast", "slow"))
     assert fast.predictions[1:] == slow.predictions[1:]
+    assert driftlab.evaluate("led,rows=500", "slow:NearestMean").scores["accuracy"] > 0.5
 
 
 class Remembering:

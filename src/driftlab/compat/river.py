@@ -1,6 +1,7 @@
 """Our learners as River classifiers."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from inspect import signature
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -33,7 +34,8 @@ class RiverClassifier(base.Classifier):
     fixes the features, and later keys are ignored. A feature's first value makes it numeric or
     nominal, and a date is left out. A gap gets the last learned value, and a row without a label
     is skipped. There is room for `capacity` classes, and as many values of each nominal feature.
-    Giving `classes` fixes their number and order instead.
+    Giving `classes` fixes their number and order instead. As in River's trees,
+    `nominal_attributes` names the keys whose numbers are only codes.
 
     For rows that omit zeros or gain keys, such as counts of words, `sparse_features` is the number
     of keys to make room for. A missing feature is then 0, and a word is an indicator of its own.
@@ -53,15 +55,17 @@ class RiverClassifier(base.Classifier):
         classes: Sequence[Hashable] | None = None,
         capacity: int = 64,
         sparse_features: int | None = None,
+        nominal_attributes: Sequence[Hashable] | None = None,
     ) -> None:
         self.learner = learner
         self.parameters = parameters
         self.classes = classes
         self.capacity = capacity
         self.sparse_features = sparse_features
+        self.nominal_attributes = nominal_attributes
         self._model = Model(LearnerSpec.of_ours(learner, parameters))
         self._labels: list[Any] = list(() if classes is None else classes)
-        self._encoder = DictEncoder(capacity, sparse_features)
+        self._encoder = DictEncoder(capacity, sparse_features, nominal_attributes or ())
         # A feature counts as numeric until its first value. If that is a word, a new learner
         # learns these rows again.
         self._kept_rows: list[Floats] = []
@@ -118,8 +122,7 @@ class RiverClassifier(base.Classifier):
         if self._model.learner is None:
             raise UserError("there is nothing to save before the first row is learned")
         encoder, (rows, labels) = self._encoder, self._kept()
-        names = ("learner", "parameters", "classes", "capacity", "sparse_features")
-        arguments = tuple(getattr(self, name) for name in names)
+        arguments = tuple(getattr(self, name) for name in signature(RiverClassifier).parameters)
         extras: dict[str, Any] = {"arguments": arguments, "labels": self._labels}
         extras |= {n: getattr(encoder, n) for n in ("codes", "undecided", "ignored", "latest")}
         extras |= {"places": list(encoder.places), "kept": {"rows": rows, "labels": labels}}

@@ -89,9 +89,9 @@ def _widened(learner: Learner, schema: Schema) -> Learner:
 def _with_codes(schema: Schema, nominal: Mapping[int, int] | None) -> Schema:
     """Make columns of 0, 1, and so on nominal. `nominal` has their positions and value counts."""
     features = list(schema.features)
+    if nominal and not (isinstance(nominal, Mapping) and {*nominal} <= {*range(len(features))}):
+        raise UserError(f"nominal must map positions below {len(features)} to numbers of values")
     for at, count in (nominal or {}).items():
-        if at not in range(len(features)):
-            raise UserError(f"the keys of nominal must be positions below {len(features)}")
         values = features[at].values or tuple(map(str, range(count))) or None
         features[at] = replace(features[at], values=values)
     return replace(schema, features=tuple(features))

@@ -148,11 +148,12 @@ def _check_values(features: list[Column], label: Column) -> None:
             )
     numbers = [parse_number(value.replace(",", ".")) for value in islice(label.values, 100)]
     fractions = sum(number is not None and not number.is_integer() for number in numbers)
-    advice = "name the column of classes with --target"
+    column_name = f"the label column {label.name!r}" if label.name else "the label"
+    advice = "; name the column of classes with --target" * bool(label.name)
     if fractions > 10 and not label.declared:
-        raise UserError(f"the label column {label.name!r} is continuous; {advice}")
+        raise UserError(f"{column_name} is continuous{advice}")
     if len(label.values) > MAX_CLASSES:
         raise UserError(
-            f"the label column {label.name!r} has more than the limit of {MAX_CLASSES:,} "
-            f"classes, and may be continuous; {advice}"
+            f"{column_name} has more than the limit of {MAX_CLASSES:,} "
+            f"classes, and may be continuous{advice}"
         )

@@ -1,6 +1,6 @@
 """River's dicts, one at a time. A feature's first value gets the kind that a table would."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Container, Hashable, Mapping
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -18,12 +18,13 @@ _SPARSE = "if rows omit zeros or gain keys, set sparse_features"
 
 
 class DictEncoder:
-    """`RiverClassifier` describes the two arguments."""
+    """`RiverClassifier` describes the arguments."""
 
-    def __init__(self, capacity: int, sparse_features: int | None) -> None:
+    def __init__(self, capacity: int, sparse_features: int | None, nominal: Container[Any]) -> None:
         if sparse_features is not None and sparse_features < 1:
             raise UserError("sparse_features is the number of keys to make room for")
-        self._capacity, self._room, self._warned = capacity, sparse_features, set[str]()
+        self._capacity, self._room, self._nominal = capacity, sparse_features, nominal
+        self._warned: set[str] = set()
         # These five are saved.
         self.codes: dict[Hashable, dict[Hashable, int] | None] = {}  # None for a numeric feature
         self.undecided: list[Hashable] = []  # the features that have had nothing but gaps
@@ -56,10 +57,10 @@ class DictEncoder:
         values = {key: x[key] for key in self.undecided if not self.is_gap(x.get(key))}
         for key, value in values.items():
             column = describe_column(pd.Series([value], name=key), Notation())
-            if column.kind == "left out":
+            if column.kind == "left out" and key not in self._nominal:
                 warn(f"the feature {key!r} {column.remark}, and is left out")
                 self.ignored.append(key)
-            elif column.kind == "nominal" or self._is_word(key, value):
+            elif column.kind == "nominal" or key in self._nominal or self._is_word(key, value):
                 self.codes[key] = {}
         self.undecided = [key for key in self.undecided if key not in values]
         return any(self.codes[key] is not None for key in values)
@@ -95,16 +96,18 @@ class DictEncoder:
         return value.strip() in MISSING
 
     def _is_word(self, key: Hashable, value: Any) -> bool:
-        """Digits as text are codes, as River's own models take them. A fraction is a number."""
-        if not isinstance(value, str):
-            return False
-        if value.strip().lstrip("+-").isdecimal():
+        """Digits as text are codes, as River's own models take them. A fraction is a number.
+
+        In sparse rows all text is a word, and none marks a gap.
+        """
+        if isinstance(value, str) and parse_number(value) is not None:
+            if not (self._room or value.strip().lstrip("+-").isdecimal()):
+                return False
             advice = "convert it to float if it is a quantity"
             self._warn_once(
                 "text", f"the feature {key!r} is a number as text, so it counts as a word; {advice}"
             )
-            return True
-        return parse_number(value) is None
+        return not isinstance(value, Real | Decimal)
 
     def _new_code(self, key: Hashable, codes: dict[Any, int], value: Any, learning: bool) -> int:
         if len(codes) < self._capacity:
@@ -117,9 +120,9 @@ class DictEncoder:
         row = np.zeros(len(self.latest))
         present: dict[Hashable, Any] = {}
         for key, value in x.items():
-            if self.is_gap(value):
+            if not isinstance(value, str) and self.is_gap(value):
                 continue
-            if not (isinstance(value, Real | Decimal | str)) or self._is_word(key, value):
+            if key in self._nominal or self._is_word(key, value):
                 present[key, value] = 1
             elif number := _number(key, value):
                 present[key] = number

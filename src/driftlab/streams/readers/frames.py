@@ -185,7 +185,7 @@ def _blocks(series: list[pd.Series], wanted: Wanted) -> Iterator[CellBlock]:
 
 
 def _cells(series: pd.Series, column: Column) -> Cells:
-    if column.kind == "numeric" and _holds_numbers(series):
+    if column.kind == "numeric" and (_holds_numbers(series) or types.is_bool_dtype(series)):
         return series.to_numpy(np.float64, na_value=np.nan)
     return _texts(series)
 

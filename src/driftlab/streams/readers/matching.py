@@ -96,6 +96,8 @@ def as_fitted(column: Column, known: tuple[str, ...] | None) -> Column:
         return replace(numeric, remark=f"is read as numbers in {unit!r}" if unit else "")
     values = {name: at for at, name in enumerate(known)}
     aliases = {other: at for name, at in values.items() for other in other_spellings(name)}
+    if values.keys() <= {"False", "True"}:
+        aliases |= {str(int(name == "True")): at for name, at in values.items()}
     for name in column.values:
         if name not in aliases:
             values.setdefault(name, len(values))
