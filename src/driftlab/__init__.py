@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from driftlab.comparison.api import compare as compare
     from driftlab.comparison.comparison import Comparison as Comparison
     from driftlab.compat.clustering import SyncClustering as SyncClustering
-    from driftlab.compat.detector import Detector as Detector
     from driftlab.compat.river import RiverClassifier as RiverClassifier
     from driftlab.compat.scikit import ScikitClassifier as ScikitClassifier
+    from driftlab.detectors.detector import Detector as Detector
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
@@ -22,7 +22,7 @@ _HOMES = {
     "Evaluation": "driftlab.api",
     "compare": "driftlab.comparison.api",
     "Comparison": "driftlab.comparison.comparison",
-    "Detector": "driftlab.compat.detector",
+    "Detector": "driftlab.detectors.detector",
     "SyncClustering": "driftlab.compat.clustering",
     "ScikitClassifier": "driftlab.compat.scikit",
     "RiverClassifier": "driftlab.compat.river",

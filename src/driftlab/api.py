@@ -123,8 +123,7 @@ def evaluate(
     if wrapper and parameters:
         raise UserError("parameters go with a learner's name; an object has its own")
     model = wrapper._current_model() if wrapper else Model(LearnerSpec.of(learner, parameters))
-    if not wrapper:
-        model.spec.arguments()  # a wrong parameter is refused before the stream is read
+    model.spec.arguments()  # a wrong parameter is refused before the stream is read
     with open_stream(stream, target, warmup, model.fitted, read_options) as opened:
         if probabilities is None:
             probabilities = len(opened) * len(opened.schema.classes) <= _MAX_PROBABILITIES

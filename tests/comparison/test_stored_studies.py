@@ -1,6 +1,7 @@
 """`driftlab compare` as a job of the workflow, and the folder that it writes."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -134,11 +135,14 @@ def test_files_that_it_did_not_write_are_not_touched(out):
         one.save(out)
 
 
-def test_a_folder_without_a_record_is_known_by_its_page(out):
-    out.mkdir()
-    for name in ("table.csv", "ranks.csv", "curves.png"):
-        (out / name).write_text("earlier")
-    (out / "index.html").write_text("<title>driftlab compare</title><h2>Along the streams</h2>")
-    api.compare("s.csv", "majority").save(out)
-    assert "majority" in (out / "table.csv").read_text()
-    assert (out / "ranks.csv").read_text() == "earlier"
+def test_an_edited_file_is_safe_after_the_stored_runs_are_deleted(out):
+    result = api.compare("s.csv", "majority")
+    result.save(out)
+    (out / ".driftlab-files.json").rename(out / ".driftlab" / "written.json")  # its former place
+    result.save(out)
+    shutil.rmtree(out / ".driftlab")
+    result.save(out)
+    (out / "table.tex").write_text("edited")
+    shutil.rmtree(out / ".driftlab")
+    with pytest.raises(ValueError, match=r"table\.tex is not as"):
+        result.save(out)

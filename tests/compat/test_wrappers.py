@@ -214,7 +214,7 @@ def test_the_spelling_of_labels_changes_nothing(tmp_path, name):
     [
         "api",
         "compat.scikit",
-        "compat.detector",
+        "detectors.detector",
         "compat.clustering",
         "compat.river",
         "docs/python.md",

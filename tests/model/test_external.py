@@ -250,7 +250,9 @@ def test_the_documented_learners(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     fast, slow = (driftlab.evaluate("sea,rows=500", f"{m}:NearestMean") for m in ("fast", "slow"))
     assert fast.predictions[1:] == slow.predictions[1:]
-    assert driftlab.evaluate("led,rows=500", "slow:NearestMean").scores["accuracy"] > 0.5
+    # LED has words. Its many ties fall by rounding, so only the scores are compared.
+    fast, slow = (driftlab.evaluate("led,rows=3000", f"{m}:NearestMean") for m in ("fast", "slow"))
+    assert slow.scores["accuracy"] == pytest.approx(fast.scores["accuracy"], abs=0.01)
 
 
 class Remembering:

@@ -30,9 +30,8 @@ CATEGORIES[REVISITED] = "Revisited"
 def one_line_errors():
     try:
         yield
-    except (UserError, OSError) as error:
-        cause = describe_os_error(error) if isinstance(error, OSError) else error
-        print(f"driftlab: error: {cause}", file=sys.stderr)
+    except USER_ERRORS as error:
+        print(f"driftlab: error: {describe(error)}", file=sys.stderr)
         sys.exit(1)
 
 

@@ -8,8 +8,6 @@ from inspect import currentframe
 from itertools import takewhile
 from traceback import walk_stack
 
-NO_MEMORY = "there is not enough memory for this stream with these parameters"
-
 _MAX_LISTED = 60
 
 
@@ -19,6 +17,10 @@ class UserError(ValueError):
 
 class DriftlabWarning(UserWarning):
     """A score may mislead. The command line prints it as a notice."""
+
+
+# The errors that the user can put right, and that `describe` puts in one line.
+USER_ERRORS = (UserError, OSError, MemoryError)
 
 
 def warn(message: str) -> None:
@@ -38,8 +40,12 @@ def blaming(culprit: str | Callable[[], str]) -> Iterator[None]:
         raise UserError(f"{told}: {type(error).__name__}: {error}") from error
 
 
-def describe_os_error(error: OSError) -> str:
-    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+def describe(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "there is not enough memory for this stream with these parameters"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
 
 
 def listed(names: list[str]) -> str:

@@ -47,7 +47,7 @@ def imports_of(script: Path) -> list[str]:
 
 @cache
 def _parse(module: str) -> tuple[str, list[str]]:
-    """The hash of its syntax tree, and its imports. Parsing would take a third of a short job."""
+    """The hash of a module's syntax tree, and its imports. Both are cached, as parsing is slow."""
     source = _source(module)
     text = source.read_bytes()
     kept = folders.cache() / "parsed" / short_hash(_PARSER, module, sha256(text).hexdigest())

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from driftlab._utils.errors import UserError
+from driftlab._utils.errors import USER_ERRORS
 
 COMMANDS = {
     "evaluate": "Test, then train, a learner on each row of a stream, and print its scores.",
@@ -51,7 +51,7 @@ class Steps(TyperGroup):
 
         try:
             super().invoke(ctx)
-        except (UserError, OSError, MemoryError, typer.Exit, typer.Abort, typer.TyperException):
+        except (*USER_ERRORS, typer.Exit, typer.Abort, typer.TyperException):
             raise
         except Exception:
             log.exception("error: the step failed")  # a fault of ours belongs in the log as well

@@ -32,24 +32,19 @@ def main(
     missing: shared.Missing = None,
 ) -> None:
     options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
-    found = inspect(file, target, options)
-    print(json.dumps(found) if as_json else as_text(found))
-
-
-def inspect(name: str, target: str | None, options: ReadOptions) -> dict[str, Any]:
-    """The whole file is read, so that whatever `evaluate` would refuse is refused here."""
+    # The whole file is read, so that whatever `evaluate` would refuse is refused here.
     with (
         TemporaryDirectory(prefix="driftlab-") as folder,
         warnings.catch_warnings(record=True) as met,
     ):
         warnings.simplefilter("always", DriftlabWarning)
-        path, edition = locate(name, Path(folder))
+        path, edition = locate(file, Path(folder))
         columns = edition.described_columns() if edition else None
         stream, converted = examine_file(path, Path(folder), target, columns, None, options)
         report_outliers(stream)
     bounds = [feature.bounds for feature in stream.schema.features]
-    return {
-        "file": name,
+    found = {
+        "file": file,
         **{"format": None, "separator": None, "encoding": None, "header": None},
         **converted.table.form,
         "rows": len(stream),
@@ -58,6 +53,7 @@ def inspect(name: str, target: str | None, options: ReadOptions) -> dict[str, An
         "columns": _columns(converted, bounds),
         "notices": [str(each.message) for each in met if each.category is DriftlabWarning],
     }
+    print(json.dumps(found) if as_json else as_text(found))
 
 
 def as_text(found: dict[str, Any]) -> str:

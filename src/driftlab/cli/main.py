@@ -5,11 +5,11 @@ import logging
 import sys
 import warnings
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any
 
 import typer
 
-from driftlab._utils.errors import NO_MEMORY, DriftlabWarning, UserError, describe_os_error
+from driftlab._utils.errors import USER_ERRORS, DriftlabWarning, describe
 from driftlab.cli.commands import COMMANDS, STEPS, Commands, Steps
 
 app = typer.Typer(
@@ -48,12 +48,9 @@ def run_with_plain_errors(program: Callable[[], object]) -> None:
     warnings.simplefilter("always", DriftlabWarning)  # two files may have the same fault
     try:
         program()
-    except UserError as error:
-        _fail(str(error))
-    except OSError as error:
-        _fail(describe_os_error(error))
-    except MemoryError:
-        _fail(NO_MEMORY)
+    except USER_ERRORS as error:
+        log.error("error: %s", describe(error))
+        sys.exit(1)
     finally:
         gc.freeze()  # spares a last collection, which takes longer than a short run
 
@@ -65,8 +62,3 @@ def _show_warning(
         logging.getLogger("driftlab").warning("%s", message)
     else:
         sys.stderr.write(warnings.formatwarning(message, category, filename, lineno))
-
-
-def _fail(message: str) -> NoReturn:
-    logging.getLogger("driftlab").error("error: %s", message)
-    sys.exit(1)

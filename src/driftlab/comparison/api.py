@@ -60,10 +60,8 @@ def _sources(streams: Any, target: Any) -> list[Source]:
     is_pair = isinstance(streams, tuple) and len(streams) == 2
     if is_pair and not isinstance(streams[1], tuple) and np.ndim(streams[1]) == 1:
         streams = [streams]  # (X, y)
-    own = (
-        {str(title): each for title, each in target.items()} if isinstance(target, Mapping) else {}
-    )
-    common = None if isinstance(target, Mapping) else target
+    by_title, common = (target, None) if isinstance(target, Mapping) else ({}, target)
+    own = {str(title): each for title, each in by_title.items()}
     sources = with_titles(
         Source.parse(fspath(each), common, label)
         if isinstance(each, str | PathLike)

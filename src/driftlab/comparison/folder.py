@@ -13,16 +13,8 @@ from driftlab._utils.errors import UserError
 from driftlab.comparison.study import Study
 
 STORE = ".driftlab"
-PAGE_TITLE = "driftlab compare"
-# The stem of each part's files, and its heading on the page.
-SECTIONS = {
-    "paper": "Streams by learners",
-    "ranks": "Across the streams",
-    "pairs": "Pair by pair",
-    "sweeps": "Sweeps",
-    "curves": "Along the streams",
-    "table": "All metrics",
-}
+# The hashes of the files that we wrote. It is not in the store, which the user may delete.
+_RECORD = ".driftlab-files.json"
 
 
 def files_of(*stems: str) -> list[str]:
@@ -61,34 +53,23 @@ class OutputFolder:
             new = {file.name: _hash(file) for file in Path(scratch).iterdir()}
             self.check_free(new)
             old = self._own_files()
-            self._record([*old.items(), *new.items()])  # either is ours if this is cut short
+            self._record([*old.items(), *new.items()])  # so that a crash leaves no file unlisted
             for name in new:
                 Path(scratch, name).replace(self.path / name)
-            for name in old.keys() - new.keys():  # it would pass for a part of this study
+            for name in old.keys() - new.keys():  # or it would look like a part of this study
                 (self.path / name).unlink()
             self._record(list(new.items()))
 
     def _own_files(self) -> dict[str, str]:
         """The files that we wrote, and that nobody has changed since."""
-        try:
-            written = json.loads((self.path / STORE / "written.json").read_bytes())
-        except (FileNotFoundError, NotADirectoryError, ValueError):
-            return {name: _hash(self.path / name) for name in self._unrecorded()}
-        return {name: digest for name, digest in written if _hash(self.path / name) == digest}
-
-    def _unrecorded(self) -> list[str]:
-        """In a folder without the record, our own page tells which files came with it."""
-        page = ""
-        with suppress(OSError):
-            page = (self.path / "index.html").read_text("utf-8", "replace")
-        if f"<title>{PAGE_TITLE}</title>" not in page:
-            return []
-        parts = [stem for stem, heading in SECTIONS.items() if f"<h2>{heading}</h2>" in page]
-        names = ["index.html", *files_of("table", *parts), *["scores.csv"] * ("paper" in parts)]
-        return [name for name in names if (self.path / name).is_file()]
+        records = (self.path / _RECORD, self.path / STORE / "written.json")  # or its former place
+        with suppress(StopIteration, ValueError):
+            written = json.loads(next(filter(Path.is_file, records)).read_bytes())
+            return {name: digest for name, digest in written if _hash(self.path / name) == digest}
+        return {}
 
     def _record(self, written: list[tuple[str, str]]) -> None:
-        atomic.write_text(self.path / STORE / "written.json", json.dumps(written))
+        atomic.write_text(self.path / _RECORD, json.dumps(written))
 
 
 def _hash(file: Path) -> str:

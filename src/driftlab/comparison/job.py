@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from driftlab._utils.errors import NO_MEMORY, UserError
+from driftlab._utils.errors import UserError, describe
 from driftlab._utils.options import Json, Location, Text
 from driftlab.comparison.layout import MISSING_NOTE
 from driftlab.comparison.staleness import stamp
@@ -63,10 +63,8 @@ def try_run(spec: LearnerSpec, stream: Stream | None, protocol: Protocol) -> Res
     try:
         with warnings.catch_warnings(record=True) as caught:
             result = run(spec, stream, protocol)
-    except UserError as error:
-        return failure(protocol, str(error), _users_traceback(error.__cause__))
-    except MemoryError:
-        return failure(protocol, NO_MEMORY)
+    except (UserError, MemoryError) as error:
+        return failure(protocol, describe(error), _users_traceback(error.__cause__))
     return replace(result, probabilities=None).with_notices(str(each.message) for each in caught)
 
 

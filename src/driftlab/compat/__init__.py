@@ -1,1 +1,1 @@
-"""The learners and detectors behind the interfaces of scikit-learn and River."""
+"""Our algorithms behind the interfaces of scikit-learn and River."""

@@ -59,8 +59,8 @@ def holm(p_values: Floats) -> Floats:
 def _signed_rank_p(differences: Floats) -> float:
     """Exact, also with ties. A zero takes its rank, which is split between the two sides."""
     doubled = (2 * stats.rankdata(abs(differences))).astype(int)
-    odds = np.eye(1, doubled.sum() + 1)[0]  # of each sum of the positive side's ranks
+    probabilities = np.eye(1, doubled.sum() + 1)[0]  # of each sum of the positive side's ranks
     for rank in doubled[differences != 0]:
-        odds = (odds + np.roll(odds, rank)) / 2
+        probabilities = (probabilities + np.roll(probabilities, rank)) / 2
     lesser = min(doubled[differences > 0].sum(), doubled[differences < 0].sum())
-    return min(2 * float(odds[: lesser + 1].sum()), 1.0)
+    return min(2 * float(probabilities[: lesser + 1].sum()), 1.0)

@@ -5,12 +5,22 @@ from pathlib import Path
 import matplotlib as mpl
 
 from driftlab.comparison.comparison import Comparison
-from driftlab.comparison.folder import PAGE_TITLE, SECTIONS, OutputFolder, files_of
+from driftlab.comparison.folder import OutputFolder, files_of
 from driftlab.comparison.report import figures, tables
 from driftlab.plotting import style
 from driftlab.plotting.escaping import escape_markdown
 from driftlab.plotting.page import html_page
 from driftlab.plotting.tables import Table
+
+# The stem of each part's files, and its heading on the page.
+SECTIONS = {
+    "paper": "Streams by learners",
+    "ranks": "Across the streams",
+    "pairs": "Pair by pair",
+    "sweeps": "Sweeps",
+    "curves": "Along the streams",
+    "table": "All metrics",
+}
 
 
 def write_comparison(comparison: Comparison, out: Path) -> None:
@@ -40,4 +50,6 @@ def write_comparison(comparison: Comparison, out: Path) -> None:
         for stem, content in parts.items():
             page += [f"## {SECTIONS[stem]}", *content]
         (draft / "scores.csv").write_text(Table(comparison.scores, {}, "").csv(), "utf-8")
-        (draft / "index.html").write_text(html_page(PAGE_TITLE, "\n\n".join(page), draft), "utf-8")
+        (draft / "index.html").write_text(
+            html_page("driftlab compare", "\n\n".join(page), draft), "utf-8"
+        )

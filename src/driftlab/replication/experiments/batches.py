@@ -31,7 +31,7 @@ class Batch:
 
     @property
     def recipes(self) -> dict[str, Recipe]:
-        """Each names its `seeds`, and its `methods`, as a threshold suits one level of noise."""
+        """Each recipe lists its seeds and methods, since a method's threshold may suit only it."""
         members: dict[str, list[RunSpec]] = defaultdict(list)
         for run in self.runs:
             members[run.stream.removesuffix(f"-seed{run.seed}")].append(run)

@@ -18,7 +18,7 @@ from driftlab.replication.experiments.targets import Config, RunSpec, Settings, 
 
 
 class Plan:
-    """Paths come as text, and the project's own as relative where they can be."""
+    """What each job is given. Paths are text, and relative to the project where possible."""
 
     def __init__(self, config: Config) -> None:
         self.config, self.layout = config, Layout(Path(config["results"]))
@@ -45,7 +45,7 @@ class Plan:
         self.batches = batches_of(self.runs)
 
     def run(self, stream: str, method: str) -> RunSpec:
-        """One that a target needs, or any configured method on any configured stream."""
+        """A run that a target needs, or any configured method on any configured stream."""
         if planned := self._runs.get((stream, method, None)):
             return planned
         if stream not in (*stream_names(self.config), *self.generated):
@@ -67,7 +67,7 @@ class Plan:
         return _nearby(folders.PROJECT / "notebooks" / f"{notebook_name(target)}.py")
 
     def notebook_data(self, name: str) -> list[str]:
-        """All that the notebook reads, but for its metrics."""
+        """All that the notebook reads, except its metrics."""
         design = self.targets[name].design
         printed = sorted((folders.PROJECT / "data" / "published").glob("*.csv"))
         return [

@@ -42,7 +42,7 @@ def design(settings: Settings) -> Design:
 
 
 def recipe(name: str, rows: int) -> Recipe:
-    """Three have a change after each quarter, and the two others drift all the time."""
+    """Three streams change after each quarter, and the two others drift all the time."""
     quarters = [rows * n // 4 for n in (1, 2, 3)]
     drifts: dict[str, dict[str, Any]] = {
         "agrawal": {"changes": quarters, "width": rows // 50},
@@ -70,7 +70,7 @@ def _methods(settings: Settings) -> dict[str, tuple[str, str, dict[str, Any]]]:
 
 
 def _label_schedules(settings: Settings, kind: str, role: str) -> dict[str, tuple[int, float]]:
-    """How the labels come: each way's delay and share."""
+    """The delay and the label rate of each way in which labels arrive."""
     ways = {"prompt": (0, 1.0)}
     if role != "ablation":
         ways["late"] = (settings["delay"], 1.0)

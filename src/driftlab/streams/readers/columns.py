@@ -41,11 +41,11 @@ class Column:
     declared: bool = False
     aliases: dict[str, int] = field(default_factory=dict)  # other spellings of known values
     holds_numbers: bool = False  # by declaration, so that 1 and 1.0 are one value
-    # Why it is left out, or what is doubtful about its kind. It follows the column's name.
+    # Why it is left out, or what is doubtful about its kind. A notice puts it after the name.
     remark: str = ""
-    sample: Sequence[str] = ()  # that the kind was guessed from
-    undecided: bool = False  # since it has had nothing but gaps
-    settled: bool = False  # by the user
+    sample: Sequence[str] = ()  # the cells from which the kind was guessed
+    undecided: bool = False  # true while it has had nothing but gaps
+    set_by_user: bool = False  # whether an option gave its kind
     words_taken_for_gaps: set[str] = field(default_factory=set)
     _by_number: dict[float | None, int] = field(default_factory=dict, init=False)
 
@@ -75,7 +75,7 @@ class Column:
         return numbers
 
     def _plain_numbers(self, cells: Any) -> np.ndarray | None:
-        """All at once, unless a cell needs a closer look."""
+        """Convert all cells at once. None if some cell is not a plain number."""
         if isinstance(cells, np.ndarray):
             if cells.dtype.kind != "f":
                 return cells

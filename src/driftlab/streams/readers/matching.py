@@ -20,9 +20,9 @@ def apply_column_types(table: RawTable, options: ReadOptions) -> None:
     for name in (*options.nominal, *options.numeric, *options.drop):
         at = _position(columns, name)
         if name in options.numeric:
-            columns[at] = replace(as_numeric(columns[at]), remark="", settled=True)
+            columns[at] = replace(as_numeric(columns[at]), remark="", set_by_user=True)
         elif name in options.nominal:
-            columns[at] = replace(as_nominal(columns[at]), remark="", settled=True)
+            columns[at] = replace(as_nominal(columns[at]), remark="", set_by_user=True)
         else:
             columns[at] = replace(columns[at], kind="left out", remark=DROPPED)
 

@@ -34,7 +34,7 @@ def flag_counters(columns: list[Column], rows: Floats) -> None:
     if len(rows) < _ENOUGH_ROWS:
         return
     for column, numbers in zip(columns, rows[:1000].T, strict=True):
-        if column.kind != "numeric" or column.settled:
+        if column.kind != "numeric" or column.set_by_user:
             continue
         named = _ID_NAME.fullmatch(column.name) and len(set(numbers.round())) == len(numbers)
         if named or (np.diff(numbers) > 0).all():

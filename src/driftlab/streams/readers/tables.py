@@ -40,7 +40,7 @@ def check_width(columns: int) -> None:
 
 
 def block_rows(width: int) -> int:
-    """Few enough to stay in the processor's cache, unless the calls for each column cost more."""
+    """Rows in a block: few enough for the processor's cache, but more in a very wide table."""
     return max(30_000 // width, min(200, 2_000_000 // width))
 
 
