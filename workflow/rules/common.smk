@@ -9,8 +9,7 @@ from pathlib import Path
 
 from snakemake.io import IOFile
 
-from driftlab._utils.errors import UserError
-from driftlab._utils.errors import describe_os_error
+from driftlab._utils.errors import USER_ERRORS, describe
 from driftlab._utils.importing import packages_in
 from driftlab.replication.experiments import hashes
 from driftlab.replication.experiments.config import data_sets
