@@ -12,9 +12,7 @@ from snakemake.io import IOFile
 from driftlab._utils.errors import USER_ERRORS, describe
 from driftlab._utils.importing import packages_in
 from driftlab.replication.experiments import hashes
-from driftlab.replication.experiments.config import data_sets
-from driftlab.replication.experiments.config import reading_options
-from driftlab.replication.experiments.config import complete_config
+from driftlab.replication.experiments.config import complete_config, data_sets, reading_options
 from driftlab.replication.experiments.plan import Plan
 from driftlab.replication.experiments.report import REPORT
 from driftlab.replication.experiments.revisited import REVISITED
@@ -39,8 +37,7 @@ with one_line_errors():
     layout = plan.layout
     # These load numba, for which a cluster's job should not wait a second time.
     if workflow.is_main_process:
-        from driftlab.replication.experiments import checks
-        from driftlab.replication.experiments import outdated
+        from driftlab.replication.experiments import checks, outdated
 
         checks.check_parameters(plan)
 
