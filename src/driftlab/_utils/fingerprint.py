@@ -29,6 +29,10 @@ def short_hash(*texts: str) -> str:
     return sha256("\n".join(texts).encode()).hexdigest()[:16]
 
 
+def file_hash(file: Path) -> str:
+    return sha256(file.read_bytes()).hexdigest() if file.is_file() else ""
+
+
 def import_closure(modules: Iterable[str], without: Iterable[str] = ()) -> set[str]:
     found, ignored = set[str](), {"driftlab", *without}
     waiting = list(modules)

@@ -66,10 +66,8 @@ def main(
     model = _choose_model(learner, parse_assignments(assignments or []), resume)
     spec, parameters = model.spec, model.parameters
     _check_files(stream, [predictions, probabilities], save, resume)
-    if save and spec.is_external:
-        raise UserError("only driftlab's own learners can be saved")
     if save:
-        check_storable(parameters)
+        check_storable(spec.name, parameters)
     no_probabilities = UserError(f"{spec.title} gives no probabilities")
     if probabilities and not (spec.is_external or learner_class(spec.name).has_probabilities):
         raise no_probabilities

@@ -13,8 +13,7 @@ import numpy as np
 
 from driftlab._utils import atomic
 from driftlab._utils.arrays import Floats, Labels
-from driftlab.evaluation.metrics import FURTHER_METRICS, METRICS, confusion_matrix
-from driftlab.evaluation.probability_metrics import PROBABILITY_METRICS
+from driftlab.evaluation.metrics import ALL_METRICS, confusion_matrix
 from driftlab.evaluation.result import Result
 from driftlab.plotting.escaping import escape_spreadsheet
 from driftlab.streams.loading import STANDARD_STREAM
@@ -46,11 +45,10 @@ def as_text(summary: dict[str, Any], result: Result) -> str:
 
     if not summary["scored"]:
         return "{learner} on {stream}: {rows:,} rows predicted, and none scored".format(**summary)
-    names = (name for name in (*METRICS, *FURTHER_METRICS, *PROBABILITY_METRICS) if name in summary)
-    lines = {name.removesuffix("_accuracy"): shown(name) for name in names}
+    lines = {name.removesuffix("_accuracy"): shown(name) for name in ALL_METRICS if name in summary}
     lines["accuracy"] += f"  (the previous label: {shown('no_change_accuracy').strip()})"
-    lines["alarms"] = "not reported" if result.alarms is None else f"{len(result.alarms):7,}"
     lines["seconds"] = f"{summary['seconds']:7.2f}"
+    lines["alarms"] = "not reported" if result.alarms is None else f"{len(result.alarms):7,}"
     heading = "{learner} on {stream}: {scored:,} of {rows:,} rows scored".format(**summary)
     return "\n".join([heading, *(f"  {name:<10} {value}" for name, value in lines.items())])
 

@@ -4,12 +4,12 @@ import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from driftlab._utils import atomic
 from driftlab._utils.errors import UserError
+from driftlab._utils.fingerprint import file_hash
 from driftlab.comparison.study import Study
 
 STORE = ".driftlab"
@@ -50,7 +50,7 @@ class OutputFolder:
         (self.path / STORE).mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(".partial", ".", self.path / STORE) as scratch:
             yield Path(scratch)
-            new = {file.name: _hash(file) for file in Path(scratch).iterdir()}
+            new = {file.name: file_hash(file) for file in Path(scratch).iterdir()}
             self.check_free(new)
             old = self._own_files()
             self._record([*old.items(), *new.items()])  # so that a crash leaves no file unlisted
@@ -65,12 +65,10 @@ class OutputFolder:
         records = (self.path / _RECORD, self.path / STORE / "written.json")  # or its former place
         with suppress(StopIteration, ValueError):
             written = json.loads(next(filter(Path.is_file, records)).read_bytes())
-            return {name: digest for name, digest in written if _hash(self.path / name) == digest}
+            return {
+                name: digest for name, digest in written if file_hash(self.path / name) == digest
+            }
         return {}
 
     def _record(self, written: list[tuple[str, str]]) -> None:
         atomic.write_text(self.path / _RECORD, json.dumps(written))
-
-
-def _hash(file: Path) -> str:
-    return sha256(file.read_bytes()).hexdigest() if file.is_file() else ""

@@ -10,14 +10,13 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from driftlab._utils.errors import UserError
-from driftlab._utils.fingerprint import fingerprint, short_hash
+from driftlab._utils.fingerprint import file_hash, fingerprint, short_hash
 from driftlab._utils.importing import is_import_path, packages_in
 from driftlab.evaluation.result import Result
 from driftlab.learners.registry import import_path
@@ -25,6 +24,7 @@ from driftlab.model.spec import LearnerSpec
 
 _JOB = "driftlab.comparison.job"
 _STARTED = time.time()
+_hash = cache(file_hash)
 
 
 def code_hash(learner: str, protocol: Mapping[str, Any], job: str = _JOB) -> str:
@@ -71,11 +71,6 @@ def _imported_files(named: set[str]) -> Iterable[Path]:
         counts = name == package or package in named or "site-packages" not in str(file)
         if is_theirs and counts and (path := Path(str(file)).absolute()).is_file():
             yield path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-
-
-@cache
-def _hash(file: Path) -> str:
-    return sha256(file.read_bytes()).hexdigest()[:16] if file.is_file() else ""
 
 
 def _as_json(value: Any) -> str:

@@ -10,15 +10,13 @@ from driftlab._utils.errors import UserError, unknown
 from driftlab.comparison.job import try_run
 from driftlab.comparison.methods import Method
 from driftlab.comparison.sources import Source
-from driftlab.evaluation.metrics import FURTHER_METRICS, METRICS
-from driftlab.evaluation.probability_metrics import PROBABILITY_METRICS
+from driftlab.evaluation.metrics import ALL_METRICS, PROBABILITY_METRICS
 from driftlab.evaluation.protocol import Protocol
 from driftlab.evaluation.result import Result
 from driftlab.model.spec import LearnerSpec
 from driftlab.streams.readers.options import ReadOptions
 from driftlab.streams.stream import Stream
 
-ALL_METRICS = (*METRICS, *FURTHER_METRICS, *PROBABILITY_METRICS, "seconds")
 MAX_SEEDS = 1000
 
 

@@ -68,8 +68,7 @@ class RiverClassifier(base.Classifier):
         self._encoder = DictEncoder(capacity, sparse_features, nominal_attributes or ())
         # A feature counts as numeric until its first value. If that is a word, a new learner
         # learns these rows again.
-        self._kept_rows: list[Floats] = []
-        self._kept_labels: list[int] = []
+        self._kept: list[tuple[Floats, int]] = []
         self._alarm = False
 
     @property
@@ -95,11 +94,10 @@ class RiverClassifier(base.Classifier):
         row = encoder.encode(x, learning=True)
         self._alarm = learner.unchecked_step(row, index)[1]
         encoder.latest, self._labels[index : index + 1] = row, [y]
-        if encoder.undecided and len(self._kept_rows) * len(row) < _MAX_KEPT_CELLS:
-            self._kept_rows.append(row)
-            self._kept_labels.append(index)
-        elif self._kept_rows:
-            encoder.undecided, self._kept_rows, self._kept_labels = [], [], []
+        if encoder.undecided and len(self._kept) * len(row) < _MAX_KEPT_CELLS:
+            self._kept.append((row, index))
+        elif self._kept:
+            encoder.undecided, self._kept = [], []
 
     def predict_one(self, x: dict[Any, Any], **_options: Any) -> Any:
         if not (learner := self._model.learner):
@@ -121,11 +119,18 @@ class RiverClassifier(base.Classifier):
         """Write a versioned file that holds no pickle."""
         if self._model.learner is None:
             raise UserError("there is nothing to save before the first row is learned")
-        encoder, (rows, labels) = self._encoder, self._kept()
+        encoder, rows, labels = (
+            self._encoder,
+            [r for r, _ in self._kept],
+            [y for _, y in self._kept],
+        )
         arguments = tuple(getattr(self, name) for name in signature(RiverClassifier).parameters)
         extras: dict[str, Any] = {"arguments": arguments, "labels": self._labels}
         extras |= {n: getattr(encoder, n) for n in ("codes", "undecided", "ignored", "latest")}
-        extras |= {"places": list(encoder.places), "kept": {"rows": rows, "labels": labels}}
+        extras |= {
+            "places": list(encoder.places),
+            "kept": {"rows": np.array(rows), "labels": labels},
+        }
         saving.save(Path(path), "RiverClassifier", self._model, extras)
 
     @classmethod
@@ -142,21 +147,18 @@ class RiverClassifier(base.Classifier):
             (encoder.latest,) = SavedState({"row": extras["latest"][None]}, schema).rows("row", 1)
             require(len(wrapper._labels) <= len(schema.classes), "labels")
             require(len(encoder.features) == len(encoder.latest) >= len(encoder.places), "codes")
-            if extras.get("undecided"):
-                kept, encoder.undecided = SavedState(extras["kept"], schema), extras["undecided"]
-                wrapper._kept_rows = list(kept.rows("rows", "n"))
-                wrapper._kept_labels = kept.labels("labels", "n").tolist()
+            encoder.undecided = extras.get("undecided", [])
+            if encoder.undecided and extras["kept"]["labels"]:
+                kept = SavedState(extras["kept"], schema)
+                pairs = zip(kept.rows("rows", "n"), kept.labels("labels", "n"), strict=True)
+                wrapper._kept = list(pairs)
             return wrapper
-
-    def _kept(self) -> tuple[Floats, np.ndarray]:
-        rows = np.array(self._kept_rows).reshape(-1, len(self._encoder.latest))
-        return rows, np.array(self._kept_labels, np.int32)
 
     def _restart(self) -> Learner:
         classes = range(self.capacity) if self.classes is None else self.classes
-        stream = Stream(Schema(self._encoder.features, tuple(map(str, classes))), *self._kept())
+        schema = Schema(self._encoder.features, tuple(map(str, classes)))
         self._model = Model(self._model.spec)
-        learner = self._model.prepare(stream)
-        if len(stream):
-            learner.run(stream.features, stream.labels)
+        learner = self._model.prepare(Stream(schema, np.zeros((0, 0)), np.zeros(0, np.int32)))
+        for row, index in self._kept:
+            learner.unchecked_step(row, index)
         return learner

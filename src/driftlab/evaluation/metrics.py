@@ -15,6 +15,8 @@ from driftlab.evaluation.schedule import arrivals
 
 METRICS = ("accuracy", "precision", "recall", "f1", "kappa", "kappa_t")  # those of the papers
 FURTHER_METRICS = ("kappa_m", "balanced_accuracy", "g_mean")
+PROBABILITY_METRICS = ("log_loss", "auc")
+ALL_METRICS = (*METRICS, *FURTHER_METRICS, *PROBABILITY_METRICS, "seconds")
 
 _MIN_WINDOW_ROWS = 100
 

@@ -4,6 +4,7 @@ import math
 
 from driftlab._utils.errors import warn
 from driftlab.evaluation.result import Result
+from driftlab.learners.registry import learner_class
 from driftlab.model.spec import LearnerSpec
 
 _MIN_SCORED = 30  # fewer rows say nothing about a learner
@@ -18,5 +19,6 @@ def give_notices(title: str, spec: LearnerSpec, result: Result, scores: dict[str
         if not (kappa := scores[metric]) > 0:  # it is undefined if the baseline is always right
             baseline = 1 if math.isnan(kappa) else (accuracy - kappa) / (1 - kappa)
             unbeaten.append(f"{name} ({baseline:.4f})")
-    if unbeaten and scores["scored"] >= _MIN_SCORED and not spec.ignores_features:
+    is_baseline = not spec.is_external and learner_class(spec.name).ignores_features
+    if unbeaten and scores["scored"] >= _MIN_SCORED and not is_baseline:
         warn(f"{title} ({accuracy:.4f}) is no better than guessing {' or '.join(unbeaten)}")

@@ -6,8 +6,6 @@ import numpy as np
 
 from driftlab._utils.arrays import NO_LABEL, Columns, Flags, Floats, Labels
 
-PROBABILITY_METRICS = ("log_loss", "auc")
-
 _MIN_PROBABILITY = float(np.finfo(float).eps)  # as in scikit-learn
 
 

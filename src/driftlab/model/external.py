@@ -32,6 +32,7 @@ class External(Learner):
 
     block_size = 200
     has_probabilities = reports_alarms = False
+    _first_answer: Mapping[Any, float] | None = None  # a River model's, before it learns
 
     def __init__(self, estimator: Any, stream: Stream) -> None:
         self.estimator, self._name = estimator, type(estimator).__name__
@@ -55,12 +56,10 @@ class External(Learner):
         with blaming(lambda: f"{self._name} failed after learning {self._learned:,} rows"):
             self._call_estimator(block)
 
-    def _known_labels(self) -> list[Any]:
-        return np.asarray(getattr(self.estimator, "classes_", ()), object).tolist()
-
     def _match_labels(self, labels: list[Any], stream: Stream) -> list[Any]:
         """The stream's labels as a trained estimator spells them, and then its other labels."""
-        if not (known := self._known_labels()):
+        classes = getattr(self.estimator, "classes_", self._first_answer)
+        if not (known := [] if classes is None else list(classes)):
             return labels
         if all(isinstance(label, str) for label in known):
             labels = list(stream.schema.classes)
@@ -193,7 +192,7 @@ class RiverAdapter(RowAdapter):
         features, originals = stream.schema.features, stream.originals
         values = originals.values if originals else [feature.values for feature in features]
         self._values = {at: own for at, own in enumerate(values) if own}
-        self._keys, self._first_answer = column_keys(stream), None
+        self._keys = column_keys(stream)
         if hasattr(estimator, "_multiclass"):  # River's own, whose probabilities name its classes
             with suppress(Exception):
                 self._first_answer = estimator.predict_proba_one(self._as_dict(stream.features[0]))
@@ -202,9 +201,6 @@ class RiverAdapter(RowAdapter):
             told = estimator.clone({"nominal_attributes": nominal_keys(stream)})
             vars(estimator).update(vars(told))
         super().__init__(estimator, stream)
-
-    def _known_labels(self) -> list[Any]:
-        return list(self._first_answer or ())
 
     def _match_labels(self, labels: list[Any], stream: Stream) -> list[Any]:
         """River's binary classifiers know only True and False."""

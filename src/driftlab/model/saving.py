@@ -62,7 +62,7 @@ def save(path: Path, kind: str, model: Model, extras: dict[str, Any]) -> None:
     """`extras` is what this `kind` of file holds besides the learner."""
     assert model.learner
     parameters, schema = model.parameters, asdict(model.learner.schema)
-    check_storable(parameters)
+    check_storable(model.spec.name, parameters)
     header = {"format": FORMAT_VERSION, "kind": kind, "learner": model.spec.name, "schema": schema}
     content = {"parameters": parameters, "state": model.learner.state(), "extras": extras}
     archive.write(path, header, content)
@@ -80,7 +80,9 @@ def loading(path: Path, kind: str) -> Iterator[tuple[str, Learner, dict[str, Any
         raise UserError(f"{path} is damaged, or is not a saved learner") from error
 
 
-def check_storable(parameters: Mapping[str, Any]) -> None:
+def check_storable(name: str, parameters: Mapping[str, Any]) -> None:
+    if name not in LEARNERS:
+        raise UserError("only driftlab's own learners can be saved")
     if parameters.get("base", "dt") not in NAMES:
         raise UserError("only the bases dt, svm and anfis can be stored without pickle")
 
@@ -102,8 +104,8 @@ def _read(file: archive.Archive, path: Path, kind: str) -> tuple[str, Learner, d
     else:
         content = file.content()
     # Both before anything would import a base that the file names.
-    check_storable(content["parameters"])
-    check_storable(content["extras"].get("parameters") or {})
+    check_storable(name, content["parameters"])
+    check_storable(name, content["extras"].get("parameters") or {})
     learner = learner_class(name)(schema, **content["parameters"])
     learner.restore(SavedState(content["state"], schema))
     return name, learner, content["extras"]

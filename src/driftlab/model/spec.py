@@ -54,10 +54,6 @@ class LearnerSpec:
         return self.instance is not None or is_import_path(self.name)
 
     @property
-    def ignores_features(self) -> bool:
-        return not self.is_external and learner_class(self.name).ignores_features
-
-    @property
     def signatures(self) -> dict[str, Parameter]:
         """The parameters of the external classes that it names, by their flat keys."""
         path = self.name if is_import_path(self.name) else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Hashable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -10,10 +11,12 @@ import pandas as pd
 
 from driftlab._utils.arrays import LARGEST, Floats
 from driftlab._utils.errors import UserError, warn
+from driftlab.streams.readers.columns import Column
 from driftlab.streams.readers.frames import describe_column
 from driftlab.streams.readers.notation import MISSING, Notation, parse_number
 from driftlab.streams.schema import Feature
 
+_NUMBERS = (float, int)
 _SPARSE = "if rows omit zeros or gain keys, set sparse_features"
 
 
@@ -56,7 +59,9 @@ class DictEncoder:
         _check_is_dict(x)
         values = {key: x[key] for key in self.undecided if not self.is_gap(x.get(key))}
         for key, value in values.items():
-            column = describe_column(pd.Series([value], name=key), Notation())
+            if not isinstance(value, Hashable):
+                raise UserError(f"the feature {key!r} holds a {type(value).__name__}")
+            column = _describe(0.0 if type(value) in _NUMBERS else value)
             if column.kind == "left out" and key not in self._nominal:
                 warn(f"the feature {key!r} {column.remark}, and is left out")
                 self.ignored.append(key)
@@ -76,7 +81,7 @@ class DictEncoder:
         for j, (key, codes) in enumerate(self.codes.items()):
             value = x.get(key)
             # The two usual cases are spared a call.
-            if codes is None and isinstance(value, (float, int)) and abs(value) <= LARGEST:
+            if codes is None and isinstance(value, _NUMBERS) and abs(value) <= LARGEST:
                 row[j] = value
             elif codes and value in codes:
                 row[j] = codes[value]
@@ -148,8 +153,13 @@ class DictEncoder:
             warn(message)
 
 
+@lru_cache(typed=True)  # a wide row has hundreds of features, and few different words
+def _describe(value: Hashable) -> Column:
+    return describe_column(pd.Series([value]), Notation())
+
+
 def _check_is_dict(x: object) -> None:
-    if not isinstance(x, dict | Mapping):
+    if not (type(x) is dict or isinstance(x, Mapping)):
         raise UserError(f"a row is a dict, not a {type(x).__name__}; try dict(enumerate(row))")
 
 
