@@ -35,8 +35,8 @@ class Evaluation:
     def __init__(self, result: Result, stream: Stream, title: str, model: Any) -> None:
         self._result, self._title = result, title
         self._labels = original_labels(stream, result.classes)
-        self._order = label_order(label_array(self._labels))
-        self._classes = pd.Index(label_array(self._labels), tupleize_cols=False)[self._order]
+        self._order = label_order(labels := label_array(self._labels))
+        self._classes = pd.Index(labels, tupleize_cols=False)[self._order]
         self.scores = metrics.score(result)
         """The numbers that `driftlab evaluate --json` prints, with NaN for an undefined one."""
         self.model = model
@@ -54,8 +54,9 @@ class Evaluation:
     @cached_property
     def probabilities(self) -> pd.DataFrame | None:
         """A column for each class. None if the learner has none, or they were not kept."""
-        kept = self._result.probabilities
-        return None if kept is None else pd.DataFrame(kept[:, self._order], columns=self._classes)
+        if (kept := self._result.probabilities) is None:
+            return None
+        return pd.DataFrame(kept[:, self._order], columns=self._classes, copy=False)
 
     @cached_property
     def curve(self) -> pd.DataFrame:

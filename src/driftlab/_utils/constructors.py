@@ -89,7 +89,8 @@ def _objects(flat: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _plain(flat: Mapping[str, Any]) -> dict[str, Any]:
-    return {k: value for k, value in flat.items() if k.partition(".")[0] not in _objects(flat)}
+    objects = _objects(flat)
+    return {key: value for key, value in flat.items() if key.partition(".")[0] not in objects}
 
 
 def _below(key: str, flat: Mapping[str, Any]) -> dict[str, Any]:

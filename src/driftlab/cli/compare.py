@@ -72,9 +72,9 @@ def main(
     methods = with_reference(method for text in (*learner, *strays) for method in methods_of(text))
     options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
     study = Study(sources, methods, Protocol(warmup, delay, label_rate), options, seeds, metric)
-    for name in planned_files(study):
+    for name in (files := planned_files(study)):
         shared.check_writable(out / name, (source.data for source in sources))
-    OutputFolder(out).check_free(planned_files(study))
+    OutputFolder(out).check_free(files)
 
     # Not above: a mistake should be named before pandas has loaded.
     from driftlab.comparison.comparison import Comparison

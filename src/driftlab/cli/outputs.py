@@ -47,8 +47,9 @@ def as_text(summary: dict[str, Any], result: Result) -> str:
         return "{learner} on {stream}: {rows:,} rows predicted, and none scored".format(**summary)
     lines = {name.removesuffix("_accuracy"): shown(name) for name in ALL_METRICS if name in summary}
     lines["accuracy"] += f"  (the previous label: {shown('no_change_accuracy').strip()})"
-    lines["seconds"] = f"{summary['seconds']:7.2f}"
+    del lines["seconds"]  # it comes last, with fewer digits
     lines["alarms"] = "not reported" if result.alarms is None else f"{len(result.alarms):7,}"
+    lines["seconds"] = f"{summary['seconds']:7.2f}"
     heading = "{learner} on {stream}: {scored:,} of {rows:,} rows scored".format(**summary)
     return "\n".join([heading, *(f"  {name:<10} {value}" for name, value in lines.items())])
 

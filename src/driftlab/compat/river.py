@@ -119,18 +119,12 @@ class RiverClassifier(base.Classifier):
         """Write a versioned file that holds no pickle."""
         if self._model.learner is None:
             raise UserError("there is nothing to save before the first row is learned")
-        encoder, rows, labels = (
-            self._encoder,
-            [r for r, _ in self._kept],
-            [y for _, y in self._kept],
-        )
+        encoder = self._encoder
+        kept = {"rows": np.array([r for r, _ in self._kept]), "labels": [y for _, y in self._kept]}
         arguments = tuple(getattr(self, name) for name in signature(RiverClassifier).parameters)
-        extras: dict[str, Any] = {"arguments": arguments, "labels": self._labels}
+        extras: dict[str, Any] = {"arguments": arguments, "labels": self._labels, "kept": kept}
         extras |= {n: getattr(encoder, n) for n in ("codes", "undecided", "ignored", "latest")}
-        extras |= {
-            "places": list(encoder.places),
-            "kept": {"rows": np.array(rows), "labels": labels},
-        }
+        extras["places"] = list(encoder.places)
         saving.save(Path(path), "RiverClassifier", self._model, extras)
 
     @classmethod

@@ -79,7 +79,7 @@ def original_labels(
 def _widened(learner: Learner, schema: Schema) -> Learner:
     """The learner, or a copy with room for the new classes and values. The old bounds stay."""
     old = learner.schema
-    if old is schema or (old.value_counts, old.classes) == (schema.value_counts, schema.classes):
+    if (old.value_counts, old.classes) == (schema.value_counts, schema.classes):
         return learner
     pairs = zip(old.features, schema.features, strict=True)
     features = tuple(replace(known, values=now.values) for known, now in pairs)

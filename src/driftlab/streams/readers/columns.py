@@ -1,6 +1,6 @@
 """Turning a table's cells into numbers, one column at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
@@ -51,12 +51,12 @@ class Column:
 
     @classmethod
     def nominal(cls, name: str, values: Sequence[str]) -> Self:
-        return cls(name, "nominal", values=_indexed(values), declared=True)
+        return cls(name, "nominal", values=index_values(values), declared=True)
 
     def with_notation(self, notation: Notation) -> Self:
         """A declared value that the user calls missing is a value no longer."""
         kept = [value for value in self.values if value not in notation.missing]
-        return replace(self, notation=notation, values=_indexed(kept))
+        return replace(self, notation=notation, values=index_values(kept))
 
     def encode(self, cells: Cells) -> np.ndarray:
         """Numbers or value indices, with NaN for a missing cell."""
@@ -141,5 +141,5 @@ class Column:
         return index if index < len(self.values) else None
 
 
-def _indexed(values: Sequence[str]) -> dict[str, int]:
+def index_values(values: Iterable[str]) -> dict[str, int]:
     return {value: index for index, value in enumerate(dict.fromkeys(values))}

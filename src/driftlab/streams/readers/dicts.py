@@ -55,7 +55,7 @@ class DictEncoder:
             self.latest = np.zeros(len(self.codes))
 
     def decide(self, x: Mapping[Any, Any]) -> bool:
-        """Give a kind to each feature that has its first value here. Is one of them nominal?"""
+        """Give a kind to each feature whose first value is here. True if any became nominal."""
         _check_is_dict(x)
         values = {key: x[key] for key in self.undecided if not self.is_gap(x.get(key))}
         for key, value in values.items():

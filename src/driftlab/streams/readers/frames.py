@@ -13,7 +13,7 @@ from pandas.api import types
 from driftlab._utils.arrays import LARGEST, NO_LABEL, Floats, Labels
 from driftlab._utils.errors import UserError
 from driftlab.streams.layout import ColumnLayout, FittedSchema
-from driftlab.streams.readers.columns import Cells, Column
+from driftlab.streams.readers.columns import Cells, Column, index_values
 from driftlab.streams.readers.conversion import convert, with_fitted_gaps
 from driftlab.streams.readers.guessing import guess_column, mark_row_numbers
 from driftlab.streams.readers.notation import Notation
@@ -50,8 +50,8 @@ def encode_rows(
         raise UserError("a tuple is (X, y), and needs no target")
     if data[1] is None and not fitted:
         raise UserError("y is None, and only a trained model can do without labels")
-    is_routine = fitted and options == DEFAULT_OPTIONS and {*declared} <= {*fitted.labels}
-    if fitted and is_routine and (stream := _encode_numbers(data[0], data[1], fitted)):
+    adds_something = options != DEFAULT_OPTIONS or (fitted and {*declared} - {*fitted.labels})
+    if fitted and not adds_something and (stream := _encode_numbers(data[0], data[1], fitted)):
         return stream
     frame = _as_frame(data[0])
     labels = pd.DataFrame(index=frame.index) if data[1] is None else _as_labels(data[1])
@@ -140,7 +140,7 @@ def _encode(
     samples = (_texts(each.iloc[:SAMPLE_LINES]) for each in series[: frame.shape[1] - 1])
     mark_row_numbers(columns, samples)
     if declared:
-        columns[-1].values = {n: at for at, n in enumerate(dict.fromkeys(map(as_text, declared)))}
+        columns[-1].values = index_values(map(as_text, declared))
     given = None if labels is None else frame.shape[1]
     table = RawTable(columns, partial(_blocks, series), "row", _is_named(frame), given)
     parts: list[tuple[Floats, Labels]] = []
