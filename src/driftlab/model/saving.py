@@ -12,13 +12,14 @@ from driftlab.learners.base import Learner
 from driftlab.learners.batch.base_learner import NAMES
 from driftlab.learners.registry import LEARNERS, learner_class
 from driftlab.model import archive
+from driftlab.model.format_3 import with_old_defaults
 from driftlab.model.model import Model, PendingLabels
 from driftlab.model.spec import LearnerSpec
 from driftlab.state import SavedState, require
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.schema import Schema
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 _MODEL = "ScikitClassifier"  # the file's `kind`, also when the command line wrote it
 
@@ -106,6 +107,8 @@ def _read(file: archive.Archive, path: Path, kind: str) -> tuple[str, Learner, d
     # Both before anything would import a base that the file names.
     check_storable(name, content["parameters"])
     check_storable(name, content["extras"].get("parameters") or {})
+    if version < 4:
+        content["parameters"] = with_old_defaults(name, content["parameters"])
     learner = learner_class(name)(schema, **content["parameters"])
     learner.restore(SavedState(content["state"], schema))
     return name, learner, content["extras"]
