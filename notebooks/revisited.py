@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Both papers revisited
 #
-# **Neither paper shows** this. SyncStream and the automaton, with our defaults, meet four of
+# **Neither paper shows** this. Our variant of SyncStream and the paper's automaton meet four of
 # today's baselines with MOA's defaults, and our own `mixture`. All rows are scored. `mixture` was
 # designed on these very streams and generators, and the others were not.
 #
@@ -194,8 +194,8 @@ def against_the_best(scores, name):
 lead = (prompt[RANKED].sub(best_peer, axis=0)).loc[counted]
 ranks, means = pd.Series(ranking.mean_ranks, RANKED), prompt.loc[real].mean()
 say(
-    "**Do the two papers' methods hold up?** They run with our defaults, so `syncstream` is our "
-    "variant `adaptive`, and not the paper's method. "
+    "**Do the two papers' methods hold up?** `syncstream` is our variant `adaptive`, and not the "
+    "paper's method. `ca` has the paper's rules, without our limit on a neighbourhood's size. "
     + " ".join(
         f"On the real streams `{name}` beats {(means[peers] < means[name]).sum()} of the "
         f"{len(peers)} baselines on average, with {against_the_best(prompt, name)}, the best. Its "

@@ -133,6 +133,42 @@ def test_a_larger_delta_finds_a_change_sooner():
     assert 2000 < first_alarm(0.1) < first_alarm(0.002) < first_alarm(1e-6)
 
 
+def adwin_alarms(values, **parameters):
+    detector = driftlab.Detector("adwin", **parameters)
+    return [at for at in range(0, len(values), 32) if detector.update(values[at : at + 32])]
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e9])
+def test_adwin_finds_a_shift_in_any_unit(unit):
+    values = np.random.default_rng(0).normal(np.repeat([8, 9], 2000))
+    alarms = adwin_alarms(values * unit)
+    assert alarms == adwin_alarms(values + 100)
+    assert 1980 < alarms[0] < 2200
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_adwin_on_two_values_is_moas(seed):
+    random = np.random.default_rng(seed)
+    errors = 1.0 * (
+        random.random(3000) < np.repeat(random.permutation([0, 0.01, 0.2, 0.5, 1]), 600)
+    )
+    assert adwin_alarms(errors) == adwin_alarms(errors, value_range=1) != []
+    assert adwin_alarms(errors) == adwin_alarms(errors / 1000)
+
+
+def test_adwin_outlasts_a_wild_value_and_a_far_larger_shift():
+    values = np.random.default_rng(0).normal(np.repeat([0, 1], 2000))
+    values[500] = 9999
+    assert 1980 < adwin_alarms(values)[0] < 2200
+    after_a_fall = np.r_[np.full(3000, 5000.0), np.delete(values, 500)]
+    assert any(4980 < at < 5200 for at in adwin_alarms(after_a_fall))
+
+
+def test_adwin_takes_no_rounding_error_for_a_change():
+    steps = np.repeat([0.1, 0.7, 0.3], [500, 500, 20_000])
+    assert max(adwin_alarms(steps)) < 5000  # by then the earlier levels have left the window
+
+
 @pytest.mark.parametrize(
     ("mistake", "cause"),
     [

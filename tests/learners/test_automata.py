@@ -173,6 +173,7 @@ def test_the_radius_for_a_thousand_cells(dimensions, radius):
     assert shares[1] == pytest.approx(0.28**dimensions)
 
 
+PAPER = {"scaling": "recent", "max_neighbours": 0}
 STREAMS = {
     "binned": noisy.hyperplane(1500, 1, dimensions=3, drifting=3, speed=2, noise=0.1),
     "continuous": drifting.mixed(1500, 2, numeric=3, nominal=1, concepts=4, noise=0.1),
@@ -184,12 +185,17 @@ STREAMS = {
     ("name", "twin", "parameters"),
     [
         ("ca", twins.Automaton, {"lifetime": 240}),
-        ("ca", twins.Automaton, {"lifetime": 101, "radius": 2, "bins": 5, "base": "svm"}),
-        ("ca", twins.Automaton, {"lifetime": 120, "threshold": 0.7, "gap": 70} | VON_NEUMANN),
-        ("ca", twins.Automaton, {"lifetime": 120, "bins": 3} | OWN_CELL),
+        ("ca", twins.Automaton, {"lifetime": 240} | PAPER),
+        ("ca", twins.Automaton, {"lifetime": 101, "radius": 2, "bins": 5, "base": "svm"} | PAPER),
+        (
+            "ca",
+            twins.Automaton,
+            {"lifetime": 120, "threshold": 0.7, "gap": 70} | PAPER | VON_NEUMANN,
+        ),
+        ("ca", twins.Automaton, {"lifetime": 120, "bins": 3} | PAPER | OWN_CELL),
         ("ca", twins.Automaton, {"lifetime": 120, "bins": 4, "history": True}),
         ("ca", twins.Automaton, {"lifetime": 240, "noise_rule": False}),
-        ("ca", twins.Automaton, {"lifetime": 240, "change_rule": False}),
+        ("ca", twins.Automaton, {"lifetime": 240, "change_rule": False} | PAPER),
         ("windowing", twins.Windowing, {"window": 200, "shrinks": False, "threshold": 0.75}),
         (
             "ensemble",

@@ -25,6 +25,7 @@ CASES = [(name, small(name)) for name in LEARNERS] + [
     ("ensemble", {"base": "anfis", "refit": "chunk", "chunk_size": 400, "members": 3}),
     ("arf", {"members": 3, "threads": 2}),
     ("knn", {"k": 4, "window": 70}),
+    ("sam-knn", {"capacity": 200, "scaling": "robust"}),
 ]
 
 pytestmark = pytest.mark.parametrize(("name", "parameters"), CASES, ids=map(str, CASES))

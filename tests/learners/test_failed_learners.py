@@ -38,15 +38,6 @@ def told(frame, name, parameters=None, **options):
     return scores["accuracy"], "\n".join(str(each.message) for each in met)
 
 
-@pytest.mark.parametrize("name", MOA)
-@pytest.mark.parametrize("scale", [1e4, 1e-5])
-def test_votes_beyond_the_range_of_floats(name, scale):
-    frame = two_clouds(1200, 90, scale)
-    assert "log_votes=true" in told(frame, name)[1]
-    accuracy, notices = told(frame, name, {"log_votes": True})
-    assert accuracy > 0.95 and not notices
-
-
 def test_log_votes_are_naive_bayes():
     frame = two_clouds(200, 90, 1e4)
     frame.iloc[-1, :90] = 1e4  # between the classes
@@ -56,7 +47,7 @@ def test_log_votes_are_naive_bayes():
     assert result.probabilities[[0, 1]].iloc[-1].tolist() == pytest.approx(softmax(logs))
 
 
-@pytest.mark.parametrize("name", ["hat", "ca"])
+@pytest.mark.parametrize("name", ["hat", "naive-bayes"])
 @pytest.mark.parametrize("sentinel", [-9999, 999])
 def test_one_outlier(name, sentinel):
     frame = two_clouds()
@@ -80,11 +71,13 @@ def test_a_code_of_many_values():
         assert accuracy > 0.9 and not notices
 
 
-def test_features_below_the_floor_of_pasc():
-    frame = two_clouds(scale=1e-9)
-    accuracy, notices = told(frame, "pasc")
-    advice = notices.split("least_deviation=")[1].split(",")[0]
-    assert accuracy < 0.6 < 0.9 < told(frame, "pasc", {"least_deviation": advice})[0]
+def test_features_on_different_scales_in_sam_knn():
+    frame = two_clouds()
+    frame.insert(0, "noise", np.random.default_rng(1).random(len(frame)) * 1e5)
+    accuracy, notices = told(frame, "sam-knn")
+    assert accuracy < 0.6 and "'noise' spans" in notices and "scaling=robust" in notices
+    accuracy, notices = told(frame, "sam-knn", {"scaling": "robust"})
+    assert accuracy > 0.9 and not notices
 
 
 def test_a_learner_that_guessing_would_match():

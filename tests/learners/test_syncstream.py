@@ -6,6 +6,7 @@ import pytest
 from driftlab.learners.syncstream.synchronisation import cluster
 from driftlab.replication.reporting.results import published
 from driftlab.streams.generators import drifting
+from driftlab.streams.stream import Stream
 from support import evaluate_learner, make, numeric_stream, predictions_of
 from twins import syncstream as twin
 
@@ -114,7 +115,7 @@ def test_adaptive_never_looks_ahead_and_released_does():
     stream = drifting.mixed(3000, seed=1)
     changed = stream.features.copy()
     changed[2000:, 0] *= 50
-    other = numeric_stream(changed, stream.labels)
+    other = Stream.of(stream.schema, changed, stream.labels)
 
     def same_opening(preset):
         first, second = (predictions_of("syncstream", s, preset=preset) for s in (stream, other))

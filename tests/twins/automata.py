@@ -10,6 +10,8 @@ from itertools import count
 import numpy as np
 from scipy.stats import binomtest
 
+from twins.syncstream import robust_range
+
 
 class Strategy:
     def __init__(self, stream, settings, fit):
@@ -129,17 +131,24 @@ class Automaton(Strategy):
             cell for cell, distance in zip(self.cells, distances, strict=True) if distance <= radius
         ]
 
+    def is_local(self, neighbours):
+        return neighbours <= (self.settings.max_neighbours or np.inf)
+
     def store(self, row):
         full = self.settings.lifetime
         if row % 512 == 0 or row.bit_count() == 1:
             past = self.x[max(row + 1 - full, 0) : row + 1]
             self.lows, self.spreads = past.min(axis=0), np.ptp(past, axis=0)
+            if self.settings.scaling == "robust":
+                self.lows, highs = np.transpose([robust_range(column) for column in past.T])
+                self.spreads = highs - self.lows
         for cell in self.cells:  # Eq. 2
             cell.timetag, cell.weight = cell.timetag - 1, cell.weight - 1
         overwritten = [] if self.settings.history else self.within(0, row)
         self.cells = [cell for cell in self.cells if cell.timetag > 0 and cell not in overwritten]
         neighbours = self.within(self.radius(len(self.cells) + 1), row)
         noisy = sum(self.y[cell.row] != self.y[row] for cell in neighbours) > len(neighbours) / 2
+        noisy &= self.is_local(len(neighbours))
         self.cells.append(Cell(row, full, 0 if noisy and self.settings.noise_rule else full))
 
     def has_changed(self):
@@ -157,7 +166,8 @@ class Automaton(Strategy):
             for cell in self.cells if self.settings.change_rule else ():
                 if cell.row > row - self.m and self.predictions[cell.row] != self.y[cell.row]:
                     cell.weight = cell.timetag
-                    for other in self.within(self.radius(len(self.cells)), cell.row):
+                    near = self.within(self.radius(len(self.cells)), cell.row)
+                    for other in near if self.is_local(len(near) - 1) else ():
                         if other.row < cell.row and self.y[other.row] != self.y[cell.row]:
                             other.weight = 0
         chosen = [cell.row for cell in self.cells if cell.weight > self.settings.lifetime / 2]

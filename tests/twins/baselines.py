@@ -118,12 +118,13 @@ def naive_bayes(stream, learned, tested):
     for label in np.unique(y):
         own = x[y == label]
         scores[:, label] = np.log(len(own) + 1)
-        for feature, column, query in zip(stream.schema.features, own.T, queries.T, strict=True):
+        for j, feature in enumerate(stream.schema.features):
+            column, query = own[:, j], queries[:, j]
             if feature.values:
                 counts = (column == query[:, None]).sum(axis=1)
                 scores[:, label] += np.log((counts + 1) / (len(own) + len(feature.values)))
             else:
-                sigma = max(column.std(ddof=1) if len(own) > 1 else 0, 1e-6)
+                sigma = max(column.std(ddof=1) if len(own) > 1 else 0, 1e-6 * x[:, j].std())
                 scores[:, label] += norm.logpdf(query, column.mean(), sigma)
     return scores.argmax(axis=1)
 

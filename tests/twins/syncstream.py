@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.spatial.distance import cdist
 from scipy.stats import norm, rankdata
 
@@ -52,13 +53,30 @@ def rank_statistic(earlier, later):
     return np.sqrt(m * n / (m + n)) * (joint[:m].mean(0) - joint[m:].mean(0)).sum() / sigma
 
 
+def robust_range(values):
+    """Drop the values in an outer third of the range, again and again, while they are few."""
+    low, high, few = values.min(), values.max(), np.ceil(len(values) / 40)
+    while True:
+        before = (low, high)
+        rest = values[values <= high - (high - low) / 3]
+        if len(values) - len(rest) <= few and rest.max() > low:
+            high = rest.max()
+        rest = values[values >= low + (high - low) / 3]
+        if len(values) - len(rest) <= few and rest.min() < high:
+            low = rest.min()
+        if (low, high) == before:
+            return low, high
+
+
 def scales(features, scaling):
     """The scale in force after each row."""
     scale = np.zeros(features.shape[1])
     for seen in range(1, len(features) + 1):
         if seen <= 100 or seen % 100 == 0:
-            start = max(seen - 1000, 0) if scaling == "recent" else 0
+            start = max(seen - 1000, 0) if scaling in ("recent", "robust") else 0
             spread = np.ptp(features if scaling == "whole" else features[start:seen], axis=0)
+            if scaling == "robust":
+                spread = np.ptp([robust_range(column) for column in features[start:seen].T], axis=1)
             scale = np.divide(np.pi / 2, spread, out=scale.copy(), where=spread > 0)
         yield scale
 
@@ -160,4 +178,30 @@ def window_knn(features, labels, k, window, scaling):
         voters = list(labels[in_window][order[:k]])
         counts = [voters[: n + 1].count(voter) for n, voter in enumerate(voters)]
         predictions.append(voters[int(np.argmax(counts))])
+    return np.array(predictions)
+
+
+def mismatch(values, labels):
+    """The distance between two values of a nominal feature, given the window's slots in order."""
+    previous = pd.Series(labels).groupby(values).shift().dropna()
+    chance = np.sum((np.bincount(labels) / len(labels)) ** 2)
+    shares = [1 / max(len(set(values)) - 1, 1)]
+    if len(previous) and chance < 1:
+        agreement = np.mean(previous == labels[previous.index])
+        error = np.sqrt(chance * (1 - chance) / len(previous))
+        shares.append((agreement - 2 * error - chance) / (1 - chance))
+    return np.pi / 2 * np.sqrt(max(shares))
+
+
+def overlap_knn(features, labels, nominal, window):
+    """1-NN. `nominal` has the positions of the nominal features."""
+    predictions = [-1]
+    for seen, scale in enumerate(list(scales(features, "robust"))[:-1], 1):
+        rows = np.arange(max(seen - window, 0), seen)
+        if seen <= 100 or seen % 100 == 0:
+            slots = rows[np.argsort(rows % window)]
+            weights = [mismatch(features[slots, j], labels[slots]) for j in nominal]
+        differences = (features[seen] - features[rows]) * scale
+        differences[:, nominal] = (features[seen] != features[rows])[:, nominal] * weights
+        predictions.append(labels[rows[np.cumsum(differences**2, axis=1)[:, -1].argmin()]])
     return np.array(predictions)

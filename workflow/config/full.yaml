@@ -1,4 +1,4 @@
-# The full replication. schema.yaml describes each key.
+# The full replication. schema.yaml describes each key, and as_published.yaml has further parameters.
 results: results/full
 snapshot: results/snapshot
 strict: false
@@ -185,8 +185,12 @@ ablations:
     label: "Scaling: running range"
     learner: syncstream
     parameters: {preset: released, detector: pca, scaling: running}
+  recent:
+    label: "Scaling: recent range"
+    learner: syncstream
+    parameters: {preset: released, detector: pca, scaling: recent}
   adaptive:
-    label: "Scaling: recent range (preset adaptive)"
+    label: Preset adaptive
     learner: syncstream
     parameters: {preset: adaptive, detector: pca}
   drop:
@@ -196,7 +200,7 @@ ablations:
   window:
     label: A plain window instead of scores
     learner: knn
-    parameters: {scaling: whole}
+    parameters: {scaling: whole, nominal_distance: index}
   blind:
     label: No detector
     learner: syncstream

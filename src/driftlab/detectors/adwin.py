@@ -16,6 +16,11 @@ DELTA = 0.002  # MOA's default
 CLOCK = 32
 MAX_BUCKETS = 5  # in each row of the exponential histogram
 _BUCKET_ROWS = 40
+# A value is clipped to so many ranges beyond the extremes so far. One wild value would otherwise
+# swell the window's variance, and hide every later change.
+_REACH = 3
+_ROUNDING = 1e-9  # a smaller share of the values' size is the rounding error of the sums
+_LOW, _HIGH, _VARIED = range(3)  # the extremes so far, and whether there was a third value
 
 # A bucket in row i summarises 2^i inputs. Within a row the oldest bucket comes first. A "scatter"
 # is a sum of squared deviations from the mean.
@@ -36,6 +41,9 @@ ADWIN = np.dtype(
 class AdwinSettings(Settings):
     delta: float = Field(default=DELTA, gt=0, lt=1)
     """The significance level. A larger value detects changes sooner, with more false alarms."""
+    value_range: float = Field(default=0, ge=0)
+    """How far apart two values can be. 0 measures that from the values, so that the unit does not
+    matter. MOA and River take it to be 1."""
 
 
 class Adwin(DriftDetector):
@@ -51,10 +59,17 @@ class Adwin(DriftDetector):
     def __init__(self, features: int, **parameters: Any) -> None:
         super().__init__(features, **parameters)
         self._window = np.zeros(1, ADWIN)
+        self._seen = np.array([np.inf, -np.inf, 0])
 
     def update(self, rows: Floats, labels: Labels) -> bool:
         values = read_only(rows[:, 0], np.float64)
-        cut, self.measure = _update_all(self._window, values, self.settings.delta)
+        cut, self.measure = _update_all(
+            self._window,
+            self._seen,
+            values,
+            self.settings.delta,
+            float(self.settings.value_range),
+        )
         return cut
 
 
@@ -88,11 +103,32 @@ def load_windows(saved: SavedState, count: int) -> np.ndarray:
 
 
 @kernel
-def _update_all(windows: np.ndarray, values: Floats, delta: float) -> tuple[bool, float]:
-    cut = False
+def _update_all(
+    windows: np.ndarray, seen: Floats, values: Floats, delta: float, value_range: float
+) -> tuple[bool, float]:
+    window, cut = windows[0], False
     for value in values:
-        cut |= update(windows[0], value, delta)
-    return cut, estimate(windows[0])
+        reach = _REACH * (seen[_HIGH] - seen[_LOW])
+        if not value_range and window.inputs >= CLOCK and reach > 0:
+            value = min(max(value, seen[_LOW] - reach), seen[_HIGH] + reach)
+        cut |= update(window, value, delta, value_range or _measure_range(window, seen, value))
+    return cut, estimate(window)
+
+
+@helper
+def _measure_range(window: Struct, seen: Floats, value: float) -> float:
+    """The gap between the values of a stream that has only two, and otherwise six deviations.
+
+    Unlike the extremes, the deviation follows the window when it shrinks.
+    """
+    low, high = seen[_LOW], seen[_HIGH]
+    if low < high and value != low and value != high:
+        seen[_VARIED] = 1
+    low, high = seen[_LOW], seen[_HIGH] = min(low, value), max(high, value)
+    if not seen[_VARIED]:
+        return high - low
+    deviation = math.sqrt(max(window.scatter, 0) / window.width)
+    return max(6 * deviation, _ROUNDING * max(-low, high))
 
 
 @helper
@@ -109,7 +145,7 @@ def estimate(window: Struct) -> float:
 
 
 @helper
-def update(window: Struct, value: float, delta: float) -> bool:
+def update(window: Struct, value: float, delta: float, value_range: float = 1.0) -> bool:
     """Add a value to the window. Returns whether a change was detected, which shrinks it."""
     window.inputs += 1
     window.width += 1
@@ -137,8 +173,8 @@ def update(window: Struct, value: float, delta: float) -> bool:
     window.top_row = max(window.top_row, row)
 
     changed = False
-    if window.inputs % CLOCK == 0 and window.width > 10:
-        while _has_cut(window, delta):
+    if window.inputs % CLOCK == 0 and window.width > 10 and value_range > 0:
+        while _has_cut(window, delta, value_range):
             _drop_oldest_bucket(window)
             changed = True
     return changed
@@ -152,7 +188,7 @@ def error_increased(window: Struct, wrong: bool, delta: float) -> bool:
 
 
 @helper
-def _has_cut(window: Struct, delta: float) -> bool:
+def _has_cut(window: Struct, delta: float, value_range: float) -> bool:
     """Whether an older and a newer part of the window differ significantly in their means."""
     log_term = math.log(2 * math.log(window.width) / delta)
     variance = window.scatter / window.width
@@ -164,7 +200,7 @@ def _has_cut(window: Struct, delta: float) -> bool:
             newer_width = window.width - older_width
             if min(older_width, newer_width) >= 7:
                 m = 1 / (older_width - 4) + 1 / (newer_width - 4)
-                bound = math.sqrt(2 * m * variance * log_term) + 2 / 3 * log_term * m
+                bound = math.sqrt(2 * m * variance * log_term) + 2 / 3 * log_term * m * value_range
                 if (
                     abs(older_total / older_width - (window.total - older_total) / newer_width)
                     > bound

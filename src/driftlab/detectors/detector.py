@@ -23,10 +23,10 @@ _KINDS: dict[str, type[DriftDetector]] = {
 class Detector:
     """Raises an alarm when a stream changes.
 
-    `adwin` watches one number at a time, such as an error of 0 or 1, and has the parameter `delta`.
-    `pca` and `stat` are SyncStream's tests, and watch rows of numbers. They compare each chunk of
-    `chunk_size` rows with the one before, class by class. `pca` has `angle_threshold` and
-    `undetermined`, and `stat` has `p_threshold` and `rank_statistic`, as SyncStream does.
+    `adwin` watches one number at a time, in any unit, and has the parameters `delta` and
+    `value_range`. `pca` and `stat` are SyncStream's tests, and watch rows of numbers. They compare
+    each chunk of `chunk_size` rows with the one before, class by class. As in SyncStream, `pca` has
+    `angle_threshold` and `undetermined`, and `stat` has `p_threshold` and `rank_statistic`.
 
     >>> detector = Detector("adwin", delta=0.002)
     >>> [row for row, error in enumerate([0] * 500 + [1] * 20) if detector.update(error)]

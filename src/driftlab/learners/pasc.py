@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from driftlab._utils.arrays import NO_LABEL, Flags, Floats, Ints, Labels
+from driftlab._utils.arrays import LARGEST, MIN_SPREAD, NO_LABEL, Flags, Floats, Ints, Labels
 from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.learners.base import Block, Learner
@@ -30,12 +30,15 @@ class PascSettings(Settings):
     indicators: Literal["numeric", "nominal"] = "numeric"
     """Whether a numeric feature that has held only 0 and 1 so far is treated as nominal."""
     least_deviation: float = Field(default=1e-6, ge=1e-100, le=1e100)
-    """The floor on a feature's standard deviation, in the feature's own units."""
+    """The floor on a feature's standard deviation within a class."""
+    floor: Literal["relative", "absolute"] = "relative"
+    """Whether that is a share of the feature's deviation over all classes, or in its own units."""
 
 
 class Pool(NamedTuple):
     threshold: float
     min_variance: float
+    relative_floor: bool
     numeric: Ints  # the indices of the numeric features, and below of the nominal ones
     nominal: Ints
     value_starts: Ints  # where each nominal feature starts in `value_counts`
@@ -78,6 +81,7 @@ class Pasc(Learner):
         self._pool = Pool(
             threshold=settings.threshold,
             min_variance=settings.least_deviation**2,
+            relative_floor=settings.floor == "relative",
             numeric=np.flatnonzero(values == 0),
             nominal=np.flatnonzero(values),
             value_starts=np.cumsum([0, *values[values > 0]], dtype=np.int64),
@@ -96,18 +100,6 @@ class Pasc(Learner):
             labels=np.zeros(settings.batch_size, np.int32),
             counters=np.zeros(2, np.int64),
         )
-
-    def diagnostics(self) -> list[str]:
-        spans = {f.name: f.bounds[1] - f.bounds[0] for f in self.schema.features if f.bounds}
-        floor = self.settings.least_deviation
-        tiny = {name: span for name, span in spans.items() if 0 < span < 10 * floor}
-        if not tiny:
-            return []
-        name = min(tiny, key=tiny.__getitem__)
-        return [
-            f"column {name!r} spans only {tiny[name]:.2g}, and no deviation is taken to be below "
-            f"{floor:g}; set least_deviation={tiny[name] * 1e-6:.0e}, or rescale the column"
-        ]
 
     def state(self) -> State:
         pool, (members, filled) = self._pool, self._pool.counters
@@ -227,7 +219,7 @@ def _derive_terms(pool: Pool, member: int) -> None:
                 terms[1] = math.log((ones + 1) / (count + 2))
                 continue
             variance = pool.scatters[member, label, n] / max(count - 1, 1)
-            variance = max(variance, pool.min_variance)
+            variance = max(variance, _least_variance(pool, member, n))
             pool.precisions[member, label, n] = 0.5 / variance
             constant -= math.log(variance) / 2
         pool.constants[member, label] = constant
@@ -236,6 +228,20 @@ def _derive_terms(pool: Pool, member: int) -> None:
                 seen = pool.value_counts[member, label, value]
                 share = (seen + 1) / (count + starts[n + 1] - starts[n])
                 pool.value_terms[member, label, value] = math.log(share)
+
+
+@helper
+def _least_variance(pool: Pool, member: int, n: int) -> float:
+    if not pool.relative_floor:
+        return pool.min_variance
+    rows = mean = scatter = 0.0
+    for label, count in enumerate(pool.class_counts[member]):
+        if count:
+            diff, rows = pool.means[member, label, n] - mean, rows + count
+            mean += diff * (count / rows)
+            scatter += pool.scatters[member, label, n] + diff * diff * (rows - count) * count / rows
+    # A feature that has never varied tells the classes nothing, and must not drown the others.
+    return max(pool.min_variance * scatter / rows, MIN_SPREAD**2) if scatter else LARGEST**2
 
 
 @helper

@@ -18,7 +18,7 @@ from driftlab.learners.moa.adaptive_tree import tree_state
 from driftlab.learners.moa.forest import NONE
 from driftlab.learners.moa.stored import forest_state
 from driftlab.learners.neighbours.search import new_points
-from driftlab.learners.neighbours.stored import points_state, ranges_state
+from driftlab.learners.neighbours.stored import points_state
 from driftlab.model.archive import Archive
 from driftlab.state import State, require
 from driftlab.streams.schema import Schema
@@ -72,15 +72,16 @@ def _same_length(length: int, holder: Old, names: str) -> None:
 
 def _points(old: Old, capacity: int) -> State:
     empty = new_points(capacity, len(old.scale))
-    for name in set(empty._fields) - {"profiled", "profiles"}:
+    for name in set(vars(old)) - {"tag", "profiled", "profiles"}:
         require(getattr(old, name).shape == getattr(empty, name).shape, name)
     require(0 <= old.size[0] <= capacity, "size")
+    old.nominal = ()
     return points_state(old)
 
 
 def _ranges(old: Old) -> State:
     _same_length(old.lows.shape[1], old, "origin scale")
-    return ranges_state(old)
+    return {"lows": old.lows, "highs": old.highs}
 
 
 def _knn(old: Old) -> State:
@@ -173,7 +174,7 @@ def _forest(old: Old) -> Old:
     # A node's children were a list, which the walk takes for a lopsided tree.
     nodes = rename_fields(forest.nodes, {"sibling": "even"})
     forest.nodes = append_fields(nodes, "odd", np.full(len(nodes), NONE), usemask=False)
-    forest.rules.subset_size = 0
+    forest.rules.subset_size, forest.rules.watches_votes = 0, False
     forest.wide = 0  # every value had its column of counts
     return forest
 

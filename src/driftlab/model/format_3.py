@@ -3,7 +3,16 @@
 from typing import Any
 
 # How each learner behaved before it had these parameters.
-_OLD_DEFAULTS: dict[str, dict[str, Any]] = {}
+_OLD_DEFAULTS: dict[str, dict[str, Any]] = {
+    "syncstream": {"nominal_distance": "index"},
+    "knn": {"nominal_distance": "index"},
+    "ca": {"scaling": "recent", "max_neighbours": 0},
+    "pasc": {"floor": "absolute"},
+    **{
+        name: {"log_votes": False}
+        for name in ("naive-bayes", "hoeffding-tree", "hat", "ozabag-adwin", "awe")
+    },
+}
 
 
 def with_old_defaults(name: str, parameters: dict[str, Any]) -> dict[str, Any]:

@@ -44,8 +44,8 @@ def report_outliers(stream: Stream) -> None:
         warn(
             f"column {stream.schema.features[columns[first]].name!r} has the outlier {value} in "
             f"row {rows[first] + 1:,}{f' (further columns with one: {others})' * bool(others)}, "
-            f"which can ruin a learner for good; if it marks a gap, say --missing={value}, "
-            "or else try knn, which forgets it"
+            "which can ruin MOA's learners and IBLStreams for good, though not syncstream, knn or "
+            f"mixture; if it marks a gap, say --missing={value}"
         )
 
 

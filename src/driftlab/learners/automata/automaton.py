@@ -12,7 +12,7 @@ from driftlab.learners.automata.lattice import (
     restore_lattice,
     selected,
 )
-from driftlab.learners.automata.local_rules import apply_change_rule, place
+from driftlab.learners.automata.local_rules import TARGET_NEIGHBOURS, apply_change_rule, place
 from driftlab.learners.batch.model import FittedModel
 from driftlab.learners.retraining.strategy import RetrainingLearner, StrategySettings
 from driftlab.learners.retraining.trigger import concept_changed
@@ -25,10 +25,14 @@ class AutomatonSettings(StrategySettings):
     """T / lambda: how many rows a cell stays active. It is used for training for half as long."""
     bins: int = Field(default=10, ge=2, le=10_000)
     """Cells along each numeric feature, over its range in the last `lifetime` rows."""
+    scaling: Literal["robust", "recent"] = "robust"
+    """Whether that range leaves out a few wild values, or takes them all."""
     radius: int = Field(default=0, ge=0, le=10_000)
     """The neighbourhood's radius in cells; 0 to choose it from the number of active cells."""
     neighbourhood: Literal["moore", "von-neumann", "cell"] = "moore"
     """The neighbourhood: a box (Eq. 3), a Manhattan ball, or only the cell itself."""
+    max_neighbours: int = Field(default=2 * TARGET_NEIGHBOURS, ge=0, le=1_000_000)
+    """A neighbourhood of more active cells is not local, and suppresses none; 0 for no limit."""
     history: bool = False
     """Whether a cell keeps its earlier rows, which then vote as neighbours, or is overwritten."""
     noise_rule: bool = True
@@ -58,6 +62,8 @@ class Automaton(RetrainingLearner):
             settings.neighbourhood,
             settings.history,
             settings.noise_rule,
+            settings.max_neighbours,
+            settings.scaling == "robust",
         )
 
     def compile(self) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from driftlab._utils.arrays import LARGEST, Flags, Floats, Ints, Labels
 from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.references import by_reference
+from driftlab.learners.robust_range import robust_range
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
@@ -27,6 +28,8 @@ class Lattice(NamedTuple):
     von_neumann: bool  # the neighbourhood is von Neumann's; otherwise Moore's
     keeps_history: bool
     noise_rule: bool
+    max_neighbours: int  # 0 for no limit
+    robust_bins: bool
     neighbour_probabilities: Floats  # by radius: the chance that two cells are neighbours
     numeric: Flags
     lows: Floats
@@ -44,6 +47,7 @@ class Lattice(NamedTuple):
     # Scratch space.
     distances: np.ndarray
     found: Ints
+    column: Floats
 
 
 def new_lattice(
@@ -54,6 +58,8 @@ def new_lattice(
     neighbourhood: str = "moore",
     history: bool = False,
     noise_rule: bool = True,
+    max_neighbours: int = 0,
+    robust_bins: bool = False,
 ) -> Lattice:
     sizes = np.array([len(feature.values or range(bins)) for feature in schema.features])
     von_neumann, padded = neighbourhood == "von-neumann", lifetime + -lifetime % VECTOR_BYTES
@@ -65,6 +71,8 @@ def new_lattice(
         von_neumann=von_neumann,
         keeps_history=history,
         noise_rule=noise_rule,
+        max_neighbours=max_neighbours,
+        robust_bins=robust_bins,
         neighbour_probabilities=_von_neumann_probabilities(sizes)
         if von_neumann
         else _moore_probabilities(sizes),
@@ -80,6 +88,7 @@ def new_lattice(
         active=np.zeros(1, np.int64),
         distances=np.zeros(padded, small_int),
         found=np.zeros(padded, np.int64),
+        column=np.zeros(lifetime),
     )
 
 
@@ -158,6 +167,10 @@ def rebin(lattice: Lattice, filled: int) -> None:
             low, high = np.inf, -np.inf
             for slot in range(filled):
                 low, high = min(low, lattice.rows[slot, j]), max(high, lattice.rows[slot, j])
+            if lattice.robust_bins:
+                for slot in range(filled):
+                    lattice.column[slot] = lattice.rows[slot, j]
+                low, high = robust_range(lattice.column[:filled], low, high)
             lattice.lows[j] = low
             lattice.bin_factors[j] = lattice.bins / (high - low) if high - low > 1e-50 else 0
             for slot in range(filled):

@@ -69,7 +69,12 @@ def _is_outvoted(lattice: Lattice, label: int, radius: int) -> bool:
         agreeing += popcount(
             near & less_equal_mask(classes, own_class) & less_equal_mask(own_class, classes)
         )
-    return 2 * agreeing < neighbours
+    return 2 * agreeing < neighbours and _is_local(lattice, neighbours)
+
+
+@inlined
+def _is_local(lattice: Lattice, neighbours: int) -> bool:
+    return not 0 < lattice.max_neighbours < neighbours
 
 
 @kernel
@@ -82,7 +87,8 @@ def apply_change_rule(lattice: Lattice, misclassified: Ints) -> None:
             continue
         lattice.suppressed[slot] = False
         _compute_distances(lattice, slot)
-        for other in lattice.found[: _find_within(lattice, radius)]:
+        count = _find_within(lattice, radius)
+        for other in lattice.found[: count if _is_local(lattice, count - 1) else 0]:
             if arrivals[other] < row_number:
                 lattice.suppressed[other] |= lattice.labels[other] != lattice.labels[slot]
 

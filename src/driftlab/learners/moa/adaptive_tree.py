@@ -31,6 +31,7 @@ from driftlab.learners.moa.tree import (
     predict,
     train_leaf,
 )
+from driftlab.learners.moa.underflow import watch_votes
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
@@ -96,6 +97,7 @@ def _test_then_train(forest: Forest, errors: np.ndarray, block: Block) -> tuple[
             if delayed:
                 prediction = predict(forest, end, rows[i])
             alarms[i] = _train(forest, errors, prediction, rows[i], labels[i])
+            watch_votes(forest, 0, rows[i])
     return len(rows), 0, 0
 
 

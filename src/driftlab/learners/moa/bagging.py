@@ -22,6 +22,7 @@ from driftlab.learners.moa.tree import (
     reset_tree,
     train,
 )
+from driftlab.learners.moa.underflow import watch_votes
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
@@ -106,6 +107,7 @@ def _test_then_train(
                 # The error is taken after training on the row.
                 predicted = predict_label(forest, prediction.end, rows[i])
             error_rose |= adwin.error_increased(errors[member], predicted != labels[i], adwin.DELTA)
+        watch_votes(forest, 0, rows[i])
         if error_rose:
             alarms[i] = True
             _replace_worst(forest, errors)

@@ -4,16 +4,13 @@ import math
 from abc import abstractmethod
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from pydantic import BeforeValidator, Field
 
 from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import kernel
 from driftlab.learners.base import Block, Learner
 from driftlab.learners.moa.forest import (
-    LOST_VOTES,
     MAX_DENSE_VALUES,
-    TOTAL_VOTES,
     Forest,
     TreeRules,
     new_forest,
@@ -24,14 +21,13 @@ from driftlab.learners.moa.tree import reset_tree
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
-_MAX_LOST_FRACTION = 0.1
-
 
 class MoaSettings(Settings):
     variant: Annotated[Literal["current", "2012"], BeforeValidator(str)] = "current"
     """The current MOA, or the one that the SyncStream paper ran. They differ on weighted rows."""
-    log_votes: bool = False
-    """Whether naive Bayes sums logarithms. MOA multiplies, which underflows with many features."""
+    log_votes: bool | Literal["auto"] = "auto"
+    """Whether naive Bayes sums logarithms. MOA multiplies, which underflows with many features.
+    auto changes to logarithms for good once a tenth of the products have failed."""
 
 
 class TreeSettings(MoaSettings):
@@ -44,7 +40,8 @@ class TreeSettings(MoaSettings):
 
     def rules(self, adaptive_leaves: bool = True) -> TreeRules:
         limits = (float(self.grace_period), self.split_confidence, self.tie_threshold)
-        return TreeRules(*limits, adaptive_leaves, self.variant == "current", self.log_votes)
+        votes = (self.log_votes is True, self.log_votes == "auto")
+        return TreeRules(*limits, adaptive_leaves, self.variant == "current", *votes)
 
 
 class ForestLearner(Learner):
@@ -57,7 +54,7 @@ class ForestLearner(Learner):
         init_trees(self._forest, trees)
 
     def diagnostics(self) -> list[str]:
-        return forest_diagnostics(self.schema, [self._forest])
+        return tree_diagnostics(self.schema) if self._forest.rules.grace_period < math.inf else []
 
     def state(self) -> State:
         return {"trees": forest_state(self._forest, range(self._rules_and_tree_count()[1]))[0]}
@@ -91,21 +88,14 @@ class ForestLearner(Learner):
                 self._forest = with_capacity(self._forest, nodes, observers)
 
 
-def forest_diagnostics(schema: Schema, forests: list[Forest]) -> list[str]:
-    diagnostics, stats = [], np.sum([forest.vote_stats for forest in forests], axis=0)
-    if (share := stats[LOST_VOTES] / max(stats[TOTAL_VOTES], 1)) > _MAX_LOST_FRACTION:
-        diagnostics.append(
-            f"about {min(share, 1):.0%} of the naive Bayes votes underflow or overflow, as "
-            "they do in MOA; the parameter log_votes=true avoids that"
-        )
+def tree_diagnostics(schema: Schema) -> list[str]:
     widest = max(schema.features, key=lambda feature: len(feature.values or ()))
-    values = len(widest.values or ())
-    if values > MAX_DENSE_VALUES and forests[0].rules.grace_period < math.inf:
-        diagnostics.append(
-            f"column {widest.name!r} has {values:,} values, and a tree favours such a code "
-            "even if it is noise; --drop leaves it out, and naive-bayes is not misled by it"
-        )
-    return diagnostics
+    if (values := len(widest.values or ())) <= MAX_DENSE_VALUES:
+        return []
+    return [
+        f"column {widest.name!r} has {values:,} values, and MOA's trees favour such a code "
+        "even if it is noise; --drop leaves it out, and naive-bayes is not misled by it"
+    ]
 
 
 @kernel

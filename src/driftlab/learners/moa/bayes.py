@@ -11,19 +11,16 @@ from driftlab.jit.lanes import F64_LANES, broadcast, masked_load, maximum, reduc
 from driftlab.jit.reductions import sum_of
 from driftlab.learners.moa.forest import (
     HIGH,
-    LOST_VOTES,
     MEAN,
     NONE,
     PEAK,
-    TOTAL_VOTES,
+    USES_LOGS,
     WIDTH,
     Forest,
     subspace_feature,
     subspace_size,
 )
 from driftlab.learners.moa.observers import density, refresh_densities, value_count
-
-UNDERFLOW_CHECK_PERIOD = 7  # checking why a vote is 0 is slow, so only a sample is checked
 
 # Values for `exact_from`: votes of at least this fraction of the largest are computed exactly, and
 # smaller ones may be estimates.
@@ -38,12 +35,11 @@ _MIN_FACTORS = 24  # with fewer factors, the exact product is faster than the es
 @helper
 def bayes_votes(forest: Forest, leaf: int, row: Floats, exact_from: float) -> None:
     """Fill `forest.votes`. The product may underflow to 0, as it does in MOA."""
-    node, counts, stats = forest.nodes[leaf], forest.counts[leaf], forest.vote_stats
-    if forest.rules.log_votes and node.observed:
+    node, counts = forest.nodes[leaf], forest.counts[leaf]
+    if forest.vote_stats[forest.voter[0], USES_LOGS] and node.observed:
         _log_space_votes(forest, leaf, row)
         return
-    total, vote_sum, cutoff = sum_of(counts, node.length), 0.0, -math.inf
-    stats[TOTAL_VOTES] += 1
+    total, cutoff = sum_of(counts, node.length), -math.inf
     worth_estimating = (
         exact_from == EXACT_FOR_LABEL or subspace_size(forest) * node.length >= _MIN_FACTORS
     )
@@ -67,17 +63,20 @@ def bayes_votes(forest: Forest, leaf: int, row: Floats, exact_from: float) -> No
         else:
             vote = _multiply_likelihoods(forest, leaf, index, row, vote)
         forest.votes[label] = vote
-        vote_sum += vote
-    if (
-        not 0 < vote_sum < math.inf
-        and node.observed
-        and stats[TOTAL_VOTES] % UNDERFLOW_CHECK_PERIOD == 0
-    ):
-        # A feature that has never varied makes a true 0, which is no underflow.
-        for label in range(node.length):
-            if _log_vote(forest, leaf, label, row) > -math.inf:
-                stats[LOST_VOTES] += UNDERFLOW_CHECK_PERIOD
-                break
+
+
+@helper
+def products_fail(forest: Forest, leaf: int, row: Floats) -> bool:
+    """Whether the row's votes underflow or overflow."""
+    node = forest.nodes[leaf]
+    if not node.observed:
+        return False
+    bayes_votes(forest, leaf, row, EXACT_FOR_LABEL)
+    if 0 < sum_of(forest.votes, node.length) < math.inf:
+        return False
+    _log_space_votes(forest, leaf, row)
+    # A feature that has never varied makes a true 0, which is no underflow.
+    return sum_of(forest.votes, node.length) > 0
 
 
 @helper

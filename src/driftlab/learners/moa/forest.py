@@ -68,9 +68,9 @@ ENTRY = np.dtype(
     ]
 )
 
-# `Forest.vote_stats`: the number of naive Bayes votes, and about how many of them underflowed or
-# overflowed.
-TOTAL_VOTES, LOST_VOTES = range(2)
+# The columns of `Forest.vote_stats`: the rows that were watched, about how many of them lost their
+# naive Bayes votes to the range of floats, and whether votes are now summed as logarithms.
+WATCHED, LOST, USES_LOGS = range(3)
 
 
 class TreeRules(NamedTuple):
@@ -79,7 +79,8 @@ class TreeRules(NamedTuple):
     tie_threshold: float
     adaptive_leaves: bool  # naive Bayes adaptive leaves; otherwise plain naive Bayes
     weighted_moments: bool  # as in MOA since 2013; before, weights affected only the counts
-    log_votes: bool
+    log_votes: bool  # from the start
+    watches_votes: bool  # whether to change to logarithms once the products fail
     subset_size: int = 0  # the size of a leaf's random subspace; 0 for all features
 
 
@@ -104,7 +105,9 @@ class Forest(NamedTuple):
     free_nodes: Ints
     free_observers: Ints
     free_entries: Ints
+    # Trees that run side by side share the first row. Independent ones each use their own.
     vote_stats: Ints
+    voter: Ints  # one element: the row in use
     # Scratch space: one tree's votes, and a split's class weights and lengths by branch.
     votes: Floats
     branches: Floats
@@ -139,7 +142,8 @@ def new_forest(schema: Schema, rules: TreeRules, trees: int) -> Forest:
         free_nodes=np.zeros(1, np.int64),
         free_observers=np.zeros(1, np.int64),
         free_entries=np.zeros(1, np.int64),
-        vote_stats=np.zeros(2, np.int64),
+        vote_stats=np.tile(np.array([0, 0, rules.log_votes], np.int64), (trees, 1)),
+        voter=np.zeros(1, np.int64),
         votes=np.zeros(classes),
         branches=np.zeros((max(2, *values), classes)),
         branch_lengths=np.zeros(max(2, *values), np.int64),

@@ -8,6 +8,7 @@ from driftlab.learners.base import Block
 from driftlab.learners.moa.base import ForestLearner, MoaSettings, TreeSettings
 from driftlab.learners.moa.forest import Forest, TreeRules, has_capacity
 from driftlab.learners.moa.tree import copy_votes, locate, predict, train
+from driftlab.learners.moa.underflow import watch_votes
 
 
 class HoeffdingTree(ForestLearner):
@@ -56,4 +57,5 @@ def _test_then_train(forest: Forest, block: Block) -> tuple[int, int, int]:
                 labels[i],
                 1.0,
             )
+            watch_votes(forest, 0, rows[i])
     return len(rows), 0, 0

@@ -14,7 +14,7 @@ from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.java_random import poisson, sample_to_end, seeded
 from driftlab.jit.reductions import argmax, copy_into
 from driftlab.learners.base import Block, Learner
-from driftlab.learners.moa.base import forest_diagnostics
+from driftlab.learners.moa.base import tree_diagnostics
 from driftlab.learners.moa.forest import Forest, has_capacity, with_capacity
 from driftlab.learners.moa.members import (
     NO_BACKGROUND,
@@ -38,6 +38,7 @@ from driftlab.learners.moa.tree import (
     reset_tree,
     train_leaf,
 )
+from driftlab.learners.moa.underflow import watch_votes
 from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
@@ -103,7 +104,7 @@ class AdaptiveRandomForest(Learner):
         return min(self.settings.threads, self.settings.members)
 
     def diagnostics(self) -> list[str]:
-        return forest_diagnostics(self.schema, [share.forest for share in self._shares])
+        return tree_diagnostics(self.schema)
 
     def state(self) -> State:
         shares = [
@@ -178,7 +179,7 @@ def _test_then_train(
     nodes = max_new_nodes(forest)
     first, start = divmod(done, len(rows))
     for index in range(first, len(weights)):
-        member = members.records[index]
+        member, forest.voter[0] = members.records[index], index
         for i in range(start if index == first else 0, len(rows)):
             if not has_capacity(forest, nodes, 2):
                 return index * len(rows) + i, nodes
@@ -215,6 +216,7 @@ def _test_then_train(
                     1.0,
                 )
             wrong = predict_label(forest, prediction.end, row) != label
+            watch_votes(forest, member.head, row)
             warned = adwin.error_increased(members.warning_detectors[index], wrong, WARNING_DELTA)
             drifted = adwin.error_increased(members.drift_detectors[index], wrong, DRIFT_DELTA)
             if warned or drifted:

@@ -15,7 +15,7 @@ from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.java_random import poisson, sample_to_end, seeded
 from driftlab.jit.reductions import argmax, copy_into
 from driftlab.learners.base import Block, Learner
-from driftlab.learners.moa.base import forest_diagnostics
+from driftlab.learners.moa.base import tree_diagnostics
 from driftlab.learners.moa.forest import Forest, has_capacity, with_capacity
 from driftlab.learners.moa.members import (
     NO_BACKGROUND,
@@ -40,6 +40,7 @@ from driftlab.learners.moa.tree import (
     reset_tree,
     train_leaf,
 )
+from driftlab.learners.moa.underflow import watch_votes
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
@@ -73,7 +74,7 @@ class StreamingRandomPatches(Learner):
             _assign_patches(pool, enumerated, self._patches, self._members.features, self._random)
 
     def diagnostics(self) -> list[str]:
-        return forest_diagnostics(self.schema, [self._forest])
+        return tree_diagnostics(self.schema)
 
     def state(self) -> State:
         own = {"random": self._random[0], "patches": self._patches}
@@ -140,6 +141,8 @@ def _test_then_train(
             if warned or drifted:
                 _handle_alarms(forest, members, patches, random, index, warned, drifted)
                 alarms[i] |= drifted
+        if label != NO_LABEL:
+            watch_votes(forest, members.records[0].head, row)
         predictions[i] = argmax(totals, len(totals))
         if len(votes):
             copy_into(votes[i], totals, len(totals))

@@ -58,6 +58,8 @@ def forest_state(forest: Forest, heads: Iterable[int]) -> tuple[State, Ints]:
     }
     if forest.rules.subset_size:
         state["subsets"] = forest.subsets[order].astype(np.int64) * nodes["observed"][:, None]
+    if forest.rules.watches_votes:
+        state["vote_stats"] = forest.vote_stats
     return state, order
 
 
@@ -87,6 +89,8 @@ def load_forest(
     subsets = enlarged(empty.subsets[:0], len(nodes))
     if size := rules.subset_size:
         subsets[heads:] = saved.integers("subsets", "nodes", size, below=len(schema.features))
+    if rules.watches_votes:
+        empty.vote_stats[:] = saved.integers("vote_stats", *empty.vote_stats.shape)
     forest = empty._replace(
         subsets=subsets,
         nodes=nodes,

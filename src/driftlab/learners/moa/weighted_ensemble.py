@@ -24,6 +24,7 @@ from driftlab.learners.moa.tree import (
     train,
     vote,
 )
+from driftlab.learners.moa.underflow import watch_votes
 from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
 
@@ -98,10 +99,8 @@ class AccuracyWeightedEnsemble(ForestLearner):
         awe.chunk[:filled], awe.labels[:filled] = rows, saved.labels("labels", "n")
 
     def _rules_and_tree_count(self) -> tuple[TreeRules, int]:
-        rules = MEMBER_SETTINGS.rules(adaptive_leaves=False)._replace(
-            log_votes=self.settings.log_votes
-        )
-        return rules, self.settings.stored + 1
+        member = MEMBER_SETTINGS.model_copy(update={"log_votes": self.settings.log_votes})
+        return member.rules(adaptive_leaves=False), self.settings.stored + 1
 
     def _run_until_full(self, block: Block) -> tuple[int, int, int]:
         return _test_then_train(self._forest, self._awe, block)
@@ -147,12 +146,13 @@ def _end_chunk(forest: Forest, awe: AweState) -> None:
     heads, weights, stored = awe.heads, awe.weights, awe.counters[_STORED]
     all_rows = np.arange(len(awe.labels))
     random_error = _random_classifier_error(awe.labels, len(forest.votes))
-    weights[stored] = _cross_validate(forest, awe, heads[stored], random_error)
-    _fit(forest, awe, heads[stored], all_rows)
     for at in range(stored):
         rest = all_rows[awe.counted[at] :]
         weights[at] = _member_weight(forest, awe, heads[at], rest, awe.errors[at], random_error)
         awe.errors[at] = awe.counted[at] = 0
+    # After the stored trees, since training may change how votes are computed.
+    weights[stored] = _cross_validate(forest, awe, heads[stored], random_error)
+    _fit(forest, awe, heads[stored], all_rows)
     if stored < len(heads) - 1:
         awe.counters[_STORED] += 1
     else:
@@ -213,6 +213,7 @@ def _fit(forest: Forest, awe: AweState, head: int, rows: Ints) -> None:
     for row in rows:
         values = awe.chunk[row]
         train(forest, locate(forest, head, values), values, awe.labels[row], 1.0)
+        watch_votes(forest, head, values)
 
 
 @helper

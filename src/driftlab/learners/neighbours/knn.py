@@ -10,7 +10,13 @@ from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import helper, kernel
 from driftlab.jit.reductions import copy_into
 from driftlab.learners.base import Block, Learner
-from driftlab.learners.neighbours.scaling import Ranges, Scaling, new_scaled_points, update_ranges
+from driftlab.learners.neighbours.scaling import (
+    NominalDistance,
+    Ranges,
+    Scaling,
+    new_scaled_points,
+    update_ranges,
+)
 from driftlab.learners.neighbours.search import Points, k_nearest, nearest, put
 from driftlab.learners.neighbours.stored import (
     points_state,
@@ -27,8 +33,11 @@ class KnnSettings(Settings):
     """The number of neighbours. A tie goes to the class that reaches its count with nearer ones."""
     window: int = Field(default=1000, ge=1, le=1_000_000)
     """Rows kept."""
-    scaling: Scaling = "recent"
-    """Which rows give a feature's range: the last 1,000, all so far, or the whole stream."""
+    scaling: Scaling = "robust"
+    """Which rows give a feature's range. robust: the last 1,000, less a few wild values. recent:
+    all of those. running: all so far. whole: the whole stream."""
+    nominal_distance: NominalDistance = "overlap"
+    """overlap: any two nominal values are equally far apart. index: their indices are numbers."""
 
 
 class WindowKnn(Learner):
@@ -40,7 +49,9 @@ class WindowKnn(Learner):
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
         settings = self.settings
-        self._points, self._ranges = new_scaled_points(schema, settings.scaling, settings.window)
+        self._points, self._ranges = new_scaled_points(
+            schema, settings.scaling, settings.nominal_distance, settings.window
+        )
         self._seen = 0
 
     @property

@@ -1,23 +1,23 @@
 """Scaling features to [0, pi/2], where SyncStream's sine coupling is monotone."""
 
-import math
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from driftlab._utils.arrays import MIN_SPREAD, Floats
+from driftlab._utils.arrays import MIN_SPREAD, Floats, Ints
 from driftlab._utils.errors import UserError
 from driftlab.jit.decorators import inlined
 from driftlab.jit.references import by_reference
-from driftlab.learners.neighbours.search import Points, new_points, rescale
+from driftlab.learners.neighbours.mismatch import weigh_mismatches
+from driftlab.learners.neighbours.search import SPAN, Points, new_points, rescale
+from driftlab.learners.robust_range import robust_range
 from driftlab.streams.schema import Schema
 
-Scaling = Literal["recent", "running", "whole"]
+Scaling = Literal["robust", "recent", "running", "whole"]
+NominalDistance = Literal["overlap", "index"]
 
 RESCALING_PERIOD = 100
 RECENT_ROWS = 1000
-
-SPAN = math.pi / 2
 
 
 @by_reference
@@ -30,12 +30,17 @@ class Ranges(NamedTuple):
     highs: Floats
     origin: Floats
     scale: Floats
+    recent: Floats  # features x RECENT_ROWS, for robust ranges; otherwise it has no columns
+    scratch: Ints
 
 
-def new_scaled_points(schema: Schema, scaling: Scaling, capacity: int) -> tuple[Points, Ranges]:
-    features = len(schema.features)
-    shape = (RECENT_ROWS // RESCALING_PERIOD if scaling == "recent" else 1, features)
-    points = new_points(capacity, features)
+def new_scaled_points(
+    schema: Schema, scaling: Scaling, nominal_distance: NominalDistance, capacity: int
+) -> tuple[Points, Ranges]:
+    features, forgets = len(schema.features), scaling in ("robust", "recent")
+    shape = (RECENT_ROWS // RESCALING_PERIOD if forgets else 1, features)
+    value_counts = schema.value_counts if nominal_distance == "overlap" else ()
+    points = new_points(capacity, features, value_counts=value_counts)
     if scaling == "whole":
         for j, feature in enumerate(schema.features):
             if feature.bounds is None:
@@ -45,7 +50,9 @@ def new_scaled_points(schema: Schema, scaling: Scaling, capacity: int) -> tuple[
             points.scale[j] = SPAN / (high - low) if high - low >= MIN_SPREAD else 0
     lows, highs = np.full(shape, np.inf), np.full(shape, -np.inf)
     origin, scale = np.zeros(features), np.zeros(features)
-    return points, Ranges(scaling == "whole", scaling == "recent", lows, highs, origin, scale)
+    recent = np.zeros((features, RECENT_ROWS * (scaling == "robust")))
+    scratch = np.zeros(max(len(schema.classes), *schema.value_counts), np.int64)
+    return points, Ranges(scaling == "whole", forgets, lows, highs, origin, scale, recent, scratch)
 
 
 @inlined
@@ -54,6 +61,9 @@ def update_ranges(ranges: Ranges, points: Points, row: Floats, rows_seen: int) -
 
     A constant feature keeps its scale. The scale starts at 0, so the units never matter.
     """
+    due = rows_seen < RESCALING_PERIOD or (rows_seen + 1) % RESCALING_PERIOD == 0
+    if due and len(points.coded) and points.size[0]:
+        weigh_mismatches(points, ranges.scratch)
     if ranges.frozen:
         return
     period = rows_seen // RESCALING_PERIOD % len(ranges.lows)
@@ -63,12 +73,17 @@ def update_ranges(ranges: Ranges, points: Points, row: Floats, rows_seen: int) -
         high[:] = -np.inf
     for j in range(len(row)):
         low[j], high[j] = min(low[j], row[j]), max(high[j], row[j])
-    if rows_seen >= RESCALING_PERIOD and (rows_seen + 1) % RESCALING_PERIOD:
+    robust = ranges.recent.shape[1] > 0
+    for j in range(len(row) if robust else 0):
+        ranges.recent[j, rows_seen % RECENT_ROWS] = row[j]
+    if not due:
         return
     for j in range(len(row)):
         least, most = np.inf, -np.inf
         for period in range(len(ranges.lows)):
             least, most = min(least, ranges.lows[period, j]), max(most, ranges.highs[period, j])
+        if robust and not (len(points.nominal) and points.nominal[j]):
+            least, most = robust_range(ranges.recent[j, : rows_seen + 1], least, most)
         ranges.origin[j] = least
         if most - least >= MIN_SPREAD:
             ranges.scale[j] = SPAN / (most - least)

@@ -1,19 +1,22 @@
 """Exact nearest-neighbour search in a small, changing set of points.
 
 The distance is the sum of (scale_j * (x_j - p_j))^2, in float64 and in feature order, so it is
-the same on every processor. Of equally near points the oldest wins.
+the same on every processor. Of equally near points the oldest wins. For a feature that is marked as
+nominal, the term is mismatch_j^2 if the values differ (the overlap metric). A cluster's centre may
+hold a blend of the values 0 and 1, and then differs from each in part.
 
 A search first bounds all distances from below, in float32, and then measures only the points
 that this cannot rule out. The bound is |x|^2 + |p|^2 - 2 x.p less its worst rounding error,
 which lets it skip every feature where x is at its origin: most of them in sparse or one-hot data.
 """
 
-from collections.abc import Mapping
-from typing import NamedTuple
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from driftlab._utils.arrays import Floats, Ints, Labels, Singles
+from driftlab._utils.arrays import Flags, Floats, Ints, Labels, Singles
 from driftlab.jit.decorators import approximate, helper, inlined
 from driftlab.jit.lanes import (
     F32_LANES,
@@ -30,9 +33,12 @@ from driftlab.jit.lanes import (
 )
 from driftlab.jit.references import by_reference
 
+SPAN = math.pi / 2  # what a feature's range is scaled to
+
 # Clipping keeps float32 sums finite. It only shortens distances, so the lower bound holds.
 _CLIP = 1e15
 _UNDERFLOW = 1e-30
+_BLEND_ERROR = 1e-6  # what rounding a blend to float32 can add to a term
 _STRIDE = 4 * F32_LANES
 _FAR = 1e38
 
@@ -45,8 +51,15 @@ class Points(NamedTuple):
     arrivals: Ints  # lower is older
     origin: Floats
     scale: Floats
-    columns: Singles  # features x points: (value - origin) * scale
+    # Features x points: (value - origin) * scale, clipped. The indices of the `coded` ones follow.
+    columns: Singles
+    clips: Floats
     norms: Singles  # squared, less the rounding allowance; _FAR where there is no point
+    nominal: Flags  # by feature; empty if none is
+    mismatch: Floats  # likewise: how far apart two different values are
+    # The nominal features with more than two values, which cannot be evenly spaced on a line. Their
+    # clip is 0, and the bounds compare their indices.
+    coded: Ints
     # For nominal features whose values differ by the L1 distance of their profiles. Their scale
     # is 0, so they only add to a distance, and the bounds hold.
     profiled: Ints  # pairs of a feature and its first row in `profiles`
@@ -58,9 +71,19 @@ class Points(NamedTuple):
 
 
 def new_points(
-    capacity: int, features: int, profiled: Mapping[int, int] = {}, profile_length: int = 0
+    capacity: int,
+    features: int,
+    profiled: Mapping[int, int] = {},
+    profile_length: int = 0,
+    value_counts: Sequence[int] = (),
 ) -> Points:
-    """`profiled` gives the number of values of each feature that has profiles."""
+    """`profiled` gives the number of values of each feature that has profiles.
+
+    With the schema's `value_counts`, nominal features use the overlap metric.
+    """
+    counts = np.array(value_counts if any(value_counts) else (), np.int64)
+    coded, clips = np.flatnonzero(counts > 2), np.full(features, _CLIP)
+    clips[coded] = 0
     starts = np.cumsum([0, *profiled.values()])
     padded = capacity + -capacity % _STRIDE + F32_LANES
     return Points(
@@ -70,8 +93,12 @@ def new_points(
         arrivals=np.zeros(capacity, np.int64),
         origin=np.zeros(features),
         scale=np.zeros(features),
-        columns=aligned_zeros(features * padded).reshape(features, padded),
+        columns=aligned_zeros((features + len(coded)) * padded).reshape(-1, padded),
+        clips=clips,
         norms=np.full(padded, _FAR, np.float32),
+        nominal=counts > 0,
+        mismatch=np.full(len(counts), SPAN),
+        coded=coded,
         profiled=np.array([*zip(profiled, starts, strict=False)], np.int64).reshape(-1, 2),
         profiles=np.zeros((starts[-1], profile_length)),
         bounds=np.zeros(padded, np.float32),
@@ -88,9 +115,11 @@ def put(points: Points, slot: int, row: Floats, label: int, arrival: int) -> Non
     points.arrivals[slot] = arrival
     for j in range(len(row)):
         points.values[slot, j] = row[j]
-        points.factors[j] = _coordinate(row[j], points.origin[j], points.scale[j])
+        points.factors[j] = _coordinate(points, j, row[j])
     for j in range(len(row)):
         points.columns[j, slot] = points.factors[j]
+    for n in range(len(points.coded)):
+        points.columns[len(row) + n, slot] = row[points.coded[n]]
     points.norms[slot] = _reduced_norm(points.factors)
 
 
@@ -119,7 +148,7 @@ def keep_only(points: Points, slots: Ints) -> None:
     tail = len(slots) - 1
     while tail > 0 and slots[tail - 1] == slots[tail] - 1:
         tail -= 1
-    for j in range(len(points.scale) if len(slots) else 0):
+    for j in range(len(points.columns) if len(slots) else 0):
         column = points.columns[j]
         for target in range(tail):
             column[target] = column[slots[target]]
@@ -137,8 +166,11 @@ def rescale(points: Points, origin: Floats, scale: Floats) -> None:
         if origin[j] != points.origin[j] or scale[j] != points.scale[j]:
             changed = True
             points.origin[j], points.scale[j] = origin[j], scale[j]
+            clip = points.clips[j]
             for slot in range(size):
-                points.columns[j, slot] = _coordinate(points.values[slot, j], origin[j], scale[j])
+                points.columns[j, slot] = _clipped(
+                    (points.values[slot, j] - origin[j]) * scale[j], clip
+                )
     if changed:
         _update_norms(points)
 
@@ -149,6 +181,8 @@ def distance(points: Points, slot: int, row: Floats) -> float:
     total = 0.0
     for j in range(len(row)):
         diff = (row[j] - points.values[slot, j]) * points.scale[j]
+        if len(points.nominal) and points.nominal[j]:
+            diff = points.mismatch[j] * min(abs(row[j] - points.values[slot, j]), 1.0)
         total += diff * diff
     for n in range(len(points.profiled)):
         j, start = points.profiled[n]
@@ -265,8 +299,9 @@ def _compute_lower_bounds(points: Points, row: Floats) -> float:
     """Fill `points.bounds` with lower bounds on the distances, and return the smallest."""
     features, factors, norms, bounds = points.features, points.factors, points.norms, points.bounds
     for j in range(len(row)):
-        factors[j] = _coordinate(row[j], points.origin[j], points.scale[j])
-    query_norm = broadcast(np.float32(_reduced_norm(factors) - _UNDERFLOW))
+        factors[j] = _coordinate(points, j, row[j])
+    allowance = _UNDERFLOW + _BLEND_ERROR * len(points.coded)
+    query_norm = broadcast(np.float32(_reduced_norm(factors) - allowance))
     used = 0
     for j in range(len(row)):
         coordinate = factors[j]
@@ -286,6 +321,14 @@ def _compute_lower_bounds(points: Points, row: Floats) -> float:
             column, factor = points.columns[np.uint64(features[n])], broadcast(factors[n])
             a, b = fma(factor, load(column, first), a), fma(factor, load(column, second), b)
             c, d = fma(factor, load(column, third), c), fma(factor, load(column, fourth), d)
+        for n in range(len(points.coded)):
+            j, column = points.coded[n], points.columns[len(row) + n]
+            own = broadcast(np.float32(row[j]))
+            mismatch = broadcast(np.float32(points.mismatch[j] ** 2 * _rounding_factor(len(row))))
+            a = fma(mismatch, _differs(load(column, first), own), a)
+            b = fma(mismatch, _differs(load(column, second), own), b)
+            c = fma(mismatch, _differs(load(column, third), own), c)
+            d = fma(mismatch, _differs(load(column, fourth), own), d)
         store(bounds, first, a)
         store(bounds, second, b)
         store(bounds, third, c)
@@ -318,8 +361,19 @@ def _precedes(points: Points, distance_a: float, a: int, distance_b: float, b: i
 
 
 @inlined
-def _coordinate(value: float, origin: float, scale: float) -> np.float32:
-    return np.float32(min(max((value - origin) * scale, -_CLIP), _CLIP))
+def _differs(indices: Any, own: Any) -> Any:
+    """1 in the lanes whose indices differ, and 0 in the others."""
+    return minimum((indices - own) * (indices - own), broadcast(np.float32(1)))
+
+
+@inlined
+def _coordinate(points: Points, j: int, value: float) -> np.float32:
+    return _clipped((value - points.origin[j]) * points.scale[j], points.clips[j])
+
+
+@inlined
+def _clipped(value: float, clip: float) -> np.float32:
+    return np.float32(min(max(value, -clip), clip))
 
 
 @helper

@@ -4,7 +4,7 @@ STM is the short-term memory and LTM the long-term memory. Three models vote: th
 both combined.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -32,6 +32,7 @@ from driftlab.learners.sam.memory import (
     read_point,
     vote,
 )
+from driftlab.learners.sam.scaling import Scaler, scale_diagnostics
 from driftlab.learners.sam.sizing import (
     ABSENT,
     MAX_CANDIDATES,
@@ -52,7 +53,9 @@ _STM, _LTM, _COMBINED = range(3)
 
 class SamSettings(Settings):
     k: int = Field(default=5, ge=1, lt=MIN_SIZE)
-    """The number of neighbours, weighted by inverse distance. Features are not scaled."""
+    """The number of neighbours, weighted by inverse distance."""
+    scaling: Literal["none", "robust", "running"] = "none"
+    """none is MOA's. The others scale each row as it arrives, by the ranges that `knn` uses."""
     capacity: int = Field(default=5000, ge=2 * MIN_SIZE, le=50_000)
     """Points in both memories together."""
     seed: int = Field(default=1, ge=0, lt=2**31)
@@ -92,7 +95,8 @@ class SamKnn(Learner):
         )
         if classes > int(LTM_FRACTION * capacity):  # compression keeps a point of each
             raise UserError(f"{classes} classes need a capacity of {3 * classes} or more")
-        slots = capacity + 1
+        slots, scaling = capacity + 1, self.settings.scaling
+        self._scaler = None if scaling == "none" else Scaler(schema, scaling)
         self._sam = SamState(
             capacity,
             new_memory(features, slots),
@@ -109,6 +113,9 @@ class SamKnn(Learner):
             np.zeros(features),
         )
 
+    def diagnostics(self) -> list[str]:
+        return [] if self._scaler else scale_diagnostics(self.schema)
+
     def state(self) -> State:
         sam, history, size = self._sam, self._sam.history, self._sam.stm.size[0]
         memories = {
@@ -124,6 +131,7 @@ class SamKnn(Learner):
             "starts": history.starts,
             "ends": ends,
             "hits": history.hits[:, :size] & covered,
+            "scaler": self._scaler.state() if self._scaler else {},
         }
 
     def restore(self, saved: SavedState) -> None:
@@ -147,9 +155,11 @@ class SamKnn(Learner):
         history.hits[:, :size] = saved.flags("hits", MAX_CANDIDATES, size)
         history.hit_counts[:] = history.hits.sum(axis=1)
         _rebuild_derived(sam)
+        if self._scaler:
+            self._scaler.restore(saved.part("scaler"))
 
     def _run(self, block: Block) -> None:
-        _test_then_train(self._sam, block)
+        _test_then_train(self._sam, self._scaler.scaled(block) if self._scaler else block)
 
 
 @kernel

@@ -13,8 +13,15 @@ from driftlab._utils.arrays import LARGEST, MIN_SPREAD, NO_LABEL, Floats, Ints
 from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.jit.reductions import copy_into
 from driftlab.learners.base import Block
-from driftlab.learners.neighbours.scaling import SPAN, Ranges, update_ranges
-from driftlab.learners.neighbours.search import Points, keep_only, nearest, oldest_tied_with, put
+from driftlab.learners.neighbours.scaling import Ranges, update_ranges
+from driftlab.learners.neighbours.search import (
+    SPAN,
+    Points,
+    keep_only,
+    nearest,
+    oldest_tied_with,
+    put,
+)
 from driftlab.learners.syncstream.authors_clustering import ClusteringBatch, new_batch, synchronise
 from driftlab.learners.syncstream.prototypes import (
     ARRIVALS,

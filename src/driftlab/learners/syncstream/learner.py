@@ -44,7 +44,7 @@ class SyncStream(Learner):
         super().compile()
         # The other kernels would first be needed at the end of a chunk.
         values, labels = np.zeros((1, len(self.schema.features))), np.zeros(1, np.int32)
-        cluster(values, labels, self._level.scale, 1, 1)
+        cluster(values + 2, labels, self._level.scale, 1, 1, 0, self._level.nominal)
         empty = type(self._level)(self.schema, self.settings)
         empty.compile_compaction()
         if self.settings.on_alarm == "clear":
@@ -133,7 +133,8 @@ class SyncStream(Learner):
         values, labels = self._level.sample(settings.max_prototypes // 2, before)
         if not len(labels):
             return
-        representatives = cluster(values, labels, self._level.scale, CONCEPT_RANK, MAX_ROUNDS)
+        scale, nominal = self._level.scale, self._level.nominal
+        representatives = cluster(values, labels, scale, CONCEPT_RANK, MAX_ROUNDS, 0, nominal)
         firsts, members = np.unique(representatives, return_counts=True)
         concept = {
             "row": np.full(len(firsts), self._rows_seen),

@@ -4,7 +4,8 @@ import numpy as np
 
 from driftlab._utils.arrays import Columns, Floats, Ints, Labels, scale_factors
 from driftlab.learners.base import Block
-from driftlab.learners.neighbours.scaling import SPAN, new_scaled_points
+from driftlab.learners.neighbours.scaling import new_scaled_points
+from driftlab.learners.neighbours.search import SPAN
 from driftlab.learners.neighbours.stored import (
     points_state,
     ranges_state,
@@ -33,7 +34,9 @@ class PrototypeLevel:
     def __init__(self, schema: Schema, settings: SyncStreamSettings) -> None:
         max_prototypes = settings.max_prototypes
         stats = self._new_stats(max_prototypes)
-        points, ranges = new_scaled_points(schema, settings.scaling, len(stats))
+        points, ranges = new_scaled_points(
+            schema, settings.scaling, settings.nominal_distance, len(stats)
+        )
         config = LevelConfig(
             initial_rows=min(self.initial_rows, max_prototypes // 2),
             max_prototypes=max_prototypes,
@@ -47,6 +50,7 @@ class PrototypeLevel:
         )
         self._arrays = Level(points, stats, np.zeros(2, np.int64), ranges, config)
         self.scale = points.scale  # converts features to phases; updated in place
+        self.nominal = points.nominal
 
     @property
     def rows_seen(self) -> int:

@@ -92,7 +92,9 @@ def compact(level: Level) -> None:
     """
     kept, values, labels, stats = _select_for_compaction(level)
     scale, batch_size = level.points.scale, level.config.batch_size
-    representatives = cluster(values, labels, scale, BATCH_RANK, MAX_ROUNDS, batch_size)
+    representatives = cluster(
+        values, labels, scale, BATCH_RANK, MAX_ROUNDS, batch_size, level.points.nominal
+    )
     _rebuild(level, kept, values, labels, stats, representatives)
 
 

@@ -5,16 +5,17 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 
 from driftlab._utils.settings import Settings
-from driftlab.learners.neighbours.scaling import Scaling
+from driftlab.learners.neighbours.scaling import NominalDistance, Scaling
+
+_PAPER = {"scaling": "whole", "nominal_distance": "index", "undetermined": "compare"}
 
 # The fields' own defaults are the preset `adaptive`.
 PRESETS: dict[str, dict[str, Any]] = {
     "adaptive": {},
-    "released": {"scaling": "whole", "undetermined": "compare"},
-    "authors": {"scaling": "whole", "undetermined": "compare"},
+    "released": _PAPER,
+    "authors": _PAPER,
     "printed": {
-        "scaling": "whole",
-        "undetermined": "compare",
+        **_PAPER,
         "examine": "all",
         "raised": "keep",
         "batch_size": 0,
@@ -27,8 +28,9 @@ PRESETS: dict[str, dict[str, Any]] = {
 class SyncStreamSettings(Settings):
     preset: Literal["adaptive", "released", "printed", "authors"] = "adaptive"
     """Sets the defaults below. printed: Algorithm 1. authors: their program, row for row.
-    released: that program's design, without its accidents. adaptive: released with scaling=recent
-    and undetermined=skip; this project's variant, and the one that never looks ahead."""
+    released: that program's design, without its accidents. adaptive: released with scaling=robust,
+    nominal_distance=overlap and undetermined=skip; this project's variant, which never looks ahead.
+    """
     detector: Literal["pca", "stat", "none"] = "pca"
     """The detector of sudden drift: PCA (Eq. 5), a rank test (Eq. 9), or none."""
     max_prototypes: int = Field(default=1000, ge=4, le=100_000)
@@ -45,8 +47,11 @@ class SyncStreamSettings(Settings):
     """Whether the PCA detector skips a class that has no clear first principal component."""
     p_threshold: float = Field(default=0.01, gt=0, lt=1)
     """The rank detector raises an alarm at a p-value at or below this."""
-    scaling: Scaling = "recent"
-    """Which rows give a feature's range: the last 1,000, all so far, or the whole stream."""
+    scaling: Scaling = "robust"
+    """Which rows give a feature's range. robust: the last 1,000, less a few wild values. recent:
+    all of those. running: all so far. whole: the whole stream."""
+    nominal_distance: NominalDistance = "overlap"
+    """overlap: any two nominal values are equally far apart. index: their indices are numbers."""
     examine: Literal["oldest", "all"] = "oldest"
     """Which prototypes a full level examines: the oldest, until 0.3 maxP are unchanged, or all."""
     raised: Literal["reset", "keep"] = "reset"
@@ -65,4 +70,6 @@ class SyncStreamSettings(Settings):
     @model_validator(mode="before")
     @classmethod
     def _apply_preset(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if (given.get("preset"), given.get("nominal_distance")) == ("authors", "overlap"):
+            raise ValueError("the preset authors takes a nominal value as its index")
         return PRESETS.get(str(given.get("preset")), {}) | given

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from driftlab._utils.arrays import Floats, Ints, Labels
+from driftlab._utils.arrays import Flags, Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper, inlined, kernel
 from driftlab.jit.lanes import (
     F64_LANES,
@@ -41,20 +41,57 @@ ORDER_THRESHOLD = 0.999
 CONVERGENCE_TOLERANCE = 1e-9
 MERGE_TOLERANCE = 1e-4  # per feature
 
+_NO_FLAGS = np.zeros(0, bool)
+
 
 def cluster(
-    values: Floats, labels: Labels, scale: Floats, rank: int, rounds: int, batch_size: int = 0
+    values: Floats,
+    labels: Labels,
+    scale: Floats,
+    rank: int,
+    rounds: int,
+    batch_size: int = 0,
+    nominal: Flags = _NO_FLAGS,
 ) -> Ints:
     """Cluster `values` by synchronisation, in place. Returns the first point of each one's cluster.
 
     The interaction range is the mean distance to the `rank`-th nearest other point. With a
     `batch_size`, each batch of that many points is clustered separately.
+
+    Of the features marked `nominal`, those that hold only the values 0 and 1 can blend. The others
+    have no mean, so points interact only if they agree in them, as they must in their class.
     """
+    size = batch_size or len(labels) + 1
+    if len(nominal) and (fixed := nominal & (values.max(axis=0, initial=0) > 1.5)).any():
+        labels, scale = _groups(values, labels, fixed, size), scale * ~fixed
     representatives = np.full(len(labels), -1)
-    _cluster_batches(
-        values, labels, scale, rank, rounds, batch_size or len(labels) + 1, representatives
-    )
+    _cluster_batches(values, labels, scale, rank, rounds, size, representatives)
     return representatives
+
+
+@kernel
+def _groups(values: Floats, labels: Labels, nominal: Flags, size: int) -> Labels:
+    """For each point, the first of its batch that has the same class and nominal values."""
+    groups = np.empty(len(labels), np.int32)
+    for i in range(len(labels)):
+        groups[i] = i
+        for other in range(i - i % size, i):
+            if (
+                groups[other] == other
+                and labels[other] == labels[i]
+                and _agree(values[i], values[other], nominal)
+            ):
+                groups[i] = other
+                break
+    return groups
+
+
+@inlined
+def _agree(row: Floats, other: Floats, nominal: Flags) -> bool:
+    j = 0
+    while j < len(row) and not (row[j] != other[j] and nominal[j]):
+        j += 1
+    return j == len(row)
 
 
 @kernel

@@ -27,6 +27,12 @@ def default_config() -> dict[str, Any]:
     return yaml.safe_load((FOLDER / "full.yaml").read_bytes())
 
 
+@cache
+def as_published() -> dict[str, dict[str, Any]]:
+    """By learner, the parameters under which it predicts what its original does."""
+    return yaml.safe_load((FOLDER / "as_published.yaml").read_bytes())
+
+
 def complete_config(merged: Config, users_own: Config) -> dict[str, Any]:
     """Snakemake has merged the user's config into the default, key by key. This does the rest.
 

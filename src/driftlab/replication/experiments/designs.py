@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from driftlab.replication.experiments import automata, report, revisited, syncstream
+from driftlab.replication.experiments.config import as_published
 from driftlab.replication.experiments.layout import OWNED_BY
 from driftlab.replication.experiments.targets import Config, Design, RunSpec, Settings
 
@@ -31,7 +32,9 @@ def build_design(target: str, settings: Settings, overrides: dict[str, dict[str,
     are not shared with other targets.
     """
 
-    def apply_overrides(run: RunSpec) -> RunSpec:
+    def with_parameters(run: RunSpec) -> RunSpec:
+        if published := as_published().get(run.learner):
+            run = replace(run, parameters=published | run.parameters)
         if run.learner not in overrides:
             return run
         parameters = {k: v for k, v in overrides[run.learner].items() if k not in run.pinned}
@@ -40,4 +43,4 @@ def build_design(target: str, settings: Settings, overrides: dict[str, dict[str,
         return replace(run, parameters=run.parameters | parameters, batch=batch, owner=owner)
 
     design = _DESIGNS[notebook_name(target)](settings)
-    return replace(design, runs=tuple(map(apply_overrides, design.runs)))
+    return replace(design, runs=tuple(map(with_parameters, design.runs)))
