@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -19,7 +19,7 @@ def replacing(target: Path) -> Iterator[Path]:
         yield draft
         if draft.is_dir():
             _remove(target)
-        draft.replace(target)
+        replace(draft, target)
     except OSError as error:
         # A full disk names no file, and the draft's name means nothing to the user.
         if error.errno and error.filename in (None, os.fspath(draft)):
@@ -27,6 +27,14 @@ def replacing(target: Path) -> Iterator[Path]:
         raise
     finally:
         _remove(draft)
+
+
+def replace(draft: Path, target: Path) -> None:
+    """A file that is replaced keeps its mode."""
+    if draft.is_file():
+        with suppress(OSError):  # there is no target yet, or the file system has no modes
+            shutil.copymode(target, draft)
+    draft.replace(target)
 
 
 def write_text(target: Path, text: str) -> None:

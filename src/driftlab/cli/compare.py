@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from driftlab._utils.errors import UserError
 from driftlab.cli import options as shared
+from driftlab.cli.overwriting import check_writable
 from driftlab.comparison.folder import STORE, OutputFolder, planned_files
 from driftlab.comparison.layout import RunLayout
 from driftlab.comparison.methods import methods_of, with_reference
@@ -52,6 +53,10 @@ def main(
             exists=True, resolve_path=True, metavar="DIR", help="A Snakemake profile, as for Slurm."
         ),
     ] = None,
+    timeout: Annotated[
+        float | None,
+        Option(min=0.001, max=1e6, metavar="SECONDS", help="Fail a run that takes longer."),
+    ] = None,
     target: shared.Target = None,
     warmup: shared.Warmup = 0,
     delay: shared.Delay = 0,
@@ -71,15 +76,16 @@ def main(
     sources = with_titles(Source.parse(word, target) for word in streams if word not in strays)
     methods = with_reference(method for text in (*learner, *strays) for method in methods_of(text))
     options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
-    study = Study(sources, methods, Protocol(warmup, delay, label_rate), options, seeds, metric)
+    protocol = Protocol(warmup, delay or 0, 1.0 if label_rate is None else label_rate)
+    study = Study(sources, methods, protocol, options, seeds, metric)
     for name in (files := planned_files(study)):
-        shared.check_writable(out / name, (source.data for source in sources))
+        check_writable(out / name, (source.data for source in sources))
     OutputFolder(out).check_free(files)
 
     # Not above: a mistake should be named before pandas has loaded.
     from driftlab.comparison.comparison import Comparison
 
-    store = RunStore(RunLayout(out.absolute() / STORE), study, cores, profile)
+    store = RunStore(RunLayout(out.absolute() / STORE), study, cores, profile, timeout)
     comparison = Comparison(study, study.results(store.run_all))
     comparison.save(out)
     print(f"{comparison}\n\nOpen {out / 'index.html'}", flush=True)

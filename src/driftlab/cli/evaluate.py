@@ -1,6 +1,7 @@
 """driftlab evaluate"""
 
 import sys
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -8,16 +9,17 @@ from tqdm import tqdm
 from typer import Argument, Option
 
 from driftlab._utils.errors import UserError
+from driftlab._utils.importing import packages_in
 from driftlab._utils.settings import parse_assignments
 from driftlab.cli import options as shared
-from driftlab.cli import outputs
+from driftlab.cli import outputs, overwriting
+from driftlab.cli.stopping import stopping_at_once, without_temporary_files
+from driftlab.evaluation import resuming
 from driftlab.evaluation.metrics import score
 from driftlab.evaluation.notices import give_notices
-from driftlab.evaluation.prequential import evaluate
-from driftlab.evaluation.protocol import Protocol
 from driftlab.learners.registry import learner_class
 from driftlab.model.model import Model
-from driftlab.model.saving import check_storable, load_model, save_model
+from driftlab.model.saving import check_replaceable, check_storable, load_model, save_model
 from driftlab.model.spec import LearnerSpec
 from driftlab.streams.loading import STANDARD_STREAM, open_stream
 from driftlab.streams.readers.options import ReadOptions
@@ -34,8 +36,8 @@ def main(
     ] = None,
     target: shared.Target = None,
     warmup: shared.Warmup = 0,
-    delay: shared.Delay = 0,
-    label_rate: shared.LabelRate = 1.0,
+    delay: shared.Delay = None,
+    label_rate: shared.LabelRate = None,
     predictions: Annotated[
         str | None,
         Option(
@@ -49,8 +51,11 @@ def main(
     save: Annotated[Path | None, Option(metavar="FILE", help="Save the trained learner.")] = None,
     resume: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Go on with a saved learner, in place of --learner."),
+        Option(metavar="FILE", help="Go on with a saved learner, and its delay and label rate."),
     ] = None,
+    force: Annotated[
+        bool, Option("--force", help="Learn rows again, and replace files that are in the way.")
+    ] = False,
     as_json: shared.AsJson = False,
     separator: shared.Separator = None,
     encoding: shared.Encoding = None,
@@ -61,34 +66,53 @@ def main(
     missing: shared.Missing = None,
 ) -> None:
     # Whatever can be refused without the stream is refused before it is read.
-    protocol = Protocol(warmup, delay, label_rate, probabilities=probabilities is not None)
     options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
-    model = _choose_model(learner, parse_assignments(assignments or []), resume)
-    spec, parameters = model.spec, model.parameters
     _check_files(stream, [predictions, probabilities], save, resume)
-    if save:
-        check_storable(spec.name, parameters)
-    no_probabilities = UserError(f"{spec.title} gives no probabilities")
-    if probabilities and not (spec.is_external or learner_class(spec.name).has_probabilities):
-        raise no_probabilities
+    with ExitStack() as stack:
+        if save:  # before the model is loaded, so that two runs take turns
+            from driftlab._utils.lock import lock_file  # slow to load
 
-    with (
-        open_stream(stream, target, warmup, model.fitted, options) as rows,
-        tqdm(
-            total=len(rows), unit=" rows", unit_scale=True, disable=None, leave=False, delay=1
-        ) as bar,
-    ):
-        result = evaluate(model, rows, protocol, bar.update)
-    scores = score(result)
-    give_notices(spec.title, spec, result, scores)
-    if probabilities:
-        if result.probabilities is None:
+            stack.enter_context(lock_file(save))
+        model = _choose_model(learner, parse_assignments(assignments or []), resume)
+        spec, parameters = model.spec, model.parameters
+        protocol = resuming.protocol_for(
+            model,
+            warmup=warmup,
+            delay=delay,
+            label_rate=label_rate,
+            probabilities=probabilities is not None,
+        )
+        no_probabilities = UserError(f"{spec.title} gives no probabilities")
+        if probabilities and not (spec.is_external or learner_class(spec.name).has_probabilities):
             raise no_probabilities
-        outputs.write_probabilities(probabilities, result.probabilities, result.classes)
-    if predictions:
-        outputs.write_predictions(predictions, result.predictions, result.classes)
-    if save:  # last, so that after any failure the same command can be given again
-        save_model(model, save)
+        if save:
+            check_storable(spec.name, parameters)
+        if save and not force:
+            check_replaceable(save, model)
+        if not force:
+            overwriting.check_probabilities_file(probabilities)
+
+        opening = open_stream(stream, target, warmup, model.fitted, options)
+        rows = stack.enter_context(without_temporary_files(opening))
+        if not force:
+            overwriting.check_predictions_file(predictions, rows.schema.classes)
+        with (
+            stopping_at_once() if packages_in([spec.name, *parameters.values()]) else nullcontext(),
+            tqdm(
+                total=len(rows), unit=" rows", unit_scale=True, disable=None, leave=False, delay=1
+            ) as bar,
+        ):
+            result = resuming.resume(model, rows, protocol, force, bar.update)
+        scores = score(result)
+        give_notices(spec.title, spec, result, scores)
+        if probabilities:
+            if result.probabilities is None:
+                raise no_probabilities
+            outputs.write_probabilities(probabilities, result.probabilities, result.classes)
+        if predictions:
+            outputs.write_predictions(predictions, result.predictions, result.classes)
+        if save:  # last, so that after any failure the same command can be given again
+            save_model(model, save, force)
     summary = {"stream": stream, "learner": spec.title, "parameters": parameters, **scores}
     shown = outputs.as_json(summary, result, rows) if as_json else outputs.as_text(summary, result)
     print(shown, file=sys.stderr if STANDARD_STREAM in (predictions, probabilities) else sys.stdout)
@@ -119,7 +143,7 @@ def _check_files(
         Path(path) for path in (*by_row, save) if path is not None and path != STANDARD_STREAM
     ]
     for path in written:
-        shared.check_writable(path, [stream])
+        overwriting.check_writable(path, [stream])
     used = [path.resolve() for path in written]
     if resume and not (save and save.resolve() == resume.resolve()):
         used.append(resume.resolve())

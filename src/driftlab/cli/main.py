@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import signal
 import sys
 import warnings
 from collections.abc import Callable
@@ -11,6 +12,7 @@ import typer
 
 from driftlab._utils.errors import USER_ERRORS, DriftlabWarning, describe
 from driftlab.cli.commands import COMMANDS, STEPS, Commands, Steps
+from driftlab.cli.stopping import Terminated, unwind_on_sigterm
 
 app = typer.Typer(
     cls=Commands,
@@ -32,6 +34,8 @@ for name in STEPS:
 def main() -> None:
     # Labels are printed, and the locale may not have their letters.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if sys.argv[1:2] != ["step"]:  # a job must end at once, and its workflow clears up
+        unwind_on_sigterm()
     run_with_plain_errors(lambda: app(prog_name="driftlab"))
 
 
@@ -51,6 +55,8 @@ def run_with_plain_errors(program: Callable[[], object]) -> None:
     except USER_ERRORS as error:
         log.error("error: %s", describe(error))
         sys.exit(1)
+    except Terminated:
+        sys.exit(128 + signal.SIGTERM)
     finally:
         gc.freeze()  # spares a last collection, which takes longer than a short run
 

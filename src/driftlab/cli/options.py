@@ -1,13 +1,8 @@
 """The options that several commands share."""
 
-import os
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
-
-from driftlab._utils.errors import UserError
 
 STREAMS = (
     "CSV, ARFF, LIBSVM or Parquet; - for standard input; "
@@ -47,21 +42,10 @@ Missing = Annotated[
     Option(metavar="TEXT", help="What marks a gap. Words replace ?, NA and the like. Repeatable."),
 ]
 Warmup = Annotated[int, Option(min=0, metavar="N", help="Leave the first N rows unscored.")]
-Delay = Annotated[int, Option(min=0, metavar="N", help="Each label arrives N rows late.")]
+Delay = Annotated[int | None, Option(min=0, metavar="N", help="Each label arrives N rows late.")]
 LabelRate = Annotated[
-    float,
+    float | None,
     Option(
         min=0, max=1, metavar="P", help="Learn from a seeded share of the rows; score them all."
     ),
 ]
-
-
-def check_writable(path: Path, streams: Iterable[str]) -> None:
-    """Refuse a destination before the work, not after it."""
-    if path.exists() and not path.is_file():
-        raise UserError(f"{path} is not a regular file")
-    if path.exists() and any(Path(name).exists() and path.samefile(name) for name in streams):
-        raise UserError(f"writing {path} would overwrite the stream")
-    folder = next(parent for parent in path.resolve().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise UserError(f"{path}: cannot write in {folder}")

@@ -55,7 +55,7 @@ class OutputFolder:
             old = self._own_files()
             self._record([*old.items(), *new.items()])  # so that a crash leaves no file unlisted
             for name in new:
-                Path(scratch, name).replace(self.path / name)
+                atomic.replace(Path(scratch, name), self.path / name)
             for name in old.keys() - new.keys():  # or it would look like a part of this study
                 (self.path / name).unlink()
             self._record(list(new.items()))

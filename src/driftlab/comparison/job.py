@@ -1,18 +1,21 @@
 """driftlab step run: one run of a study or of the replication."""
 
+import json
 import logging
 import traceback
 import warnings
-from contextlib import chdir
+from collections.abc import Callable
+from contextlib import chdir, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from driftlab._utils.errors import UserError, describe
+from driftlab._utils.importing import packages_in
 from driftlab._utils.options import Json, Location, Text
-from driftlab.comparison.layout import MISSING_NOTE
-from driftlab.comparison.staleness import stamp
+from driftlab.comparison.layout import MISSING_NOTE, RunLayout
+from driftlab.comparison.staleness import stamp, watch_files
 from driftlab.evaluation.prequential import evaluate
 from driftlab.evaluation.protocol import Protocol
 from driftlab.evaluation.result import Result
@@ -41,13 +44,43 @@ def main(
     the job, since that would cost a cluster's whole group of jobs.
     """
     rows, terms = open_if_present(stream), Protocol(**protocol)
-    with chdir(study or "."):
-        spec = LearnerSpec.of(learner, settings)
-        result = try_run(spec, rows, terms) if study else run(spec, rows, terms)
-        result = stamp(result, stream.name, out.stem, spec, code)
-    result.save(out)
-    outcome = f"{result.seconds:.2f} s" if result.was_run else "not run"
-    log.info("%s on %s: %s", result.method, result.stream, outcome)
+    has_users_code = packages_in([learner, *settings.values()])
+
+    def make() -> None:
+        if has_users_code:
+            watch_files()
+        with chdir(study or "."):
+            spec = LearnerSpec.of(learner, settings)
+            result = try_run(spec, rows, terms) if study else run(spec, rows, terms)
+            result = stamp(result, stream.name, out.stem, spec, code)
+        result.save(out)
+        outcome = f"{result.seconds:.2f} s" if result.was_run else "not run"
+        log.info("%s on %s: %s", result.method, result.stream, outcome)
+
+    if not (timeout := study and json.loads(RunLayout(Path()).request.read_bytes())["timeout"]):
+        make()
+        return
+    if rows and not has_users_code:  # a compilation that was cut short would be so every time
+        with suppress(UserError, MemoryError):  # the run will meet it again
+            Model(LearnerSpec.of(learner, settings)).prepare(rows).prepare(len(rows))
+    if not _ends_within(timeout, make) and not out.exists():
+        failure(terms, f"it was stopped at the timeout of {timeout:g} s").save(out)
+
+
+def _ends_within(seconds: float, work: Callable[[], None]) -> bool:
+    """It is done in a child process, because nothing else can stop compiled code."""
+    from multiprocessing import get_context
+
+    child = get_context("fork").Process(target=work)
+    child.start()
+    try:
+        child.join(seconds)
+        if child.exitcode:
+            raise UserError(f"the run's process ended with status {child.exitcode}")
+        return child.exitcode == 0
+    finally:
+        child.kill()
+        child.join()
 
 
 def open_if_present(folder: Path) -> Stream | None:

@@ -10,6 +10,11 @@ MISSING_NOTE = "missing.txt"  # in the folder of a stream that could not be had
 class RunLayout:
     root: Path
 
+    @property
+    def request(self) -> Path:
+        """What a study asks of Snakemake and of its jobs."""
+        return self.root / "request.json"
+
     def log(self, name: str) -> Path:
         return self.root / "logs" / f"{name}.log"
 

@@ -4,6 +4,7 @@ A run holds its parameters, a hash of our code and of the protocol, and hashes o
 """
 
 import json
+import os
 import sys
 import time
 from collections.abc import Iterable, Mapping
@@ -15,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from driftlab._utils import folders
 from driftlab._utils.errors import UserError
 from driftlab._utils.fingerprint import file_hash, fingerprint, short_hash
 from driftlab._utils.importing import is_import_path, packages_in
@@ -23,8 +25,10 @@ from driftlab.learners.registry import import_path
 from driftlab.model.spec import LearnerSpec
 
 _JOB = "driftlab.comparison.job"
+_PACKAGE = Path(__file__).parents[1]
 _STARTED = time.time()
 _hash = cache(file_hash)
+_opened: set[Path] = set()
 
 
 def code_hash(learner: str, protocol: Mapping[str, Any], job: str = _JOB) -> str:
@@ -33,11 +37,21 @@ def code_hash(learner: str, protocol: Mapping[str, Any], job: str = _JOB) -> str
     return short_hash(fingerprint(job, *modules), *entry, _as_json(protocol))
 
 
+def watch_files() -> None:
+    """From now on, a file that Python opens for reading counts as the user's code does."""
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and not (isinstance(arguments[0], int) or arguments[2] & os.O_WRONLY):
+            _opened.add(Path(os.fsdecode(arguments[0])).absolute())
+
+    sys.addaudithook(note)
+
+
 def stamp(result: Result, stream: str, method: str, spec: LearnerSpec, code: str) -> Result:
     """Add what `is_current` reads."""
     arguments, tables = spec.arguments(), dict(result.tables)
     if packages := packages_in([spec.name, *arguments.values()]):
-        files = sorted(_imported_files(packages))
+        files = sorted(map(_relative, {*_imported_files(packages), *_data_files()}))
         # A file that was edited while the run went on may not be the code that ran.
         hashes = [
             "edited" if _STARTED < f.stat().st_mtime <= time.time() else _hash(f) for f in files
@@ -61,16 +75,27 @@ def is_current(path: Path, spec: LearnerSpec, code: str) -> bool:
 
 
 def _imported_files(named: set[str]) -> Iterable[Path]:
-    """Relative to the current folder where they are in it, since a project may be copied.
-
-    An installed package that the learner does not name is known by its first file alone.
-    """
+    """An installed package that the learner does not name is known by its first file alone."""
     for name, module in list(sys.modules.items()):
         package, file = name.partition(".")[0], getattr(module, "__file__", None)
         is_theirs = package not in sys.stdlib_module_names | {"driftlab", "__main__"}
         counts = name == package or package in named or "site-packages" not in str(file)
         if is_theirs and counts and (path := Path(str(file)).absolute()).is_file():
-            yield path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+            yield path
+
+
+def _data_files() -> Iterable[Path]:
+    """Those of Python, of the packages and of the system are not the user's."""
+    others = (sys.prefix, sys.base_prefix, _PACKAGE, folders.cache().absolute(), "/proc", "/sys")
+    for path in list(_opened):
+        is_other = {"__pycache__", "site-packages"} & {*path.parts}
+        if not (is_other or any(path.is_relative_to(str(o)) for o in others)) and path.is_file():
+            yield path
+
+
+def _relative(path: Path) -> Path:
+    """To the current folder where it is in that, since a project may be copied."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def _as_json(value: Any) -> str:

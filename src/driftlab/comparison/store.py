@@ -4,8 +4,10 @@ import json
 import logging
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -25,6 +27,8 @@ from driftlab.comparison.study import Study, Task
 from driftlab.evaluation.result import Result
 
 _POLL_SECONDS = 0.2
+_FIRST_REPORT_SECONDS = 3  # of a run in progress; each later one comes after four times as long
+_STOP_SECONDS = 10
 _LAST_LINES = 12
 
 log = logging.getLogger(__name__)
@@ -38,6 +42,7 @@ class RunStore:
     study: Study
     cores: int | None
     profile: Path | None
+    timeout: float | None
 
     def run_all(self, tasks: list[Task]) -> Iterator[Result]:
         lock_folder(self.layout.root)
@@ -89,17 +94,17 @@ class RunStore:
             for name, stream in {p.parent.name: task.stream for p, task in jobs.items()}.items():
                 with atomic.replacing(self.layout.stream(name)) as draft:
                     stream.save(draft)
-            atomic.write_text(self.layout.root / "request.json", json.dumps(request))
+            atomic.write_text(self.layout.request, json.dumps(request | {"timeout": self.timeout}))
             self._run_snakemake(dict(jobs), total)
         finally:
             shutil.rmtree(self.layout.root / "streams", ignore_errors=True)
+            atomic.remove_drafts(self.layout.root)
         # A job that was never started has no log, and that is no learner's fault.
         if not all(path.exists() or self._log_of(path).exists() for path in jobs):
             lines = self._workflow_log.read_text("utf-8", "replace").splitlines()[-_LAST_LINES:]
             raise UserError("\n".join([f"Snakemake stopped; {self._workflow_log} ends:", *lines]))
 
     def _run_snakemake(self, waiting: dict[Path, Task], total: int) -> None:
-        """Name each run as its file appears, which works for any executor."""
         log.info("runs to do: %d (a learner is compiled in its first)", len(waiting))
         self._workflow_log.parent.mkdir(exist_ok=True)
         with (
@@ -115,12 +120,26 @@ class RunStore:
                 start_new_session=True,
             ) as snakemake,
         ):
-            while snakemake.returncode is None:
-                with suppress(subprocess.TimeoutExpired):
-                    snakemake.wait(_POLL_SECONDS)
-                for path in [path for path in waiting if path.exists()]:
-                    task = waiting.pop(path)
+            try:
+                self._report(snakemake, waiting, total)
+            finally:
+                _stop(snakemake)
+
+    def _report(self, snakemake: subprocess.Popen, waiting: dict[Path, Task], total: int) -> None:
+        """A run has begun when its log appears, and ended when its file does, on any executor."""
+        running: dict[Path, tuple[float, int]] = {}  # its start, and its age at the next report
+        while snakemake.returncode is None:
+            with suppress(subprocess.TimeoutExpired):
+                snakemake.wait(_POLL_SECONDS)
+            for path, task in list(waiting.items()):
+                if path.exists():
+                    del waiting[path]
                     log.info("[%d/%d] %s", total - len(waiting), total, task)
+                elif self._log_of(path).exists():
+                    start, age = running.setdefault(path, (time.monotonic(), _FIRST_REPORT_SECONDS))
+                    if time.monotonic() - start > age:
+                        log.info("%s: no result after %d s", task, age)
+                        running[path] = start, 4 * age
 
     def _command(self) -> list[str]:
         options = {
@@ -138,6 +157,16 @@ class RunStore:
 
     def _log_of(self, run: Path) -> Path:
         return self.layout.log(f"runs/{run.parent.name}/{run.stem}")
+
+
+def _stop(snakemake: subprocess.Popen) -> None:
+    """It gets time to cancel a cluster's jobs. Then all that it or a learner started is killed."""
+    try:
+        with suppress(subprocess.TimeoutExpired):
+            snakemake.communicate(timeout=_STOP_SECONDS)  # which closes its input
+    finally:
+        with suppress(ProcessLookupError, PermissionError):  # none is left
+            os.killpg(snakemake.pid, signal.SIGKILL)
 
 
 def _environment() -> dict[str, str]:

@@ -57,7 +57,11 @@ class Study:
             yield from zip(tasks, run_all(tasks) if run_all else map(self.run, tasks), strict=True)
 
     def run(self, task: Task) -> Result:
-        return try_run(deepcopy(task.spec), task.stream, self.protocol)
+        try:
+            return try_run(deepcopy(task.spec), task.stream, self.protocol)
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(f"The run in progress was {task}.")
+            raise
 
     def _tasks(self, source: Source, stack: ExitStack) -> Iterator[Task]:
         streams = [

@@ -10,6 +10,7 @@ import numpy as np
 
 from driftlab._utils.arrays import NO_LABEL, Floats
 from driftlab._utils.errors import UserError
+from driftlab._utils.threads import Lock, ThreadSafe, locked
 from driftlab.learners.base import Learner
 from driftlab.model import saving
 from driftlab.model.model import Model
@@ -27,7 +28,7 @@ except ImportError as error:
 _MAX_KEPT_CELLS = 1_000_000  # while a feature has had nothing but gaps
 
 
-class RiverClassifier(base.Classifier):
+class RiverClassifier(ThreadSafe, base.Classifier):
     """A driftlab learner as a River classifier.
 
     `learner` and `parameters` are those that `driftlab learners` lists. The first row learned
@@ -70,6 +71,7 @@ class RiverClassifier(base.Classifier):
         # learns these rows again.
         self._kept: list[tuple[Floats, int]] = []
         self._alarm = False
+        self._lock = Lock()
 
     @property
     def _multiclass(self) -> bool:
@@ -81,6 +83,10 @@ class RiverClassifier(base.Classifier):
         return self._alarm
 
     def learn_one(self, x: dict[Any, Any], y: Any) -> None:
+        with self._lock:  # here and in `predict_one`, the decorator would cost too much
+            self._learn(x, y)
+
+    def _learn(self, x: dict[Any, Any], y: Any) -> None:
         encoder, learner, self._alarm = self._encoder, self._model.learner, False
         if not (isinstance(y, str) and y in self._labels) and encoder.is_gap(y):
             return
@@ -100,11 +106,13 @@ class RiverClassifier(base.Classifier):
             encoder.undecided, self._kept = [], []
 
     def predict_one(self, x: dict[Any, Any], **_options: Any) -> Any:
-        if not (learner := self._model.learner):
-            return None
-        index = learner.unchecked_step(self._encoder.encode(x), NO_LABEL)[0]
-        return self._labels[index] if 0 <= index < len(self._labels) else None
+        with self._lock:
+            if not (learner := self._model.learner):
+                return None
+            index = learner.unchecked_step(self._encoder.encode(x), NO_LABEL)[0]
+            return self._labels[index] if 0 <= index < len(self._labels) else None
 
+    @locked
     def predict_proba_one(self, x: dict[Any, Any], **_options: Any) -> dict[Any, float]:
         """The learner's votes, scaled to a sum of 1. Without votes, all goes to its prediction."""
         votes = np.zeros(len(self._labels))
@@ -115,8 +123,9 @@ class RiverClassifier(base.Classifier):
         shares = votes / votes.sum() if votes.any() else np.ones(len(votes)) / len(votes)
         return dict(zip(self._labels, shares.tolist(), strict=True))
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write a versioned file that holds no pickle."""
+    @locked
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Write a versioned file without pickle. To replace a file not its own takes `force`."""
         if self._model.learner is None:
             raise UserError("there is nothing to save before the first row is learned")
         encoder = self._encoder
@@ -125,16 +134,17 @@ class RiverClassifier(base.Classifier):
         extras: dict[str, Any] = {"arguments": arguments, "labels": self._labels, "kept": kept}
         extras |= {n: getattr(encoder, n) for n in ("codes", "undecided", "ignored", "latest")}
         extras["places"] = list(encoder.places)
-        saving.save(Path(path), "RiverClassifier", self._model, extras)
+        saving.save(Path(path), "RiverClassifier", self._model, extras, force)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read what `save` wrote. It goes on exactly as the saved one would have."""
-        with saving.loading(Path(path), "RiverClassifier") as (name, learner, extras):
+        with saving.loading(Path(path), "RiverClassifier") as (name, learner, extras, history):
             # With the learner's own parameters, which are known to name no module.
             wrapper = cls(name, dict(learner.settings), *extras["arguments"][2:])
             wrapper.learner, wrapper.parameters = extras["arguments"][:2]
             wrapper._model.learner, wrapper._labels = learner, list(extras["labels"])
+            wrapper._model.history = history
             encoder, schema = wrapper._encoder, learner.schema
             encoder.codes, encoder.ignored = extras["codes"], extras.get("ignored", [])
             encoder.places = {key: place for place, key in enumerate(extras.get("places", ()))}
@@ -151,7 +161,7 @@ class RiverClassifier(base.Classifier):
     def _restart(self) -> Learner:
         classes = range(self.capacity) if self.classes is None else self.classes
         schema = Schema(self._encoder.features, tuple(map(str, classes)))
-        self._model = Model(self._model.spec)
+        self._model = Model(self._model.spec, history=self._model.history)
         learner = self._model.prepare(Stream(schema, np.zeros((0, 0)), np.zeros(0, np.int32)))
         for row, index in self._kept:
             learner.unchecked_step(row, index)

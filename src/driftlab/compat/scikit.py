@@ -15,8 +15,10 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from driftlab._utils.arrays import NO_LABEL, Floats, Labels
 from driftlab._utils.errors import UserError, unknown, warn
+from driftlab._utils.threads import Lock, ThreadSafe, locked
 from driftlab.evaluation.prequential import evaluate
 from driftlab.evaluation.protocol import Protocol
+from driftlab.evaluation.resuming import protocol_for
 from driftlab.learners.base import Learner
 from driftlab.learners.registry import LEARNERS, learner_class
 from driftlab.model.model import Model
@@ -24,11 +26,12 @@ from driftlab.model.saving import load_model, save_model
 from driftlab.model.spec import LearnerSpec
 from driftlab.streams.layout import FittedSchema
 from driftlab.streams.readers.frames import encode_rows
+from driftlab.streams.readers.notation import MISSING
 from driftlab.streams.spelling import label_order
 from driftlab.streams.stream import Stream
 
 
-class ScikitClassifier(ClassifierMixin, BaseEstimator):
+class ScikitClassifier(ThreadSafe, ClassifierMixin, BaseEstimator):
     """A driftlab learner as a scikit-learn classifier. It learns the rows in the order given.
 
     `learner` and `parameters` are those that `driftlab learners` lists. X and y are read as
@@ -45,6 +48,7 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
     """
 
     _model: Model
+    _declared: Any = None  # the `classes` that came before the first label
 
     def __init__(
         self,
@@ -55,6 +59,7 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
         self.learner = learner
         self.parameters = parameters
         self.nominal = nominal
+        self._lock = Lock()
 
     def set_params(self, **params: Any) -> Self:
         """A parameter of the learner is named `k` or `parameters__k`, as in a grid search."""
@@ -68,34 +73,60 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
             self.parameters = {**(self.parameters or {}), name: nested[name]}
         return self
 
+    @locked
     def fit(self, X: Any, y: Any) -> Self:
         """Forget everything, then learn these rows."""
-        self.__dict__.pop("_model", None)
-        return self.partial_fit(X, y)
-
-    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
-        """Learn further rows. `classes` declares labels before their first row."""
-        self.test_then_train(X, y, classes)
+        earlier, self._declared = self.__dict__.pop("_model", None), None
+        self._learn(X, y, None, Protocol())
+        self._model.history.files = earlier.history.files if earlier else {}
         return self
 
+    @locked
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+        """Learn further rows at once. `classes` declares labels before their first row."""
+        if not self._awaits_first_label(y, classes):
+            self._learn(X, y, classes, Protocol())
+        return self
+
+    @locked
     def test_then_train(self, X: Any, y: Any, classes: Any = None) -> np.ndarray:
-        """Like `partial_fit`, but returns what was predicted for each row before it was learned."""
+        """Predict each row and then learn it, under the delay and label rate of earlier runs."""
+        if self._awaits_first_label(y, classes):
+            return np.full(len(y), None if self._declared is None else min(self._declared))
+        protocol = protocol_for(self._model) if self.__sklearn_is_fitted__() else Protocol()
+        return self._learn(X, y, classes, protocol)
+
+    def _awaits_first_label(self, y: Any, classes: Any) -> bool:
+        """Rows before the first label teach nothing, and only `classes` is kept of them."""
+        if self.__sklearn_is_fitted__() or not pd.api.types.is_list_like(y):
+            return False
+        labels = pd.Series(np.asarray(y, object).ravel())
+        awaits = len(labels) > 0 and bool((labels.isna() | labels.isin(MISSING)).all())
+        if awaits and classes is not None:
+            self._declared = classes
+        return awaits
+
+    def _learn(self, X: Any, y: Any, classes: Any, protocol: Protocol) -> np.ndarray:
         if y is None:
             raise UserError("learning requires y to be passed, but the target y is None")
         if isinstance(y, np.ndarray):
             y = column_or_1d(y, warn=True)
-        model = self._current_model()
+        model, classes = self._current_model(), self._declared if classes is None else classes
         is_first, stream = model.fitted is None, self._encode(X, y, model.fitted, classes)
-        predictions = evaluate(model, stream, Protocol()).predictions
-        self._model = model
+        predictions = evaluate(model, stream, protocol).predictions
+        self._model, self._declared = model, None
+        if protocol.label_rate:
+            model.history.add(stream)
         _check_bounds(model.learner, stream.features, is_first)
         return self._decode(predictions)
 
+    @locked
     def predict(self, X: Any) -> np.ndarray:
         stream = self._encode(X, None, self._fitted)
         return self._decode(self._model.predict(stream).predictions)
 
     @available_if(lambda self: self._learner_class().has_probabilities)
+    @locked
     def predict_proba(self, X: Any) -> Floats:
         """The learner's votes, scaled to a sum of 1, in the order of `classes_`."""
         stream = self._encode(X, None, self._fitted)
@@ -103,6 +134,7 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
         return np.asarray(probabilities)[:, label_order(self._model.labels)]
 
     @property
+    @locked
     def classes_(self) -> np.ndarray:
         return self._model.labels[label_order(self._model.labels)]
 
@@ -126,10 +158,11 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
         """The prototypes of the concepts that SyncStream holds. Those of one share their `row`."""
         return self._summary("concepts")
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write a versioned file that holds no pickle."""
+    @locked
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Write a versioned file without pickle. To replace a file not its own takes `force`."""
         check_is_fitted(self)
-        save_model(self._model, Path(path))
+        save_model(self._model, Path(path), force)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
@@ -183,6 +216,7 @@ class ScikitClassifier(ClassifierMixin, BaseEstimator):
         labels = self._model.labels
         return labels[np.where(predictions == NO_LABEL, label_order(labels)[0], predictions)]
 
+    @locked
     def _summary(self, name: str) -> pd.DataFrame:
         """The features in their own units, and then the label and the learner's notes."""
         fitted, learner = self._fitted, self._model.learner

@@ -8,12 +8,10 @@ import json
 import zipfile
 from collections.abc import Callable
 from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from driftlab._utils import atomic
 from driftlab._utils.errors import UserError
 from driftlab.state import require
 
@@ -25,7 +23,7 @@ _SEQUENCES: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def write(path: Path, header: dict[str, Any], content: dict[str, Any]) -> None:
+def pack(header: dict[str, Any], content: dict[str, Any]) -> bytes:
     arrays: dict[str, Any] = {}
     text = json.dumps(header | {"content": _encoded(content, "", arrays)})
     buffer = io.BytesIO()
@@ -33,8 +31,7 @@ def write(path: Path, header: dict[str, Any], content: dict[str, Any]) -> None:
     with zipfile.ZipFile(buffer, "a") as archive:
         archive.comment = bytes(_DIGITS)
     body = buffer.getvalue()[:-_DIGITS]
-    with atomic.replacing(path.resolve()) as draft:
-        draft.write_bytes(body + _checksum(body))
+    return body + _checksum(body)
 
 
 class Archive:

@@ -1,7 +1,7 @@
 """A learner, with all that it needs to go on with the next part of its stream."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from driftlab._utils.arrays import NO_LABEL, Floats, Labels
 from driftlab._utils.errors import UserError
 from driftlab.learners.base import Learner, Output
+from driftlab.model.history import History
 from driftlab.model.spec import LearnerSpec
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.schema import Schema
@@ -33,6 +34,7 @@ class Model:
     learner: Learner | None = None
     fitted: FittedSchema | None = None  # how later rows are encoded
     pending: PendingLabels | None = None
+    history: History = field(default_factory=History)
 
     def prepare(self, stream: Stream) -> Learner:
         """Make the learner, or make room in it. `stream` was read with `self.fitted`."""

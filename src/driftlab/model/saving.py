@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
+from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any
 
+from driftlab._utils import atomic
 from driftlab._utils.arrays import NO_LABEL
 from driftlab._utils.errors import UserError
 from driftlab.learners.base import Learner
@@ -13,6 +15,7 @@ from driftlab.learners.batch.base_learner import NAMES
 from driftlab.learners.registry import LEARNERS, learner_class
 from driftlab.model import archive
 from driftlab.model.format_3 import with_old_defaults
+from driftlab.model.history import History
 from driftlab.model.model import Model, PendingLabels
 from driftlab.model.spec import LearnerSpec
 from driftlab.state import SavedState, require
@@ -23,12 +26,14 @@ FORMAT_VERSION = 4
 
 _MODEL = "ScikitClassifier"  # the file's `kind`, also when the command line wrote it
 
+_Loaded = tuple[str, Learner, dict[str, Any], History]  # the dict is the extras
+
 
 class _OtherFileError(UserError):
     """The file is intact, and is not what was asked for."""
 
 
-def save_model(model: Model, path: Path) -> None:
+def save_model(model: Model, path: Path, force: bool = False) -> None:
     assert model.fitted and model.pending
     extras = {
         "parameters": model.spec.parameters or None,
@@ -38,11 +43,11 @@ def save_model(model: Model, path: Path) -> None:
         "latest": model.fitted.latest,
         "backlog": model.pending._asdict(),
     }
-    save(path, _MODEL, model, extras)
+    save(path, _MODEL, model, extras, force)
 
 
 def load_model(path: Path) -> Model:
-    with loading(path, _MODEL) as (name, learner, extras):
+    with loading(path, _MODEL) as (name, learner, extras, history):
         schema, layout = learner.schema, ColumnLayout(**extras["layout"])
         places = {*layout.positions, layout.label_position}
         require(len(places) == len(schema.features) + 1, "layout")
@@ -56,25 +61,51 @@ def load_model(path: Path) -> Model:
             left.integer("seen"), left.rows("rows", "n"), left.labels("labels", "n", low=NO_LABEL)
         )
         spec = LearnerSpec(name, dict(extras["parameters"] or {}))
-        return Model(spec, extras["nominal"], learner, fitted, pending)
+        return Model(spec, extras["nominal"], learner, fitted, pending, history)
 
 
-def save(path: Path, kind: str, model: Model, extras: dict[str, Any]) -> None:
+def save(path: Path, kind: str, model: Model, extras: dict[str, Any], force: bool) -> None:
     """`extras` is what this `kind` of file holds besides the learner."""
+    from driftlab._utils.lock import lock_file  # slow to load, and most commands save nothing
+
     assert model.learner
     parameters, schema = model.parameters, asdict(model.learner.schema)
     check_storable(model.spec.name, parameters)
     header = {"format": FORMAT_VERSION, "kind": kind, "learner": model.spec.name, "schema": schema}
     content = {"parameters": parameters, "state": model.learner.state(), "extras": extras}
-    archive.write(path, header, content)
+    whole = archive.pack(header, content | {"history": model.history.state()})
+    checksum = sha256(whole).digest()
+    with lock_file(path):
+        if not force:
+            check_replaceable(path, model, checksum)
+        with atomic.replacing(path.resolve()) as draft:
+            draft.write_bytes(whole)
+        model.history.files[path.resolve()] = checksum
+
+
+def check_replaceable(path: Path, model: Model, new_checksum: bytes | None = None) -> None:
+    """Refuse unless nothing is lost: the file is empty, the model's own, or the same anyway."""
+    if not (path.is_file() and path.stat().st_size):
+        return
+    own = model.history.files.get(path.resolve())
+    with path.open("rb") as file:
+        if file_digest(file, "sha256").digest() in (own, new_checksum):
+            return
+    fault = "has changed since this model was" if own else "exists, and this model was not"
+    raise UserError(
+        f"{path} {fault} loaded from it or saved to it; to replace it, say --force, or force=True "
+        "in Python"
+    )
 
 
 @contextmanager
-def loading(path: Path, kind: str) -> Iterator[tuple[str, Learner, dict[str, Any]]]:
-    """The learner's name, the learner and the extras. An error in the body counts as damage too."""
+def loading(path: Path, kind: str) -> Iterator[_Loaded]:
+    """An error in the body counts as damage too."""
     whole = path.read_bytes()
     try:
-        yield _read(archive.Archive(whole), path, kind)
+        name, learner, extras, history = _read(archive.Archive(whole), path, kind)
+        history.files[path.resolve()] = sha256(whole).digest()
+        yield name, learner, extras, history
     except _OtherFileError:
         raise
     except Exception as error:  # zipfile, NumPy and json have many kinds between them
@@ -88,7 +119,7 @@ def check_storable(name: str, parameters: Mapping[str, Any]) -> None:
         raise UserError("only the bases dt, svm and anfis can be stored without pickle")
 
 
-def _read(file: archive.Archive, path: Path, kind: str) -> tuple[str, Learner, dict[str, Any]]:
+def _read(file: archive.Archive, path: Path, kind: str) -> _Loaded:
     version = file.header["format"]
     if version > FORMAT_VERSION:
         raise _OtherFileError(f"{path} has format {version}, which needs a newer driftlab")
@@ -111,4 +142,4 @@ def _read(file: archive.Archive, path: Path, kind: str) -> tuple[str, Learner, d
         content["parameters"] = with_old_defaults(name, content["parameters"])
     learner = learner_class(name)(schema, **content["parameters"])
     learner.restore(SavedState(content["state"], schema))
-    return name, learner, content["extras"]
+    return name, learner, content["extras"], History.from_state(content.get("history", {}))

@@ -1,0 +1,89 @@
+"""What a model remembers of its earlier runs, besides what it has learned."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+from zlib import crc32
+
+import numpy as np
+
+from driftlab._utils.arrays import NO_LABEL
+from driftlab.state import require
+from driftlab.streams.stream import Stream
+
+_MAX_TABLES = 10_000
+# Of a row from the one before. A table with fewer may come again by chance, and is not remembered.
+_MIN_CHANGES = 10
+_BLOCK_CELLS = 100_000
+
+
+class TableDigest(NamedTuple):
+    """Tells a table by its encoded rows, so its name, format and order of columns do not matter."""
+
+    rows: int  # up to its last label
+    # Features count from this row on. A gap before it was filled from whatever table came before.
+    start: int
+    last_row: int  # a checksum, which rules out most other tables at once
+    checksum: int
+
+
+@dataclass
+class History:
+    # The fields of `Protocol` that last from run to run. Empty before format 4.
+    protocol: dict[str, Any] = field(default_factory=dict)
+    tables: deque[TableDigest] = field(default_factory=lambda: deque(maxlen=_MAX_TABLES))
+    # The checksums of the files that it was loaded from or saved to. They are not saved.
+    files: dict[Path, bytes] = field(default_factory=dict)
+
+    def add(self, stream: Stream) -> None:
+        if len(stream) <= _MIN_CHANGES or stream.labels.max() == NO_LABEL:
+            return
+        rows = len(stream) - int((stream.labels[::-1] != NO_LABEL).argmax())
+        start, changes, has_varied = 0, 0, np.zeros(stream.features.shape[1], bool)
+        for block in _blocks(stream, 1, rows):
+            changed = stream.features[block] != stream.features[block.start - 1 : block.stop - 1]
+            if changes < _MIN_CHANGES:
+                changes += int(changed.any(axis=1).sum())
+            if len(firsts := np.flatnonzero(~has_varied & changed.any(axis=0))):
+                start = block.start + int(changed[:, firsts].argmax(axis=0).max())
+                has_varied[firsts] = True
+            if changes >= _MIN_CHANGES and has_varied.all():
+                break
+        if changes >= _MIN_CHANGES:
+            last_row = crc32(stream.features[rows - 1].tobytes())
+            self.tables.append(TableDigest(rows, start, last_row, _checksum(stream, rows, start)))
+
+    def learned_rows(self, stream: Stream) -> int:
+        """The length of the longest remembered table with which the stream begins, or 0."""
+        for rows, start, last_row, checksum in sorted(set(self.tables), reverse=True):
+            is_likely = crc32(stream.features[rows - 1 : rows].tobytes()) == last_row
+            if is_likely and _checksum(stream, rows, start) == checksum:
+                return rows
+        return 0
+
+    def state(self) -> dict[str, Any]:
+        return {"protocol": self.protocol, "tables": list(map(list, self.tables))}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        history = cls(dict(state.get("protocol", {})))
+        require(type(history.protocol.get("delay", 0)) is int, "delay")
+        require(0 <= history.protocol.get("label_rate", 1) <= 1, "label_rate")
+        history.tables.extend(TableDigest(*map(int, table)) for table in state.get("tables", ()))
+        return history
+
+
+def _checksum(stream: Stream, rows: int, start: int) -> int:
+    checksum = crc32(stream.labels[:rows].astype("<i4").data)
+    for block in _blocks(stream, start, rows):
+        checksum = crc32(np.ascontiguousarray(stream.features[block], "<f8").data, checksum)
+    return checksum
+
+
+def _blocks(stream: Stream, start: int, stop: int) -> Iterator[slice]:
+    size = max(_BLOCK_CELLS // stream.features.shape[1], 1)
+    for first in range(start, stop, size):
+        yield slice(first, min(first + size, stop))
+        stream.release()
