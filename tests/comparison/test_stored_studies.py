@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
 
 import pandas as pd
+import psutil
 import pytest
 
 import driftlab as api
@@ -27,6 +29,13 @@ class Constant:
         while self.then == "wait" and not os.path.exists("go"):
             with open("beat", "a") as file: file.write(".")
             time.sleep(0.05)
+        if self.then == "read": helper.GUESS = open("guess.txt").read()
+        if self.then == "hang":
+            import itertools, subprocess, sys
+            child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+            with open("draft", "w") as file: file.write(f"{os.getpid()} {child.pid}")
+            os.rename("draft", "pids")
+            sum(itertools.repeat(0))  # compiled code that holds the GIL and handles no signal
 """
 COMMAND = [sys.executable, "-m", "driftlab", "compare", "s.csv", "--out", "my {out}"]
 
@@ -103,7 +112,7 @@ def test_a_killed_study_stops_its_jobs_and_resumes(out, tmp_path):
 
     with subprocess.Popen([*COMMAND, "--learner", *learners], stderr=subprocess.PIPE) as process:
         try:
-            assert any(b"majority on s.csv" in line for line in process.stderr)
+            assert any(b"] majority on s.csv" in line for line in process.stderr)
             wait_until(beat.exists)
             assert "another run is at work" in compare("majority").stderr
         finally:
@@ -113,6 +122,56 @@ def test_a_killed_study_stops_its_jobs_and_resumes(out, tmp_path):
     done = compare(*learners)
     assert done.returncode == 0, done.stderr
     assert "kept from before: 1 of 2" in done.stderr
+
+
+def test_a_run_is_redone_when_a_file_that_it_read_has_changed(out, tmp_path):
+    (tmp_path / "guess.txt").write_text("A")
+    compare("mine:Constant,then=read")
+    assert "kept from before: 1 of 1" in compare("mine:Constant,then=read").stderr
+    (tmp_path / "guess.txt").write_text("B")
+    assert "runs to do: 1 " in compare("mine:Constant,then=read").stderr
+
+
+def are_gone(pids):
+    def is_gone(pid):
+        try:
+            return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return all(map(is_gone, pids.read_text().split()))
+
+
+def test_a_timeout_fails_only_the_run_that_hangs(out, tmp_path):
+    done = compare("mine:Constant,then=[hang,die,work]", "--learner", "majority", "--timeout", "5")
+    assert done.returncode == 1
+    assert "then=hang on s.csv: it was stopped at the timeout of 5 s" in done.stderr
+    assert "then=die on s.csv: its process ended early" in done.stderr
+    finished = ["mine:Constant,then=work", "majority", "no-change"]
+    assert list(pd.read_csv(out / "table.csv").learner) == finished
+    wait_until(lambda: are_gone(tmp_path / "pids"))
+    assert "kept from before: 2 of 2" in compare(finished[0], "--learner", "majority").stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_run_that_hangs_is_named_and_a_signal_leaves_nothing(out, tmp_path, number, monkeypatch):
+    (temporary := tmp_path / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    with subprocess.Popen(
+        [*COMMAND, "--learner", "mine:Constant,then=hang"],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            assert any(b"then=hang on s.csv: no result after" in line for line in process.stderr)
+            wait_until((tmp_path / "pids").exists)
+        finally:
+            process.send_signal(number)
+        assert b"Traceback" not in process.stderr.read()
+    assert process.returncode == 128 + number
+    wait_until(lambda: are_gone(tmp_path / "pids"))
+    assert not [*temporary.iterdir(), *out.rglob("*.partial"), *out.rglob("*.f64")]
+    assert not (out / ".driftlab" / ".running").exists()
 
 
 def test_files_that_it_did_not_write_are_not_touched(out):

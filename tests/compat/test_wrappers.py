@@ -230,3 +230,13 @@ def test_the_documented_examples(source, tmp_path, monkeypatch):
         result = doctest.testmod(importlib.import_module(f"driftlab.{source}"))
     assert result.attempted
     assert not result.failed
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, "?"])
+def test_batches_before_the_first_label_are_skipped(gap):
+    model = ScikitClassifier("knn").partial_fit([[1], [2]], [gap, gap], classes=["b", "a", "c"])
+    assert model.test_then_train([[3]], [gap]).tolist() == ["a"]
+    assert model.partial_fit([[1], [9]], ["a", "b"]).predict([[8]]).tolist() == ["b"]
+    assert model.classes_.tolist() == ["a", "b", "c"]
+    with pytest.raises(ValueError, match="no labelled rows"):
+        model.fit([[1], [2]], [gap, gap])

@@ -1,6 +1,7 @@
 """Saving after one table and resuming on the next. The reference is one unbroken run."""
 
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 
 import driftlab as api
 from driftlab.learners.registry import LEARNERS
+from driftlab.model import archive
 from support import SAMPLES, readings, small
 
 FRAME = readings()
@@ -24,9 +26,7 @@ def resumed(first, tmp_path, name="hat", **options):
 @pytest.mark.parametrize("options", [{}, {"delay": 7, "label_rate": 0.6}], ids=str)
 def test_two_days_are_one_run(name, options, tmp_path):
     whole = api.evaluate(FRAME, name, small(name), **options)
-    second = api.evaluate(
-        SECOND.iloc[:, ::-1], resumed(FIRST, tmp_path, name, **options), **options
-    )
+    second = api.evaluate(SECOND.iloc[:, ::-1], resumed(FIRST, tmp_path, name, **options))
     assert second.predictions == whole.predictions[900:]
     assert [900 + row for row in second.alarms] == [row for row in whole.alarms if row > 900]
     if whole.probabilities is not None:
@@ -35,7 +35,7 @@ def test_two_days_are_one_run(name, options, tmp_path):
 
 def test_days_shorter_than_the_delay():
     model = api.evaluate(FRAME[:300], "knn", delay=50).model
-    days = [api.evaluate(FRAME[at : at + 20], model, delay=50) for at in range(300, 500, 20)]
+    days = [api.evaluate(FRAME[at : at + 20], model) for at in range(300, 500, 20)]
     expected = api.evaluate(FRAME[:500], "knn", delay=50).predictions[300:]
     assert [label for day in days for label in day.predictions] == expected
 
@@ -125,3 +125,118 @@ def test_a_table_that_does_not_fit_is_named_and_leaves_the_model_as_it_was(secon
     with pytest.raises(ValueError, match=cause):
         api.evaluate(second, model)
     assert api.evaluate(SECOND, model).predictions == api.evaluate(FRAME, "hat").predictions[900:]
+
+
+def test_a_protocol_that_is_given_is_used_named_and_remembered(tmp_path):
+    model = resumed(FIRST, tmp_path, "no-change", delay=30)
+    with pytest.warns(UserWarning, match="delay was 30, and is now 2"):
+        api.evaluate(SECOND[:300], model, delay=2)
+    third = api.evaluate(SECOND[300:], pickle.loads(pickle.dumps(model)))
+    assert third.predictions == list(FRAME["state"].ffill().shift(3)[1200:])
+
+
+def test_partial_fit_learns_at_once_and_test_then_train_keeps_the_protocol(tmp_path):
+    X, y = SECOND.drop(columns="state"), SECOND["state"]
+    model = resumed(FIRST, tmp_path, "no-change", delay=30)
+    late = list(FRAME["state"].ffill().shift(31))
+    assert list(model.test_then_train(X[:300], y[:300])) == late[900:1200]
+    assert list(model.partial_fit(X[300:301], ["new"]).predict(X[:1])) == ["new"]
+    assert api.evaluate(SECOND[301:], model).predictions == ["new"] * 31 + late[1232:]
+
+
+def test_a_file_without_a_protocol_goes_on_without_a_delay_and_says_so(tmp_path):
+    expected = api.evaluate(SECOND, resumed(FIRST, tmp_path, "knn", delay=30), delay=0).predictions
+    file = archive.Archive((tmp_path / "m").read_bytes())
+    content = {name: part for name, part in file.content().items() if name != "history"}
+    (tmp_path / "m").write_bytes(archive.pack(file.header, content))
+    with pytest.warns(UserWarning, match="give a delay of 30"):
+        result = api.evaluate(SECOND, api.ScikitClassifier.load(tmp_path / "m"))
+    assert result.predictions == expected
+
+
+@pytest.mark.parametrize("kind", ["RiverClassifier", "object", "import path"])
+def test_other_kinds_of_model_remember_too(kind, tmp_path):
+    dummy = pytest.importorskip("river.dummy")
+    learner = {
+        "RiverClassifier": api.RiverClassifier("no-change"),
+        "object": dummy.NoChangeClassifier(),
+        "import path": "river.dummy.NoChangeClassifier",
+    }[kind]
+    model = api.evaluate(FIRST, learner, delay=30).model
+    if kind == "RiverClassifier":
+        model.save(tmp_path / "m")
+        model = model.load(tmp_path / "m")
+    found = api.evaluate(SECOND, model).predictions
+    assert found[31:] == list(FRAME["state"].ffill().shift(31)[931:])
+    with pytest.raises(ValueError, match="already learned"):
+        api.evaluate(FIRST, model)
+
+
+def test_any_earlier_table_is_refused_in_any_form_and_whatever_fills_its_gaps(tmp_path):
+    days = [FRAME[at : at + 300].reset_index(drop=True) for at in range(0, 1200, 300)]
+    days[0].loc[:9, "heat"] = days[1].loc[:199, "heat"] = days[2]["load"] = np.nan
+    model = api.ScikitClassifier("knn").fit(days[0].drop(columns="state"), days[0]["state"])
+    for day in days[1:]:
+        api.evaluate(day, model)
+    model.save(tmp_path / "m")
+    model = model.load(tmp_path / "m")
+    for day in days:
+        day.iloc[:, ::-1].to_csv(tmp_path / "renamed.csv.gz", sep=";", index=False)
+        for again in (day, tmp_path / "renamed.csv.gz"):
+            with pytest.raises(ValueError, match="already learned"):
+                api.evaluate(again, model)
+    for _ in range(2):
+        assert not api.evaluate(days[0].drop(columns="state"), model).scores["scored"]
+    assert api.evaluate(days[3], model, force=True).scores["accuracy"] == 1
+    api.evaluate(days[3], model, label_rate=0)
+
+
+def test_tables_that_are_only_alike_are_learned():
+    x, y = np.arange(40)[:, None] % 7, np.arange(40) % 2
+    model = api.evaluate((x, y), "knn").model
+    edited = np.where(np.arange(40)[:, None] == 20, 9, x)
+    idle, short = (0 * x, 0 * y), (x[:3], y[:3])
+    for table in ((x + 1, y), (x, 1 - y), (edited, y), idle, idle, short, short):
+        assert api.evaluate(table, model).scores["scored"] == len(table[1])
+    for _ in range(3):  # epochs
+        model.partial_fit(x, y)
+
+
+@pytest.mark.parametrize("options", [{}, {"delay": 7, "label_rate": 0.6}], ids=str)
+def test_a_log_that_has_grown_goes_on_after_its_old_rows(options, tmp_path):
+    log = FRAME.assign(state=FRAME["state"].fillna("ok"))
+    whole = api.evaluate(log, "hat", warmup=900, **options)
+    model = resumed(log[:500], tmp_path, **options)
+    api.evaluate(log[:900], model)
+    with pytest.warns(UserWarning, match="the first 900 rows"):
+        result = api.evaluate(log, model)
+    assert result.predictions == [None] * 900 + whole.predictions[900:]
+    assert result.alarms == [row for row in whole.alarms if row > 900]
+    np.testing.assert_array_equal(result.probabilities[900:], whole.probabilities[900:])
+    for name in ("scored", "accuracy", "log_loss"):
+        assert result.scores[name] == whole.scores[name]
+
+
+@pytest.mark.parametrize("wrapper", ["ScikitClassifier", "RiverClassifier"])
+def test_save_replaces_only_the_models_own_file(wrapper, tmp_path):
+    pytest.importorskip("river")
+    path, notes = tmp_path / "m", tmp_path / "notes"
+
+    def trained(rows):
+        return api.evaluate(rows, getattr(api, wrapper)("majority")).model
+
+    trained(FIRST).save(path)
+    trained(FIRST).save(path)  # the same again, so nothing is lost
+    path.chmod(0o600)
+    notes.write_text("mine")
+    for other in (path, notes):
+        with pytest.raises(ValueError, match="force=True"):
+            trained(SECOND).save(other)
+    one, two = (getattr(api, wrapper).load(path) for _ in range(2))
+    for day in (SECOND[:100], SECOND[100:]):
+        api.evaluate(day, one).model.save(path)
+    with pytest.raises(ValueError, match="has changed since"):
+        two.save(path)
+    two.save(path, force=True)
+    assert (path.stat().st_mode & 0o777, notes.read_text()) == (0o600, "mine")
+    assert {*tmp_path.iterdir()} == {path, notes}

@@ -13,7 +13,7 @@ from driftlab._utils.importing import packages_in
 from driftlab._utils.settings import parse_assignments
 from driftlab.cli import options as shared
 from driftlab.cli import outputs, overwriting
-from driftlab.cli.stopping import stopping_at_once, without_temporary_files
+from driftlab.cli.stopping import stopping_at_once
 from driftlab.evaluation import resuming
 from driftlab.evaluation.metrics import score
 from driftlab.evaluation.notices import give_notices
@@ -92,8 +92,8 @@ def main(
         if not force:
             overwriting.check_probabilities_file(probabilities)
 
-        opening = open_stream(stream, target, warmup, model.fitted, options)
-        rows = stack.enter_context(without_temporary_files(opening))
+        with open_stream(stream, target, warmup, model.fitted, options) as rows:
+            pass  # the rows outlive their temporary files, which no kill can now leave behind
         if not force:
             overwriting.check_predictions_file(predictions, rows.schema.classes)
         with (

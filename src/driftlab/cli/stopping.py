@@ -1,12 +1,9 @@
 """Leaving nothing behind when a command is stopped."""
 
 import signal
-import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from typing import NoReturn, TypeVar
-
-T = TypeVar("T")
+from contextlib import ExitStack, contextmanager
+from typing import NoReturn
 
 _GRACE_SECONDS = 30
 
@@ -28,20 +25,6 @@ def stopping_at_once() -> Iterator[None]:
             if signal.getsignal(number) is handler:
                 stack.callback(signal.signal, number, signal.signal(number, signal.SIG_DFL))
         yield
-
-
-@contextmanager
-def without_temporary_files(opening: AbstractContextManager[T]) -> Iterator[T]:
-    """Delete a stream's files as soon as they are mapped, so that no kill can leave them."""
-    scratch = tempfile.TemporaryDirectory(prefix="driftlab-", ignore_cleanup_errors=True)
-    with scratch, ExitStack() as stack:
-        usual, tempfile.tempdir = tempfile.tempdir, scratch.name
-        try:
-            opened = stack.enter_context(opening)
-        finally:
-            tempfile.tempdir = usual
-        scratch.cleanup()
-        yield opened
 
 
 def _terminate(*_: object) -> NoReturn:

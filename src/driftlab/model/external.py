@@ -11,6 +11,7 @@ import numpy as np
 
 from driftlab._utils.arrays import NO_LABEL, Floats
 from driftlab._utils.errors import UserError, blaming, warn
+from driftlab._utils.threads import ThreadSafe
 from driftlab.learners.base import Block, Learner
 from driftlab.streams.spelling import as_text, label_array, label_order, respell, typed
 from driftlab.streams.stream import Stream
@@ -199,7 +200,9 @@ class RiverAdapter(RowAdapter):
         is_untold = getattr(estimator, "nominal_attributes", ()) is None
         if self._values and is_untold and self._first_answer == {}:  # so it has learned nothing
             told = estimator.clone({"nominal_attributes": nominal_keys(stream)})
-            vars(estimator).update(vars(told))
+            # `RiverClassifier` keeps the lock and the history that are in use just now.
+            kept = ("_lock", "_model") if isinstance(estimator, ThreadSafe) else ()
+            vars(estimator).update({k: v for k, v in vars(told).items() if k not in kept})
         super().__init__(estimator, stream)
 
     def _match_labels(self, labels: list[Any], stream: Stream) -> list[Any]:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import eq
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 from zlib import crc32
@@ -20,13 +21,19 @@ _BLOCK_CELLS = 100_000
 
 
 class TableDigest(NamedTuple):
-    """Tells a table by its encoded rows, so its name, format and order of columns do not matter."""
+    """Tells a table by its encoded rows, so its name, format and order of columns do not matter.
+
+    A column's first gaps are filled from whatever table came before. So only the columns that vary
+    count, and only from the row by which all of those have varied.
+    """
 
     rows: int  # up to its last label
-    # Features count from this row on. A gap before it was filled from whatever table came before.
     start: int
-    last_row: int  # a checksum, which rules out most other tables at once
-    checksum: int
+    columns: str  # a bit for each, in hexadecimal
+    # Checksums. The first rules out most other tables at once.
+    last_row: int
+    labels: int
+    features: int
 
 
 @dataclass
@@ -52,14 +59,17 @@ class History:
             if changes >= _MIN_CHANGES and has_varied.all():
                 break
         if changes >= _MIN_CHANGES:
-            last_row = crc32(stream.features[rows - 1].tobytes())
-            self.tables.append(TableDigest(rows, start, last_row, _checksum(stream, rows, start)))
+            columns = np.packbits(has_varied).tobytes().hex()
+            self.tables.append(
+                TableDigest(rows, start, columns, *_checksums(stream, rows, start, columns))
+            )
 
     def learned_rows(self, stream: Stream) -> int:
         """The length of the longest remembered table with which the stream begins, or 0."""
-        for rows, start, last_row, checksum in sorted(set(self.tables), reverse=True):
-            is_likely = crc32(stream.features[rows - 1 : rows].tobytes()) == last_row
-            if is_likely and _checksum(stream, rows, start) == checksum:
+        for rows, start, columns, *stored in sorted(set(self.tables), reverse=True):
+            if rows <= len(stream) and all(
+                map(eq, stored, _checksums(stream, rows, start, columns))
+            ):
                 return rows
         return 0
 
@@ -71,15 +81,23 @@ class History:
         history = cls(dict(state.get("protocol", {})))
         require(type(history.protocol.get("delay", 0)) is int, "delay")
         require(0 <= history.protocol.get("label_rate", 1) <= 1, "label_rate")
-        history.tables.extend(TableDigest(*map(int, table)) for table in state.get("tables", ()))
+        history.tables.extend(TableDigest(*table) for table in state.get("tables", ()))
+        require(
+            all(0 < t.start < t.rows and bytes.fromhex(t.columns) for t in history.tables), "rows"
+        )
         return history
 
 
-def _checksum(stream: Stream, rows: int, start: int) -> int:
-    checksum = crc32(stream.labels[:rows].astype("<i4").data)
+def _checksums(stream: Stream, rows: int, start: int, columns: str) -> Iterator[int]:
+    bits = np.frombuffer(bytes.fromhex(columns), np.uint8)
+    wanted = np.flatnonzero(np.unpackbits(bits, count=stream.features.shape[1]))
+    yield crc32(stream.features[rows - 1, wanted].astype("<f8").data)
+    yield crc32(stream.labels[:rows].astype("<i4").data)
+    checksum = 0
     for block in _blocks(stream, start, rows):
-        checksum = crc32(np.ascontiguousarray(stream.features[block], "<f8").data, checksum)
-    return checksum
+        cells = stream.features[block].take(wanted, axis=1)
+        checksum = crc32(np.ascontiguousarray(cells, "<f8").data, checksum)
+    yield checksum
 
 
 def _blocks(stream: Stream, start: int, stop: int) -> Iterator[slice]:
