@@ -2,6 +2,7 @@
 
 import json
 import logging
+import signal
 import traceback
 import warnings
 from collections.abc import Callable
@@ -45,6 +46,8 @@ def main(
     """
     rows, terms = open_if_present(stream), Protocol(**protocol)
     has_users_code = packages_in([learner, *settings.values()])
+    if study:  # Python's own handler would wait for compiled code that hangs
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     def make() -> None:
         if has_users_code:

@@ -83,8 +83,11 @@ class RiverClassifier(ThreadSafe, base.Classifier):
         return self._alarm
 
     def learn_one(self, x: dict[Any, Any], y: Any) -> None:
-        with self._lock:  # here and in `predict_one`, the decorator would cost too much
+        try:  # here and in `predict_one`, since `with` takes twice as long
+            self._lock.acquire()
             self._learn(x, y)
+        finally:
+            self._lock.release()
 
     def _learn(self, x: dict[Any, Any], y: Any) -> None:
         encoder, learner, self._alarm = self._encoder, self._model.learner, False
@@ -106,11 +109,14 @@ class RiverClassifier(ThreadSafe, base.Classifier):
             encoder.undecided, self._kept = [], []
 
     def predict_one(self, x: dict[Any, Any], **_options: Any) -> Any:
-        with self._lock:
+        try:
+            self._lock.acquire()
             if not (learner := self._model.learner):
                 return None
             index = learner.unchecked_step(self._encoder.encode(x), NO_LABEL)[0]
             return self._labels[index] if 0 <= index < len(self._labels) else None
+        finally:
+            self._lock.release()
 
     @locked
     def predict_proba_one(self, x: dict[Any, Any], **_options: Any) -> dict[Any, float]:
