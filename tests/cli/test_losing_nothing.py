@@ -130,9 +130,10 @@ def test_two_runs_on_one_model_take_turns(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-@pytest.mark.parametrize("words", ["- --learner knn --save m", "a.csv --learner mine:Hanging"])
+@pytest.mark.parametrize("words", ["- --resume m --save m", "a.csv --learner mine:Hanging"])
 def test_a_signal_leaves_nothing(words, number, tmp_path):
     (tmp_path / "mine.py").write_text(HANGING)
+    run("evaluate a.csv --learner knn --save m")
     (temporary := tmp_path / "tmp").mkdir()
     with subprocess.Popen(
         [*COMMAND, "evaluate", *words.split()],

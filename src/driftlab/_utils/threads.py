@@ -12,6 +12,8 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 class Lock(RLock):  # type: ignore[misc]
     """A copy or a pickle of it is a new lock."""
 
+    __slots__ = ()
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Lock, ()
 

@@ -19,6 +19,8 @@ from driftlab.evaluation.protocol import Protocol
 from driftlab.learners.registry import LEARNERS
 from driftlab.streams.readers.options import ReadOptions
 
+_MAX_TIMEOUT = 2_000_000  # seconds; the system cannot wait much longer in one call
+
 
 def main(
     streams: Annotated[
@@ -54,8 +56,7 @@ def main(
         ),
     ] = None,
     timeout: Annotated[
-        float | None,
-        Option(min=0.001, max=1e6, metavar="SECONDS", help="Fail a run that takes longer."),
+        float | None, Option(metavar="SECONDS", help="Fail a run that takes longer.")
     ] = None,
     target: shared.Target = None,
     warmup: shared.Warmup = 0,
@@ -69,6 +70,8 @@ def main(
     drop: shared.Drop = None,
     missing: shared.Missing = None,
 ) -> None:
+    if timeout is not None and not 0 < timeout <= _MAX_TIMEOUT:
+        raise UserError(f"--timeout is above 0 and at most {_MAX_TIMEOUT:,}, not {timeout:g}")
     # `--learner hat knn` hands all but the first over as streams.
     strays = [
         word for word in streams if word.split(",")[0] in LEARNERS and not Path(word).exists()

@@ -69,7 +69,7 @@ def main(
     options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
     _check_files(stream, [predictions, probabilities], save, resume)
     with ExitStack() as stack:
-        if save:  # before the model is loaded, so that two runs take turns
+        if save and save.exists():  # before the model is loaded, so that two runs take turns
             from driftlab._utils.lock import lock_file  # slow to load
 
             stack.enter_context(lock_file(save))
