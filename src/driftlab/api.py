@@ -142,9 +142,10 @@ def evaluate(
         model.spec.arguments()  # a wrong parameter is refused before the stream is read
         protocol = protocol_for(model, warmup=warmup, delay=delay, label_rate=label_rate)
         with open_stream(stream, target, warmup, model.fitted, read_options) as opened:
-            if probabilities is None:
-                probabilities = len(opened) * len(opened.schema.classes) <= _MAX_PROBABILITIES
-            result = resume(model, opened, replace(protocol, probabilities=probabilities), force)
+            pass  # the rows outlive their temporary files, which no kill can now leave behind
+        if probabilities is None:
+            probabilities = len(opened) * len(opened.schema.classes) <= _MAX_PROBABILITIES
+        result = resume(model, opened, replace(protocol, probabilities=probabilities), force)
         if isinstance(model.learner, External):
             trained = model.learner.estimator
             _remember(trained, lock, history)  # it is new if an import path named it

@@ -52,9 +52,11 @@ class Study:
         self, run_all: Callable[[list[Task]], Iterable[Result]] | None = None
     ) -> Iterator[tuple[Task, Result]]:
         """Without `run_all`, the tasks are run here, one by one."""
-        with ExitStack() as stack:  # all streams are read first, so that a bad file costs no run
+        # All streams are read first, so that a bad file costs no run. They outlive their
+        # temporary files, which no kill can then leave behind.
+        with ExitStack() as stack:
             tasks = [task for source in self.sources for task in self._tasks(source, stack)]
-            yield from zip(tasks, run_all(tasks) if run_all else map(self.run, tasks), strict=True)
+        yield from zip(tasks, run_all(tasks) if run_all else map(self.run, tasks), strict=True)
 
     def run(self, task: Task) -> Result:
         try:
