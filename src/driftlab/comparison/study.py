@@ -52,12 +52,18 @@ class Study:
         self, run_all: Callable[[list[Task]], Iterable[Result]] | None = None
     ) -> Iterator[tuple[Task, Result]]:
         """Without `run_all`, the tasks are run here, one by one."""
-        with ExitStack() as stack:  # all streams are read first, so that a bad file costs no run
+        # All streams are read first, so that a bad file costs no run. They outlive their
+        # temporary files, which no kill can then leave behind.
+        with ExitStack() as stack:
             tasks = [task for source in self.sources for task in self._tasks(source, stack)]
-            yield from zip(tasks, run_all(tasks) if run_all else map(self.run, tasks), strict=True)
+        yield from zip(tasks, run_all(tasks) if run_all else map(self.run, tasks), strict=True)
 
     def run(self, task: Task) -> Result:
-        return try_run(deepcopy(task.spec), task.stream, self.protocol)
+        try:
+            return try_run(deepcopy(task.spec), task.stream, self.protocol)
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(f"The run in progress was {task}.")
+            raise
 
     def _tasks(self, source: Source, stack: ExitStack) -> Iterator[Task]:
         streams = [
