@@ -17,6 +17,11 @@ class ColumnLayout:
     # The reading options that also apply to later tables.
     missing: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
+    # Indices of the features that have had nothing but gaps. The learner has had 0 for them.
+    undecided: tuple[int, ...] = ()  # these get their kind from their first value
+    unused: tuple[int, ...] = ()  # these have waited too long for it, and stay 0
+    # True for a learner saved in formats 1 to 3. See `gaps.set_gap_rules`.
+    old_rules: bool = False
 
     @classmethod
     def plain(

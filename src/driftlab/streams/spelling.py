@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,16 @@ _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
 _TRUTHS = {"False": False, "True": True}
 
 
+def in_seconds(value: Any) -> Any:
+    """A duration as a number, and anything else as it is."""
+    if isinstance(value, np.timedelta64):
+        return float(value / np.timedelta64(1, "s"))
+    return value.total_seconds() if isinstance(value, timedelta) else value
+
+
 def as_text(value: Any) -> str:
     """A whole number loses its point, which one gap in a pandas column would have given it."""
+    value = in_seconds(value)
     whole = isinstance(value, float | np.floating) and float(value).is_integer()
     return str(int(value)) if whole else str(value).strip()
 

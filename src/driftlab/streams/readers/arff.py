@@ -1,17 +1,19 @@
-"""Weka's ARFF format, dense and sparse."""
+"""Weka's ARFF format, dense and sparse, and KEEL's variant of it."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from driftlab._utils.errors import UserError, warn
+from driftlab._utils.errors import UserError
 from driftlab.streams.readers.body import read_blocks
-from driftlab.streams.readers.columns import Column
+from driftlab.streams.readers.columns import MAX_VALUES, Column
 from driftlab.streams.readers.notation import Notation, parse_number
 from driftlab.streams.readers.tables import CellBlock, RawTable, Record, Wanted
 from driftlab.streams.readers.text import Text
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s++({_QUOTED}|[^\s{{]++)\s*+(.+)", re.IGNORECASE)
+_UNFINISHED = re.compile(rf"@attribute\s++({_QUOTED}|[^\s{{]++)\s*+(\{{.*(?<!}}))?", re.IGNORECASE)
+_ROLE = re.compile(r"@(input|output)s?\b(.*)", re.IGNORECASE)
 _BETWEEN_COMMAS = re.compile(rf"(?:^|,)(\s*+(?:{_QUOTED})\s*+(?=,|$)|[^,]*+)")
 _WORD = re.compile(rf"{_QUOTED}|[^\s,]++")
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%\s,{{}}]++|[^%])*+")
@@ -28,24 +30,49 @@ def is_arff(text: Text) -> bool:
 def read_arff(text: Text, missing: tuple[str, ...]) -> RawTable:
     text.rewind()
     columns: list[Column] = []
-    for number, statement in _iter_statements(text.lines(), 1):
-        if statement.lower() == "@data":
-            break
-        if not statement.lower().startswith("@relation"):
+    roles: dict[str, list[str]] = {"input": [], "output": []}
+    for number, statement in _iter_header(text):
+        if role := _ROLE.match(statement):
+            roles[role[1].lower()] += filter(None, map(_unquote, role[2].split(",")))
+        elif not statement.lower().startswith("@relation"):
             columns.append(_parse_attribute(number, statement))
-    else:
-        raise UserError("the ARFF header has no @data line")
     if not columns:
         raise UserError("the ARFF header has no @attribute line")
     rows = _ArffRowParser([next(iter(column.values), "0") for column in columns])
     columns = [column.with_notation(Notation(missing, exact=True)) for column in columns]
+    header_lines = text.lines_read
 
     def blocks(wanted: Wanted) -> Iterator[CellBlock]:
+        text.rewind(header_lines)
         yield from read_blocks(text, rows, len(columns), wanted)
-        if rows.first_weighted_line:
-            warn(f"rows have weights from line {rows.first_weighted_line} on, which are ignored")
+        if line := rows.first_weighted_line:
+            table.notices["weights"] = f"rows have weights from line {line} on, which are ignored"
 
-    return RawTable(columns, blocks, form={"format": "ARFF"})
+    table = RawTable(columns, blocks, form={"format": "ARFF"}, declared=True)
+    names = [column.name for column in columns]
+    table.default_label = next((names.index(n) for n in roles["output"] if n in names), None)
+    if roles["input"] and set(roles["input"]) <= set(names):
+        for column in columns:
+            if column.name not in roles["input"] + roles["output"][:1]:
+                column.leave_out("is not among the @inputs")
+    return table
+
+
+def _iter_header(text: Text) -> Iterator[tuple[int, str]]:
+    """Yield the statements before @data. An attribute's type may go on in the next lines."""
+    start, held = 0, ""
+    for number, statement in _iter_statements(text.lines(), 1):
+        may_go_on = not statement.startswith("@") and number - start <= MAX_VALUES
+        if may_go_on and (unfinished := _UNFINISHED.fullmatch(held)):
+            has_commas = unfinished[2] and "," in unfinished[2] + statement
+            held += ("," if has_commas else " ") + statement
+            continue
+        if held:
+            yield start, held
+        if statement.lower() == "@data":
+            return
+        start, held = number, statement
+    raise UserError("the ARFF header has no @data line")
 
 
 class _ArffRowParser:
@@ -120,7 +147,7 @@ def _parse_attribute(number: int, statement: str) -> Column:
         return Column(name, holds_numbers=True)
     for declared in ("string", "date"):
         if kind.lower().startswith(declared):
-            return Column(name, "left out", remark=f"is declared a {declared}")
+            return Column(name, "left out", remark=f"is declared a {declared}", kept_as="nominal")
     raise UserError(f"line {number}: the attribute type {kind[:40]!r} is not supported")
 
 
@@ -133,8 +160,8 @@ def _strip_weight(statement: str) -> str:
 
 
 def _parse_cell(cell: str) -> str | None:
-    """Return the cell's text, or None if it is missing: empty, or an unquoted question mark."""
-    return None if cell.strip(" \t") in ("?", "") else _unquote(cell)
+    """Return the cell's text, or None if it is missing. KEEL writes <null> for that."""
+    return None if cell.strip(" \t") in ("?", "", "<null>") else _unquote(cell)
 
 
 def _unquote(cell: str) -> str:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
+from unicodedata import normalize
 
 import numpy as np
 
 from driftlab._utils.arrays import LARGEST, Floats
 from driftlab._utils.errors import UserError
-from driftlab.streams.readers.notation import Notation
+from driftlab.streams.readers.notation import BLANKS, GAP, MISSING_WORDS, Notation
 
 MAX_VALUES = 10_000  # of a nominal feature
 
@@ -40,14 +41,19 @@ class Column:
     values: dict[str, int] = field(default_factory=dict)
     declared: bool = False
     aliases: dict[str, int] = field(default_factory=dict)  # other spellings of known values
-    holds_numbers: bool = False  # by declaration, so that 1 and 1.0 are one value
+    holds_numbers: bool = False  # by declaration, so that a word is an error
     # Why it is left out, or what is doubtful about its kind. A notice puts it after the name.
     remark: str = ""
+    kept_as: str = ""  # the kind that an option could give it, if it is left out
     sample: Sequence[str] = ()  # the cells from which the kind was guessed
     undecided: bool = False  # true while it has had nothing but gaps
     set_by_user: bool = False  # whether an option gave its kind
+    # These apply to a nominal column, and `gaps.set_gap_rules` sets them.
+    gap_words: frozenset[str] = BLANKS
+    is_label: bool = False
+    old_rules: bool = False
     words_taken_for_gaps: set[str] = field(default_factory=set)
-    _by_number: dict[float | None, int] = field(default_factory=dict, init=False)
+    _by_meaning: dict[float | str | None, int] = field(default_factory=dict, init=False)
 
     @classmethod
     def nominal(cls, name: str, values: Sequence[str]) -> Self:
@@ -57,6 +63,15 @@ class Column:
         """A declared value that the user calls missing is a value no longer."""
         kept = [value for value in self.values if value not in notation.missing]
         return replace(self, notation=notation, values=index_values(kept))
+
+    @property
+    def gap_is_a_value(self) -> bool:
+        return self.kind == "nominal" and not (self.is_label or self.old_rules)
+
+    def leave_out(self, remark: str) -> None:
+        if self.kind != "left out":
+            self.kept_as = self.kind
+        self.kind, self.remark = "left out", remark
 
     def encode(self, cells: Cells) -> np.ndarray:
         """Numbers or value indices, with NaN for a missing cell."""
@@ -91,14 +106,14 @@ class Column:
         codes = {}
         for cell in dict.fromkeys(cells):
             try:
-                codes[cell] = np.nan if cell is None else convert(cell)
+                codes[cell] = self._gap() if cell is None else convert(cell)
             except UserError as error:
                 raise CellError(cells.index(cell), str(error)) from None
         return np.fromiter(map(codes.__getitem__, cells), np.float64, len(cells))
 
     def _number(self, cell: str) -> float:
         cell = cell.strip()
-        if cell in self.notation.numeric_missing_markers:
+        if cell in self.notation.numeric_missing_markers or cell in MISSING_WORDS:
             return np.nan
         number = self.notation.number(cell)
         if number is None:
@@ -114,31 +129,42 @@ class Column:
 
     def _index(self, cell: str) -> float:
         notation = self.notation
-        cell = cell if notation.exact else cell.strip()
+        if cell not in self.values and not (self.old_rules and notation.exact):
+            cell = cell.strip()
         if cell in self.values:
             return self.values[cell]
         if cell in self.aliases:
             return self.aliases[cell]
-        if (
-            cell in notation.nominal_missing_markers
-            or notation.number(cell) in notation.missing_numbers
-        ):
-            if cell not in ("", "?") and not notation.missing:
+        number = notation.number(cell)
+        if cell in self.gap_words or number in notation.missing_numbers:
+            if cell not in BLANKS and not notation.missing:
                 self.words_taken_for_gaps.add(cell)
-            return np.nan
+            return self._gap()
         if self.declared and cell not in notation.numeric_missing_markers:
             raise UserError(f"{cell[:40]!r} is not one of the declared values")
         if self.declared or (self.holds_numbers and np.isnan(self._number(cell))):
-            return np.nan
-        index = self._same_number(cell) if self.holds_numbers else None
-        return self.values.setdefault(cell, len(self.values)) if index is None else index
+            return self._gap()
+        if self.holds_numbers or not self.old_rules:
+            # The first spelling names the value.
+            if not self._by_meaning:
+                self._by_meaning.update({self._meaning(v): i for v, i in self.values.items()})
+            index = self._by_meaning.setdefault(self._meaning(cell), len(self.values))
+            if index < len(self.values):
+                return index
+        return self.values.setdefault(cell, len(self.values))
 
-    def _same_number(self, cell: str) -> int | None:
-        """The first spelling of a number names its value."""
-        if not self._by_number:
-            self._by_number.update({self.notation.number(v): i for v, i in self.values.items()})
-        index = self._by_number.setdefault(self._number(cell), len(self.values))
-        return index if index < len(self.values) else None
+    def _meaning(self, cell: str) -> float | str | None:
+        if self.holds_numbers:
+            return self.notation.number(cell)
+        return meaning(cell, self.notation.number(cell) if self.is_label else None)
+
+    def _gap(self) -> float:
+        return self.values.setdefault(GAP, len(self.values)) if self.gap_is_a_value else np.nan
+
+
+def meaning(text: str, number: float | None) -> float | str:
+    """What two spellings of one value share. Long codes stay text, as they may round alike."""
+    return number if number is not None and abs(number) < 2**53 else normalize("NFC", text)
 
 
 def index_values(values: Iterable[str]) -> dict[str, int]:

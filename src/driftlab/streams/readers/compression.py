@@ -18,6 +18,7 @@ from driftlab._utils.errors import UserError
 SUFFIXES = (".xz", ".gz", ".bz2", ".zip")
 
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh": bz2.open}
+_DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype"}  # of a workbook, which stays packed
 _DECOMPRESSION_ERRORS = (EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 
@@ -37,8 +38,11 @@ def open_unpacked(path: Path | None, member: str | None = None) -> Iterator[IO[b
             start = file.peek(8)
             if start.startswith(b"PK\x03\x04"):
                 archive = stack.enter_context(zipfile.ZipFile(file))
-                yield stack.enter_context(_open_member(archive, _choose_member(archive, member)))
-                return
+                if member or not _DOCUMENT_PARTS.intersection(archive.namelist()):
+                    name = _choose_member(archive, member)
+                    yield stack.enter_context(_open_member(archive, name))
+                    return
+                file.seek(0)
             opener = next((_OPENERS[magic] for magic in _OPENERS if start.startswith(magic)), None)
             yield stack.enter_context(opener(file)) if opener else file
     except (OSError, *_DECOMPRESSION_ERRORS) as error:
@@ -59,8 +63,6 @@ def _choose_member(archive: zipfile.ZipFile, member: str | None) -> str:
     names = [name for name in names if not name.startswith("__MACOSX/")]
     if member in names:
         return member
-    if "[Content_Types].xml" in names or "mimetype" in names:
-        raise UserError("this is a spreadsheet or other document; save the table as CSV")
     if len(names) != 1:
         raise UserError(f"the archive holds {len(names)} files, where one table was expected")
     return names[0]

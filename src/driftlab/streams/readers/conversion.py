@@ -8,21 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from driftlab._utils.arrays import NO_LABEL, Floats, Labels
-from driftlab._utils.errors import UserError
+from driftlab._utils.errors import UserError, warn
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.readers import remarks
-from driftlab.streams.readers.columns import MAX_VALUES, CellError, Cells, Coded, Column
-from driftlab.streams.readers.guessing import guess_column
+from driftlab.streams.readers.columns import MAX_VALUES, Column, index_values
+from driftlab.streams.readers.gaps import fill_gaps, set_gap_rules
 from driftlab.streams.readers.matching import (
     apply_column_types,
     as_fitted,
     as_nominal,
+    find_label,
     first_layout,
     match_columns,
 )
-from driftlab.streams.readers.notation import parse_number
+from driftlab.streams.readers.notation import GAP, parse_number
 from driftlab.streams.readers.options import DEFAULT_OPTIONS, ReadOptions
-from driftlab.streams.readers.tables import CellBlock, RawTable
+from driftlab.streams.readers.survey import survey
+from driftlab.streams.readers.tables import RawTable
 from driftlab.streams.schema import Feature, Schema
 
 MAX_CLASSES = 1000
@@ -54,33 +56,35 @@ def convert(
     apply_column_types(table, options)
     columns = table.columns
     if fitted:
-        layout, (positions, label_at) = fitted.layout, match_columns(table, target, fitted)
-        for at, feature in zip(positions, fitted.schema.features, strict=True):
-            columns[at] = as_fitted(columns[at], feature.values)
-        label = as_fitted(
-            Column("") if label_at is None else columns[label_at], fitted.schema.classes
-        )
+        layout, positions, label_at, latest = _go_on(table, target, fitted)
     else:
-        layout = first_layout(table, target, options)
-        positions, label_at = list(layout.positions), layout.label_position
-        label = as_nominal(columns[label_at])  # labels are names, however they are spelt
-    wanted = {at: columns[at] for at in positions}
-    used = list(wanted.values())
+        label_at = find_label(table, target)
+        columns[label_at] = as_nominal(columns[label_at])  # labels are names, however spelt
+        numeric = [at for at, column in enumerate(columns) if column.kind == "numeric"]
+        firsts = survey(table, numeric, label_at, find_counters=not table.declared)
+        layout = first_layout(table, label_at, options)
+        positions = list(layout.positions)
+        empty = (j for j, at in enumerate(positions) if _is_empty(table, at, firsts))
+        layout = replace(layout, undecided=tuple(empty))
+        latest = np.array([firsts.get(at, 0.0) for at in positions])
+    used, idle = [columns[at] for at in positions], {*layout.undecided, *layout.unused}
+    label = Column("") if label_at is None else columns[label_at]
+    set_gap_rules(table, used, label, layout.old_rules)
+    wanted = {at: columns[at] for j, at in enumerate(positions) if j not in idle}
     if label_at is not None:
-        wanted[label_at] = columns[label_at] = label
+        wanted[label_at] = label
 
-    latest = fitted.latest if fitted else np.zeros(len(used))
     rows, unlabelled, gaps = 0, 0, np.zeros(len(used), np.int64)
     for block in table.blocks(wanted):
+        blank = np.full(len(block.lines), np.nan)
         # Whole numbers stay such until they are stored, which halves the bytes to move.
-        features = np.array([_encode(table, block, at) for at in positions]).T
-        labels = np.full(len(features), np.nan)
-        if label_at is not None:
-            labels = _encode(table, block, label_at)
+        features = np.array([table.encode(block, a) if a in wanted else blank for a in positions]).T
+        labels = blank if label_at is None else table.encode(block, label_at)
         _check_values(used, label)
         gaps += fill_gaps(features, latest)
-        if not (rows or fitted):
-            remarks.flag_counters(used, features)
+        for j, column in enumerate(used):
+            if column.gap_is_a_value and GAP in column.values:
+                gaps[j] += np.count_nonzero(features[:, j] == column.values[GAP])
         rows, unlabelled = rows + len(features), unlabelled + int(np.isnan(labels).sum())
         append(features, np.nan_to_num(labels, nan=NO_LABEL).astype(np.int32))
         latest = features[-1]
@@ -88,55 +92,46 @@ def convert(
         raise UserError("there are no labelled rows")
 
     described = (Feature(column.name, tuple(column.values) or None) for column in used)
-    schema = Schema(tuple(described), tuple(label.values))
+    classes = fitted.schema.classes if fitted and label_at is None else tuple(label.values)
+    schema = Schema(tuple(described), classes)
     remarks.log_size(schema, rows, None if label_at is None else label.name)
-    remarks.warn_of_features(used, int(gaps.sum()))
-    if label_at is not None:
-        remarks.warn_of_label(table, label, unlabelled, first=not fitted)
+    for notice in table.notices.values():
+        warn(notice)
     if fitted:
         remarks.warn_of_new_values([*used, label], fitted.schema)
+    else:
+        remarks.warn_of_left_out(columns, rows)
+    remarks.warn_of_features(used, gaps.tolist())
+    if label_at is not None:
+        remarks.warn_of_label(table, label, unlabelled, first=not fitted)
     return Converted(schema, layout, positions, label_at, table, gaps.tolist())
 
 
-def fill_gaps(features: Floats, latest: Floats) -> np.ndarray | int:
-    """Carry each column's previous value over its gaps, so that no later row is consulted.
-
-    Returns how many each had.
-    """
-    if features.dtype.kind != "f" or not np.isnan(features.min()):
-        return 0
-    missing, rows = np.isnan(features), np.arange(1, len(features) + 1)[:, None]
-    last_known = np.maximum.accumulate(np.where(missing, 0, rows))
-    features[:] = np.take_along_axis(np.vstack([latest, features]), last_known, axis=0)
-    return missing.sum(axis=0)
-
-
-def _encode(table: RawTable, block: CellBlock, at: int) -> np.ndarray:
-    column, cells = table.columns[at], block.cells[at]
-    if column.undecided:
-        _decide(column, cells)
-    try:
-        return column.encode(cells)
-    except CellError as error:
-        line = block.lines[error.row]
-        heading = "; if this line is the header, say --header" * (line == 1 and not table.named)
-        cause = f"{error}{heading * (table.unit == 'line')}"
-        raise UserError(f"{table.unit} {line}, column {column.name!r}: {cause}") from None
+def _go_on(
+    table: RawTable, target: str | None, fitted: FittedSchema
+) -> tuple[ColumnLayout, list[int], int | None, Floats]:
+    """Give the columns the model's kinds. Also returns the row that fills the first gaps."""
+    columns, layout, latest = table.columns, fitted.layout, fitted.latest.copy()
+    positions, label_at = match_columns(table, target, fitted)
+    undecided = {j: positions[j] for j in layout.undecided}
+    if label_at is not None:  # without labels, nothing can be learned about a new feature
+        columns[label_at] = as_fitted(columns[label_at], fitted.schema.classes)
+        numeric = [at for at in undecided.values() if columns[at].kind == "numeric"]
+        firsts = survey(table, numeric, label_at, find_counters=False)
+        undecided = {j: at for j, at in undecided.items() if _is_empty(table, at, firsts)}
+        latest[list(layout.undecided)] = [firsts.get(positions[j], 0) for j in layout.undecided]
+    for j, (at, feature) in enumerate(zip(positions, fitted.schema.features, strict=True)):
+        if j in undecided or j in layout.unused:
+            columns[at] = Column(columns[at].name, values=index_values(feature.values or ()))
+        elif j in layout.undecided and columns[at].kind == "nominal":
+            columns[at] = as_fitted(columns[at], feature.values or (GAP,))  # as 0, until now
+        else:
+            columns[at] = as_fitted(columns[at], feature.values)
+    return replace(layout, undecided=tuple(undecided)), positions, label_at, latest
 
 
-def _decide(column: Column, cells: Cells) -> None:
-    """Guess the kind of a column that began with gaps, from its first other cells."""
-    if isinstance(cells, Coded):
-        cells = [cells.cells[index] for index in cells.indices.tolist()]
-    texts = [str(cell).strip() for cell in cells if cell is not None]
-    guess = guess_column(column.name, texts, column.notation)
-    if guess.kind == "left out":
-        raise UserError(
-            f"column {column.name!r} starts empty, and later {guess.remark}; "
-            "say --drop or --nominal"
-        )
-    column.kind, column.notation = guess.kind, guess.notation
-    column.remark, column.undecided = guess.remark, guess.undecided
+def _is_empty(table: RawTable, at: int, firsts: dict[int, float]) -> bool:
+    return table.columns[at].kind != "nominal" and at not in firsts
 
 
 def _check_values(features: list[Column], label: Column) -> None:

@@ -1,6 +1,6 @@
 """River's dicts, one at a time. A feature's first value gets the kind that a table would."""
 
-from collections.abc import Container, Hashable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
@@ -11,12 +11,22 @@ import pandas as pd
 
 from driftlab._utils.arrays import LARGEST, Floats
 from driftlab._utils.errors import UserError, warn
-from driftlab.streams.readers.columns import Column
+from driftlab.streams.readers.columns import Column, meaning
 from driftlab.streams.readers.frames import describe_column
-from driftlab.streams.readers.notation import MISSING, Notation, parse_number
+from driftlab.streams.readers.gaps import NEVER_FILLED
+from driftlab.streams.readers.notation import (
+    BLANKS,
+    GAP,
+    MISSING,
+    MISSING_WORDS,
+    Notation,
+    parse_number,
+)
 from driftlab.streams.schema import Feature
+from driftlab.streams.spelling import as_text, in_seconds
 
 _NUMBERS = (float, int)
+_NO_NUMBERS = MISSING | MISSING_WORDS
 _SPARSE = "if rows omit zeros or gain keys, set sparse_features"
 
 
@@ -28,12 +38,14 @@ class DictEncoder:
             raise UserError("sparse_features is the number of keys to make room for")
         self._capacity, self._room, self._nominal = capacity, sparse_features, nominal
         self._warned: set[str] = set()
-        # These five are saved.
+        # These are saved.
         self.codes: dict[Hashable, dict[Hashable, int] | None] = {}  # None for a numeric feature
         self.undecided: list[Hashable] = []  # the features that have had nothing but gaps
+        self.blanks: dict[Hashable, str] = {}  # how each of those has spelt its gaps
         self.ignored: list[Hashable] = []  # dates and the like
         self.places: dict[Hashable, int] = {}  # of sparse features
         self.latest: Floats = np.zeros(sparse_features or 0)
+        self.old_rules = False  # see `gaps.set_gap_rules`
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -54,21 +66,55 @@ class DictEncoder:
                 raise UserError(f"the first row must have at least one feature; {_SPARSE}")
             self.latest = np.zeros(len(self.codes))
 
-    def decide(self, x: Mapping[Any, Any]) -> bool:
-        """Give a kind to each feature whose first value is here. True if any became nominal."""
+    def decide(self, x: Mapping[Any, Any], learned: Iterable[Floats] = ()) -> bool:
+        """Give a kind to each feature whose first value is here.
+
+        A number fills its gaps in the `learned` rows. True if those must be learned again.
+        """
         _check_is_dict(x)
-        values = {key: x[key] for key in self.undecided if not self.is_gap(x.get(key))}
-        for key, value in values.items():
-            if not isinstance(value, Hashable):
+        values = {key: x[key] for key in self.undecided if not self._is_no_number(x.get(key))}
+        words, numbers = [], {}
+        for key, given in values.items():
+            if not isinstance(value := in_seconds(given), Hashable):
                 raise UserError(f"the feature {key!r} holds a {type(value).__name__}")
             column = _describe(0.0 if type(value) in _NUMBERS else value)
             if column.kind == "left out" and key not in self._nominal:
                 warn(f"the feature {key!r} {column.remark}, and is left out")
                 self.ignored.append(key)
             elif column.kind == "nominal" or key in self._nominal or self._is_word(key, value):
-                self.codes[key] = {}
+                words.append(key)
+            elif key in self.blanks:
+                numbers[list(self.codes).index(key)] = _number(key, value)
+        for key in words:
+            self.codes[key] = {self.blanks[key]: 0} if key in self.blanks else {}
+        for row in learned if numbers else ():
+            row[list(numbers)] = list(numbers.values())
         self.undecided = [key for key in self.undecided if key not in values]
-        return any(self.codes[key] is not None for key in values)
+        return bool(words or numbers)
+
+    def stop_waiting(self) -> bool:
+        """Settle the features without a value, before the rows are too many to learn again.
+
+        True if one has had a word such as "none" all along, and so becomes nominal.
+        """
+        keys, self.undecided = [] if self.old_rules else self.undecided, []
+        for key in keys:
+            if self.blanks[key] in MISSING_WORDS:
+                self.codes[key] = {self.blanks[key]: 0}
+            else:
+                warn(f"the feature {key!r} {NEVER_FILLED}")
+                self.ignored.append(key)
+        return any(self.codes[key] for key in keys)
+
+    def as_known(self, label: Any, known: list[Any]) -> Any:
+        """The label as it was first spelt, or None for a gap."""
+        if type(label) in (str, int) and label in known:
+            return label
+        if _is_gap(label, MISSING if self.old_rules else BLANKS):
+            return None
+        if self.old_rules or label in known:
+            return label
+        return next((other for other in known if _meaning(other) == _meaning(label)), label)
 
     def encode(self, x: Mapping[Any, Any], learning: bool = False) -> Floats:
         """A new array, with nothing in it that a learner would refuse."""
@@ -77,28 +123,32 @@ class DictEncoder:
             return self._encode_sparse(x, learning)
         if learning and x.keys() != self.codes.keys():
             self._warn_of_keys(x)
-        row = self.latest.tolist()
+        row, idle = self.latest.tolist(), () if self.old_rules else {*self.undecided, *self.ignored}
         for j, (key, codes) in enumerate(self.codes.items()):
             value = x.get(key)
+            if key in idle:
+                if learning and key not in self.blanks:
+                    self.blanks[key] = _word(value) if self._is_no_number(value) else GAP
             # The two usual cases are spared a call.
-            if codes is None and isinstance(value, _NUMBERS) and abs(value) <= LARGEST:
+            elif codes is None and isinstance(value, _NUMBERS) and abs(value) <= LARGEST:
                 row[j] = value
             elif codes and value in codes:
                 row[j] = codes[value]
-            elif self.is_gap(value) or key in self.ignored:
+            elif codes is not None and not self.old_rules:
+                row[j] = self._code(key, codes, _word(value), learning)
+            elif _is_gap(value, MISSING) or key in self.ignored:
                 continue
             elif codes is not None:
-                row[j] = self._new_code(key, codes, value, learning)
+                row[j] = self._code(key, codes, value, learning)
+            elif self._is_no_number(value):
+                continue
             elif key not in self.undecided or isinstance(value, Real | Decimal):
                 row[j] = _number(key, value)
         return np.array(row, np.float64)
 
-    def is_gap(self, value: Any) -> bool:
-        if not isinstance(value, str):
-            return value is None or value is pd.NA or value != value
-        if value.strip() in MISSING and value.strip() not in ("", "?"):
-            self._warn_once("gap", f"{value!r} is taken for a gap")
-        return value.strip() in MISSING
+    def _is_no_number(self, value: Any) -> bool:
+        """Whether the value would be a gap among numbers."""
+        return _is_gap(value, MISSING if self.old_rules else _NO_NUMBERS)
 
     def _is_word(self, key: Hashable, value: Any) -> bool:
         """Digits as text are codes, as River's own models take them. A fraction is a number.
@@ -114,7 +164,9 @@ class DictEncoder:
             )
         return not isinstance(value, Real | Decimal)
 
-    def _new_code(self, key: Hashable, codes: dict[Any, int], value: Any, learning: bool) -> int:
+    def _code(self, key: Hashable, codes: dict[Any, int], value: Any, learning: bool) -> int:
+        if value in codes:
+            return codes[value]
         if len(codes) < self._capacity:
             return codes.setdefault(value, len(codes)) if learning else len(codes)
         if isinstance(value, str) and parse_number(value) is not None:
@@ -125,8 +177,10 @@ class DictEncoder:
         row = np.zeros(len(self.latest))
         present: dict[Hashable, Any] = {}
         for key, value in x.items():
-            if not isinstance(value, str) and self.is_gap(value):
+            if _is_gap(value, ()):
                 continue
+            if not (self.old_rules or type(value) in _NUMBERS):
+                value = value.strip() if isinstance(value, str) else in_seconds(value)
             if key in self._nominal or self._is_word(key, value):
                 present[key, value] = 1
             elif number := _number(key, value):
@@ -145,7 +199,7 @@ class DictEncoder:
         for key in x.keys() - self.codes.keys() - {*self.ignored}:
             self._warn_once("new", f"{key!r} was not in the first row, and is ignored; {_SPARSE}")
         for key in self.codes.keys() - x.keys():
-            self._warn_once("absent", f"{key!r} is absent, and has its last value; {_SPARSE}")
+            self._warn_once("absent", f"{key!r} is absent, and counts as a gap; {_SPARSE}")
 
     def _warn_once(self, kind: str, message: str) -> None:
         if kind not in self._warned:
@@ -158,6 +212,22 @@ def _describe(value: Hashable) -> Column:
     return describe_column(pd.Series([value]), Notation())
 
 
+def _is_gap(value: Any, markers: Container[str]) -> bool:
+    if isinstance(value, str):
+        return value.strip() in markers
+    return value is None or value is pd.NA or value != value
+
+
+def _word(value: Any) -> Any:
+    if _is_gap(value, BLANKS):
+        return GAP
+    return meaning(value.strip(), None) if isinstance(value, str) else value
+
+
+def _meaning(label: Any) -> float | str:
+    return meaning(text := as_text(label), parse_number(text))
+
+
 def _check_is_dict(x: object) -> None:
     if not (type(x) is dict or isinstance(x, Mapping)):
         raise UserError(f"a row is a dict, not a {type(x).__name__}; try dict(enumerate(row))")
@@ -165,7 +235,7 @@ def _check_is_dict(x: object) -> None:
 
 def _number(key: Hashable, value: Any) -> float:
     try:
-        number = float(value)
+        number = float(in_seconds(value))
     except (TypeError, ValueError):
         raise UserError(f"the feature {key!r} was a number, and is now {value!r}") from None
     if not abs(number) <= LARGEST:

@@ -1,5 +1,6 @@
 """From a user's or the catalogue's file to a prepared stream."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,6 +18,9 @@ from driftlab.streams.readers.options import DEFAULT_OPTIONS, ReadOptions
 from driftlab.streams.readers.tables import RawTable
 from driftlab.streams.readers.text import Text
 from driftlab.streams.stream import Stream, stream_writer
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON_LINE = re.compile(r'(?!\s*\[)(.*\n)*?\s*\{\s*"')  # and no array
 
 
 def read_file(
@@ -71,10 +75,17 @@ def _open_table(
         yield read_parquet_folder(path, options.missing)
         return
     with open_unpacked(path) as content:
-        if content.peek(4).startswith(b"PAR1"):  # type: ignore[attr-defined]
-            from driftlab.streams.readers.parquet import read_parquet
+        start = content.peek(6)  # type: ignore[attr-defined]
+        if start.startswith((b"PAR1", b"ARROW1")):
+            from driftlab.streams.readers.parquet import read_feather, read_parquet
 
-            yield read_parquet(content, options.missing)
+            read = read_parquet if start.startswith(b"PAR1") else read_feather
+            yield read(content, options.missing)
+            return
+        if start.startswith(_WORKBOOKS):
+            from driftlab.streams.readers.workbook import read_workbook
+
+            yield read_workbook(content, target, options, fitted)
             return
         text = Text(content, options.encoding)
         try:
@@ -97,6 +108,10 @@ def _detect_format(
     if is_arff(text):
         return read_arff(text, options.missing)
     opening = text.opening()
+    if options.separator is None and _JSON_LINE.match("".join(opening[:5])):
+        from driftlab.streams.readers.parquet import read_json_lines
+
+        return read_json_lines(text, options.missing)
     if options.separator is None and is_libsvm(opening):
         return read_libsvm(text, options.missing, fitted)
     return read_delimited(text, opening, target, options, fitted)

@@ -15,8 +15,8 @@ from driftlab._utils.errors import UserError
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.readers.columns import Cells, Column, index_values
 from driftlab.streams.readers.conversion import convert, with_fitted_gaps
-from driftlab.streams.readers.guessing import guess_column, mark_row_numbers
-from driftlab.streams.readers.notation import Notation
+from driftlab.streams.readers.guessing import DATES, guess_column, mark_row_numbers
+from driftlab.streams.readers.notation import GAP, Notation
 from driftlab.streams.readers.options import DEFAULT_OPTIONS, ReadOptions
 from driftlab.streams.readers.tables import CellBlock, RawTable, Wanted
 from driftlab.streams.readers.text import SAMPLE_LINES
@@ -36,6 +36,7 @@ def encode_rows(
     fitted: FittedSchema | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
     classes: Any = None,
+    keep_counters: bool = False,
 ) -> Stream:
     """Encode a user's rows, whatever holds them. `classes` declares labels in advance.
 
@@ -45,7 +46,7 @@ def encode_rows(
     declared = [] if classes is None else np.asarray(classes, object).tolist()
     if not isinstance(data, tuple):
         name = None if target is None else str(target).strip()
-        return _encode(_as_frame(data), None, name, fitted, options, declared)
+        return _encode(_as_frame(data), None, name, fitted, options, declared, keep_counters)
     if len(data) != 2 or target is not None:
         raise UserError("a tuple is (X, y), and needs no target")
     if data[1] is None and not fitted:
@@ -59,14 +60,15 @@ def encode_rows(
         raise UserError(f"X has {len(frame):,} rows, so y needs as many labels, not {labels.shape}")
     if fitted and not (_is_named(frame) and fitted.layout.names):
         fitted = replace(fitted, layout=_with_label_last(fitted.layout, frame.shape[1]))
-    return _encode(frame, labels, None, fitted, options, declared)
+    return _encode(frame, labels, None, fitted, options, declared, keep_counters)
 
 
 def _encode_numbers(X: Any, y: Any, fitted: FittedSchema) -> Stream | None:
     """A shortcut for small batches: numbers without gaps and known labels need no conversion."""
     schema, layout = fitted.schema, fitted.layout
     has_our_names = isinstance(X, pd.DataFrame) and tuple(X.columns) == layout.names
-    if any(schema.value_counts) or layout.missing or not (has_our_names or type(X) is np.ndarray):
+    needs_reading = any(schema.value_counts) or layout.missing or layout.undecided or layout.unused
+    if needs_reading or not (has_our_names or type(X) is np.ndarray):
         return None
     indices = {label: at for at, label in enumerate(fitted.labels)}
     with suppress(TypeError, ValueError, KeyError):  # the long way names the fault
@@ -87,7 +89,9 @@ def _with_label_last(layout: ColumnLayout, width: int) -> ColumnLayout:
         positions = tuple(at - (at > layout.label_position) for at in layout.positions)
     else:
         raise UserError(f"X has {width} features, not {len(layout.positions)}")
-    return ColumnLayout(None, None, positions, width, width + 1, layout.missing)
+    return replace(
+        layout, names=None, target=None, positions=positions, label_position=width, width=width + 1
+    )
 
 
 def _as_frame(table: Any) -> pd.DataFrame:
@@ -131,6 +135,7 @@ def _encode(
     fitted: FittedSchema | None,
     options: ReadOptions,
     declared: list[Any],
+    keep_counters: bool,
 ) -> Stream:
     series = [column for part in (frame, labels) if part is not None for _, column in part.items()]
     if not frame.shape[1]:
@@ -143,6 +148,7 @@ def _encode(
         columns[-1].values = index_values(map(as_text, declared))
     given = None if labels is None else frame.shape[1]
     table = RawTable(columns, partial(_blocks, series), "row", _is_named(frame), given)
+    table.declared = keep_counters or not table.named  # a bare array
     parts: list[tuple[Floats, Labels]] = []
     schema, layout, positions, label_at, *_ = convert(
         table, target, fitted, lambda *part: parts.append(part), options
@@ -168,13 +174,15 @@ def describe_column(series: pd.Series, notation: Notation) -> Column:
         return Column(name, "nominal", notation)
     if _holds_numbers(series):
         return Column(name, "numeric", notation)
+    if series.dtype.kind == "M":
+        return Column(name, "left out", notation, remark=DATES)
     if types.is_string_dtype(series.dtype):
         return guess_column(name, _texts(series.iloc[:SAMPLE_LINES]), notation)
     return Column(name, "left out", notation, remark=f"has the type {series.dtype}")
 
 
 def _holds_numbers(series: pd.Series) -> bool:
-    return types.is_any_real_numeric_dtype(series.dtype)
+    return types.is_any_real_numeric_dtype(series.dtype) or series.dtype.kind == "m"
 
 
 def _blocks(series: list[pd.Series], wanted: Wanted) -> Iterator[CellBlock]:
@@ -186,6 +194,7 @@ def _blocks(series: list[pd.Series], wanted: Wanted) -> Iterator[CellBlock]:
 
 def _cells(series: pd.Series, column: Column) -> Cells:
     if column.kind == "numeric" and (_holds_numbers(series) or types.is_bool_dtype(series)):
+        series = series.dt.total_seconds() if series.dtype.kind == "m" else series
         return series.to_numpy(np.float64, na_value=np.nan)
     return _texts(series)
 
@@ -214,5 +223,6 @@ def _originals(
     for name, before in zip(names, (*known, *names[len(known) :]), strict=True):
         before = typed([before])[0] if has_no_words and isinstance(before, str) else before
         same = (by_name[each] for each in (name, *other_spellings(name)) if each in by_name)
-        originals.append(next(same, before))
+        # A model may sort a column's values, which it could not do with text among numbers.
+        originals.append(next(same, np.nan if name == GAP and has_no_words else before))
     return tuple(originals)

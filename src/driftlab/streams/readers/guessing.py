@@ -7,20 +7,18 @@ from dataclasses import replace
 from itertools import pairwise
 
 from driftlab.streams.readers.columns import Column
-from driftlab.streams.readers.notation import Notation, parse_number
+from driftlab.streams.readers.notation import MISSING_WORDS, Notation, parse_number
 
 LABEL_NAMES = frozenset({"class", "label", "target"})
 DATES = "holds dates or times"
 ROW_NUMBERS = "holds row numbers"
 
-# These mark missing values in a numeric column. In other columns they may be real values.
-_MISSING_WORDS = frozenset({"None", "none", "-", "--", "–", "—", ".", "na", "n.a.", "<NA>"})
 _MANY_NUMBERS = 10  # distinct numbers: more than a rating scale or a set of sizes would have
 
 # The names that pandas, R and readr give to a saved index.
 _INDEX_NAMES = re.compile(r"|Unnamed: \d+(\.\d+)?|X|\.\.\.1|index|__index_level_\d+__")
-_DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")
-_DECIMAL_POINT = re.compile(r"[-+−]?\d*\.\d+([eE][-+]?\d+)?")
+_DECIMAL_COMMA = re.compile(r"[-+−]?(\d*|\d{1,3}([.' \xa0\u202f]\d{3})+),\d+([eE][-+]?\d+)?")
+_DECIMAL_POINT = re.compile(r"[-+−]?(\d*|\d{1,3}(,\d{3})+)\.\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+")
 _BELOW_A_THOUSAND = re.compile(r"[-+−]?\d{1,3}")
 # A formatted number, such as "$1,200" or "(5)". It does not count as a word, so its column stays
@@ -35,16 +33,20 @@ _DATE_OR_TIME = re.compile(
 )
 
 
-def uses_decimal_commas(cells: set[str], separator: str) -> bool:
+def guess_notation(cells: set[str], separator: str, missing: tuple[str, ...]) -> Notation:
     """Decide for the whole table whether commas are decimal marks.
 
     A cell like "1,234" is ambiguous, so it is enough only if the separator is a semicolon.
     """
     with_commas = list(filter(_DECIMAL_COMMA.fullmatch, cells))
-    points = [cell for cell in cells if _DECIMAL_POINT.fullmatch(cell)]
-    if len(with_commas) <= len(points):
-        return False
-    return separator == ";" or not all(map(_THOUSANDS.fullmatch, with_commas))
+    points = list(filter(_DECIMAL_POINT.fullmatch, cells))
+    sure_commas, sure_points = (
+        sum(not _THOUSANDS.fullmatch(cell) for cell in marked) for marked in (with_commas, points)
+    )
+    if max(sure_commas, sure_points) >= _MANY_NUMBERS:  # and so no typos
+        return Notation(missing, sure_commas > sure_points, shows_decimal_mark=True)
+    likely = len(with_commas) > len(points)
+    return Notation(missing, likely and (separator == ";" or sure_commas > 0))
 
 
 def flag_ambiguous_thousands(columns: list[Column], cells: set[str]) -> None:
@@ -91,14 +93,14 @@ def guess_column(name: str, cells: Sequence[str], notation: Notation) -> Column:
     phrases = len(counts) == counts.total() > 2 and all(" " in cell for cell in counts)
     if phrases or len(counts) > max(20, counts.total() / 2):
         remark = f"has {len(counts):,} different texts in {counts.total():,} rows"
-        return replace(column, kind="left out", remark=remark)
+        return replace(column, kind="left out", remark=remark, kept_as="nominal")
     return replace(column, kind="nominal", remark=_nominal_remark(words, distinct_numbers))
 
 
 def as_numeric(column: Column) -> Column:
     """Make the column numeric, allowing for a unit and for words that mark missing values."""
     unit = _most_common_unit(set(column.sample))[0]
-    markers = _MISSING_WORDS.intersection(column.sample)
+    markers = MISSING_WORDS.intersection(column.sample)
     notation = replace(column.notation, unit=unit, extra_missing=markers)
     return replace(column, kind="numeric", notation=notation, values={}, undecided=False)
 
@@ -109,7 +111,7 @@ def mark_row_numbers(columns: list[Column], samples: Iterable[Sequence[str]]) ->
         may_be_a_feature = column.name in ("X", "index") and not _is_row_counter(cells)
         if may_be_a_feature or not _INDEX_NAMES.fullmatch(column.name):
             return
-        column.kind, column.remark = "left out", ROW_NUMBERS
+        column.leave_out(ROW_NUMBERS)
 
 
 def _is_row_counter(cells: Sequence[str]) -> bool:
@@ -127,9 +129,7 @@ def _try_numeric(column: Column, counts: Counter[str], words: list[str]) -> Colu
     varied = len(numbers) >= _MANY_NUMBERS
     if any(unit) and varied and 2 * len(others) < len(with_unit):
         remark = f"is read as numbers in {''.join(unit)!r}; --nominal would keep its texts"
-    elif (
-        set(words) <= _MISSING_WORDS and numbers and (varied or not all(map(_is_integer, numbers)))
-    ):
+    elif set(words) <= MISSING_WORDS and numbers and (varied or not all(map(_is_integer, numbers))):
         remark = f"is read as numbers, with {words[0]!r} for a gap; --missing confirms that"
     else:
         return None
@@ -157,11 +157,11 @@ def _nominal_remark(words: list[str], distinct_numbers: int) -> str:
     with_unit = [word for word in words if _WITH_UNIT.fullmatch(word)]
     if len(with_unit) >= _MANY_NUMBERS:
         return (
-            f"is taken as nominal, though {with_unit[0]!r} looks like a measurement; --nominal "
-            "confirms that, and --numeric needs one unit throughout"
+            f"is taken as nominal, though {with_unit[0]!r} looks like a measurement, since its "
+            "units differ; --nominal confirms that"
         )
     if distinct_numbers >= max(_MANY_NUMBERS, len(words)) or (
-        distinct_numbers and set(words) <= _MISSING_WORDS
+        distinct_numbers and set(words) <= MISSING_WORDS
     ):
         return (
             f"is taken as nominal, since it has {words[0]!r} among its numbers; --nominal "

@@ -7,7 +7,7 @@ from itertools import dropwhile, pairwise
 from driftlab._utils.errors import UserError, warn
 from driftlab.streams.layout import FittedSchema
 from driftlab.streams.readers.guessing import LABEL_NAMES, guess_column
-from driftlab.streams.readers.notation import Notation, parse_number
+from driftlab.streams.readers.notation import MISSING, MISSING_WORDS, Notation, parse_number
 from driftlab.streams.readers.tables import Record
 
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|Err:\d+")
@@ -31,6 +31,7 @@ def drop_titles(sample: list[Record], width: int) -> list[Record]:
         return len(non_empty) == 1 and width > 2 and bool(cells[0]) and _all_words(non_empty)
 
     table = list(dropwhile(is_title, sample))
+    table = table[_count_headings([cells for _, cells in table[:_ENOUGH_ROWS]]) :]
     if not any(len(cells) >= width for _, cells in table):
         raise UserError("no table with at least one feature and a label was found; see --separator")
     if len(table) < len(sample):
@@ -40,6 +41,33 @@ def drop_titles(sample: list[Record], width: int) -> list[Record]:
     if len(table) > 1 and len(table[0][1]) == width - 1 and _all_words(table[0][1]):
         table[0][1].insert(0, "")
     return table
+
+
+def _count_headings(rows: list[list[str]]) -> int:
+    """The half-empty rows above a row of names above numbers, as in "Exported:, 2024-05-01"."""
+    most = 0
+    for at, (cells, below) in enumerate(pairwise(rows)):
+        filled = [cell for cell in cells if cell]
+        is_names = _all_words(filled) and MISSING.isdisjoint(filled)
+        is_fuller = len(filled) >= 2 * most or len(filled) > most == 2
+        if is_names and is_fuller and any(parse_number(c, True) is not None for c in below):
+            return at
+        most = max(most, len(filled))
+    return 0
+
+
+def is_row_of_units(cells: list[str], below: Sequence[Sequence[str]], notation: Notation) -> bool:
+    """Whether the row under the header has only words above the numbers, and no known value."""
+    if len(below[0]) < _ENOUGH_ROWS or any(notation.number(cell) is not None for cell in cells):
+        return False
+    words = 0
+    for cell, column in zip(cells, below, strict=True):
+        if cell not in notation.numeric_missing_markers | MISSING_WORDS:
+            guess = guess_column("", column, notation)
+            if cell in column or guess.notation.number(cell) is not None:
+                return False
+            words += guess.kind == "numeric" and not guess.undecided
+    return words > 1 or (words == 1 and not cells[-1])
 
 
 def is_header_by_schema(first: list[str], fitted: FittedSchema) -> bool | None:

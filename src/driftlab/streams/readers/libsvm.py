@@ -56,7 +56,7 @@ def read_libsvm(text: Text, missing: tuple[str, ...], fitted: FittedSchema | Non
         text.rewind()
         return blocks_of(_parse_records(text, lowest, len(columns) - 1), len(columns))
 
-    return RawTable(columns, blocks, form={"format": "LIBSVM"})
+    return RawTable(columns, blocks, form={"format": "LIBSVM"}, declared=True, untyped=True)
 
 
 def _iter_rows(lines: Iterable[str]) -> Iterator[tuple[int, str]]:

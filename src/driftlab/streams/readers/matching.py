@@ -6,7 +6,7 @@ from dataclasses import replace
 from driftlab._utils.errors import UserError, listed, unknown, warn
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.readers.columns import Column
-from driftlab.streams.readers.guessing import as_numeric
+from driftlab.streams.readers.guessing import DATES, as_numeric
 from driftlab.streams.readers.options import ReadOptions
 from driftlab.streams.readers.tables import RawTable
 from driftlab.streams.spelling import other_spellings
@@ -31,26 +31,35 @@ def as_nominal(column: Column) -> Column:
     return replace(column, kind="nominal", undecided=False)
 
 
-def first_layout(table: RawTable, target: str | None, options: ReadOptions) -> ColumnLayout:
+def find_label(table: RawTable, target: str | None) -> int:
     columns = table.columns
-    kept = [at for at, column in enumerate(columns) if column.remark != DROPPED]
-    label_at = max(kept, default=0) if target is None else _position(columns, target)
+    possible = [at for at, column in enumerate(columns) if column.remark not in (DROPPED, DATES)]
     if table.label_position is not None:
         label_at = table.label_position
-    if label_at not in kept:
+    elif target is not None:
+        label_at = _position(columns, target)
+    elif table.default_label in possible:
+        label_at = table.default_label
+    else:
+        label_at = max(possible, default=len(columns) - 1)
+    if columns[label_at].remark == DROPPED:
         raise UserError(f"column {columns[label_at].name!r} is the label, and cannot be dropped")
-    for at in kept:
-        if at != label_at and columns[at].kind == "left out":
-            name = repr(columns[at].name) if columns[at].name else at + 1
-            keeping = "; --nominal or --numeric would keep it" * bool(columns[at].name)
-            warn(f"column {name} {columns[at].remark}, and is left out{keeping}")
-    positions = tuple(at for at in kept if at != label_at and columns[at].kind != "left out")
+    return label_at
+
+
+def first_layout(table: RawTable, label_at: int, options: ReadOptions) -> ColumnLayout:
+    columns = table.columns
+    others = [at for at in range(len(columns)) if at != label_at]
+    positions = tuple(at for at in others if columns[at].kind != "left out")
     if not positions:
-        raise UserError("there is no numeric or nominal column besides the label")
+        why = "".join(f"; {columns[at].name!r} {columns[at].remark}" for at in others[:3])
+        raise UserError(f"there is no numeric or nominal column besides the label{why}")
+    # The next table's ids and dates are then not taken for something new, however few they are.
+    left_out = [columns[at].name for at in others if columns[at].kind == "left out"]
     names = tuple(columns[at].name for at in positions) if table.named else None
     target = columns[label_at].name if table.named and columns[label_at].name else None
     return ColumnLayout(
-        names, target, positions, label_at, len(columns), options.missing, options.drop
+        names, target, positions, label_at, len(columns), options.missing, tuple(left_out)
     )
 
 
@@ -76,6 +85,7 @@ def match_columns(
         label_at = _position(columns, target or layout.target or "")
     else:
         usable = [at for at in others if columns[at].kind != "left out"]
+        usable = [at for at in usable if names[at] not in layout.dropped]
         label_at = usable[-1] if usable and layout.target is None else None
     if label_at in positions:
         raise UserError(f"the column {target!r} is one of the model's features")

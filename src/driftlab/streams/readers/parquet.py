@@ -1,30 +1,75 @@
-"""Reading Parquet in batches of rows, from one file or from a folder of parts."""
+"""The formats that Arrow reads: Parquet, as a file or a folder of parts, Feather and JSON Lines."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import unquote
 
 import pyarrow as pa
-from pyarrow import parquet, types
+from pyarrow import ipc, json, parquet, types
 
 from driftlab._utils.errors import UserError
 from driftlab.streams.readers.columns import Cells, Coded, Column
-from driftlab.streams.readers.guessing import ROW_NUMBERS, guess_column
+from driftlab.streams.readers.guessing import (
+    DATES,
+    LABEL_NAMES,
+    ROW_NUMBERS,
+    guess_column,
+    mark_row_numbers,
+)
 from driftlab.streams.readers.notation import Notation
 from driftlab.streams.readers.tables import CellBlock, RawTable, Wanted, block_rows
-from driftlab.streams.readers.text import SAMPLE_LINES
+from driftlab.streams.readers.text import SAMPLE_LINES, Text
 
-Part = IO[bytes] | Path
+# Gives a file's rows in batches of this size. It is told the columns that they must have.
+Part = Callable[[int, list[str] | None], Iterable[pa.RecordBatch]]
 
 _NULL_KEY = "__HIVE_DEFAULT_PARTITION__"
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def read_parquet(content: IO[bytes], missing: tuple[str, ...]) -> RawTable:
-    return _make_table([(content, {})], missing)
+    return _make_table([(partial(_read_batches, content), {})], missing, "Parquet")
+
+
+def read_feather(content: IO[bytes], missing: tuple[str, ...]) -> RawTable:
+    try:
+        table = ipc.open_file(pa.py_buffer(content.read())).read_all()
+        table.validate(full=True)
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise UserError(f"the Feather file is damaged ({error})") from error
+    return _in_memory(table, missing, "Feather")
+
+
+def read_json_lines(text: Text, missing: tuple[str, ...]) -> RawTable:
+    content = pa.py_buffer(text.whole().encode())
+    try:
+        # In one block, since an error counts the rows from the start of its block.
+        options = json.ReadOptions(use_threads=False, block_size=min(content.size + 1, 2**30))
+        table = json.read_json(pa.BufferReader(content), options).flatten()
+    except pa.ArrowException as error:
+        cause = re.sub(r"(?<=in row )\d+$", lambda row: str(int(row[0]) + 1), str(error))
+        raise UserError(cause) from error
+    raw = _in_memory(table, missing, "JSON Lines")
+    # Keys have no order to rely on, and one that few rows have comes last.
+    ranks = [
+        (
+            name.lower() in LABEL_NAMES,
+            2 * cells.null_count < len(table),
+            raw.columns[at].kind != "left out",
+            at,
+        )
+        for at, (name, cells) in enumerate(zip(table.column_names, table.columns, strict=True))
+    ]
+    return replace(raw, default_label=max(ranks)[-1] if ranks else None)
+
+
+def _in_memory(table: pa.Table, missing: tuple[str, ...], form: str) -> RawTable:
+    table = table.combine_chunks()  # so that the first batch is a full sample
+    return _make_table([(lambda size, _: table.to_batches(size), {})], missing, form)
 
 
 def read_parquet_folder(folder: Path, missing: tuple[str, ...]) -> RawTable:
@@ -36,38 +81,40 @@ def read_parquet_folder(folder: Path, missing: tuple[str, ...]) -> RawTable:
     names.sort(key=lambda path: [re.sub(r"\d+", lambda n: n[0].zfill(30), p) for p in path.parts])
     keys = ([part.partition("=") for part in name.parts[:-1] if "=" in part] for name in names)
     values = ({key: unquote(value) for key, _, value in partition} for partition in keys)
-    return _make_table(
-        [(folder / n, partition) for n, partition in zip(names, values, strict=True)], missing
-    )
+    parts = (partial(_read_batches, folder / name) for name in names)
+    return _make_table(list(zip(parts, values, strict=True)), missing, "Parquet")
 
 
-def _make_table(parts: list[tuple[Part, dict[str, str]]], missing: tuple[str, ...]) -> RawTable:
+def _make_table(
+    parts: list[tuple[Part, dict[str, str]]], missing: tuple[str, ...], form: str
+) -> RawTable:
     """Each part is paired with its partition values, from folder names like KEY=VALUE."""
     notation = Notation(missing, exact=True)
-    for part, _ in parts:
-        with _open_part(part) as file:
-            schema, sample = file.schema_arrow, next(file.iter_batches(SAMPLE_LINES), None)
-            if sample is not None:
-                sample.validate(full=True)
-            index = (schema.pandas_metadata or {}).get("index_columns", [])
-        if sample is not None:
-            break
-    else:
+    sample = next((batch for part, _ in parts for batch in part(SAMPLE_LINES, None)), None)
+    if not (sample and sample.num_columns):
         raise UserError("the file has no rows")
+    try:
+        schema, names = sample.schema, sample.schema.names
+        index = (schema.pandas_metadata or {}).get("index_columns", [])
+    except ValueError as error:
+        raise UserError(f"the {form} file is damaged ({error})") from error
     stored = [
         _infer_column(field.name, sample.column(position), notation)
         for position, field in enumerate(schema)
     ]
+    mark_row_numbers(stored, ([t or "" for t in _as_text(a)] for a in sample.columns[:-1]))
     for entry in index:
         if isinstance(entry, dict) and entry.get("name"):  # a RangeIndex, which has no stored cells
-            stored.append(Column(str(entry["name"]), "left out", remark=ROW_NUMBERS))
+            stored.append(
+                Column(str(entry["name"]), "left out", remark=ROW_NUMBERS, kept_as="numeric")
+            )
     for column in stored:
         if column.name in index:
-            column.kind, column.remark = "left out", "is the index that pandas saved"
+            column.leave_out("is the index that pandas saved")
     partition_columns = [
-        Column(key, "left out", notation, remark="only names the folders")
+        Column(key, "left out", notation, remark="only names the folders", kept_as="nominal")
         for key in parts[0][1]
-        if key not in schema.names
+        if key not in names
     ]
     # Index and partition columns go first, so that the label is still the last column.
     order = sorted(
@@ -85,7 +132,7 @@ def _make_table(parts: list[tuple[Part, dict[str, str]]], missing: tuple[str, ..
     def blocks(wanted: Wanted) -> Iterator[CellBlock]:
         rows_read = 0
         for part, partition in parts:
-            for batch in _read_batches(part, schema.names):
+            for batch in part(4 * block_rows(len(names)), names):
                 cells: dict[int, Cells] = {}
                 for position, column in wanted.items():
                     if position in file_positions:
@@ -99,14 +146,20 @@ def _make_table(parts: list[tuple[Part, dict[str, str]]], missing: tuple[str, ..
                 yield CellBlock(range(rows_read + 1, rows_read + len(batch) + 1), cells)
                 rows_read += len(batch)
 
-    return RawTable(columns, blocks, unit="row", form={"format": "Parquet"})
+    return RawTable(columns, blocks, unit="row", form={"format": form})
 
 
-@contextmanager
-def _open_part(part: Part) -> Iterator[parquet.ParquetFile]:
+def _read_batches(
+    part: IO[bytes] | Path, size: int, names: list[str] | None
+) -> Iterator[pa.RecordBatch]:
     try:
         with parquet.ParquetFile(part, buffer_size=1 << 16, pre_buffer=False) as file:
-            yield file
+            own = file.schema_arrow.names
+            if names and sorted(own) != sorted(names):
+                raise UserError(f"{part.name} has other columns than the first part")
+            for batch in file.iter_batches(size, use_threads=False):
+                batch.validate(full=True)
+                yield batch if names in (None, own) else batch.select(names)
     except UserError:
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
@@ -116,27 +169,19 @@ def _open_part(part: Part) -> Iterator[parquet.ParquetFile]:
         raise UserError(f"{subject} is damaged ({str(error).strip()})") from error
 
 
-def _read_batches(part: Part, names: list[str]) -> Iterator[pa.RecordBatch]:
-    with _open_part(part) as file:
-        part_names = file.schema_arrow.names
-        if sorted(part_names) != sorted(names):
-            raise UserError(f"{part.name} has other columns than the first part")
-        for batch in file.iter_batches(4 * block_rows(len(names)), use_threads=False):
-            batch.validate(full=True)
-            yield batch if part_names == names else batch.select(names)
-
-
 def _infer_column(name: str, sample: pa.Array, notation: Notation) -> Column:
     dtype = sample.type
-    if _is_number(dtype) or types.is_decimal(dtype):
+    if _is_number(dtype) or types.is_decimal(dtype) or types.is_duration(dtype):
         return Column(name, "numeric", notation, holds_numbers=True)
     if types.is_boolean(dtype) or types.is_dictionary(dtype):
         return Column(name, "nominal", notation)
     if types.is_null(dtype):
         return Column(name, "numeric", notation, undecided=True)
+    if types.is_temporal(dtype):
+        return Column(name, "left out", notation, remark=DATES)
     if not _is_text(dtype):
         return Column(name, "left out", notation, remark=f"has the type {dtype}")
-    texts = [text for text in _as_text(sample) if text is not None]
+    texts = [text.strip() for text in _as_text(sample) if text is not None]
     guess = guess_column(name, texts, notation)
     if guess.kind != "numeric":
         return guess if guess.kind == "left out" else replace(guess, remark="")
@@ -159,6 +204,9 @@ def _is_text(dtype: pa.DataType) -> bool:
 
 
 def _to_cells(array: pa.Array, column: Column) -> Cells:
+    if types.is_duration(array.type):
+        ticks = array.cast(pa.int64()).to_numpy(zero_copy_only=False)
+        array = pa.array(ticks / _PER_SECOND[array.type.unit], from_pandas=True)
     if column.kind == "numeric" and not column.undecided and _is_number(array.type):
         return array.to_numpy(zero_copy_only=False)
     if types.is_integer(array.type) or array.type in (pa.string(), pa.large_string()):

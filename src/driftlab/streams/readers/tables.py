@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from driftlab._utils.errors import UserError
-from driftlab.streams.readers.columns import Cells, Column
+from driftlab.streams.readers.columns import CellError, Cells, Column
 
 MAX_COLUMNS = 100_000
 
@@ -24,14 +26,29 @@ class CellBlock(NamedTuple):
 @dataclass
 class RawTable:
     columns: list[Column]
-    blocks: Callable[[Wanted], Iterable[CellBlock]]
+    blocks: Callable[[Wanted], Iterable[CellBlock]]  # each call starts at the first row
     unit: str = "line"  # what the numbers in its blocks count
     named: bool = True  # or else its columns are only numbered
     label_position: int | None = None  # after the features, if y was given apart; it may be absent
     form: dict[str, Any] = field(default_factory=dict)  # the format and its dialect, to be shown
+    default_label: int | None = None  # if it is not the last column
+    declared: bool = False  # if so, a counter or a clock is a feature like any other
+    untyped: bool = False  # if so, only a word such as NA can mark a missing label
+    notices: dict[str, str] = field(default_factory=dict)  # on its rows, the first of each kind
 
     def __post_init__(self) -> None:
         check_width(len(self.columns))
+
+    def encode(self, block: CellBlock, at: int) -> np.ndarray:
+        """One column of the block. An error names the cell."""
+        column = self.columns[at]
+        try:
+            return column.encode(block.cells[at])
+        except CellError as error:
+            line = block.lines[error.row]
+            heading = "; if this line is the header, say --header" * (line == 1 and not self.named)
+            cause = f"{error}{heading * self.untyped}"
+            raise UserError(f"{self.unit} {line}, column {column.name!r}: {cause}") from None
 
 
 def check_width(columns: int) -> None:

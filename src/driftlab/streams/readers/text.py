@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO
 
 import chardet
@@ -24,11 +25,13 @@ class Text:
         self._file = io.TextIOWrapper(content, self.encoding)
         self.lines_read = 0
 
-    def rewind(self) -> None:
+    def rewind(self, skipped_lines: int = 0) -> None:
         self.lines_read = 0
         self._file.seek(0)
         if self._file.read(1) != "\ufeff":
             self._file.seek(0)
+        for _ in islice(self.lines(), skipped_lines):
+            pass
 
     def lines(self) -> Iterator[str]:
         """Yield lines from the current position."""
@@ -44,6 +47,10 @@ class Text:
         end = self._read_line()
         self.lines_read += bool(end or start[-1:].strip("\n"))
         return start + end
+
+    def whole(self) -> str:
+        self.rewind()
+        return self._file.read()
 
     def opening(self) -> list[str]:
         """Rewind, and return the first lines as a sample."""
