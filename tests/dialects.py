@@ -2,9 +2,12 @@
 
 import csv
 import io
+import json
+from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
+import xlsxwriter
 from sklearn.datasets import dump_svmlight_file
 
 WORDS = ["red", "dark blue", "süß", "a,b", "p;q", 'say "hi"', "it's", "u|v", "x%", "0x1F"]
@@ -30,11 +33,15 @@ def is_nominal(column):
     return isinstance(column.iloc[0], str)
 
 
-def expected(frame):
-    """The rows and the labels, by way of pandas."""
+def expected(frame, declared=False):
+    """The rows and the labels, by way of pandas. A gap comes after the `declared` values."""
+
+    def codes(column):
+        found, values = column.factorize(use_na_sentinel=declared)
+        return pd.Series(found).replace(-1, len(values))
+
     columns = [
-        pd.Series(column.factorize()[0]).replace(-1, np.nan) if is_nominal(column) else column
-        for _, column in frame.iloc[:, :-1].items()
+        codes(column) if is_nominal(column) else column for _, column in frame.iloc[:, :-1].items()
     ]
     rows = np.column_stack([column.astype(float).ffill() for column in columns])
     return rows.tolist(), [None if pd.isna(label) else label for label in frame.label]
@@ -79,6 +86,44 @@ def arff(frame, seed):
 
 def parquet(frame, seed):
     return frame.infer_objects().to_parquet(row_group_size=seed % 50 + 1)
+
+
+def feather(frame, seed):
+    frame.infer_objects().to_feather(buffer := io.BytesIO(), chunksize=seed % 50 + 1)
+    return buffer.getvalue()
+
+
+def json_lines(frame, seed):
+    """A gap is a null or an absent key, and after the first row the keys have any order."""
+    random, lines = np.random.default_rng(seed), []
+    for row in frame.to_dict("records"):
+        keys = random.permutation(list(row)).tolist() if lines else list(row)
+        cells = {key: None if pd.isna(row[key]) else row[key] for key in keys}
+        kept = {key: cell for key, cell in cells.items() if seed % 2 or cell is not None}
+        lines.append(json.dumps(kept, ensure_ascii=bool(seed % 3)))
+    encoding = str(random.choice(["utf-8", "utf-8-sig", "utf-16"]))
+    return str(random.choice(["\n", "\r\n", "\n\n"])).join(lines).encode(encoding)
+
+
+def workbook(*sheets, corner=(0, 0)):
+    """Each sheet is a list of rows."""
+    formats = {"default_date_format": "dd/mm/yyyy", "in_memory": True}
+    with xlsxwriter.Workbook(buffer := io.BytesIO(), formats) as book:
+        duration = book.add_format({"num_format": "[h]:mm:ss"})
+        for rows in sheets:
+            sheet = book.add_worksheet()
+            for down, row in enumerate(rows, corner[0]):
+                for across, cell in enumerate(row, corner[1]):
+                    sheet.write(down, across, cell, duration if type(cell) is timedelta else None)
+    return buffer.getvalue()
+
+
+def xlsx(frame, seed):
+    """Numbers are stored as text, since Excel's own have too few digits to come back alike."""
+    rows = [[None if cell is None else str(cell) for cell in row] for row in frame.to_numpy()]
+    title = [[], [["Readings"]], [["Readings"], ["Exported:", date(2024, 5, 1)], []]][seed % 3]
+    notes = [[["Notes"], ["made", "up"]]] * (seed % 2)
+    return workbook(*notes, [*title, list(frame), *rows], corner=(seed % 4, seed % 5))
 
 
 def libsvm(features, labels, seed):

@@ -36,6 +36,7 @@ def damaged(seed):
     frame = dialects.random_table(seed, random.choice([2, 5, 40]))
     sparse = np.random.default_rng(seed).integers(0, 3, (9, 4))
     writers = [dialects.delimited] * 3 + [dialects.arff] * 2 + [dialects.parquet]
+    writers += [dialects.feather, dialects.json_lines, dialects.xlsx]
     writers.append(lambda *_: dialects.libsvm(sparse, sparse[:, 0], seed))
     content = bytearray(random.choice(writers)(frame, seed))
     if random.random() < 0.05:

@@ -2,6 +2,7 @@
 
 import json
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,8 @@ def inputs():
     numbers = pd.DataFrame({"a": a, "b": b, "y": np.where(b > 0.5, "up", "down")})
     worded = numbers.assign(b=words, y=np.where(code % 2, "up", "down"))
     some = np.arange(ROWS) % 17 == 0  # the first row too
+    row, is_odd = np.arange(ROWS), code % 2 == 1
+    waits = pd.to_timedelta((b * 100).round(), unit="s")
     return {
         "numbers": numbers,
         "words": worded,
@@ -39,6 +42,16 @@ def inputs():
         "no numeric label": numbers.assign(y=pd.Series(1.0 * (b > 0.5)).mask(some)),
         "first gap": worded.assign(b=worded.b.mask(some)),
         "long first gap": worded.assign(b=worded.b.mask(np.arange(ROWS) < 40)),
+        "first gap among numbers": numbers.assign(a=(numbers.a + 1000).mask(some)),
+        "numbers after the first batch": numbers.assign(a=(numbers.a + 1000).mask(row < 70)),
+        "words after the first batch": numbers.assign(a=worded.b.mask(row < 70)),
+        "a gap that means something": worded.assign(b=worded.b.mask(is_odd)),
+        "NA beside gaps": worded.assign(b=np.where(is_odd, "NA", worded.b.mask(code == 2))),
+        "NA as a class": numbers.assign(y=np.where(b > 0.5, "NA", "null")),
+        "padded words": worded.assign(b=np.where(row % 3, words, " " + words + " ")),
+        "durations": numbers.assign(b=pd.Series(waits).mask(some)),
+        "counter": numbers.assign(a=row + 1),
+        "clock": numbers.assign(a=1_700_000_000 + 60 * (row // 2)),
         "pd.NA": worded.assign(a=worded.a.mask(some), b=worded.b.mask(some)).convert_dtypes(),
     }
 
@@ -72,10 +85,10 @@ def in_river(frame, folder):
     return accuracy([frame.y.dropna().iloc[0] if a is None else a for a in answers], frame.y)
 
 
-def in_a_command(frame, folder):
-    frame.to_parquet(folder / "s.parquet")
+def in_a_command(frame, folder, write=pd.DataFrame.to_parquet):
+    write(frame, folder / "s")
     nominal = ["--nominal", "b"] * (frame.b.dtype == "category")  # Parquet stores plain integers
-    arguments = ["evaluate", str(folder / "s.parquet"), "--learner", LEARNER, "--json", *nominal]
+    arguments = ["evaluate", str(folder / "s"), "--learner", LEARNER, "--json", *nominal]
     return json.loads(CliRunner().invoke(app, arguments).stdout)["accuracy"]
 
 
@@ -117,8 +130,17 @@ ENTRIES = {
     "RiverClassifier": in_river,
     "evaluate, RiverClassifier": in_river_by_evaluate,
     "command line": in_a_command,
+    "command line, Feather": partial(in_a_command, write=pd.DataFrame.to_feather),
 }
-CASES = [(k, e) for k in inputs() for e in ENTRIES if not (k == "category" and "untyped" in e)]
+# An array has no categories, and stays as it is given. One dict cannot show that a key counts.
+EXCEPTIONS = {("category", entry) for entry in ENTRIES if "untyped" in entry}
+EXCEPTIONS |= {
+    (kind, entry)
+    for kind in ("counter", "clock")
+    for entry in ENTRIES
+    if "array" in entry or entry == "RiverClassifier"
+}
+CASES = [(k, e) for k in inputs() for e in ENTRIES if (k, e) not in EXCEPTIONS]
 
 
 @pytest.mark.parametrize(("kind", "entry"), CASES)
@@ -126,7 +148,31 @@ def test_every_entry_gives_one_answer(kind, entry, tmp_path):
     frame = inputs()[kind]
     expected = api.evaluate(frame, LEARNER).scores["accuracy"]
     assert expected > 0.85
-    assert ENTRIES[entry](frame, tmp_path) == expected
+    # Row by row, the one row that has a feature's first word is predicted without that word.
+    rows_apart = kind == "long first gap" and "River" in entry
+    assert abs(ENTRIES[entry](frame, tmp_path) - expected) <= 1.5 * rows_apart / ROWS
+
+
+def test_labels_that_are_the_same_number_are_one_class(tmp_path):
+    pytest.importorskip("river")
+    frame = inputs()["numbers"]
+    frame["y"] = [f"{b > 0.5:.{at % 3}f}" for at, b in enumerate(frame.b)]
+    frame.to_csv(tmp_path / "s.csv", index=False)
+    expected = api.evaluate(frame.astype({"y": float}), LEARNER).predictions
+    scikit, river, answers = api.ScikitClassifier(LEARNER), api.RiverClassifier(LEARNER), []
+    for x in as_dicts(frame):
+        y = x.pop("y")
+        answers.append(river.predict_one(x))
+        river.learn_one(x, y)
+    batches = (frame[at : at + 50] for at in range(0, ROWS, 50))
+    for found in (
+        api.evaluate(frame, LEARNER).predictions,
+        api.evaluate(tmp_path / "s.csv", LEARNER).predictions,
+        [label for f in batches for label in scikit.test_then_train(f[["a", "b"]], f.y)],
+        answers,
+    ):
+        assert list(map(float, found[1:])) == expected[1:]
+        assert len(set(found[1:])) == 2
 
 
 def test_truth_values_and_their_numbers_stand_for_each_other():

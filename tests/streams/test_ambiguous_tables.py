@@ -14,6 +14,7 @@ from driftlab._utils.errors import DriftlabWarning, UserError
 RANDOM = np.random.default_rng(0)
 NUMBERS = RANDOM.normal(1, 1, 60).round(3).tolist()
 LABELS = RANDOM.choice(["yes", "no"], 60).tolist()
+SHUFFLED = RANDOM.permutation(60).tolist()
 
 
 def table(cells, header="a,b,label", separator=","):
@@ -49,8 +50,8 @@ def test_a_true_cell_of_several_lines_is_one_row_and_is_named(read):
 
 @pytest.mark.parametrize("form", ["{} kg", "{}ms", "${}", "{} %", "{} m2"])
 def test_numbers_with_one_unit(read, form):
-    content = table(map(form.format, range(60, 0, -1)))
-    assert second(read(content)) == list(range(60, 0, -1))
+    content = table(map(form.format, SHUFFLED))
+    assert second(read(content)) == SHUFFLED
     assert "--nominal" in read.notices
     read(content, nominal="b")
     assert (len(read.kinds["b"]), read.notices) == (60, "")
@@ -69,7 +70,7 @@ def test_a_few_sizes_stay_nominal_until_told(read):
     assert second(read(content, numeric="b"))[:2] == [36, 60]
 
 
-@pytest.mark.parametrize("gap", ["None", "-", "."])
+@pytest.mark.parametrize("gap", ["None", "-", ".", "unknown"])
 @pytest.mark.parametrize("every", [1.5, 20])
 def test_other_words_for_a_gap(read, gap, every):
     cells = [n if i % every < 1 or not i else gap for i, n in enumerate(NUMBERS)]
@@ -81,18 +82,11 @@ def test_other_words_for_a_gap(read, gap, every):
 
 
 def test_an_unknown_word_among_many_numbers_is_named(read):
-    content = table([n if i % 4 == 0 else "unknown" for i, n in enumerate(NUMBERS)])
+    content = table([n if i % 4 == 0 else "low" for i, n in enumerate(NUMBERS)])
     read(content)
     assert "--missing" in read.notices
-    read(content, missing="unknown")
+    read(content, missing="low")
     assert read.kinds["b"] is None
-
-
-def test_na_can_be_a_value(read):
-    content = table(["EU", "NA", "?", "EU"])
-    assert second(read(content)) == [0, 0, 0, 0]
-    assert "'NA' is taken for a gap in column 'b'" in read.notices
-    assert second(read(content, missing="?")) == [0, 1, 1, 0]
 
 
 def test_a_number_for_a_gap_matches_any_spelling_and_keeps_the_usual_gaps(read):
@@ -115,19 +109,22 @@ def test_a_first_row_that_might_be_a_header_is_named(read):
     assert (read(content, header=True)[1], read.notices) == (LABELS, "")
 
 
-def test_a_column_that_starts_empty_gets_its_kind_later(read):
-    assert second(read(table([""] * 30_000 + ["red", "blue", ""])))[-4:] == [0, 0, 1, 1]
-    assert read.kinds["b"] == ("red", "blue")
-    assert second(read(table([""] * 30_000 + [2.5])))[-1] == 2.5
+def test_a_row_of_units_is_left_out(read):
+    header, rows = table(NUMBERS[::-1]).split("\n", 1)
+    for units in ("kg,m/s,", "[kg],[m],[-]", ",$,"):
+        assert read(f"{header}\n{units}\n{rows}")[1] == LABELS
+        assert "line 2 is taken for the columns' units" in read.notices
+    with pytest.raises(UserError, match="line 2, column 'a'"):
+        read(f"{header}\nkg,,yes\n{rows}")
 
 
-def test_an_id_is_named(read):
-    read(table(range(100, 160)))
-    assert "column 'b' looks like an id" in read.notices
-    read(table(np.random.default_rng(1).permutation(60), "a,user_id,label"))
-    assert "--drop" in read.notices
-    read(None, drop="user_id")
-    assert (list(read.kinds), read.notices) == (["a"], "")
+@pytest.mark.parametrize("marks", [",.", ".,", " ,", "\xa0,", "'."])
+def test_thousands_beside_a_plain_decimal_mark(read, marks):
+    numbers = [461, 2093, 1_200_300, -4321.5] * 15
+    content = table([f"{n:,}" for n in numbers], separator=";").replace(",", "_")
+    content = content.translate({ord("_"): marks[0], ord("."): marks[1]})
+    assert second(read(content)) == numbers
+    assert "thousands" not in read.notices
 
 
 def test_a_code_that_seldom_repeats_can_be_kept(read):
@@ -188,10 +185,10 @@ def test_options_and_warnings_in_python():
     frame = pd.DataFrame({"id": range(60), "a": NUMBERS, "code": [7, 9, -1] * 20, "y": LABELS})
     with pytest.warns(DriftlabWarning) as met:
         evaluate(frame, "majority")
-    assert "column 'id' looks like an id" in str(met[0].message)
+    assert "column 'id' is an id" in str(met[0].message)
     assert met[0].filename == __file__
     model = evaluate(frame, "majority", drop="id", nominal=["code"], missing=-1).model
-    assert [f.values for f in model._model.learner.schema.features] == [None, ("7", "9")]
+    assert [f.values for f in model._model.learner.schema.features] == [None, ("7", "9", "")]
 
 
 def test_a_saved_learner_keeps_its_gaps_and_its_dropped_columns(driftlab, tmp_path):

@@ -32,13 +32,16 @@ def way(request, monkeypatch):
 def test_text_formats(read, way, write):
     for seed in range(150):
         frame = dialects.random_table(seed)
-        assert read(write(frame, seed)) == dialects.expected(frame), seed
+        assert read(write(frame, seed)) == dialects.expected(frame, write is dialects.arff), seed
 
 
-def test_parquet(read):
-    for seed in range(50):
+@pytest.mark.parametrize(
+    "write", [dialects.parquet, dialects.feather, dialects.json_lines, dialects.xlsx]
+)
+def test_other_formats(read, write):
+    for seed in range(30):
         frame = dialects.random_table(seed)
-        assert read(dialects.parquet(frame, seed)) == dialects.expected(frame), seed
+        assert read(write(frame, seed)) == dialects.expected(frame), seed
 
 
 def test_libsvm_as_scikit_learn_writes_it(read):

@@ -2,17 +2,22 @@ import bz2
 import gzip
 import io
 import lzma
+from datetime import date
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from dialects import feather, workbook
 from driftlab._utils.errors import UserError
 from support import zipped
 
 H = "@relation r\n@attribute a numeric\n@attribute b numeric\n@attribute class {x,y}\n@data\n"
 CLEAN = "a,b,class\n1.5,2,x\n3,-4.25,y\n5,6,x\n"
 FRAME = pd.read_csv(io.StringIO(CLEAN))
+CELLS = [list(FRAME), *FRAME.to_numpy().tolist()]
+JSON = FRAME.to_json(orient="records", lines=True)
+ROWS = CLEAN.split("\n", 1)[1]
 
 
 SAME_TABLE = {
@@ -61,6 +66,38 @@ SAME_TABLE = {
         compression="zstd"
     ),
     "parquet in gzip": gzip.compress(FRAME.to_parquet()),
+    "dates last": FRAME.assign(t="2024-01-01").to_csv(index=False),
+    "names of groups above the header": "Sizes,,Outcome\n" + CLEAN,
+    "keel": "@relation r\n@attribute class{x, y}\n@attribute a real [1.5, 5.0]\n"
+    "@attribute b real[-5,6]\n@attribute c integer [0, 1]\n@output class\n@inputs a, b\n@data\n"
+    "x, 1.5, 2, 0\ny, 3, -4.25, <null>\nx, 5, 6, 1\n",
+    "keel, with roles among the attributes": H.replace(
+        "@attribute b", "@input a\n@attribute b"
+    ).replace("@data", "@input b\n@outputs class\n@data")
+    + ROWS,
+    "arff with types on the next line": H.replace(" {", "\n {").replace("a num", "a\nnum") + ROWS,
+    "arff with wrapped values": H.replace("x,y", "\nw, % c\n\n v\nx,y\n") + ROWS,
+    "arff with a value on each line": H.replace("x,y", "x\ny") + ROWS,
+    "feather": feather(FRAME, 1),
+    "feather with an index": feather(FRAME.set_axis([7, 3, 5]).astype({"class": "category"}), 9),
+    "json lines": JSON,
+    "json lines in gzip": gzip.compress(JSON.encode()),
+    "json lines with the label first": FRAME[["class", "a", "b"]].to_json(
+        orient="records", lines=True
+    ),
+    "json lines of text": FRAME.astype(str).to_json(orient="records", lines=True),
+    "json lines with an object": JSON.replace('{"a"', '{"x":{"a"').replace(',"class"', '},"y"'),
+    "json lines with dates last": JSON.replace("class", "y").replace("}", ',"t":"2024-01-01"}'),
+    "xlsx": workbook(CELLS),
+    "xlsx in gzip": gzip.compress(workbook(CELLS)),
+    "xlsx without a header": workbook(CELLS[1:], corner=(2, 3)),
+    "xlsx with a title": workbook([["Readings, May"], [], *CELLS]),
+    "xlsx with a title in the margin": workbook([["May"], *([None, *row] for row in CELLS)]),
+    "xlsx with blank rows and columns": workbook(
+        [each for a, *rest in CELLS for each in ([a, None, *rest], [])]
+    ),
+    "xlsx among other sheets": workbook([], [["Notes"], ["by", "me"]], CELLS, [["sum", 9.5]]),
+    "xlsx with dates": workbook([["t", *CELLS[0]], *([date(2024, 1, 1), *r] for r in CELLS[1:])]),
     "gzip": gzip.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
@@ -94,7 +131,7 @@ def test_a_first_row_with_a_rare_label_is_no_header(read):
 
 def test_gaps_take_the_previous_value_across_blocks(read):
     features, labels = read("a,b,c,class\n?,1,,x\n2,NA,,?\n" + ",,,y\n" * 20_000)
-    assert features[:2] == [[0, 1, 0], [2, 1, 0]]
+    assert features[:2] == [[2, 1, 0], [2, 1, 0]]
     assert np.all(np.array(features[2:]) == [2, 1, 0])
     assert labels[:3] == ["x", None, "y"]
     assert "60004" in read.notices
@@ -119,10 +156,17 @@ def test_gaps_take_the_previous_value_across_blocks(read):
         (bytes(range(256)), "not text"),
         (CLEAN.replace("5,6", "5,6x"), "line 4, column 'b'"),
         ("1,2o,3,x\n" + "1,2,3,x\n" * 5, "line 1, column '2'"),
-        (CLEAN + '"1,234.5",2,x\n', "decimal point"),
+        (CLEAN + '"1,234",2,x\n', "decimal point"),
         ("a,b,class\n" + "1,20%,x\n" * 5, "no units"),
         (CLEAN + '1,2,"x\n' + "1,2,x\n" * 2000, "line 5: a quotation mark"),
-        ('{"a": 1, "b": 2}\n' * 3, "JSON"),
+        ('[\n{"a": 1, "b": 2}\n]', "use CSV or JSON Lines"),
+        ("// note\n" + JSON, "JSON parse error.* row 1"),
+        (JSON + '{"a": "low"}', "/a. changed from number to string in row 4"),
+        (feather(FRAME, 1)[:-20], "damaged"),
+        (workbook([]), "no rows"),
+        (workbook(CELLS)[:-20], "damaged"),
+        (workbook([*CELLS, [1, "2o", "x"]], corner=(2, 1)), "row 7, column 'b'"),
+        (H.replace("x,y}", "x,y") + ROWS, "line 4"),
         (zipped({"[Content_Types].xml": "", "xl/workbook.xml": ""}), "spreadsheet"),
         ("#DIV/0!,1.5,0\n" + "1.1,2.0,1\n0.8,-0.7,0\n" * 20, "line 1, column '1'"),
         ("0.7,1.5,n.d\n" + "1.1,2.0,1\n0.8,-0.7,0\n" * 20 + "x,1,1\n", "line 42"),
@@ -169,7 +213,7 @@ def test_doubtful_labels_draw_a_notice(read):
     read("class,a,note\nx,1,ok\ny,2,OK\nx,3,ok\n")
     assert "taken from 'note', not from 'class'" in read.notices
     assert "'ok' and 'OK' count as two classes" in read.notices
-    read("a,day\n1,2024-01-01\n2,2024-01-02\n")
+    read("a,day\n1,2024-01-01\n2,2024-01-02\n", "day")
     assert "'day', holds dates or times; see --target" in read.notices
     read("a,site\n1,north\n2,north\n")
     assert "only one class" in read.notices
