@@ -119,6 +119,11 @@ def test_json_lines_whose_types_and_keys_show_late(read):
     assert (rows[0], rows[-1], labels[-2:]) == ([1, 0, 7], [2.5, 1, 7], ["True", "False"])
 
 
+def test_the_last_key_is_the_label_however_seldom_it_repeats(read):
+    lines = (f'{{"a": 1, "b": 2, "y": "c{n}"}}\n' for n in range(30))
+    assert read("".join(lines))[1] == [f"c{n}" for n in range(30)]
+
+
 def test_a_sheet_has_truth_values_and_names_itself(read):
     content = workbook([["see the next sheet"]], [["a", "y"], [True, 1], [False, 0.0], [True, "1"]])
     assert read(content) == ([[0], [1], [0]], ["1", "0", "1"])

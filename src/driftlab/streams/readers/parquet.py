@@ -59,7 +59,7 @@ def read_json_lines(text: Text, missing: tuple[str, ...]) -> RawTable:
         (
             name.lower() in LABEL_NAMES,
             2 * cells.null_count < len(table),
-            raw.columns[at].kind != "left out",
+            not types.is_nested(cells.type) and raw.columns[at].remark != DATES,
             at,
         )
         for at, (name, cells) in enumerate(zip(table.column_names, table.columns, strict=True))
