@@ -110,7 +110,7 @@ def as_format_3(model, path):
     file = archive.Archive(path.read_bytes())
     content = file.content()
     content["extras"].get("layout", content["extras"]).pop("old_rules")
-    archive.write(path, file.header | {"format": 3}, content)
+    path.write_bytes(archive.pack(file.header | {"format": 3}, content))
     model.load(path).save(path)  # which must not forget its rules
     return model.load(path)
 

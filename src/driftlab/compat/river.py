@@ -17,6 +17,7 @@ from driftlab.model.model import Model
 from driftlab.model.spec import LearnerSpec
 from driftlab.state import SavedState, require
 from driftlab.streams.readers.dicts import DictEncoder
+from driftlab.streams.readers.gaps import MAX_KEPT_CELLS
 from driftlab.streams.schema import Schema
 from driftlab.streams.stream import Stream
 
@@ -25,16 +26,16 @@ try:
 except ImportError as error:
     raise ImportError("RiverClassifier needs River: pip install river") from error
 
-_MAX_KEPT_CELLS = 1_000_000  # while a feature has had nothing but gaps
-
 
 class RiverClassifier(ThreadSafe, base.Classifier):
     """A driftlab learner as a River classifier.
 
     `learner` and `parameters` are those that `driftlab learners` lists. The first row learned
     fixes the features, and later keys are ignored. A feature's first value makes it numeric or
-    nominal, and a date is left out. A gap gets the last learned value, and a row without a label
-    is skipped. There is room for `capacity` classes, and as many values of each nominal feature.
+    nominal, and a date is left out. A gap among numbers gets the last learned value, and among
+    words it is a value of its own. A row without a label is skipped.
+
+    There is room for `capacity` classes, and as many values of each nominal feature.
     Giving `classes` fixes their number and order instead. As in River's trees,
     `nominal_attributes` names the keys whose numbers are only codes.
 
@@ -67,8 +68,8 @@ class RiverClassifier(ThreadSafe, base.Classifier):
         self._model = Model(LearnerSpec.of_ours(learner, parameters))
         self._labels: list[Any] = list(() if classes is None else classes)
         self._encoder = DictEncoder(capacity, sparse_features, nominal_attributes or ())
-        # A feature counts as numeric until its first value. If that is a word, a new learner
-        # learns these rows again.
+        # A feature counts as numeric until its first value. A new learner then learns these
+        # rows again.
         self._kept: list[tuple[Floats, int]] = []
         self._alarm = False
         self._lock = Lock()
@@ -91,11 +92,11 @@ class RiverClassifier(ThreadSafe, base.Classifier):
 
     def _learn(self, x: dict[Any, Any], y: Any) -> None:
         encoder, learner, self._alarm = self._encoder, self._model.learner, False
-        if not (isinstance(y, str) and y in self._labels) and encoder.is_gap(y):
+        if (y := encoder.as_known(y, self._labels)) is None:
             return
         if learner is None:
             encoder.start(x)
-        if learner is None or (encoder.undecided and encoder.decide(x)):
+        if learner is None or (encoder.undecided and encoder.decide(x, (r for r, _ in self._kept))):
             learner = self._restart()
         index = self._labels.index(y) if y in self._labels else len(self._labels)
         if index == len(learner.schema.classes):
@@ -103,10 +104,12 @@ class RiverClassifier(ThreadSafe, base.Classifier):
         row = encoder.encode(x, learning=True)
         self._alarm = learner.unchecked_step(row, index)[1]
         encoder.latest, self._labels[index : index + 1] = row, [y]
-        if encoder.undecided and len(self._kept) * len(row) < _MAX_KEPT_CELLS:
+        if encoder.undecided:
             self._kept.append((row, index))
-        elif self._kept:
-            encoder.undecided, self._kept = [], []
+            if (len(self._kept) - 1) * len(row) >= MAX_KEPT_CELLS and encoder.stop_waiting():
+                self._restart()
+        if not encoder.undecided:
+            self._kept = []
 
     def predict_one(self, x: dict[Any, Any], **_options: Any) -> Any:
         try:
@@ -139,6 +142,7 @@ class RiverClassifier(ThreadSafe, base.Classifier):
         arguments = tuple(getattr(self, name) for name in signature(RiverClassifier).parameters)
         extras: dict[str, Any] = {"arguments": arguments, "labels": self._labels, "kept": kept}
         extras |= {n: getattr(encoder, n) for n in ("codes", "undecided", "ignored", "latest")}
+        extras |= {"blanks": encoder.blanks, "old_rules": encoder.old_rules}
         extras["places"] = list(encoder.places)
         saving.save(Path(path), "RiverClassifier", self._model, extras, force)
 
@@ -158,6 +162,8 @@ class RiverClassifier(ThreadSafe, base.Classifier):
             require(len(wrapper._labels) <= len(schema.classes), "labels")
             require(len(encoder.features) == len(encoder.latest) >= len(encoder.places), "codes")
             encoder.undecided = extras.get("undecided", [])
+            encoder.blanks = extras.get("blanks", {})
+            encoder.old_rules = extras.get("old_rules", True)
             if encoder.undecided and extras["kept"]["labels"]:
                 kept = SavedState(extras["kept"], schema)
                 pairs = zip(kept.rows("rows", "n"), kept.labels("labels", "n"), strict=True)

@@ -26,7 +26,7 @@ from driftlab.model.saving import load_model, save_model
 from driftlab.model.spec import LearnerSpec
 from driftlab.streams.layout import FittedSchema
 from driftlab.streams.readers.frames import encode_rows
-from driftlab.streams.readers.notation import MISSING
+from driftlab.streams.readers.notation import BLANKS
 from driftlab.streams.spelling import label_order
 from driftlab.streams.stream import Stream
 
@@ -101,7 +101,7 @@ class ScikitClassifier(ThreadSafe, ClassifierMixin, BaseEstimator):
         if self.__sklearn_is_fitted__() or not pd.api.types.is_list_like(y):
             return False
         labels = pd.Series(np.asarray(y, object).ravel())
-        awaits = len(labels) > 0 and bool((labels.isna() | labels.isin(MISSING)).all())
+        awaits = len(labels) > 0 and bool((labels.isna() | labels.isin(BLANKS)).all())
         if awaits and classes is not None:
             self._declared = classes
         return awaits
@@ -206,7 +206,10 @@ class ScikitClassifier(ThreadSafe, ClassifierMixin, BaseEstimator):
 
     def _encode(self, X: Any, y: Any, fitted: FittedSchema | None, classes: Any = None) -> Stream:
         try:
-            return encode_rows((X, y), fitted=fitted, classes=classes)
+            # Leaving out a counter would shift the positions in `nominal`.
+            return encode_rows(
+                (X, y), fitted=fitted, classes=classes, keep_counters=bool(self.nominal)
+            )
         except UserError:
             if isinstance(X, np.ndarray):  # scikit-learn's checks expect its own messages
                 validate_data(self, X, reset=False, dtype=None, ensure_all_finite=False)

@@ -16,6 +16,7 @@ from driftlab.evaluation.protocol import Protocol
 from driftlab.evaluation.result import Result
 from driftlab.evaluation.schedule import steps
 from driftlab.model.model import Model, PendingLabels
+from driftlab.model.relearning import keep
 from driftlab.streams.stream import Stream
 
 _BLOCK_CELLS = 500_000
@@ -77,6 +78,7 @@ def evaluate(
     left = _take(before.rows, features, rest), _take(before.labels, training, rest)
     model.pending = PendingLabels(before.seen + len(labels), *left)
     model.fitted = replace(model.fitted, latest=features[-1].copy())
+    model.fitted, model.kept = keep(model.fitted, model.kept, features, training)
 
     tables = {
         name: {column: np.concatenate([piece[column] for piece in parts]) for column in parts[0]}

@@ -10,6 +10,7 @@ from driftlab._utils.arrays import NO_LABEL, Floats, Labels
 from driftlab._utils.errors import UserError
 from driftlab.learners.base import Learner, Output
 from driftlab.model.history import History
+from driftlab.model.relearning import KeptRows, relearn
 from driftlab.model.spec import LearnerSpec
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.schema import Schema
@@ -35,12 +36,19 @@ class Model:
     fitted: FittedSchema | None = None  # how later rows are encoded
     pending: PendingLabels | None = None
     history: History = field(default_factory=History)
+    kept: KeptRows | None = None  # while a feature has had nothing but gaps
 
     def prepare(self, stream: Stream) -> Learner:
         """Make the learner, or make room in it. `stream` was read with `self.fitted`."""
         if self.learner and self.fitted:
-            self.learner, known = _widened(self.learner, stream.schema), self.fitted.labels
             layout, latest = self.fitted.layout, self.fitted.latest
+            if self.kept and self.pending and stream.layout:
+                if decided := sorted({*layout.undecided} - {*stream.layout.undecided}):
+                    self.learner = relearn(
+                        self.learner, decided, stream, self.kept, self.pending.rows
+                    )
+                layout = replace(layout, undecided=stream.layout.undecided)
+            self.learner, known = _widened(self.learner, stream.schema), self.fitted.labels
         else:
             schema, width = _with_codes(stream.schema, self.nominal), len(stream.schema.features)
             self.learner, known = self.spec.build(replace(stream, schema=schema)), ()

@@ -17,6 +17,7 @@ from driftlab.model import archive
 from driftlab.model.format_3 import with_old_defaults
 from driftlab.model.history import History
 from driftlab.model.model import Model, PendingLabels
+from driftlab.model.relearning import KeptRows
 from driftlab.model.spec import LearnerSpec
 from driftlab.state import SavedState, require
 from driftlab.streams.layout import ColumnLayout, FittedSchema
@@ -40,6 +41,7 @@ def save_model(model: Model, path: Path, force: bool = False) -> None:
         "nominal": model.nominal,
         "labels": model.labels,
         "layout": asdict(model.fitted.layout),
+        "kept": model.kept and model.kept._asdict(),
         "latest": model.fitted.latest,
         "backlog": model.pending._asdict(),
     }
@@ -48,7 +50,7 @@ def save_model(model: Model, path: Path, force: bool = False) -> None:
 
 def load_model(path: Path) -> Model:
     with loading(path, _MODEL) as (name, learner, extras, history):
-        schema, layout = learner.schema, ColumnLayout(**extras["layout"])
+        schema, layout = learner.schema, ColumnLayout(**{"old_rules": True} | extras["layout"])
         places = {*layout.positions, layout.label_position}
         require(len(places) == len(schema.features) + 1, "layout")
         require(min(places) >= 0 and max(places) < layout.width, "layout")
@@ -60,8 +62,13 @@ def load_model(path: Path) -> Model:
         pending = PendingLabels(
             left.integer("seen"), left.rows("rows", "n"), left.labels("labels", "n", low=NO_LABEL)
         )
+        require({*layout.undecided, *layout.unused} <= {*range(len(schema.features))}, "layout")
+        kept = None
+        if layout.undecided:
+            saved = SavedState(extras["kept"], schema)
+            kept = KeptRows(saved.rows("rows", "n"), saved.labels("labels", "n", low=NO_LABEL))
         spec = LearnerSpec(name, dict(extras["parameters"] or {}))
-        return Model(spec, extras["nominal"], learner, fitted, pending, history)
+        return Model(spec, extras["nominal"], learner, fitted, pending, history, kept)
 
 
 def save(path: Path, kind: str, model: Model, extras: dict[str, Any], force: bool) -> None:
