@@ -28,5 +28,8 @@ dependencies:
   - typer=0.27.3
   - pip
   - pip:
-      - snakemake==9.27.2 # not on conda-forge
+      # conda-forge lacks these versions.
+      - filelock==4.7.0
+      - python-calamine==0.11.0
+      - snakemake==9.27.2
       - -e .

@@ -25,3 +25,7 @@ dependencies:
   - typer=0.27.3
   - jinja2=3.1.6
   - pip
+  - pip:
+      # conda-forge lacks these versions.
+      - filelock==4.7.0
+      - python-calamine==0.11.0
