@@ -2,6 +2,7 @@
 #
 # A stream has one or more editions: files that hold it. A checksum is of the unpacked content.
 # `columns` describes a file without a header; the label is the last one.
+# A label without `values` takes its classes from the file, in order of appearance.
 # The order of the classes decides ties in the MOA learners, and is the one behind Table 1.
 
 spam:
@@ -70,12 +71,7 @@ sensor:
         - https://raw.githubusercontent.com/kramerlab/SyncStream/d93f17bbb246c2dbac9e663bcd69c020fd560ebf/data/sensor.data
       columns:
         - {name: feature, count: 5}
-        - name: sensor # 55 classes, though the paper says 54: 1 to 58 without 5, 28 and 57
-          values:
-            ["1", "2", "3", "4", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15",
-             "16", "17", "18", "19", "20", "21", "22", "23", "24", "25", "26", "27", "29", "30",
-             "31", "32", "33", "34", "35", "36", "37", "38", "39", "40", "41", "42", "43", "44",
-             "45", "46", "47", "48", "49", "50", "51", "52", "53", "54", "55", "56", "58"]
+        - {name: sensor}
     - file: sensor.arff
       git_blob_sha1: a15991a8bf14f78c1dd82a834ba68880c80c3946
       urls:

@@ -13,6 +13,21 @@ from support import PROJECT, git_blob_sha1, sensor_like
 
 TABLE = "syncstream_table1"
 TOY = {"generator": "mixed", "parameters": {"rows": 1500, "seed": 0}}
+SENSOR_HEADER = (
+    "@relation s\n"
+    + "".join(f"@attribute a{n} numeric\n" for n in range(5))
+    + f"@attribute class {{{','.join(map(str, range(1, 59)))}}}\n@data\n"
+).encode()
+
+
+def served_sensor(server, *contents):
+    """The catalogue's entry for Sensor, changed to expect these editions from the server."""
+    entry = yaml.safe_load((PROJECT / "data" / "catalogue.yaml").read_text())["sensor"]
+    for edition, content in zip(entry["editions"], contents, strict=True):
+        path = f"/{edition['file']}"
+        server.answers[path] = [content]
+        edition |= {"urls": [server.url(path)], "git_blob_sha1": git_blob_sha1(content)}
+    return entry
 
 
 class Project:

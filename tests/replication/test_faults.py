@@ -9,9 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import yaml
 
 from driftlab.evaluation.result import Result
-from project import TABLE, Project
+from project import SENSOR_HEADER, TABLE, Project, served_sensor
 from support import sensor_like
 
 METRICS = f"results/full/metrics/{TABLE}.csv"
@@ -132,6 +133,27 @@ def test_a_truncated_download(project, server, monkeypatch):
     server.answers["/sensor"] = [sensor_like()]
     assert "Not run" not in project.run(METRICS)
     assert outcome(project.results) == expected
+
+
+def test_a_download_that_has_its_checksum_and_does_not_parse(project, server, monkeypatch):
+    entry = served_sensor(server, sensor_like() + b"1,2,3\n", SENSOR_HEADER + sensor_like(600))
+    (project.folder / "data" / "catalogue.yaml").write_text(yaml.safe_dump({"sensor": entry}))
+    monkeypatch.setenv("DRIFTLAB_SOURCES", "url")
+    project.configure(streams=["toy", "sensor"], methods={"knn": {"learner": "knn"}})
+    second_edition, server.answers["/sensor.arff"] = server.answers["/sensor.arff"], [(202, "")]
+
+    advice = project.run(TABLE).split("Not run, for want of data")[1]
+    assert "sensor.data has the right checksum, but does not parse: line 701" in advice
+    assert "sensor.arff: the server refused to send the file (HTTP status 202)" in advice
+    assert "Get sensor.arff" in advice
+    assert project.table().accuracy_measured["Sensor", "knn"] == "not run"
+    assert float(project.table().accuracy_measured["toy", "knn"]) > 0
+    assert "Nothing to be done" in project.run(TABLE)
+
+    server.answers["/sensor.arff"] = second_edition
+    assert "Not run" not in project.run(METRICS)
+    assert len(Result.load(project.results / "runs/sensor/knn.npz").predictions) == 600
+    assert server.asked.count("/sensor.data") == 1
 
 
 def test_a_damaged_prepared_stream(project, undisturbed):

@@ -34,10 +34,13 @@ def should_retry(plan: Plan, stream: str, ask_servers: bool) -> bool:
         return _has_empty_runs(plan, stream)
     if not plan.layout.missing_note(stream).is_file():
         return False
-    search, data_set = DataSources.from_environment(plan.config.get("mirrors")), catalogue()[stream]
+    search, origin = DataSources.from_environment(plan.config.get("mirrors")), _origin(plan, stream)
+    # A file that did not parse fails again until the reader changes, and that reruns the rule.
+    data_set = catalogue()[stream].without(origin.get("unreadable", ()))
+    known = origin.get("copies", {})
     return (
         plan.config["strict"]
-        or search.inventory(data_set) != _origin(plan, stream).get("copies")
+        or any(known.get(path) != state for path, state in search.inventory(data_set).items())
         or (ask_servers and search.may_download(data_set))
     )
 

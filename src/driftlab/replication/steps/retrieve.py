@@ -22,11 +22,15 @@ def main(name: str, out: Location, code: Text, mirrors: Json = None, strict: boo
     if name not in catalogue():
         raise unknown("data set", name, catalogue())
     search = DataSources.from_environment(mirrors)
-    with create_stream_folder(out, code=code, copies=search.inventory(catalogue()[name])) as draft:
-        try:
+    copies = search.inventory(catalogue()[name])  # first, so that one that comes meanwhile is new
+    try:
+        with create_stream_folder(out, code=code) as draft:
             prepare_data_set(name, search, draft)
-        except UnavailableError as error:
-            if strict:
-                raise
-            log.warning("%s", error)
+    except UnavailableError as error:
+        if strict:
+            raise
+        log.warning("%s", error)
+        with create_stream_folder(
+            out, code=code, copies=copies, unreadable=error.unreadable
+        ) as draft:
             atomic.write_text(draft / MISSING_NOTE, str(error))

@@ -1,6 +1,8 @@
 """The real data sets, as data/catalogue.yaml describes them."""
 
 import hashlib
+from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -57,7 +59,9 @@ class Edition(BaseModel, frozen=True, extra="forbid"):
         for group in self.columns:
             for number in range(1, group.count + 1):
                 name = f"{group.name}{number}" if group.count > 1 else group.name
-                columns.append(Column.nominal(name, group.values) if group.values else Column(name))
+                column = Column.nominal(name, group.values) if group.values else Column(name)
+                # So that no guess leaves one out: Sensor's first feature is a clock.
+                columns.append(replace(column, set_by_user=True))
         return columns or None
 
 
@@ -67,6 +71,10 @@ class DataSet(BaseModel, frozen=True, extra="forbid"):
     licence: str
     editions: tuple[Edition, ...]
     in_papers: bool = True  # if so, no stream in the workflow's config may take its name
+
+    def without(self, files: Collection[str]) -> Self:
+        kept = tuple(edition for edition in self.editions if edition.file not in files)
+        return self.model_copy(update={"editions": kept})
 
 
 @cache

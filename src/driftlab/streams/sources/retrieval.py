@@ -8,21 +8,28 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
+from typing import Self, TypeVar
 
 from driftlab._utils import atomic, folders
 from driftlab._utils.errors import UserError, unknown
 from driftlab.streams.readers.compression import SUFFIXES, open_unpacked
+from driftlab.streams.readers.files import examine_file
 from driftlab.streams.sources import transfer
 from driftlab.streams.sources.catalogue import DataSet, Edition
 
 SOURCES = ("mirror", "url", "pip")
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
 
 class UnavailableError(UserError):
     """No source had the data set. The message says what was tried and what to do."""
+
+    def __init__(self, message: str, unreadable: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.unreadable = list(unreadable)  # the files that passed their checksum but did not parse
 
 
 @dataclass(frozen=True)
@@ -83,32 +90,55 @@ class _Candidate:
     header_lines: int = 0
 
 
-def retrieve(data_set: DataSet, data_sources: DataSources) -> tuple[Path, Edition]:
-    """Return the data set's unpacked, verified file in the downloads folder, and its edition."""
-    for edition in data_set.editions:
-        cached = data_sources.downloads / edition.file
-        if cached.is_file() and edition.matches(cached):
-            return cached, edition
-    failures = []
+def retrieve(data_set: DataSet, data_sources: DataSources, read: Callable[[Path, Edition], T]) -> T:
+    """Call `read` on the unpacked, verified file of the first edition that is found and parses."""
+    failures: list[str] = []
+    unreadable: list[str] = []
+
+    def note(failure: str) -> None:
+        log.warning("%s", failure)
+        failures.append(failure)
+
     for candidate in _list_candidates(data_set, data_sources):
-        target = data_sources.downloads / candidate.edition.file
-        try:
-            _fetch_and_verify(candidate, target)
-        except UserError as error:
-            log.warning("%s: %s", candidate.origin, error)
-            failures.append(f"{candidate.origin}: {error}")
-        else:
+        edition = candidate.edition
+        path = data_sources.downloads / edition.file
+        if edition.file in unreadable:  # every source has the same bytes
+            continue
+        if not (path.is_file() and edition.matches(path)):
+            try:
+                _fetch_and_verify(candidate, path)
+            except UserError as error:
+                note(f"{candidate.origin}: {error}")
+                continue
             log.info(
                 "%s came from %s. Credit: %s", data_set.title, candidate.origin, data_set.credit
             )
-            return target, candidate.edition
-    raise UnavailableError(_failure_message(data_set, data_sources, failures))
+        try:
+            return read(path, edition)
+        except UserError:
+            if not (cause := _parse_error(path, edition)):
+                raise  # the file is sound, and the caller's target or options are wrong
+        note(f"{edition.file} has the right checksum, but does not parse: {cause}")
+        unreadable.append(edition.file)
+    message = _failure_message(data_set.without(unreadable), data_sources, failures)
+    raise UnavailableError(message, unreadable)
+
+
+def _parse_error(path: Path, edition: Edition) -> str | None:
+    with TemporaryDirectory(prefix="driftlab-") as scratch:
+        try:
+            examine_file(path, Path(scratch), columns=edition.described_columns())
+        except UserError as error:
+            return str(error).removeprefix(f"{path}: ")
+    return None
 
 
 def _list_candidates(data_set: DataSet, data_sources: DataSources) -> Iterator[_Candidate]:
-    for edition in data_set.editions:
-        for path in data_sources.local_copies(edition):
-            yield _Candidate(str(path), edition, partial(_use_local_file, path), edition.file)
+    copies = [(path, e) for e in data_set.editions for path in data_sources.local_copies(e)]
+    # An edition that is in use stays so when a mirror gains another.
+    copies.sort(key=lambda copy: copy[0] != data_sources.downloads / copy[1].file)
+    for path, edition in copies:
+        yield _Candidate(str(path), edition, partial(_use_local_file, path), edition.file)
     for edition in data_set.editions:
         for url in data_sources.urls(edition):
             yield _Candidate(url, edition, partial(transfer.download, url), edition.file)
@@ -138,6 +168,8 @@ def _fetch_and_verify(candidate: _Candidate, target: Path) -> None:
 
 
 def _failure_message(data_set: DataSet, data_sources: DataSources, failures: list[str]) -> str:
+    if not data_set.editions:
+        return "\n  ".join([f"{data_set.title} could not be read.", *failures])
     edition = data_set.editions[0]
     path = data_sources.downloads / edition.file
     if path.is_relative_to(Path.cwd()):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from http import HTTPStatus
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -36,7 +37,7 @@ def download(url: str, folder: Path) -> Path:
             break
         except requests.RequestException as error:
             status = None if error.response is None else error.response.status_code
-            reason = f"HTTP status {status}" if status else _describe_error(error)
+            reason = _describe_error(error)
             if attempt == ATTEMPTS or (status and status not in _TRANSIENT_STATUSES):
                 raise UserError(reason) from error
             pause = max(_retry_after(error.response), PAUSE_SECONDS * 2 ** (attempt - 1))
@@ -51,7 +52,9 @@ def answers(url: str) -> bool:
     """Whether a download could start now, or after an acceptable Retry-After wait."""
     try:
         with requests.get(url, stream=True, timeout=(PROBE_SECONDS, TIMEOUT_SECONDS)) as response:
-            return response.ok or 0 < _retry_after(response) <= MAX_PAUSE_SECONDS
+            if response.status_code in _TRANSIENT_STATUSES:
+                return 0 < _retry_after(response) <= MAX_PAUSE_SECONDS
+            return response.status_code == HTTPStatus.OK
     except requests.RequestException:
         return False
 
@@ -81,7 +84,9 @@ def download_wheel(wheel: Wheel, folder: Path) -> Path:
 
 def _download_once(url: str, target: Path) -> None:
     with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
-        response.raise_for_status()
+        # Some servers turn programs away with 202 and an empty body, which counts as a success.
+        if response.status_code != HTTPStatus.OK:
+            raise requests.HTTPError(response=response)
         # With a Content-Encoding, Content-Length is not the number of bytes that are written.
         content_length = response.headers.get("Content-Length", "")
         length_known = content_length.isdecimal() and "Content-Encoding" not in response.headers
@@ -108,6 +113,9 @@ def _retry_after(response: requests.Response | None) -> float:
 
 
 def _describe_error(error: requests.RequestException) -> str:
+    if error.response is not None and isinstance(error, requests.HTTPError):
+        status = f"HTTP status {error.response.status_code}"
+        return f"the server refused to send the file ({status})" if error.response.ok else status
     if isinstance(error, requests.Timeout) or "timed out" in str(error):
         return f"no answer in {TIMEOUT_SECONDS:g} s"
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
