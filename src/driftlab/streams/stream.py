@@ -70,13 +70,14 @@ class Stream:
             if verify and header.pop("checksum") != _checksum(folder, header):
                 raise ValueError("its checksum is wrong")
             schema, rows = Schema.from_json(header["schema"]), header["rows"]
-            maps = (_mapped(folder / "features.f64"), _mapped(folder / "labels.i32"))
-            features = np.frombuffer(maps[0], "<f8").reshape(rows, len(schema.features))
-            labels = np.frombuffer(maps[1], "<i4").reshape(rows)
+            buffers = (_load(folder / "features.f64"), _load(folder / "labels.i32"))
+            features = np.frombuffer(buffers[0], "<f8").reshape(rows, len(schema.features))
+            labels = np.frombuffer(buffers[1], "<i4").reshape(rows)
         except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
             raise DamagedStreamError(
                 f"the prepared stream {folder} is damaged ({error})"
             ) from error
+        maps = tuple(buffer for buffer in buffers if isinstance(buffer, mmap.mmap))
         return cls(schema, features, labels, maps, changes=tuple(header.get("changes", ())))
 
     def save(self, folder: Path) -> None:
@@ -147,7 +148,10 @@ def _checksum(folder: Path, header: dict[str, Any]) -> int:
     return checksum
 
 
-def _mapped(path: Path) -> mmap.mmap:
+def _load(path: Path) -> mmap.mmap | bytes:
+    # Windows cannot give back a mapped file's pages, nor move or delete its folder.
+    if not hasattr(mmap, "MADV_DONTNEED"):
+        return path.read_bytes()
     with path.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
