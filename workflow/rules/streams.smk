@@ -11,8 +11,8 @@ rule retrieve_stream:
     params:
         search=search_options,
         code=lambda w: hashes.of_stream(plan, w.stream),
-    group:
-        "streams"
+    # A cluster's nodes often have no network.
+    localrule: True
     conda:
         ENVIRONMENT
     shell:

@@ -11,7 +11,6 @@ default-resources:
   mem_mb: 1500 * attempt
   turn: 1
 set-resources:
-  retrieve_stream: {runtime: 5 * attempt**2, mem_mb: 1000 * attempt}
   read_stream: {runtime: 5 * attempt**2, mem_mb: 1000 * attempt}
   generate_stream: {runtime: 2 * attempt**2, mem_mb: 1000 * attempt}
   run_learner:
