@@ -54,6 +54,14 @@ def test_a_notebook_reruns_where_it_lies_and_an_edit_changes_nothing_official(pr
     assert done.returncode
     assert f"is not there yet. `./run {TABLE}` makes it." in done.stderr
 
+    # The first of these replaces the edited notebook, and the second one that was only rerun.
+    assert "is kept as" in project.run(TABLE, "--forcerun", f"draw_{TABLE}")
+    assert rerun(project, TABLE).returncode == 0
+    assert "is kept as" not in project.run(TABLE, "--forcerun", f"draw_{TABLE}")
+    (kept,) = notebook.parent.glob("*.edited-*.ipynb")
+    assert "My own words" in kept.read_text()
+    assert "My own words" not in notebook.read_text()
+
 
 def test_the_documented_line_changes_one_parameter_of_one_figure(project):
     def alarms():

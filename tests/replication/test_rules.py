@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from driftlab._utils.lock import lock_folder
 from driftlab.evaluation.result import Result
@@ -87,6 +88,17 @@ def test_the_hash_covers_what_can_change_a_run_and_no_more(project):
         project.edit(f"src/driftlab/{source}", old, new)
         before, after = after, code()
         assert (after != before) == reruns, source
+
+
+@pytest.mark.parametrize(("package", "reruns"), [("scikit-learn", True), ("seaborn", False)])
+def test_an_upgrade_reruns_what_it_can_change(project, package, reruns):
+    project.run(TABLE)
+    upgraded = project.folder / "src" / f"{package.replace('-', '_')}-99.dist-info"
+    upgraded.mkdir()
+    (upgraded / "METADATA").write_text(f"Name: {package}\nVersion: 99\n")
+    planned = project.run(TABLE, "--dry-run")
+    assert f"draw_{TABLE}" in planned
+    assert ("run_learner" in planned) == reruns
 
 
 def test_a_changed_parameter_reruns_with_or_without_snakemakes_records(project):

@@ -5,6 +5,7 @@ import os
 
 import driftlab
 from driftlab.comparison.launching import lift_rate_limit
+from driftlab.replication.experiments.edits import keep_if_edited
 from driftlab.replication.experiments.summary import summary
 from driftlab._utils.lock import lock_folder
 
@@ -16,9 +17,17 @@ os.environ.update(DRIFTLAB_PACKAGE=str(Path(driftlab.__file__).resolve().parent)
 shell.suffix("; exit")
 
 
+def keep_edited_notebooks():
+    """The job cannot do it, since Snakemake deletes a job's logs before it starts."""
+    for job in workflow.dag.needrun_jobs():
+        if (path := job.log.get("notebook")) and (copy := keep_if_edited(Path(path))):
+            print(f"driftlab: your version of {path} is kept as {copy.name}", file=sys.stderr)
+
+
 onstart:
     with one_line_errors():
         lock_folder(layout.root)
+        keep_edited_notebooks()
     lift_rate_limit(workflow.scheduler)
 
 

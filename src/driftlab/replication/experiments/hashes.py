@@ -4,6 +4,8 @@ A rule has it among its parameters, since Snakemake does not notice an edit to a
 """
 
 import json
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 from driftlab._utils.fingerprint import fingerprint, imports_of, short_hash
@@ -14,10 +16,14 @@ from driftlab.streams.sources.catalogue import catalogue
 
 # Whatever these do, a file is used only if it has the catalogue's checksum.
 _FETCHING = ("driftlab.streams.sources.retrieval", "driftlab.streams.sources.transfer")
+# The packages whose upgrade can change a number, and those that can change only a figure.
+_COMPUTING = ("numba", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy")
+_DRAWING = ("matplotlib", "seaborn")
 
 
 def of_step(step: str) -> str:
-    return fingerprint(f"driftlab.replication.steps.{step}", without=_FETCHING)
+    code = fingerprint(f"driftlab.replication.steps.{step}", without=_FETCHING)
+    return short_hash(code, _versions(*_COMPUTING))
 
 
 def of_stream(plan: Plan, name: str) -> str:
@@ -36,7 +42,7 @@ def of_stream(plan: Plan, name: str) -> str:
 def of_runs(runs: list[RunSpec]) -> str:
     """The hash of one run, or of the members of one batch."""
     step = ["driftlab.replication.steps.batch"] if runs[0].batch else []
-    return code_hash(runs[0].learner, runs[0].protocol, *step)
+    return short_hash(code_hash(runs[0].learner, runs[0].protocol, *step), _versions(*_COMPUTING))
 
 
 def of_target(plan: Plan, target: str) -> list[str]:
@@ -49,6 +55,10 @@ def of_target(plan: Plan, target: str) -> list[str]:
 def of_notebook(source: str) -> str:
     """Of what it imports. The notebook itself is the rule's input."""
     titles = (f"{d.title} {d.credit} {d.licence}" for d in catalogue().values())
-    return short_hash(
-        fingerprint("driftlab.replication.steps.draw", *imports_of(Path(source))), *titles
-    )
+    code = fingerprint("driftlab.replication.steps.draw", *imports_of(Path(source)))
+    return short_hash(code, _versions(*_COMPUTING, *_DRAWING), *titles)
+
+
+@cache
+def _versions(*packages: str) -> str:
+    return " ".join(map(version, packages))

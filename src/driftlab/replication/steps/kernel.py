@@ -14,6 +14,7 @@ from jupyter_client.manager import AsyncKernelManager
 
 from driftlab._utils import atomic
 from driftlab._utils.errors import UserError
+from driftlab.replication.experiments.edits import stamp
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _MAX_SOCKET_FOLDER_LENGTH = 70  # bytes; a socket's whole path may have 103
@@ -69,4 +70,5 @@ def execute(
 def _save_notebook(executed: Path, output: Path) -> None:
     notebook = nbformat.read(executed, as_version=4)
     notebook.metadata.pop("papermill", None)  # it names temporary files
+    stamp(notebook)
     atomic.write_text(output, nbformat.writes(notebook) + "\n")
