@@ -16,17 +16,18 @@ _DIGITS = 12  # beyond these, two means of the same scores differ by rounding al
 @dataclass(frozen=True)
 class Ranking:
     mean_ranks: Floats  # 1 is the highest score
-    p_value: float  # of Friedman's test; NaN if it is undefined
+    p_value: float  # of Friedman's test in Iman and Davenport's form; NaN if it is undefined
     critical_difference: float  # of Nemenyi's test at 0.05
 
     @classmethod
     def of(cls, scores: Floats) -> Self:
         (streams, methods), scores = scores.shape, scores.round(_DIGITS)
-        defined = methods > 2 and np.ptp(scores, axis=1).any()
-        p_value = stats.friedmanchisquare(*scores.T).pvalue if defined else math.nan
+        ranks = stats.rankdata(-scores, axis=1)
+        defined = streams > 1 and methods > 2 and np.ptp(scores, axis=1).any()
+        p_value = _friedman_p(ranks) if defined else math.nan
         quantile = stats.studentized_range.ppf(0.95, methods, np.inf) / math.sqrt(2)
         difference = quantile * math.sqrt(methods * (methods + 1) / (6 * streams))
-        return cls(stats.rankdata(-scores, axis=1).mean(axis=0), float(p_value), float(difference))
+        return cls(ranks.mean(axis=0), p_value, float(difference))
 
 
 class Pair(NamedTuple):
@@ -54,6 +55,18 @@ def holm(p_values: Floats) -> Floats:
     order, corrected = np.argsort(p_values), np.empty(len(p_values))
     corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return corrected.clip(max=1)
+
+
+def _friedman_p(ranks: Floats) -> float:
+    """By Iman and Davenport's F, corrected for ties, which is an analysis of variance of ranks."""
+    (streams, methods), means = ranks.shape, ranks.mean(axis=0)
+    between, residual = streams * methods * means.var(), ((ranks - means) ** 2).sum()
+    statistic = (streams - 1) * between / residual if residual else math.inf
+    p_value = stats.f.sf(statistic, methods - 1, (methods - 1) * (streams - 1))
+    # F gives 0 when all streams agree, however few. No exact p is below the chance of that.
+    ties = (np.unique(row, return_counts=True)[1] for row in ranks)
+    chances = sorted(math.prod(map(math.factorial, t)) / math.factorial(methods) for t in ties)
+    return max(float(p_value), math.prod(chances[1:]))
 
 
 def _signed_rank_p(differences: Floats) -> float:
