@@ -77,7 +77,7 @@ def test_intervals_hold_their_level_when_errors_come_in_runs():
 def test_friedman_and_nemenyi_by_hand():
     ranking = Ranking.of(np.array([[0.9, 0.8, 0.7]] * 3 + [[0.8, 0.9, 0.7]]))
     assert list(ranking.mean_ranks) == [1.25, 1.75, 3]
-    assert ranking.p_value == pytest.approx(np.exp(-6.5 / 2))  # chi-squared of 6.5, 2 degrees
+    assert ranking.p_value == pytest.approx((1 + 13 / 3) ** -3)  # F of 13, with 2 and 6 degrees
     assert ranking.critical_difference == pytest.approx(2.343 * np.sqrt(12 / 24), abs=1e-3)
 
 

@@ -10,11 +10,13 @@ from typer import Argument
 
 from driftlab._utils.errors import DriftlabWarning
 from driftlab.cli import options as shared
-from driftlab.streams.loading import locate
+from driftlab.streams.loading import read_source
 from driftlab.streams.outliers import report_outliers
 from driftlab.streams.readers.conversion import Converted
 from driftlab.streams.readers.files import examine_file
 from driftlab.streams.readers.options import SEPARATOR_NAMES, ReadOptions
+from driftlab.streams.sources.catalogue import Edition
+from driftlab.streams.stream import Stream
 
 _MAX_SHOWN = 8  # values of a column
 
@@ -38,9 +40,12 @@ def main(
         warnings.catch_warnings(record=True) as met,
     ):
         warnings.simplefilter("always", DriftlabWarning)
-        path, edition = locate(file, Path(folder))
-        columns = edition.described_columns() if edition else None
-        stream, converted = examine_file(path, Path(folder), target, columns, None, options)
+
+        def read(path: Path | None, edition: Edition | None) -> tuple[Stream, Converted]:
+            columns = edition.described_columns() if edition else None
+            return examine_file(path, Path(folder), target, columns, None, options)
+
+        stream, converted = read_source(file, Path(folder), read)
         report_outliers(stream)
     bounds = [feature.bounds for feature in stream.schema.features]
     found = {

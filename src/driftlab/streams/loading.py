@@ -1,12 +1,12 @@
 """Opening a stream by the name that a user gives: a file, a data set, or a recipe."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 
 from driftlab._utils.arrays import NO_LABEL
 from driftlab._utils.errors import UserError
@@ -23,10 +23,14 @@ from driftlab.streams.stream import Stream
 
 STANDARD_STREAM = "-"
 
+T = TypeVar("T")
+
 
 def prepare_data_set(name: str, search: DataSources, folder: Path) -> Stream:
-    path, edition = retrieve(catalogue()[name], search)
-    return read_file(path, folder, columns=edition.described_columns())
+    def read(path: Path, edition: Edition) -> Stream:
+        return read_file(path, folder, columns=edition.described_columns())
+
+    return retrieve(catalogue()[name], search, read)
 
 
 def is_catalogued(name: str) -> bool:
@@ -34,17 +38,17 @@ def is_catalogued(name: str) -> bool:
     return name in catalogue() and not Path(name).exists()
 
 
-def locate(name: str, folder: Path) -> tuple[Path | None, Edition | None]:
-    """The file, or None for standard input. A recipe's file is written in `folder`."""
+def read_source(name: str, folder: Path, read: Callable[[Path | None, Edition | None], T]) -> T:
+    """`read` gets the file, or None for standard input. A recipe's file is written in `folder`."""
     if is_catalogued(name):
-        return retrieve(catalogue()[name], DataSources.from_environment())
+        return retrieve(catalogue()[name], DataSources.from_environment(), read)
     if is_recipe(name):
         write_stream(parse_recipe(name), folder / "generated.arff")
-        return folder / "generated.arff", None
+        return read(folder / "generated.arff", None)
     if name != STANDARD_STREAM and not (name and Path(name).exists()):
         known = ", ".join([*catalogue(), *RECIPES])
         raise UserError(f"{name!r} is neither a file nor one of: {known}")
-    return None if name == STANDARD_STREAM else Path(name), None
+    return read(None if name == STANDARD_STREAM else Path(name), None)
 
 
 @contextmanager
@@ -77,13 +81,17 @@ def _prepare(
         stream = recipe.prepare(folder, lasting=False)
         names = tuple(feature.name for feature in stream.schema.features)
         return replace(stream, layout=ColumnLayout.plain(len(names), names, LABEL))
-    path, edition = locate(name, folder)
-    if path and edition and is_default and (cached := cached_stream(name, path, edition)):
-        return cached
-    columns = edition.described_columns() if edition else None
-    stream, _ = examine_file(path, folder, target, columns, fitted, options)
-    if not edition:
-        report_outliers(stream)
+
+    def read(path: Path | None, edition: Edition | None) -> Stream:
+        if path and edition and is_default and (cached := cached_stream(name, path, edition)):
+            return cached
+        columns = edition.described_columns() if edition else None
+        stream, _ = examine_file(path, folder, target, columns, fitted, options)
+        if not edition:
+            report_outliers(stream)
+        return stream
+
+    stream = read_source(name, folder, read)
     return replace(stream, changes=tuple(recipe.true_changes())) if recipe else stream
 
 

@@ -103,8 +103,9 @@ def ranks(comparison: Comparison) -> Table:
     )
     caption = (
         f"Mean ranks by {comparison.study.metric} over {len(comparison.ranked)} streams. "
-        f"Friedman's test {test}. By Nemenyi's test, ranks differ at the 0.05 level if they are "
-        f"{ranking.critical_difference:.2f} apart.{_left_out(comparison)}"
+        f"Friedman's test, with Iman and Davenport's F, {test}. By Nemenyi's test, ranks differ at "
+        f"the 0.05 level if they are {ranking.critical_difference:.2f} apart."
+        f"{_left_out(comparison)}"
     )
     columns = {"learner": ("Learner", ""), "mean_rank": ("Mean rank", ".2f")}
     return Table(comparison.ranks, columns, caption)

@@ -38,7 +38,8 @@ class WeightedVote:
         total = np.sum(
             [weight * model.probabilities(rows) for weight, model in self.voters], axis=0
         )
-        return total / sum(weight for weight, _ in self.voters)
+        # From Python 3.12 `sum` rounds differently for plain floats, which restored weights are.
+        return total / sum(np.float64(weight) for weight, _ in self.voters)
 
     def state(self) -> State:
         return {"kind": "vote", "voters": [m.state() | {"weight": w} for w, m in self.voters]}
