@@ -1,8 +1,7 @@
 """Evaluating from Python."""
 
-import weakref
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,14 +10,13 @@ import numpy as np
 import pandas as pd
 
 from driftlab._utils.errors import UserError
-from driftlab._utils.threads import Lock, ThreadSafe
+from driftlab._utils.threads import ThreadSafe
 from driftlab.compat.scikit import ScikitClassifier
 from driftlab.evaluation import metrics
 from driftlab.evaluation.notices import give_notices
 from driftlab.evaluation.result import Result
 from driftlab.evaluation.resuming import protocol_for, resume
 from driftlab.model.external import External
-from driftlab.model.history import History
 from driftlab.model.model import Model, original_labels
 from driftlab.model.spec import LearnerSpec
 from driftlab.streams.loading import open_stream
@@ -31,9 +29,6 @@ if TYPE_CHECKING:
 
 # Rows times classes. Beyond this, probabilities take over 160 MB and are kept only on request.
 _MAX_PROBABILITIES = 20_000_000
-
-# By `id`, what other people's models have no place for. An entry goes when its model does.
-_outsiders: dict[int, tuple[Lock, History]] = {}
 
 
 class Evaluation:
@@ -107,7 +102,6 @@ def evaluate(
     delay: int | None = None,
     label_rate: float | None = None,
     probabilities: bool | None = None,
-    force: bool = False,
     **options: Any,
 ) -> Evaluation:
     """Test, then train, a learner on each row of a stream.
@@ -116,9 +110,8 @@ def evaluate(
     catalogued data set, or a recipe. `learner` is text as on the command line, such as "knn,k=3",
     or an object: someone else's classifier, or the `model` of an earlier result. An object is
     trained in place. `label_rate` is the share of rows whose labels are learned; all are scored.
-    It and `delay` are those of the model's last evaluation, and otherwise 1 and 0. A stream that
-    the model has already learned is refused without `force`. `probabilities=False` spares their
-    time and memory. A mistake in the input raises `ValueError`.
+    It and `delay` are by default those of our model's last evaluation, and otherwise 1 and 0.
+    `probabilities=False` spares their time and memory. A mistake in the input raises `ValueError`.
 
     `options` are the command line's reading options: `separator`, `encoding`, `header`, `nominal`,
     `numeric`, `drop` and `missing`. The last four take one value or a list.
@@ -133,39 +126,19 @@ def evaluate(
     wrapper = learner if isinstance(learner, ScikitClassifier) else None
     if wrapper and parameters:
         raise UserError("parameters go with a learner's name; an object has its own")
-    lock, history = (wrapper._lock, History()) if wrapper else _lock_and_history(learner)
-    with lock:
-        if wrapper:
-            model = wrapper._current_model()
-        else:
-            model = Model(LearnerSpec.of(learner, parameters), history=history)
+    with learner._lock if isinstance(learner, ThreadSafe) else nullcontext():
+        model = wrapper._current_model() if wrapper else Model(LearnerSpec.of(learner, parameters))
         model.spec.arguments()  # a wrong parameter is refused before the stream is read
         protocol = protocol_for(model, warmup=warmup, delay=delay, label_rate=label_rate)
         with open_stream(stream, target, warmup, model.fitted, read_options) as opened:
             pass  # the rows outlive their temporary files, which no kill can now leave behind
         if probabilities is None:
             probabilities = len(opened) * len(opened.schema.classes) <= _MAX_PROBABILITIES
-        result = resume(model, opened, replace(protocol, probabilities=probabilities), force)
+        result = resume(model, opened, replace(protocol, probabilities=probabilities), force=True)
         if isinstance(model.learner, External):
             trained = model.learner.estimator
-            _remember(trained, lock, history)  # it is new if an import path named it
         else:
             trained = ScikitClassifier._around(model, wrapper)
     evaluation = Evaluation(result, opened, model.spec.title, trained)
     give_notices(model.spec.title, model.spec, result, evaluation.scores)
     return evaluation
-
-
-def _lock_and_history(learner: Any) -> tuple[Lock, History]:
-    if isinstance(learner, ThreadSafe):  # `RiverClassifier`, which saves its history
-        return learner._lock, learner._model.history  # type: ignore[attr-defined]
-    return _remember(learner, Lock(), History())
-
-
-def _remember(learner: Any, lock: Lock, history: History) -> tuple[Lock, History]:
-    """What is remembered of it already comes first."""
-    if id(learner) not in _outsiders:
-        with suppress(TypeError):  # text has no weak references, and no past
-            weakref.finalize(learner, _outsiders.pop, id(learner), None)
-            return _outsiders.setdefault(id(learner), (lock, history))
-    return _outsiders.get(id(learner), (lock, history))

@@ -60,10 +60,7 @@ def test_resume_alone_keeps_the_protocol(option):
         "evaluate b.csv --learner knn --save m",
         "evaluate b.csv --resume m --save c.csv",
         "evaluate b.csv --learner knn --predictions m",
-        "evaluate b.csv --learner knn --predictions c.csv",
         "evaluate b.csv --learner knn --probabilities m",
-        "evaluate b.csv --learner knn --probabilities c.csv",
-        "generate sea,rows=50 --out c.csv",
     ],
 )
 def test_a_slip_takes_force_and_a_replaced_file_keeps_its_mode(slip, tmp_path):
@@ -76,6 +73,25 @@ def test_a_slip_takes_force_and_a_replaced_file_keeps_its_mode(slip, tmp_path):
     run(f"{slip} --force")
     assert target.read_bytes() != before[target]
     assert target.stat().st_mode & 0o777 == 0o640
+
+
+def test_rows_that_teach_nothing_may_come_again():
+    FRAME[:400].drop(columns="state").to_csv("bare.csv", index=False)
+    run("evaluate a.csv --learner knn --save m")
+    assert "none scored" in run("evaluate bare.csv --resume m")
+    assert "400 of 400 rows" in run("evaluate a.csv --resume m --label-rate 0")
+
+
+@pytest.mark.parametrize("options", ["", "--delay 7 --label-rate 0.6"])
+def test_a_log_that_has_grown_goes_on_after_its_old_rows(options, tmp_path):
+    FRAME[:900].to_csv("log.csv", index=False)
+    run(f"evaluate a.csv --learner hat --save m {options}")
+    grown = json.loads(run("evaluate log.csv --resume m --json --predictions p"))
+    unbroken = f"evaluate log.csv --learner hat --warmup 400 --json --predictions q {options}"
+    whole = json.loads(run(unbroken))
+    found, expected = ((tmp_path / name).read_text().splitlines() for name in "pq")
+    assert found == [""] * 400 + expected[400:]
+    assert (grown["scored"], grown["accuracy"]) == (500, whole["accuracy"])
 
 
 def test_earlier_predictions_and_probabilities_are_replaced():

@@ -85,6 +85,6 @@ def test_what_is_saved_or_copied_during_learning_is_whole(make, tmp_path):
         teachers = [pool.submit(teach, model, part) for part in HALVES]
         for _ in range(5):
             for each in (model, pickle.loads(pickle.dumps(model)), copy.deepcopy(model)):
-                each.save(tmp_path / "m", force=True)
+                each.save(tmp_path / "m")
                 model.load(tmp_path / "m")
     assert [teacher.result() for teacher in teachers] == [None, None]

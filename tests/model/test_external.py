@@ -92,8 +92,7 @@ def test_a_trained_river_model_goes_on_as_river_would(river, frame, file, spell)
     expected = by_hand(theirs, frame)
     assert driftlab.evaluate(file(frame), ours).predictions == list(map(str, expected))
     with pytest.warns(UserWarning, match="has none of them"):
-        others = frame.assign(fault=frame["fault"].map(lambda y: spell(int(y) + 5)))
-        driftlab.evaluate(others, ours, force=True)
+        driftlab.evaluate(frame.assign(fault=frame["fault"].map(lambda y: spell(int(y) + 5))), ours)
 
 
 def test_river_gets_words_as_an_object_and_by_import_path(river, frame, file):
@@ -126,7 +125,7 @@ def test_a_binary_river_model_takes_any_two_labels_and_refuses_three(river, fram
     by_hand(model, frame[["size", "fault"]])
     assert driftlab.evaluate((x, frame["fault"]), model).scores["accuracy"] > 0.95
     with pytest.warns(UserWarning, match="True is taken to mean 'yes'"):
-        driftlab.evaluate((x, frame["fault"].map({0: "no", 1: "yes"})), model, force=True)
+        driftlab.evaluate((x, frame["fault"].map({0: "no", 1: "yes"})), model)
 
 
 class Logging:

@@ -1,5 +1,6 @@
 """Saving after one table and resuming on the next. The reference is one unbroken run."""
 
+import copy
 import json
 import pickle
 
@@ -154,25 +155,7 @@ def test_a_file_without_a_protocol_goes_on_without_a_delay_and_says_so(tmp_path)
     assert result.predictions == expected
 
 
-@pytest.mark.parametrize("kind", ["RiverClassifier", "object", "import path"])
-def test_other_kinds_of_model_remember_too(kind, tmp_path):
-    dummy = pytest.importorskip("river.dummy")
-    learner = {
-        "RiverClassifier": api.RiverClassifier("no-change"),
-        "object": dummy.NoChangeClassifier(),
-        "import path": "river.dummy.NoChangeClassifier",
-    }[kind]
-    model = api.evaluate(FIRST, learner, delay=30).model
-    if kind == "RiverClassifier":
-        model.save(tmp_path / "m")
-        model = model.load(tmp_path / "m")
-    found = api.evaluate(SECOND, model).predictions
-    assert found[31:] == list(FRAME["state"].ffill().shift(31)[931:])
-    with pytest.raises(ValueError, match="already learned"):
-        api.evaluate(FIRST, model)
-
-
-def test_any_earlier_table_is_refused_in_any_form_and_whatever_fills_its_gaps(tmp_path):
+def test_any_earlier_table_is_known_in_any_form_and_whatever_fills_its_gaps(tmp_path):
     days = [FRAME[at : at + 300].reset_index(drop=True) for at in range(0, 1200, 300)]
     days[0].loc[:9, "heat"] = days[1].loc[:199, "heat"] = days[2]["load"] = np.nan
     model = api.ScikitClassifier("knn").fit(days[0].drop(columns="state"), days[0]["state"])
@@ -183,14 +166,11 @@ def test_any_earlier_table_is_refused_in_any_form_and_whatever_fills_its_gaps(tm
     for day in days:
         day.iloc[:, ::-1].to_csv(tmp_path / "renamed.csv.gz", sep=";", index=False)
         for again in (day, tmp_path / "renamed.csv.gz"):
-            with pytest.raises(ValueError, match="already learned"):
-                api.evaluate(again, model)
-    for _ in range(2):
-        assert not api.evaluate(days[0].drop(columns="state"), model).scores["scored"]
-    assert api.evaluate(days[3], model, force=True).scores["accuracy"] == 1
-    api.evaluate(days[3], model, label_rate=0)
+            with pytest.warns(UserWarning, match="learned again"):
+                api.evaluate(again, copy.deepcopy(model))
 
 
+@pytest.mark.filterwarnings("error:.*learned again")
 def test_tables_that_are_only_alike_are_learned():
     x, y = np.arange(40)[:, None] % 7, np.arange(40) % 2
     model = api.evaluate((x, y), "knn").model
@@ -200,43 +180,3 @@ def test_tables_that_are_only_alike_are_learned():
         assert api.evaluate(table, model).scores["scored"] == len(table[1])
     for _ in range(3):  # epochs
         model.partial_fit(x, y)
-
-
-@pytest.mark.parametrize("options", [{}, {"delay": 7, "label_rate": 0.6}], ids=str)
-def test_a_log_that_has_grown_goes_on_after_its_old_rows(options, tmp_path):
-    log = FRAME.assign(state=FRAME["state"].fillna("ok"))
-    whole = api.evaluate(log, "hat", warmup=900, **options)
-    model = resumed(log[:500], tmp_path, **options)
-    api.evaluate(log[:900], model)
-    with pytest.warns(UserWarning, match="the first 900 rows"):
-        result = api.evaluate(log, model)
-    assert result.predictions == [None] * 900 + whole.predictions[900:]
-    assert result.alarms == [row for row in whole.alarms if row > 900]
-    np.testing.assert_array_equal(result.probabilities[900:], whole.probabilities[900:])
-    for name in ("scored", "accuracy", "log_loss"):
-        assert result.scores[name] == whole.scores[name]
-
-
-@pytest.mark.parametrize("wrapper", ["ScikitClassifier", "RiverClassifier"])
-def test_save_replaces_only_the_models_own_file(wrapper, tmp_path):
-    pytest.importorskip("river")
-    path, notes = tmp_path / "m", tmp_path / "notes"
-
-    def trained(rows):
-        return api.evaluate(rows, getattr(api, wrapper)("majority")).model
-
-    trained(FIRST).save(path)
-    trained(FIRST).save(path)  # the same again, so nothing is lost
-    path.chmod(0o600)
-    notes.write_text("mine")
-    for other in (path, notes):
-        with pytest.raises(ValueError, match="force=True"):
-            trained(SECOND).save(other)
-    one, two = (getattr(api, wrapper).load(path) for _ in range(2))
-    for day in (SECOND[:100], SECOND[100:]):
-        api.evaluate(day, one).model.save(path)
-    with pytest.raises(ValueError, match="has changed since"):
-        two.save(path)
-    two.save(path, force=True)
-    assert (path.stat().st_mode & 0o777, notes.read_text()) == (0o600, "mine")
-    assert {*tmp_path.iterdir()} == {path, notes}

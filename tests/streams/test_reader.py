@@ -160,7 +160,7 @@ def test_gaps_take_the_previous_value_across_blocks(read):
         ("a,b,class\n" + "1,20%,x\n" * 5, "no units"),
         (CLEAN + '1,2,"x\n' + "1,2,x\n" * 2000, "line 5: a quotation mark"),
         ('[\n{"a": 1, "b": 2}\n]', "use CSV or JSON Lines"),
-        ("// note\n" + JSON, "JSON parse error.* row 1"),
+        ("// note\n" + JSON, "JSON parse error"),
         (JSON + '{"a": "low"}', "/a. changed from number to string in row 4"),
         (feather(FRAME, 1)[:-20], "damaged"),
         (workbook([]), "no rows"),

@@ -90,12 +90,11 @@ def main(
         if save and not force:
             check_replaceable(save, model)
         if not force:
-            overwriting.check_probabilities_file(probabilities)
+            overwriting.check_no_model(predictions)
+            overwriting.check_no_model(probabilities)
 
         with open_stream(stream, target, warmup, model.fitted, options) as rows:
             pass  # the rows outlive their temporary files, which no kill can now leave behind
-        if not force:
-            overwriting.check_predictions_file(predictions, rows.schema.classes)
         with (
             stopping_at_once() if packages_in([spec.name, *parameters.values()]) else nullcontext(),
             tqdm(

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from driftlab._utils.errors import UserError
 from driftlab.cli.overwriting import check_writable
 from driftlab.streams.generators.registry import parse_recipe
 from driftlab.streams.generators.writing import write_stream
@@ -20,12 +19,9 @@ def main(
         ),
     ],
     out: Annotated[Path, Option(metavar="FILE", help="Ends in .csv, .arff or .parquet.")],
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     recipe = parse_recipe(text)
     check_writable(out)
-    if out.exists() and out.stat().st_size and not force:
-        raise UserError(f"{out} exists; --force replaces it")
     write_stream(recipe, out)
     changes = ", ".join(map(str, recipe.true_changes()))
     print(f"{out}: {recipe.rows:,} rows" + f", with changes after row {changes}" * bool(changes))

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 STREAMS = (
-    "CSV, ARFF, LIBSVM or Parquet; - for standard input; "
+    "CSV, ARFF, LIBSVM, Parquet, Feather, JSON Lines or xlsx; - for standard input; "
     "a data set such as electricity; or a recipe such as sea,rows=20000,seed=3."
 )
 LEARNERS = "One of `driftlab learners`, or the import path of someone else's classifier."
@@ -39,7 +39,7 @@ Numeric = Annotated[
 Drop = Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave it out. Repeatable.")]
 Missing = Annotated[
     list[str] | None,
-    Option(metavar="TEXT", help="What marks a gap. Words replace ?, NA and the like. Repeatable."),
+    Option(metavar="TEXT", help="A further text or number that marks a gap. Repeatable."),
 ]
 Warmup = Annotated[int, Option(min=0, metavar="N", help="Leave the first N rows unscored.")]
 Delay = Annotated[int | None, Option(min=0, metavar="N", help="Each label arrives N rows late.")]

@@ -1,13 +1,12 @@
 """Refusing a destination before the work, not after it."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
+from zipfile import is_zipfile
 
 from driftlab._utils.errors import UserError
 from driftlab.streams.loading import STANDARD_STREAM
-
-_SAMPLE_CHARACTERS = 1_000_000
 
 
 def check_writable(path: Path, streams: Iterable[str] = ()) -> None:
@@ -24,30 +23,10 @@ def check_writable(path: Path, streams: Iterable[str] = ()) -> None:
         raise UserError(f"{path}: cannot write in {folder}")
 
 
-def check_predictions_file(name: str | None, classes: Collection[str]) -> None:
-    """Earlier predictions may be replaced. Those for another stream are a few words, repeated."""
-    others = [line for line in _first_lines(name) if line and line not in classes]
-    if 2 * len(set(others)) > len(others) or {*",;|\t"} & {*"".join(others)}:
-        raise UserError(f"{name} exists and does not hold predictions; --force replaces it")
-
-
-def check_probabilities_file(name: str | None) -> None:
-    if lines := _first_lines(name):
-        try:
-            is_other = any(abs(sum(map(float, row.split(","))) - 1) > 1e-6 for row in lines[1:])
-        except ValueError:
-            is_other = True
-        if is_other or len(lines) == 1:
-            raise UserError(f"{name} exists and does not hold probabilities; --force replaces it")
-
-
-def _first_lines(name: str | None) -> list[str]:
-    if name is None or name == STANDARD_STREAM or not Path(name).exists():
-        return []
-    with Path(name).open(encoding="utf-8", errors="replace") as file:
-        sample = file.read(_SAMPLE_CHARACTERS)
-    lines = sample.splitlines()
-    return (len(sample) == _SAMPLE_CHARACTERS and lines[:-1]) or lines  # the last may be cut
+def check_no_model(name: str | None) -> None:
+    """Predictions replace an older file, as any output does, but not a saved learner."""
+    if name is not None and name != STANDARD_STREAM and is_zipfile(name):
+        raise UserError(f"{name} is a saved learner or another archive; --force replaces it")
 
 
 def _files_of(stream: str) -> list[os.stat_result]:

@@ -133,8 +133,8 @@ class RiverClassifier(ThreadSafe, base.Classifier):
         return dict(zip(self._labels, shares.tolist(), strict=True))
 
     @locked
-    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
-        """Write a versioned file without pickle. To replace a file not its own takes `force`."""
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a versioned file that holds no pickle."""
         if self._model.learner is None:
             raise UserError("there is nothing to save before the first row is learned")
         encoder = self._encoder
@@ -144,17 +144,16 @@ class RiverClassifier(ThreadSafe, base.Classifier):
         extras |= {n: getattr(encoder, n) for n in ("codes", "undecided", "ignored", "latest")}
         extras |= {"blanks": encoder.blanks, "old_rules": encoder.old_rules}
         extras["places"] = list(encoder.places)
-        saving.save(Path(path), "RiverClassifier", self._model, extras, force)
+        saving.save(Path(path), "RiverClassifier", self._model, extras)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read what `save` wrote. It goes on exactly as the saved one would have."""
-        with saving.loading(Path(path), "RiverClassifier") as (name, learner, extras, history):
+        with saving.loading(Path(path), "RiverClassifier") as (name, learner, extras, _):
             # With the learner's own parameters, which are known to name no module.
             wrapper = cls(name, dict(learner.settings), *extras["arguments"][2:])
             wrapper.learner, wrapper.parameters = extras["arguments"][:2]
             wrapper._model.learner, wrapper._labels = learner, list(extras["labels"])
-            wrapper._model.history = history
             encoder, schema = wrapper._encoder, learner.schema
             encoder.codes, encoder.ignored = extras["codes"], extras.get("ignored", [])
             encoder.places = {key: place for place, key in enumerate(extras.get("places", ()))}
@@ -173,7 +172,7 @@ class RiverClassifier(ThreadSafe, base.Classifier):
     def _restart(self) -> Learner:
         classes = range(self.capacity) if self.classes is None else self.classes
         schema = Schema(self._encoder.features, tuple(map(str, classes)))
-        self._model = Model(self._model.spec, history=self._model.history)
+        self._model = Model(self._model.spec)
         learner = self._model.prepare(Stream(schema, np.zeros((0, 0)), np.zeros(0, np.int32)))
         for row, index in self._kept:
             learner.unchecked_step(row, index)

@@ -76,9 +76,9 @@ class ScikitClassifier(ThreadSafe, ClassifierMixin, BaseEstimator):
     @locked
     def fit(self, X: Any, y: Any) -> Self:
         """Forget everything, then learn these rows."""
-        earlier, self._declared = self.__dict__.pop("_model", None), None
+        self.__dict__.pop("_model", None)
+        self._declared = None
         self._learn(X, y, None, Protocol())
-        self._model.history.files = earlier.history.files if earlier else {}
         return self
 
     @locked
@@ -159,10 +159,10 @@ class ScikitClassifier(ThreadSafe, ClassifierMixin, BaseEstimator):
         return self._summary("concepts")
 
     @locked
-    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
-        """Write a versioned file without pickle. To replace a file not its own takes `force`."""
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a versioned file that holds no pickle."""
         check_is_fitted(self)
-        save_model(self._model, Path(path), force)
+        save_model(self._model, Path(path))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:

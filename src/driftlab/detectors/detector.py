@@ -8,6 +8,7 @@ import pandas as pd
 
 from driftlab._utils.arrays import LARGEST, Floats, Labels
 from driftlab._utils.errors import UserError, unknown
+from driftlab._utils.threads import Lock, ThreadSafe, locked
 from driftlab.detectors.adwin import Adwin
 from driftlab.detectors.angle import AngleDetector
 from driftlab.detectors.base import DriftDetector
@@ -20,7 +21,7 @@ _KINDS: dict[str, type[DriftDetector]] = {
 }
 
 
-class Detector:
+class Detector(ThreadSafe):
     """Raises an alarm when a stream changes.
 
     `adwin` watches one number at a time, in any unit, and has the parameters `delta` and
@@ -42,6 +43,7 @@ class Detector:
         self._columns: list[Any] | None = None
         self._classes: dict[Any, int] = {}
         self._alarm = False
+        self._lock = Lock()
 
     @property
     def drift_detected(self) -> bool:
@@ -53,6 +55,7 @@ class Detector:
         """ADWIN's mean, or the last chunk's largest angle or smallest p-value; NaN without one."""
         return self._detector.measure if self._detector else float("nan")
 
+    @locked
     def update(self, x: Any, y: Any = None) -> bool:
         """Take one value or row, or several. `y` is their classes. Returns `drift_detected`."""
         kind = _KINDS[self._method]

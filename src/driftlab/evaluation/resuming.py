@@ -53,7 +53,7 @@ def resume(
     elif known and stream.labels[known:].max(initial=NO_LABEL) == NO_LABEL:
         raise UserError(
             f"the model has already learned these {known:,} rows; to learn and score them again, "
-            "say --force, or force=True in Python"
+            "say --force"
         )
     elif known:
         warn(f"the model has already learned the first {known:,} rows, and goes on after them")

@@ -41,8 +41,8 @@ class History:
     # The fields of `Protocol` that last from run to run. Empty before format 4.
     protocol: dict[str, Any] = field(default_factory=dict)
     tables: deque[TableDigest] = field(default_factory=lambda: deque(maxlen=_MAX_TABLES))
-    # The checksums of the files that it was loaded from or saved to. They are not saved.
-    files: dict[Path, bytes] = field(default_factory=dict)
+    # The file that it was loaded from, with its checksum. This is not saved.
+    origin: dict[Path, bytes] = field(default_factory=dict)
 
     def add(self, stream: Stream) -> None:
         if len(stream) <= _MIN_CHANGES or stream.labels.max() == NO_LABEL:

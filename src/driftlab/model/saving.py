@@ -34,7 +34,7 @@ class _OtherFileError(UserError):
     """The file is intact, and is not what was asked for."""
 
 
-def save_model(model: Model, path: Path, force: bool = False) -> None:
+def save_model(model: Model, path: Path, force: bool = True) -> None:
     assert model.fitted and model.pending
     extras = {
         "parameters": model.spec.parameters or None,
@@ -71,7 +71,7 @@ def load_model(path: Path) -> Model:
         return Model(spec, extras["nominal"], learner, fitted, pending, history, kept)
 
 
-def save(path: Path, kind: str, model: Model, extras: dict[str, Any], force: bool) -> None:
+def save(path: Path, kind: str, model: Model, extras: dict[str, Any], force: bool = True) -> None:
     """`extras` is what this `kind` of file holds besides the learner."""
     from driftlab._utils.lock import lock_file  # slow to load, and most commands save nothing
 
@@ -81,28 +81,23 @@ def save(path: Path, kind: str, model: Model, extras: dict[str, Any], force: boo
     header = {"format": FORMAT_VERSION, "kind": kind, "learner": model.spec.name, "schema": schema}
     content = {"parameters": parameters, "state": model.learner.state(), "extras": extras}
     whole = archive.pack(header, content | {"history": model.history.state()})
-    checksum = sha256(whole).digest()
     with lock_file(path):
         if not force:
-            check_replaceable(path, model, checksum)
+            check_replaceable(path, model)
         with atomic.replacing(path.resolve()) as draft:
             draft.write_bytes(whole)
-        model.history.files[path.resolve()] = checksum
 
 
-def check_replaceable(path: Path, model: Model, new_checksum: bytes | None = None) -> None:
-    """Refuse unless nothing is lost: the file is empty, the model's own, or the same anyway."""
+def check_replaceable(path: Path, model: Model) -> None:
+    """Refuse unless nothing is lost: the file is empty, or is the one that was resumed."""
     if not (path.is_file() and path.stat().st_size):
         return
-    own = model.history.files.get(path.resolve())
+    own = model.history.origin.get(path.resolve())
     with path.open("rb") as file:
-        if file_digest(file, "sha256").digest() in (own, new_checksum):
+        if file_digest(file, "sha256").digest() == own:
             return
-    fault = "has changed since this model was" if own else "exists, and this model was not"
-    raise UserError(
-        f"{path} {fault} loaded from it or saved to it; to replace it, say --force, or force=True "
-        "in Python"
-    )
+    fault = "has changed since it was resumed" if own else "exists, and is not the resumed model"
+    raise UserError(f"{path} {fault}; --force replaces it")
 
 
 @contextmanager
@@ -111,7 +106,7 @@ def loading(path: Path, kind: str) -> Iterator[_Loaded]:
     whole = path.read_bytes()
     try:
         name, learner, extras, history = _read(archive.Archive(whole), path, kind)
-        history.files[path.resolve()] = sha256(whole).digest()
+        history.origin = {path.resolve(): sha256(whole).digest()}
         yield name, learner, extras, history
     except _OtherFileError:
         raise
