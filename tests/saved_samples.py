@@ -31,6 +31,7 @@ CASES["syncstream-stat"] = (
     "syncstream",
     SMALL["syncstream"] | {"preset": "printed", "detector": "stat"},
 )
+CASES["sam-knn-scaled"] = ("sam-knn", SMALL["sam-knn"] | {"scaling": "robust"})
 
 STREAM = drifting.mixed(1400, 7, numeric=2, nominal=1)
 X, Y = STREAM.features, np.array(STREAM.schema.classes)[STREAM.labels]

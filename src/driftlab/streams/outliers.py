@@ -44,7 +44,7 @@ def report_outliers(stream: Stream) -> None:
         warn(
             f"column {stream.schema.features[columns[first]].name!r} has the outlier {value} in "
             f"row {rows[first] + 1:,}{f' (further columns with one: {others})' * bool(others)}, "
-            "which can ruin MOA's learners and IBLStreams for good, though not syncstream, knn or "
+            "which can ruin a baseline such as hat for good, though not syncstream, knn or "
             f"mixture; if it marks a gap, say --missing={value}"
         )
 
