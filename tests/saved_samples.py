@@ -5,7 +5,7 @@ A sample is never rewritten. A new format adds a folder: PYTHONPATH=tests python
 
 import numpy as np
 
-from driftlab import ScikitClassifier
+from driftlab import ScikitClassifier, evaluate
 from driftlab.learners.registry import LEARNERS
 from driftlab.model.saving import FORMAT_VERSION
 from driftlab.streams.generators import drifting
@@ -54,6 +54,10 @@ def write(folder):
         model = trained(case)
         model.save(folder / f"{case}.npz")
         expected[case] = model.test_then_train(X[SAVED_AT:], Y[SAVED_AT:])
+    # A model that remembers a delay, and whose last rows still wait for their labels.
+    model = evaluate((X[:SAVED_AT], Y[:SAVED_AT]), "knn", SMALL["knn"], delay=20).model
+    model.save(folder / "delayed.npz")
+    expected["delayed"] = model.test_then_train(X[SAVED_AT:], Y[SAVED_AT:])
     model = RiverClassifier("naive-bayes", capacity=5)
     for row, label in zip(river_rows(X[:SAVED_AT]), Y.tolist(), strict=False):
         model.learn_one(row, label)

@@ -20,7 +20,7 @@ def test_an_edit_redoes_what_it_touches_and_no_more(project):
     before = project.predictions("knn")
 
     helper = "src/driftlab/learners/neighbours/scaling.py"
-    project.edit(helper, "import math\n", "import math  # a remark\n")
+    project.edit(helper, "RECENT_ROWS = 1000\n", "RECENT_ROWS = 1000  # a remark\n")
     project.edit(helper, "Take in a learned row", "Absorb a learned row")
     assert "Nothing to be done" in project.run(TABLE)
 

@@ -86,30 +86,29 @@ class RiverClassifier(ThreadSafe, base.Classifier):
     def learn_one(self, x: dict[Any, Any], y: Any) -> None:
         try:  # here and in `predict_one`, since `with` takes twice as long
             self._lock.acquire()
-            self._learn(x, y)
+            encoder, learner, self._alarm = self._encoder, self._model.learner, False
+            if (y := encoder.as_known(y, self._labels)) is None:
+                return
+            if learner is None:
+                encoder.start(x)
+            if learner is None or (
+                encoder.undecided and encoder.decide(x, (r for r, _ in self._kept))
+            ):
+                learner = self._restart()
+            index = self._labels.index(y) if y in self._labels else len(self._labels)
+            if index == len(learner.schema.classes):
+                raise UserError(f"there is no room for the class {y!r}; set classes or capacity")
+            row = encoder.encode(x, learning=True)
+            self._alarm = learner.unchecked_step(row, index)[1]
+            encoder.latest, self._labels[index : index + 1] = row, [y]
+            if encoder.undecided:
+                self._kept.append((row, index))
+                if (len(self._kept) - 1) * len(row) >= MAX_KEPT_CELLS and encoder.stop_waiting():
+                    self._restart()
+            if not encoder.undecided:
+                self._kept = []
         finally:
             self._lock.release()
-
-    def _learn(self, x: dict[Any, Any], y: Any) -> None:
-        encoder, learner, self._alarm = self._encoder, self._model.learner, False
-        if (y := encoder.as_known(y, self._labels)) is None:
-            return
-        if learner is None:
-            encoder.start(x)
-        if learner is None or (encoder.undecided and encoder.decide(x, (r for r, _ in self._kept))):
-            learner = self._restart()
-        index = self._labels.index(y) if y in self._labels else len(self._labels)
-        if index == len(learner.schema.classes):
-            raise UserError(f"there is no room for the class {y!r}; set classes or capacity")
-        row = encoder.encode(x, learning=True)
-        self._alarm = learner.unchecked_step(row, index)[1]
-        encoder.latest, self._labels[index : index + 1] = row, [y]
-        if encoder.undecided:
-            self._kept.append((row, index))
-            if (len(self._kept) - 1) * len(row) >= MAX_KEPT_CELLS and encoder.stop_waiting():
-                self._restart()
-        if not encoder.undecided:
-            self._kept = []
 
     def predict_one(self, x: dict[Any, Any], **_options: Any) -> Any:
         try:

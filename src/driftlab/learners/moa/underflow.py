@@ -4,7 +4,7 @@ Only learned rows count, and the change comes between two rows. So a prediction 
 """
 
 from driftlab._utils.arrays import Floats
-from driftlab.jit.decorators import inlined
+from driftlab.jit.decorators import helper
 from driftlab.learners.moa.bayes import products_fail
 from driftlab.learners.moa.forest import LOST, USES_LOGS, WATCHED, Forest
 from driftlab.learners.moa.tree import find_leaf
@@ -17,7 +17,7 @@ _CHECKS = 64
 _MAX_PERIOD = 127
 
 
-@inlined
+@helper
 def watch_votes(forest: Forest, head: int, row: Floats) -> None:
     """Call this once for each row, after all the trees that share their statistics learned it."""
     stats = forest.vote_stats[forest.voter[0]]

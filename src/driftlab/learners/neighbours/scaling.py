@@ -73,18 +73,23 @@ def update_ranges(ranges: Ranges, points: Points, row: Floats, rows_seen: int) -
         high[:] = -np.inf
     for j in range(len(row)):
         low[j], high[j] = min(low[j], row[j]), max(high[j], row[j])
-    robust = ranges.recent.shape[1] > 0
-    for j in range(len(row) if robust else 0):
-        ranges.recent[j, rows_seen % RECENT_ROWS] = row[j]
+    for j in range(len(row) if ranges.recent.shape[1] else 0):
+        if _is_robust(ranges, points, j):
+            ranges.recent[j, rows_seen % RECENT_ROWS] = row[j]
     if not due:
         return
     for j in range(len(row)):
         least, most = np.inf, -np.inf
         for period in range(len(ranges.lows)):
             least, most = min(least, ranges.lows[period, j]), max(most, ranges.highs[period, j])
-        if robust and not (len(points.nominal) and points.nominal[j]):
+        if _is_robust(ranges, points, j):
             least, most = robust_range(ranges.recent[j, : rows_seen + 1], least, most)
         ranges.origin[j] = least
         if most - least >= MIN_SPREAD:
             ranges.scale[j] = SPAN / (most - least)
     rescale(points, ranges.origin, ranges.scale)
+
+
+@inlined
+def _is_robust(ranges: Ranges, points: Points, j: int) -> bool:
+    return ranges.recent.shape[1] > 0 and not (len(points.nominal) and points.nominal[j])

@@ -51,14 +51,13 @@ class Points(NamedTuple):
     arrivals: Ints  # lower is older
     origin: Floats
     scale: Floats
-    # Features x points: (value - origin) * scale, clipped. The indices of the `coded` ones follow.
+    # Features x points: (value - origin) * scale. The indices of the `coded` ones follow.
     columns: Singles
-    clips: Floats
     norms: Singles  # squared, less the rounding allowance; _FAR where there is no point
     nominal: Flags  # by feature; empty if none is
     mismatch: Floats  # likewise: how far apart two different values are
     # The nominal features with more than two values, which cannot be evenly spaced on a line. Their
-    # clip is 0, and the bounds compare their indices.
+    # coordinate is 0, and the bounds compare their indices.
     coded: Ints
     # For nominal features whose values differ by the L1 distance of their profiles. Their scale
     # is 0, so they only add to a distance, and the bounds hold.
@@ -82,8 +81,7 @@ def new_points(
     With the schema's `value_counts`, nominal features use the overlap metric.
     """
     counts = np.array(value_counts if any(value_counts) else (), np.int64)
-    coded, clips = np.flatnonzero(counts > 2), np.full(features, _CLIP)
-    clips[coded] = 0
+    coded = np.flatnonzero(counts > 2)
     starts = np.cumsum([0, *profiled.values()])
     padded = capacity + -capacity % _STRIDE + F32_LANES
     return Points(
@@ -94,7 +92,6 @@ def new_points(
         origin=np.zeros(features),
         scale=np.zeros(features),
         columns=aligned_zeros((features + len(coded)) * padded).reshape(-1, padded),
-        clips=clips,
         norms=np.full(padded, _FAR, np.float32),
         nominal=counts > 0,
         mismatch=np.full(len(counts), SPAN),
@@ -115,11 +112,12 @@ def put(points: Points, slot: int, row: Floats, label: int, arrival: int) -> Non
     points.arrivals[slot] = arrival
     for j in range(len(row)):
         points.values[slot, j] = row[j]
-        points.factors[j] = _coordinate(points, j, row[j])
+        points.factors[j] = _coordinate(row[j], points.origin[j], points.scale[j])
+    for n in range(len(points.coded)):
+        points.factors[points.coded[n]] = 0
+        points.columns[len(row) + n, slot] = row[points.coded[n]]
     for j in range(len(row)):
         points.columns[j, slot] = points.factors[j]
-    for n in range(len(points.coded)):
-        points.columns[len(row) + n, slot] = row[points.coded[n]]
     points.norms[slot] = _reduced_norm(points.factors)
 
 
@@ -166,12 +164,11 @@ def rescale(points: Points, origin: Floats, scale: Floats) -> None:
         if origin[j] != points.origin[j] or scale[j] != points.scale[j]:
             changed = True
             points.origin[j], points.scale[j] = origin[j], scale[j]
-            clip = points.clips[j]
             for slot in range(size):
-                points.columns[j, slot] = _clipped(
-                    (points.values[slot, j] - origin[j]) * scale[j], clip
-                )
+                points.columns[j, slot] = _coordinate(points.values[slot, j], origin[j], scale[j])
     if changed:
+        for j in points.coded:
+            points.columns[j, :size] = 0
         _update_norms(points)
 
 
@@ -179,10 +176,16 @@ def rescale(points: Points, origin: Floats, scale: Floats) -> None:
 def distance(points: Points, slot: int, row: Floats) -> float:
     """The squared distance that defines "nearest"."""
     total = 0.0
+    if len(points.nominal):
+        for j in range(len(row)):
+            gap = abs(row[j] - points.values[slot, j])
+            diff = (
+                min(gap, 1.0) * points.mismatch[j] if points.nominal[j] else gap * points.scale[j]
+            )
+            total += diff * diff
+        return total
     for j in range(len(row)):
         diff = (row[j] - points.values[slot, j]) * points.scale[j]
-        if len(points.nominal) and points.nominal[j]:
-            diff = points.mismatch[j] * min(abs(row[j] - points.values[slot, j]), 1.0)
         total += diff * diff
     for n in range(len(points.profiled)):
         j, start = points.profiled[n]
@@ -299,7 +302,9 @@ def _compute_lower_bounds(points: Points, row: Floats) -> float:
     """Fill `points.bounds` with lower bounds on the distances, and return the smallest."""
     features, factors, norms, bounds = points.features, points.factors, points.norms, points.bounds
     for j in range(len(row)):
-        factors[j] = _coordinate(points, j, row[j])
+        factors[j] = _coordinate(row[j], points.origin[j], points.scale[j])
+    for j in points.coded:
+        factors[j] = 0
     allowance = _UNDERFLOW + _BLEND_ERROR * len(points.coded)
     query_norm = broadcast(np.float32(_reduced_norm(factors) - allowance))
     used = 0
@@ -367,13 +372,8 @@ def _differs(indices: Any, own: Any) -> Any:
 
 
 @inlined
-def _coordinate(points: Points, j: int, value: float) -> np.float32:
-    return _clipped((value - points.origin[j]) * points.scale[j], points.clips[j])
-
-
-@inlined
-def _clipped(value: float, clip: float) -> np.float32:
-    return np.float32(min(max(value, -clip), clip))
+def _coordinate(value: float, origin: float, scale: float) -> np.float32:
+    return np.float32(min(max((value - origin) * scale, -_CLIP), _CLIP))
 
 
 @helper
