@@ -75,6 +75,15 @@ def test_a_slip_takes_force_and_a_replaced_file_keeps_its_mode(slip, tmp_path):
     assert target.stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.parametrize("files", [("b.csv", "both.csv"), ("both.csv", "b.csv")])
+def test_daily_files_and_a_cumulative_one_are_the_same_rows(files):
+    FRAME[:800].to_csv("both.csv", index=False)
+    run("evaluate a.csv --learner knn --save m")
+    run(f"evaluate {files[0]} --resume m --save m")
+    with pytest.raises(ValueError, match="already learned"):
+        run(f"evaluate {files[1]} --resume m")
+
+
 def test_rows_that_teach_nothing_may_come_again():
     FRAME[:400].drop(columns="state").to_csv("bare.csv", index=False)
     run("evaluate a.csv --learner knn --save m")

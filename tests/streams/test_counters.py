@@ -28,6 +28,9 @@ FEATURES = {
     "sorted fractions": ("x", np.linspace(0, 1, 400)),
     "a grid": ("x", ROW // 20),
     "a step": ("day", ROW // 100),
+    "one day's hours": ("hour", ROW[:24]),
+    "one morning's minutes": ("minute_of_day", ROW),
+    "sorted response times": ("response_time", np.sort(RANDOM.random(400))),
     "a constant": ("time", 0 * ROW),
     "a shop's id": ("shop_id", RANDOM.integers(50, size=400)),
     "a price index": ("price index", RANDOM.permutation(400)),
@@ -83,3 +86,9 @@ def test_in_a_later_table_the_counter_is_neither_new_nor_the_label():
     model = api.ScikitClassifier("knn").fit(frame[["a", "id"]], frame.y.to_numpy())
     result = api.evaluate(frame[["a", "id"]][:3], model)
     assert (result.scores["scored"], result.predictions) == (0, frame.y[:3].tolist())
+
+
+def test_a_column_that_the_model_left_out_cannot_be_asked_for_later():
+    model = api.evaluate(table("n", ROW), "knn").model
+    with pytest.raises(ValueError, match="learned without the column 'n'"):
+        api.evaluate(table("n", ROW % 24), model, numeric="n")

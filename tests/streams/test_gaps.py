@@ -129,7 +129,9 @@ def test_an_old_river_classifier_keeps_its_rules(tmp_path):
     for word, label in ("ua", "vb"):
         model.learn_one({"w": word}, label)
     model = as_format_3(model, tmp_path / "m")
-    assert [model.predict_one({"w": word}) for word in (None, "NA")] == ["b", "b"]
+    assert [model.predict_one({"w": word}) for word in (None, "u")] == ["b", "a"]
+    model.learn_one({"w": "NA"}, "a")
+    assert [model.predict_one({"w": word}) for word in ("NA", "v")] == ["a", "b"]
     for label in ("1", "1.0", "NA"):
         model.learn_one({"w": "u"}, label)
-    assert list(model.predict_proba_one({"w": "u"})) == ["a", "b", "1", "1.0"]
+    assert list(model.predict_proba_one({"w": "u"})) == ["a", "b", "1", "1.0", "NA"]

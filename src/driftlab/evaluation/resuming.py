@@ -58,12 +58,14 @@ def resume(
     elif known:
         warn(f"the model has already learned the first {known:,} rows, and goes on after them")
         progress(known)
-    new = replace(stream, features=stream.features[known:], labels=stream.labels[known:])
+    new = stream.after(known)
     terms = replace(protocol, warmup=max(protocol.warmup - known, 0))
     result = evaluate(model, new, terms, progress)
     model.history.protocol = {key: getattr(protocol, key) for key in _REMEMBERED}
     if protocol.label_rate:
         model.history.add(stream)
+        if known:  # its new rows may come again as a file of their own
+            model.history.add(new)
     return _after_blank_rows(replace(result, protocol=protocol), known) if known else result
 
 

@@ -65,7 +65,13 @@ class History:
             )
 
     def learned_rows(self, stream: Stream) -> int:
-        """The length of the longest remembered table with which the stream begins, or 0."""
+        """How many of its first rows are remembered tables, one after another."""
+        known = 0
+        while rows := self._longest_opening(stream.after(known)):
+            known += rows
+        return known
+
+    def _longest_opening(self, stream: Stream) -> int:
         for rows, start, columns, *stored in sorted(set(self.tables), reverse=True):
             if rows <= len(stream) and all(
                 map(eq, stored, _checksums(stream, rows, start, columns))

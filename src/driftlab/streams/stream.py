@@ -49,6 +49,9 @@ class Stream:
     def __len__(self) -> int:
         return len(self.labels)
 
+    def after(self, rows: int) -> Self:
+        return replace(self, features=self.features[rows:], labels=self.labels[rows:])
+
     def release(self) -> None:
         """Give back the memory of the rows read so far. They are read again when needed."""
         for mapped in self.maps:

@@ -45,7 +45,9 @@ class DictEncoder:
         self.ignored: list[Hashable] = []  # dates and the like
         self.places: dict[Hashable, int] = {}  # of sparse features
         self.latest: Floats = np.zeros(sparse_features or 0)
-        self.old_rules = False  # see `gaps.set_gap_rules`
+        self.old_rules = (
+            False  # before format 4: all text is a word, and a gap takes the last value
+        )
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -110,7 +112,7 @@ class DictEncoder:
         """The label as it was first spelt, or None for a gap."""
         if type(label) in (str, int) and label in known:
             return label
-        if _is_gap(label, MISSING if self.old_rules else BLANKS):
+        if _is_gap(label, () if self.old_rules else BLANKS):
             return None
         if self.old_rules or label in known:
             return label
@@ -136,7 +138,7 @@ class DictEncoder:
                 row[j] = codes[value]
             elif codes is not None and not self.old_rules:
                 row[j] = self._code(key, codes, _word(value), learning)
-            elif _is_gap(value, MISSING) or key in self.ignored:
+            elif _is_gap(value, ()) or key in self.ignored:
                 continue
             elif codes is not None:
                 row[j] = self._code(key, codes, value, learning)

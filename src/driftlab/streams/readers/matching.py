@@ -90,6 +90,10 @@ def match_columns(
     if label_at in positions:
         raise UserError(f"the column {target!r} is one of the model's features")
     for at in others:
+        if columns[at].set_by_user and names[at] in layout.dropped and at != label_at:
+            raise UserError(
+                f"the model has learned without the column {names[at]!r}; start a new one to use it"
+            )
         known = at == label_at or names[at] in (layout.target, *layout.dropped)
         if not known and columns[at].kind != "left out":
             warn(f"column {names[at]!r} is new to the model and is left out")

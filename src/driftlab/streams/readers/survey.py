@@ -20,6 +20,8 @@ _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ID_WORDS = frozenset({"id", "idx", "index"})
 _CLOCK_WORDS = _ID_WORDS | {"row", "no", "nr", "seq", "step", "tick", "counter", "t", "ts"}
 _CLOCK_WORDS |= {"time", "timestamp", "datetime", "date", "day", "epoch", "clock", "elapsed"}
+# These start again after so many steps, which a short table may not reach.
+_CYCLES = {"second": 60, "minute": 60, "hour": 24, "day": 31, "week": 53, "period": 48}
 
 
 def survey(
@@ -93,16 +95,20 @@ def _leave_out_counters(columns: list[Column], suspects: dict[int, Floats]) -> N
 def _is_counter(name: str, numbers: Floats) -> bool:
     """A table may be sorted by a real feature, so being in order is not enough."""
     steps = abs(np.diff(numbers))
-    if np.count_nonzero(steps) < _MIN_STEPS:
+    words = [word.removesuffix("s") for word in _words(name) if len(word) > 2]
+    period = max(_CYCLES.get(word, 0) for word in ("", *words))
+    is_cycle = period and ("of" in _words(name) or numbers.max() <= period)  # as in day_of_year
+    if is_cycle or np.count_nonzero(steps) < _MIN_STEPS:
         return False
     # Unix time from 2001 to 2039, in seconds or a finer unit.
     is_unix_time = any(
         1e9 * unit <= numbers.min() and numbers.max() < 2.2e9 * unit for unit in (1, 1e3, 1e6, 1e9)
     )
-    if is_unix_time or _CLOCK_WORDS.intersection(_words(name)):
+    is_named = not _CLOCK_WORDS.isdisjoint(_words(name))
+    if (numbers % 1).any():  # "elapsed time" is a clock, and "response time" a measurement
+        return is_unix_time or (is_named and {*words} <= _CLOCK_WORDS | _CYCLES.keys() | {"sec"})
+    if is_unix_time or is_named:
         return True
-    if (numbers % 1).any():
-        return False
     # Sorted measurements that lay so close together would have ties.
     if steps.all() and (1 / steps).sum() >= _MIN_STEPS:
         return True
