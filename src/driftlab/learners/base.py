@@ -8,7 +8,16 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from driftlab._utils.arrays import LARGEST, NO_LABEL, Columns, Flags, Floats, Labels, read_only
+from driftlab._utils.arrays import (
+    LARGEST,
+    NO_LABEL,
+    Columns,
+    Flags,
+    Floats,
+    Ints,
+    Labels,
+    read_only,
+)
 from driftlab._utils.errors import UserError
 from driftlab._utils.settings import Settings
 from driftlab.state import SavedState, State
@@ -36,6 +45,23 @@ class Block(NamedTuple):
         return Block(
             rows[at], labels[at], queries[at], delayed, predictions[at], votes[at], alarms[at]
         )
+
+
+class Context(NamedTuple):
+    """What an evaluation adds to a block whose rows have times or late labels.
+
+    A learner may write a note when it predicts a row, and finds it again when the label comes.
+    The evaluation keeps the notes, also across a save. A note that was never written is all zeros.
+    """
+
+    notes: Floats  # slots x `note_size` x classes
+    query_slots: Ints  # -1 where the query is padding, whose prediction nobody reads
+    row_slots: Ints  # -1 where there is no label to learn
+    query_times: Floats  # in seconds; NaN if the stream has no times
+    row_times: Floats  # when each row was predicted
+
+    def part(self, start: int, stop: int | None = None) -> "Context":
+        return Context(self.notes, *(column[start:stop] for column in self[1:]))
 
 
 class Output(NamedTuple):
@@ -66,6 +92,8 @@ class Learner(ABC):
     uses_class_count: ClassVar[bool] = False
     # Whether it learns from its own earlier prediction of a row, once a late label arrives.
     uses_past_predictions: ClassVar[bool] = False
+    note_size: int = 0  # the numbers for each class that it notes about a row; see `Context`
+    needs_times: bool = False  # whether one of its parameters is a duration
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         self.schema = schema
@@ -89,6 +117,7 @@ class Learner(ABC):
         labels: ArrayLike,
         ahead: ArrayLike | None = None,
         probabilities: bool = False,
+        context: Context | None = None,
     ) -> Output:
         """Predict each row, and then learn it.
 
@@ -105,7 +134,7 @@ class Learner(ABC):
         voting = probabilities and self.has_probabilities
         votes = np.zeros((count if voting else 0, len(self.schema.classes)))
         self._run_in_parts(
-            Block(rows, classes, queries, ahead is not None, predictions, votes, alarms)
+            Block(rows, classes, queries, ahead is not None, predictions, votes, alarms), context
         )
         return Output(predictions, _normalise_votes(votes, predictions) if voting else None, alarms)
 
@@ -168,14 +197,21 @@ class Learner(ABC):
     @abstractmethod
     def _run(self, block: Block) -> None: ...
 
-    def _run_in_parts(self, block: Block) -> None:
-        if len(block.rows) <= _FIRST_ROWS:
+    def _run_with(self, block: Block, context: Context) -> None:
+        """For a learner that keeps notes or looks at the clock to override."""
+        self._run(block)
+
+    def _run_in_parts(self, block: Block, context: Context | None) -> None:
+        if len(block.rows) <= _FIRST_ROWS and context is None:
             self._run(block)
             return
         start, size = 0, _FIRST_ROWS
         while start < len(block.rows):
-            began = perf_counter()
-            self._run(block.part(start, start + size))
+            began, part = perf_counter(), block.part(start, start + size)
+            if context is None:
+                self._run(part)
+            else:
+                self._run_with(part, context.part(start, start + size))
             start, seconds = start + size, perf_counter() - began
             if seconds < _BRIEF_SECONDS:
                 size *= 4
