@@ -25,6 +25,7 @@ SMALL = {
     "ca": {"lifetime": 200},
     "windowing": {"window": 150, "base": "svm"},
     "ensemble": {"chunk_size": 100, "members": 2, "base": "anfis"},
+    "retrain": {"every": 250, "window": 400, "base": "dt"},
 }
 CASES = {name: (name, SMALL.get(name)) for name in LEARNERS}
 CASES["syncstream-stat"] = (

@@ -92,6 +92,7 @@ def write_csv(stream, path, names=None):
 def small(name):
     """Parameters that make the large ensembles quick, and that fill SAM-kNN's memory."""
     sizes = {"arf": {"members": 3}, "srp": {"members": 3}, "sam-knn": {"capacity": 300}}
+    sizes["retrain"] = {"base": "dt", "every": 25, "window": 300}
     return sizes.get(name, {})
 
 

@@ -1,11 +1,11 @@
 """Calling the constructor at an import path, with parameters that may be objects themselves.
 
 Such an object is written as a call, `model=a.Tree(depth=3)`, or in flat form, as `model=a.Tree`
-and `model.depth=3`.
+and `model.depth=3`. A call with positional arguments, or within a list, is written as in Python.
 """
 
+import ast
 import re
-from ast import literal_eval
 from collections.abc import Mapping
 from contextlib import suppress
 from inspect import Parameter, signature
@@ -15,7 +15,12 @@ from driftlab._utils.errors import UserError, blaming, unknown
 from driftlab._utils.importing import IMPORT_PATH, import_object
 from driftlab._utils.settings import parse_assignments, split_at_commas
 
-_CALL = re.compile(rf"({IMPORT_PATH.pattern})\((.*)\)")
+SHORT_NAMES = {"boosting": "sklearn.ensemble.HistGradientBoostingClassifier"}
+
+_NAME = re.compile("|".join([IMPORT_PATH.pattern, *SHORT_NAMES]))
+_CALL = re.compile(rf"({_NAME.pattern})\((.*)\)", re.DOTALL)
+_HOLDS_CALL = re.compile(rf"(?:[\[({{].*)?\b(?:{_NAME.pattern})\(.*", re.DOTALL)
+_KEYWORD = re.compile(r"\s*[\w.]+\s*=")
 
 
 def flatten(parameters: Mapping[str, Any]) -> dict[str, Any]:
@@ -23,12 +28,14 @@ def flatten(parameters: Mapping[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in parameters.items():
         text = value if isinstance(value, str) else ""
-        if call := _CALL.fullmatch(text):
-            inner = parse_assignments(filter(str.strip, split_at_commas(call[2])))
+        call = _CALL.fullmatch(text)
+        given = list(filter(str.strip, split_at_commas(call[2]))) if call else []
+        if call and all(map(_KEYWORD.match, given)):
+            inner = parse_assignments(given)
             flat[key] = f"{call[1]}()"
             flat |= {f"{key}.{name}": each for name, each in flatten(inner).items()}
         else:
-            is_parent = IMPORT_PATH.fullmatch(text) and _below(key, parameters)
+            is_parent = _NAME.fullmatch(text) and _below(key, parameters)
             flat[key] = f"{text}()" if is_parent else value
     return flat
 
@@ -62,30 +69,63 @@ def check_arguments(path: str, flat: Mapping[str, Any]) -> dict[str, Any]:
             raise unknown("parameter", key, accepted)
         if isinstance(value, str):
             with suppress(ValueError, SyntaxError):
-                arguments[key] = literal_eval({"true": "True", "false": "False"}.get(value, value))
+                arguments[key] = ast.literal_eval(
+                    {"true": "True", "false": "False"}.get(value, value)
+                )
     return arguments
 
 
 def construct(path: str, flat: Mapping[str, Any]) -> Any:
     objects = {key: construct(inner, _below(key, flat)) for key, inner in _objects(flat).items()}
+    plain = {key: _with_objects(value) for key, value in _plain(flat).items()}
     with blaming(f"{path} could not be made"):
-        return _constructor(path)(**_plain(flat), **objects)
+        return _constructor(path)(**plain, **objects)
 
 
 def construct_from_text(text: str) -> Any:
     """`text` is a call, or the import path of a class, a function or a finished object."""
     path, flat = text.partition("(")[0], flatten({"object": text})
-    if path == text and not callable(found := import_object(path)):
+    if path == text and not callable(found := import_object(SHORT_NAMES.get(path, path))):
         return found
     if path != text and not _CALL.fullmatch(text):
         raise UserError(f"{text} is not a call, as in module.Class(KEY=VALUE)")
+    if path != text and not _objects(flat):
+        return _with_objects(text)
     return construct(path, check_arguments(path, _below("object", flat)))
+
+
+def _with_objects(value: Any) -> Any:
+    """The value, or what it stands for if it is text in Python's syntax that holds calls."""
+    if not (isinstance(value, str) and _HOLDS_CALL.fullmatch(value)):
+        return value
+    with blaming(f"{value} could not be made"):
+        return _evaluated(ast.parse(value, mode="eval").body)
+
+
+def _evaluated(node: Any) -> Any:
+    """Literals and calls of import paths, and nothing else of Python. A bare word is text."""
+    match node:
+        case ast.Call(func, args, keywords) if _NAME.fullmatch(path := ast.unparse(func)):
+            named = {str(keyword.arg): _evaluated(keyword.value) for keyword in keywords}
+            return _constructor(path)(*map(_evaluated, args), **named)
+        case ast.List(items):
+            return list(map(_evaluated, items))
+        case ast.Tuple(items):
+            return tuple(map(_evaluated, items))
+        case ast.Dict(keys, values):
+            return dict(zip(map(_evaluated, keys), map(_evaluated, values), strict=True))
+        case ast.Name(word):
+            return {"true": True, "false": False}.get(word, word)
+    with suppress(ValueError):
+        return ast.literal_eval(node)
+    raise UserError(f"{ast.unparse(node)} is neither a plain value nor a call of an import path")
 
 
 def _objects(flat: Mapping[str, Any]) -> dict[str, str]:
     """The import paths of the parameters that are objects, on the first level."""
     texts = {key: value for key, value in flat.items() if isinstance(value, str) and "." not in key}
-    return {key: call[1] for key, text in texts.items() if (call := _CALL.fullmatch(text))}
+    calls = {key: _CALL.fullmatch(text) for key, text in texts.items()}
+    return {key: call[1] for key, call in calls.items() if call and not call[2]}
 
 
 def _plain(flat: Mapping[str, Any]) -> dict[str, Any]:
@@ -98,6 +138,6 @@ def _below(key: str, flat: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _constructor(path: str) -> Any:
-    if not callable(found := import_object(path)):
+    if not callable(found := import_object(SHORT_NAMES.get(path, path))):
         raise UserError(f"{path} is not a class, nor a function that makes a classifier")
     return found

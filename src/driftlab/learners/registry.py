@@ -28,6 +28,7 @@ LEARNERS = {
     "ca": "driftlab.learners.automata.automaton:Automaton",
     "windowing": "driftlab.learners.retraining.windowing:Windowing",
     "ensemble": "driftlab.learners.retraining.ensemble:ChunkEnsemble",
+    "retrain": "driftlab.learners.retraining.periodic:Retrain",
 }
 
 

@@ -6,7 +6,9 @@ from typing import Any
 _OLD_DEFAULTS: dict[str, dict[str, Any]] = {
     "syncstream": {"nominal_distance": "index"},
     "knn": {"nominal_distance": "index"},
-    "ca": {"scaling": "recent", "max_neighbours": 0},
+    "ca": {"scaling": "recent", "max_neighbours": 0, "repredict": True},
+    "windowing": {"repredict": True},
+    "ensemble": {"repredict": True},
     "pasc": {"floor": "absolute"},
     **{
         name: {"log_votes": False}

@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from inspect import Parameter
 from typing import Any, Self
 
+import numpy as np
+
 from driftlab._utils import constructors
+from driftlab._utils.durations import parse_span
 from driftlab._utils.errors import UserError
 from driftlab._utils.importing import is_import_path
 from driftlab._utils.settings import parse_named
 from driftlab.learners.base import Learner
-from driftlab.learners.registry import learner_class
+from driftlab.learners.registry import LEARNERS, learner_class
 from driftlab.model.external import adapter_for, nominal_keys
 from driftlab.streams.stream import Stream
 
@@ -35,7 +39,9 @@ class LearnerSpec:
         name, written = parse_named(learner)
         is_title = "label" in written and "label" not in cls(name).signatures
         label = written.pop("label") if is_title else ""
-        return cls(name, constructors.flatten(written | dict(parameters or {})), label=label)
+        given = written | dict(parameters or {})
+        given = _completed(name, given) if name in LEARNERS else given
+        return cls(name, constructors.flatten(given), label=label)
 
     @classmethod
     def of_ours(cls, learner: str, parameters: Mapping[str, Any] | None) -> Self:
@@ -86,6 +92,17 @@ class LearnerSpec:
             told = dict.fromkeys(takers, nominal) if (nominal := nominal_keys(stream)) else {}
             estimator = constructors.construct(self.name, told | self.arguments())
         return adapter_for(estimator)(estimator, stream)
+
+
+def _completed(name: str, given: dict[str, Any]) -> dict[str, Any]:
+    """With durations as text, and with the default base if only its parameters are given."""
+    owners = {key.partition(".")[0] for key in given if "." in key}
+    fields = learner_class(name).settings_class.model_fields if owners else {}
+    defaults = {key: field.default for key, field in fields.items() if key in owners}
+    return defaults | {
+        key: parse_span(value) if isinstance(value, timedelta | np.timedelta64) else value
+        for key, value in given.items()
+    }
 
 
 def _is_seed(key: str) -> bool:

@@ -14,7 +14,7 @@ from driftlab.learners.automata.lattice import (
 )
 from driftlab.learners.automata.local_rules import TARGET_NEIGHBOURS, apply_change_rule, place
 from driftlab.learners.batch.model import FittedModel
-from driftlab.learners.retraining.strategy import RetrainingLearner, StrategySettings
+from driftlab.learners.retraining.strategy import Strategy, StrategySettings
 from driftlab.learners.retraining.trigger import concept_changed
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
@@ -42,7 +42,7 @@ class AutomatonSettings(StrategySettings):
     test raises its alarms either way."""
 
 
-class Automaton(RetrainingLearner):
+class Automaton(Strategy):
     """A cellular automaton that selects a base learner's training rows (Hashemi and others).
 
     Event `changes`: the rows at which the sign test found a change of concept.

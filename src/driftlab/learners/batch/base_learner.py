@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import AfterValidator
 
 from driftlab._utils.arrays import Floats, Labels
+from driftlab._utils.constructors import SHORT_NAMES
 from driftlab._utils.errors import unknown
 from driftlab._utils.importing import is_import_path
 from driftlab.learners.batch.model import Constant, FittedModel
@@ -15,11 +16,16 @@ from driftlab.streams.schema import Schema
 NAMES = ("dt", "svm", "anfis")
 
 
+def _has_short_name(base: Any) -> bool:
+    return isinstance(base, str) and base.partition("(")[0] in SHORT_NAMES
+
+
 def _checked(base: Any) -> Any:
-    if isinstance(base, str) and base in NAMES:
+    if isinstance(base, str) and base in (*NAMES, *SHORT_NAMES):
         return base
-    if isinstance(base, str) and not is_import_path(base):
-        raise unknown("base learner", base, [*NAMES, "a scikit-learn classifier's import path"])
+    if isinstance(base, str) and not (is_import_path(base) or _has_short_name(base)):
+        choices = [*NAMES, *SHORT_NAMES, "a scikit-learn classifier's import path"]
+        raise unknown("base learner", base, choices)
     from driftlab.learners.batch.scikit import resolve
 
     resolve(base)
@@ -37,6 +43,7 @@ class BaseLearner:
     base: Any
     schema: Schema
     seed: int
+    categories: bool = False  # whether any base that takes categories gets them, or only boosting
 
     def fit(self, rows: Floats, labels: Labels) -> FittedModel:
         classes = len(self.schema.classes)
@@ -54,10 +61,13 @@ class BaseLearner:
 
         if self.base == "svm":
             return fit_svm(rows, labels, classes)
-        return fit_estimator(self.base, rows, labels, classes, self.seed)
+        categories = self.categories or _has_short_name(self.base)
+        return fit_estimator(self.base, rows, labels, self.schema, self.seed, categories)
 
     def load(self) -> None:
         """Import and compile what `fit` will need, so that no run's clock counts it."""
         if self.base in NAMES and len(self.schema.classes) > 1:
             rows = np.zeros((2, len(self.schema.features)))
             self.fit(rows, np.array([0, 1], np.int32)).probabilities(rows)
+        elif self.base not in NAMES:
+            import driftlab.learners.batch.columns  # noqa: F401

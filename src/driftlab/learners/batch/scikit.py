@@ -1,17 +1,24 @@
 """scikit-learn's classifiers as base learners."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
+from threadpoolctl import ThreadpoolController
 
 from driftlab._utils.arrays import Floats, Labels
 from driftlab._utils.constructors import construct_from_text
-from driftlab._utils.errors import UserError
+from driftlab._utils.errors import UserError, blaming
 from driftlab.learners.batch.liblinear import fit_planes
 from driftlab.learners.batch.model import UnitScale, as_probabilities
 from driftlab.state import SavedState, State, require
+from driftlab.streams.schema import Schema
+
+# One thread gives the same fit on every machine, and answers a single row soonest.
+_thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -47,8 +54,13 @@ class LinearModel:
 class FittedEstimator:
     estimator: Any
     classes: int
+    table: Callable[[Floats], Any] | None  # if it does not take the rows as they are
 
     def probabilities(self, rows: Floats) -> Floats:
+        with blaming("the base learner could not predict"), _thread_pools().limit(limits=1):
+            return self._probabilities(self.table(rows) if self.table else rows)
+
+    def _probabilities(self, rows: Any) -> Floats:
         estimator = self.estimator
         if hasattr(estimator, "predict_proba"):
             shares = estimator.predict_proba(rows)
@@ -60,7 +72,7 @@ class FittedEstimator:
 
     def state(self) -> State:
         """It serves to make room for a new class, and cannot go into a file."""
-        return {"kind": "estimator", "estimator": self.estimator}
+        return {"kind": "estimator", "estimator": self.estimator, "table": self.table}
 
 
 def fit_svm(rows: Floats, labels: Labels, classes: int) -> LinearModel:
@@ -72,7 +84,7 @@ def fit_svm(rows: Floats, labels: Labels, classes: int) -> LinearModel:
 
 
 def fit_estimator(
-    base: Any, rows: Floats, labels: Labels, classes: int, seed: int
+    base: Any, rows: Floats, labels: Labels, schema: Schema, seed: int, categories: bool
 ) -> FittedEstimator:
     estimator = resolve(base)
     unseeded = [
@@ -81,10 +93,20 @@ def fit_estimator(
         if name.endswith("random_state") and value is None
     ]
     estimator.set_params(**dict.fromkeys(unseeded, seed))
-    try:
-        return FittedEstimator(estimator.fit(rows, labels), classes)
-    except ValueError as error:
-        raise UserError(f"the base learner {base} could not be fitted: {error}") from error
+    table = None
+    if categories:
+        from driftlab.learners.batch.columns import adapt
+
+        table = adapt(estimator, rows, schema)
+    # Boosting's early stopping splits every class in two, and fails on a class of one row.
+    if categories and getattr(estimator, "early_stopping", False) and 1 in np.bincount(labels):
+        estimator.early_stopping = False
+    with (
+        blaming(lambda: f"the base learner {base} could not be fitted on {len(rows):,} rows"),
+        _thread_pools().limit(limits=1),
+    ):
+        estimator.fit(table(rows) if table else rows, labels)
+    return FittedEstimator(estimator, len(schema.classes), table)
 
 
 def resolve(base: Any) -> Any:

@@ -9,7 +9,7 @@ from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.learners.batch.model import FittedModel, WeightedVote
 from driftlab.learners.batch.stored import load_model
 from driftlab.learners.retraining.recent_rows import RecentRows
-from driftlab.learners.retraining.strategy import RetrainingLearner, StrategySettings
+from driftlab.learners.retraining.strategy import Strategy, StrategySettings
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
@@ -26,7 +26,7 @@ class ChunkEnsembleSettings(StrategySettings):
     every full chunk."""
 
 
-class ChunkEnsemble(RetrainingLearner):
+class ChunkEnsemble(Strategy):
     """The accuracy-weighted ensemble (Wang and others, 2003) over any base learner."""
 
     settings_class = ChunkEnsembleSettings

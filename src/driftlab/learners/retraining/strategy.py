@@ -1,4 +1,4 @@
-"""The loop that the three strategies share: predict, watch the accuracy, refit when it drops."""
+"""The loop of every learner that refits a batch classifier, and the strategies' use of it."""
 
 from abc import abstractmethod
 from typing import Any
@@ -8,10 +8,11 @@ from pydantic import Field
 
 from driftlab._utils.arrays import NO_LABEL, Columns, Flags, Floats, Ints, Labels
 from driftlab._utils.settings import Settings
-from driftlab.learners.base import Block, Learner
+from driftlab.learners.base import Block, Context, Learner
 from driftlab.learners.batch.base_learner import Base, BaseLearner
 from driftlab.learners.batch.model import FittedModel
 from driftlab.learners.batch.stored import load_model
+from driftlab.learners.retraining.notes import note_predictions, noted_predictions
 from driftlab.learners.retraining.trigger import LONG_RUN_HORIZONS, first_drop
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
@@ -20,10 +21,73 @@ from driftlab.streams.schema import Schema
 BLOCK_ROWS = 400
 
 
+class RetrainingLearner(Learner):
+    """Predicts many rows with one model, learns those before the next fit, and fits.
+
+    Event `fits`: the number of labels before each fit, and the number of training rows.
+    """
+
+    def __init__(self, schema: Schema, **parameters: Any) -> None:
+        super().__init__(schema, **parameters)
+        self._model: FittedModel | None = None
+        self._seen = self._last_fit = 0  # in labelled rows
+
+    def state(self) -> State:
+        return {"seen": self._seen, "last_fit": self._last_fit}
+
+    def restore(self, saved: SavedState) -> None:
+        self._seen = saved.integer("seen")
+        self._last_fit = saved.integer("last_fit", below=self._seen + 1)
+
+    @abstractmethod
+    def _begin_part(self, block: Block, context: Context | None, start: int) -> int:
+        """Get ready for the steps from `start` on, and return where to stop predicting."""
+
+    @abstractmethod
+    def _predict(self, part: Block, context: Context | None) -> None: ...
+
+    @abstractmethod
+    def _learn(self, part: Block, context: Context | None, labelled: Ints) -> int | None:
+        """Take in labelled rows until a fit is due. Returns their number, or None if none is."""
+
+    @abstractmethod
+    def _renew(self) -> int:
+        """Replace the model, and return the number of rows that it was fitted on."""
+
+    def _handle_change(self) -> bool:
+        """Called before each refit. Returns whether there has been a change of concept."""
+        return False
+
+    def _run(self, block: Block) -> None:
+        self._run_with(block, None)
+
+    def _run_with(self, block: Block, context: Context | None) -> None:
+        start = 0
+        while start < len(block.rows):
+            stop = self._begin_part(block, context, start)
+            part, around = block.part(start, stop), context and context.part(start, stop)
+            self._predict(part, around)
+            labelled = (part.labels != NO_LABEL).nonzero()[0]
+            count = self._learn(part, around, labelled) if len(labelled) else None
+            self._seen += count or len(labelled)
+            if count:
+                stop = start + labelled[count - 1] + 1
+                block.alarms[stop - 1] = self._handle_change()
+                self._fit()
+            if context and self.note_size:
+                note_predictions(context.part(start, stop), block.predictions[start:stop])
+            start = stop
+
+    def _fit(self) -> None:
+        size, self._last_fit = self._renew(), self._seen
+        if self.listener and size:
+            self.listener("fits", {"row": np.array([self._seen]), "size": np.array([size])})
+
+
 class StrategySettings(Settings):
     base: Base = "dt"
-    """dt (C4.5), svm (linear), anfis, or the import path of a scikit-learn classifier, such as
-    sklearn.svm.SVC."""
+    """dt (C4.5), svm (linear), anfis, boosting, or the import path of a scikit-learn classifier,
+    such as sklearn.svm.SVC."""
     horizon: int = Field(default=100, ge=5, le=100_000)
     """m: the window for recent accuracy, in rows, and the minimum number of rows between fits."""
     gap: int = Field(default=0, ge=0, le=1_000_000)
@@ -32,27 +96,26 @@ class StrategySettings(Settings):
     """Refit when recent accuracy falls below this; 0 to use the tolerance instead."""
     tolerance: float = Field(default=1.5, ge=0)
     """Refit when recent accuracy is this many standard errors below the long-run accuracy."""
+    repredict: bool = False
+    """Whether a row is predicted again when its late label comes. Otherwise the accuracy is that
+    of the predictions that were given."""
     seed: int = Field(default=1, ge=0, lt=2**31)
     """Seeds the base learners that draw random numbers."""
 
 
-class RetrainingLearner(Learner):
-    """Refits a batch classifier when its accuracy drops. It predicts nothing before the first fit.
-
-    Event `fits`: the row at which each fit happened, and the number of training rows.
-    """
+class Strategy(RetrainingLearner):
+    """Refits when its accuracy drops. It predicts nothing before the first fit."""
 
     settings: StrategySettings
     first_chunk = "horizon"
-    uses_class_count = True
+    uses_class_count = uses_past_predictions = True
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
+        self.note_size = int(not self.settings.repredict)
         self._base = BaseLearner(self.settings.base, schema, self.settings.seed)
-        self._model: FittedModel | None = None
         self._outcomes: Flags = np.zeros(0, bool)  # whether each recent prediction was correct
         self._threshold = 0.0
-        self._seen = self._last_fit = 0
         self._training: Ints = np.zeros(0, np.int64)
 
     def compile(self) -> None:
@@ -64,9 +127,7 @@ class RetrainingLearner(Learner):
         return {"training": {"used_row": self._training.copy()}}
 
     def state(self) -> State:
-        return {
-            "seen": self._seen,
-            "last_fit": self._last_fit,
+        return super().state() | {
             "threshold": self._threshold,
             "outcomes": self._outcomes,
             "training": self._training,
@@ -74,8 +135,7 @@ class RetrainingLearner(Learner):
         }
 
     def restore(self, saved: SavedState) -> None:
-        self._seen = saved.integer("seen")
-        self._last_fit = saved.integer("last_fit", below=self._seen + 1)
+        super().restore(saved)
         self._threshold = float(saved.floats("threshold"))
         self._outcomes = saved.flags("outcomes", "n")
         self._training = saved.integers("training", "used", below=self._seen)
@@ -90,39 +150,33 @@ class RetrainingLearner(Learner):
     def _refit(self) -> tuple[FittedModel | None, Ints]:
         """The new model, and the numbers of the rows that it was fitted on."""
 
-    def _handle_change(self) -> bool:
-        """Called before each refit. Returns whether the drop in accuracy is a change of concept."""
-        return False
-
     def _period(self) -> int | None:
         """The fixed number of rows until the next fit, or None to wait for a drop in accuracy."""
         return self.settings.horizon if self._model is None else None
 
-    def _run(self, block: Block) -> None:
-        rows, labels, queries, delayed, predictions, votes, alarms = block
-        start = 0
-        while start < len(rows):
-            part = slice(start, start + BLOCK_ROWS)
-            predictions[part] = self._classify(queries[part], votes[part])
-            labelled = start + (labels[part] != NO_LABEL).nonzero()[0]
-            start = part.stop
-            if not len(labelled):
-                continue
-            predicted = (
-                self._classify(rows[labelled], votes[:0]) if delayed else predictions[labelled]
-            )
-            correct = predicted == labels[labelled]
-            count = self._rows_until_refit(correct)
-            labelled, correct = labelled[:count], correct[:count]
-            if self._model:
-                outcomes = np.concatenate([self._outcomes, correct])
-                self._outcomes = outcomes[-LONG_RUN_HORIZONS * self.settings.horizon :]
-            self._store_rows(rows.take(labelled, axis=0), labels[labelled])
-            self._seen += len(labelled)
-            if count:
-                alarms[labelled[-1]] = self._handle_change()
-                self._fit()
-                start = labelled[-1] + 1
+    def _begin_part(self, block: Block, context: Context | None, start: int) -> int:
+        return start + BLOCK_ROWS
+
+    def _predict(self, part: Block, context: Context | None) -> None:
+        part.predictions[:] = self._classify(part.queries, part.votes)
+
+    def _learn(self, part: Block, context: Context | None, labelled: Ints) -> int | None:
+        if not part.delayed:
+            said = part.predictions[labelled]
+        elif context and self.note_size:
+            said = noted_predictions(context, part.predictions, labelled)
+            if (unnoted := said == NO_LABEL).any():
+                said[unnoted] = self._classify(part.rows[labelled[unnoted]], part.votes[:0])
+        else:
+            said = self._classify(part.rows[labelled], part.votes[:0])
+        correct = said == part.labels[labelled]
+        count = self._rows_until_refit(correct)
+        labelled, correct = labelled[:count], correct[:count]
+        if self._model:
+            outcomes = np.concatenate([self._outcomes, correct])
+            self._outcomes = outcomes[-LONG_RUN_HORIZONS * self.settings.horizon :]
+        self._store_rows(part.rows.take(labelled, axis=0), part.labels[labelled])
+        return count
 
     def _classify(self, rows: Floats, votes: Floats) -> np.ndarray:
         if self._model is None:
@@ -148,10 +202,6 @@ class RetrainingLearner(Learner):
         )
         return drop - recorded + 1 if drop >= 0 else None
 
-    def _fit(self) -> None:
+    def _renew(self) -> int:
         self._model, self._training = self._refit()
-        self._last_fit = self._seen
-        if self.listener and len(self._training):
-            self.listener(
-                "fits", {"row": np.array([self._seen]), "size": np.array([len(self._training)])}
-            )
+        return len(self._training)

@@ -7,7 +7,7 @@ from pydantic import Field
 from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab.learners.batch.model import FittedModel
 from driftlab.learners.retraining.recent_rows import RecentRows
-from driftlab.learners.retraining.strategy import RetrainingLearner, StrategySettings
+from driftlab.learners.retraining.strategy import Strategy, StrategySettings
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
@@ -19,7 +19,7 @@ class WindowingSettings(StrategySettings):
     """Whether the window loses its oldest fifth at each drop in accuracy."""
 
 
-class Windowing(RetrainingLearner):
+class Windowing(Strategy):
     """Refits on a window that shrinks when accuracy drops (after Widmer and Kubat, 1996)."""
 
     settings_class = WindowingSettings
