@@ -1,14 +1,13 @@
 """What practitioners do: refit a batch classifier on a schedule."""
 
 import math
-from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from driftlab._utils.arrays import NO_LABEL, Ints
+from driftlab._utils.arrays import NO_LABEL, Floats, Ints
 from driftlab._utils.durations import Span, parse_span, seconds
 from driftlab._utils.errors import UserError, warn
 from driftlab._utils.settings import Settings
@@ -80,7 +79,9 @@ class Retrain(RetrainingLearner):
         ]
 
     def state(self) -> State:
-        since = latest((HeldRows.empty(len(self.schema.features)), *self._since), self._window)
+        since = latest(
+            (HeldRows.empty(len(self.schema.features)), *self._since), self.settings.window
+        )
         return super().state() | {
             "fitted": self._fitted._asdict(),
             "since": since._asdict(),
@@ -106,16 +107,11 @@ class Retrain(RetrainingLearner):
 
     def widened(self, schema: Schema) -> Self:
         """The copy shares the model and the rows, so a new value costs no fit."""
-        wider = type(self).__new__(type(self))
-        RetrainingLearner.__init__(wider, schema, **dict(self.settings))
-        for name in vars(self).keys() - {"schema", "_nominal", "_value_counts", "listener"}:
+        wider = type(self)(schema, **dict(self.settings))
+        for name in ("_seen", "_last_fit", "_model", "_fitted", "_since", "_began"):
             setattr(wider, name, getattr(self, name))
         wider._counts = np.pad(self._counts, (0, len(schema.classes) - len(self._counts)))
         return wider
-
-    @property
-    def _window(self) -> Span:
-        return self.settings.window
 
     def _period(self) -> Span | None:
         """From the last fit to the next. `every=never` tries again if it saw only one class."""
@@ -126,12 +122,11 @@ class Retrain(RetrainingLearner):
     def _begin_part(self, block: Block, context: Context | None, start: int) -> int:
         stop = min(start + _LARGEST_PART, len(block.rows))
         labelled = start + np.flatnonzero(block.labels[start:stop] != NO_LABEL)
-        if self.needs_times and len(labelled):
-            if context is None or np.isnan(context.row_times[labelled]).any():
-                raise UserError(
-                    "retrain was given a duration, and these rows have no times; evaluate them "
-                    "with a column of times, or give every, window and first in rows"
-                )
+        if self.needs_times and np.isnan(_row_times(context, labelled)).any():
+            raise UserError(
+                "retrain was given a duration, and these rows have no times; evaluate them with a "
+                "column of times, or give every, window and first in rows"
+            )
         if context and context.query_slots[start] >= 0:
             self._fit_if_due(context.query_times[start])
         period = self._period()
@@ -142,8 +137,8 @@ class Retrain(RetrainingLearner):
             later = slice(start + 1, stop)
             early = context.query_times[later] < self._began + seconds(period)
             timed = (context.query_slots[later] >= 0) & ~np.isnan(context.query_times[later])
-            with suppress(IndexError):
-                return later.start + np.flatnonzero(timed & ~early)[0]
+            if (next_period := timed & ~early).any():
+                return later.start + int(next_period.argmax())
         return stop
 
     def _labels_due(self, period: int) -> int:
@@ -182,15 +177,14 @@ class Retrain(RetrainingLearner):
         if (period := self._period()) is None:
             return None
         labels = part.labels[labelled]
-        times = context.row_times[labelled] if context else np.full(len(labelled), np.nan)
-        new = HeldRows(part.rows[labelled], labels, times)
-        self._since = appended(self._since, new, self._window)
+        new = HeldRows(part.rows[labelled], labels, _row_times(context, labelled))
+        self._since = appended(self._since, new, self.settings.window)
         self._counts = self._counts + np.bincount(labels, minlength=len(self._counts))
         is_due = isinstance(period, int) and len(labels) == self._labels_due(period)
         return len(labels) if is_due else None
 
     def _renew(self) -> int:
-        self._fitted, self._since = latest((self._fitted, *self._since), self._window), ()
+        self._fitted, self._since = latest((self._fitted, *self._since), self.settings.window), ()
         self._counts = np.bincount(self._fitted.labels, minlength=len(self._counts))
         self._fit_base()
         return len(self._fitted.labels)
@@ -209,6 +203,10 @@ class Retrain(RetrainingLearner):
         base = BaseLearner(self.settings.base, schema, self.settings.seed, categories=True)
         self._model = base.fit(rows, labels)
 
-    def _answers(self) -> np.ndarray:
+    def _answers(self) -> Floats:
         rows = self._fitted.rows[-_CHECKED_ROWS:]
         return self._model.probabilities(rows) if self._model else np.zeros((0, 0))
+
+
+def _row_times(context: Context | None, steps: Ints) -> Floats:
+    return context.row_times[steps] if context else np.full(len(steps), np.nan)
