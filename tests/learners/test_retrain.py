@@ -83,7 +83,7 @@ def test_refits_by_rows_agree_with_a_plain_loop(base, plain):
     np.testing.assert_allclose(found[1:200, 1], (late + 1) / (np.arange(1, 200) + 2))
 
 
-def late_steps(seed, rows=len(Y)):
+def late_steps(seed, rows=900):
     """Times with a pause, and steps of (query, row) in which the labels come out of order."""
     random = np.random.default_rng(seed)
     times = np.cumsum(random.integers(3, size=rows) + 300 * (np.arange(rows) == 500)) * HOUR / 2
@@ -99,7 +99,7 @@ def late_steps(seed, rows=len(Y)):
     return times, np.array(steps)
 
 
-def drive(learner, times, steps, cuts, slots=len(Y)):
+def drive(learner, times, steps, cuts, slots=900):
     """The probabilities of the real queries. The learner is saved and loaded at each cut."""
     notes, found = np.zeros((slots, learner.note_size, 2)), []
     for start, stop in pairwise([0, *cuts, len(steps)]):
