@@ -32,7 +32,7 @@ def latest(pieces: Iterable[HeldRows], window: Span) -> HeldRows:
     else:
         # Not from the clock: labels that come later than the window is long would leave it empty.
         inside = whole.times > whole.times.max(initial=-np.inf) - seconds(window)
-    return whole if inside.all() else HeldRows(*(column[inside] for column in whole))
+    return whole if inside.all() else HeldRows._make(column[inside] for column in whole)
 
 
 def appended(pieces: tuple[HeldRows, ...], new: HeldRows, window: Span) -> tuple[HeldRows, ...]:
