@@ -5,17 +5,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from driftlab._utils.arrays import NO_LABEL, Columns, Flags, Floats
+from driftlab._utils.arrays import NO_LABEL, Columns, Flags, Floats, Ints, read_only
 from driftlab._utils.settings import Settings
 from driftlab.jit.decorators import allocating, helper, kernel
 from driftlab.jit.reductions import argmax, copy_into, sum_of
-from driftlab.learners.base import Block, Learner
+from driftlab.learners.base import Block, Context, Learner
 from driftlab.learners.mixture import forest, history, linear, mixer, neighbours, stored
 from driftlab.learners.mixture.window import Window, add, is_due, new_window, rescale
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
 RESCALING_PERIOD = 128
+_NO_NOTES, _NO_SLOTS = np.zeros((0, 0, 0)), read_only([], np.int64)
 
 # Each group's experts, by their horizons in rows; 0 where there is none.
 GROUPS = {
@@ -79,7 +80,7 @@ class Mixture(Learner):
             np.zeros((_EXPERTS, classes)),
         )
         self._mixer = mixer.new_mixer(active, classes)
-        self._pending = mixer.new_pending_queue(_EXPERTS, classes)
+        self.note_size = len(active)
 
     def snapshot(self) -> dict[str, Columns]:
         groups, horizons = zip(
@@ -95,7 +96,7 @@ class Mixture(Learner):
             "window": stored.window_state(experts.window),
             "forests": stored.forests_state(experts.forests),
             "linear": stored.linear_state(experts.regressions),
-            "mixer": stored.mixer_state(self._mixer, self._pending),
+            "mixer": stored.mixer_state(self._mixer),
         }
 
     def restore(self, saved: SavedState) -> None:
@@ -104,41 +105,51 @@ class Mixture(Learner):
         stored.restore_window(experts.window, saved.part("window"))
         stored.restore_forests(experts.forests, saved.part("forests"), len(self.schema.features))
         stored.restore_linear(experts.regressions, saved.part("linear"))
-        stored.restore_mixer(self._mixer, self._pending, saved.part("mixer"))
+        stored.restore_mixer(self._mixer, saved.part("mixer"))
 
     def _run(self, block: Block) -> None:
-        _test_then_train(self._experts, self._mixer, self._pending, block)
+        _test_then_train(self._experts, self._mixer, block, _NO_NOTES, _NO_SLOTS, _NO_SLOTS)
+
+    def _run_with(self, block: Block, context: Context) -> None:
+        slots = read_only(context.query_slots, np.int64), read_only(context.row_slots, np.int64)
+        _test_then_train(self._experts, self._mixer, block, context.notes, *slots)
 
 
 @kernel
 def _test_then_train(
-    experts: Experts, mixer_arrays: mixer.Mixer, pending: mixer.PendingQueue, block: Block
+    experts: Experts,
+    mixer_arrays: mixer.Mixer,
+    block: Block,
+    notes: Floats,
+    query_slots: Ints,
+    row_slots: Ints,
 ) -> None:
     rows, labels, queries, delayed, predictions, votes, _ = block
+    noting, classes = len(query_slots) > 0, len(experts.seen_classes)
     for i in range(len(rows)):
-        _predict_experts(experts, queries[i])
-        mixer.mix(mixer_arrays, experts.evidence, experts.seen_classes)
-        predictions[i] = argmax(mixer_arrays.probabilities, len(mixer_arrays.probabilities))
-        if len(votes):
-            copy_into(votes[i], mixer_arrays.probabilities, len(mixer_arrays.probabilities))
-        label, slot = labels[i], -1
-        if delayed:
-            mixer.enqueue(pending, queries[i], experts.evidence)
-            slot = mixer.dequeue(pending, rows[i])
+        query_slot, row_slot = (query_slots[i], row_slots[i]) if noting else (-1, -1)
+        predictions[i], label = 0, labels[i]
+        if query_slot >= 0 or not noting:
+            _predict_experts(experts, queries[i])
+            mixer.mix(mixer_arrays, experts.evidence, experts.seen_classes)
+            predictions[i] = argmax(mixer_arrays.probabilities, classes)
+            if len(votes):
+                copy_into(votes[i], mixer_arrays.probabilities, classes)
+        for expert in range(notes.shape[1] if query_slot >= 0 else 0):
+            copy_into(notes[query_slot, expert], experts.evidence[expert], classes)
         if label == NO_LABEL:
             continue
-        # Train the mixer on the experts' output from when the row was predicted. By now the experts
-        # have learned the rows just before it, and would look too accurate.
-        # Skip a class that no expert knew at that time: it says nothing about their quality.
-        if slot >= 0 and sum_of(pending.evidence[slot, :, label], _EXPERTS):
-            mixer.mix(mixer_arrays, pending.evidence[slot], experts.seen_classes)
-            mixer.learn(mixer_arrays, pending.evidence[slot], label)
-        if delayed:
-            _prepare(experts, rows[i])
-        else:
-            pending.span[1] = 0
+        # The mixer skips a class that no expert knew: it says nothing about their quality.
+        if row_slot == query_slot >= 0 or not (noting or delayed):
             if experts.seen_classes[label]:
                 mixer.learn(mixer_arrays, experts.evidence, label)
+        else:
+            # It learns from what the experts said when the row was predicted. By now they have
+            # learned the rows just before it, and would look too accurate.
+            if row_slot >= 0 and sum_of(notes[row_slot, :, label], notes.shape[1]):
+                mixer.mix(mixer_arrays, notes[row_slot], experts.seen_classes)
+                mixer.learn(mixer_arrays, notes[row_slot], label)
+            _prepare(experts, rows[i])
         _learn(experts, rows[i], label)
 
 

@@ -6,7 +6,7 @@ from driftlab._utils.arrays import LARGEST
 from driftlab.jit.decorators import kernel
 from driftlab.learners.mixture.forest import LEAF, MAX_NODES, Forests
 from driftlab.learners.mixture.linear import LEARNING_RATES, LinearExperts
-from driftlab.learners.mixture.mixer import MAX_PENDING, Mixer, PendingQueue
+from driftlab.learners.mixture.mixer import Mixer
 from driftlab.learners.mixture.window import RANGE, Window, fill_tiles
 from driftlab.state import SavedState, State, require
 
@@ -65,19 +65,14 @@ def restore_linear(linear: LinearExperts, saved: SavedState) -> None:
     linear.weights[inputs:] = saved.floats("of_values", "values", *rest, within=_FINITE)
 
 
-def mixer_state(mixer: Mixer, pending: PendingQueue) -> State:
-    slots = (pending.span[0] + np.arange(pending.span[1])) % MAX_PENDING
-    queue = {"keys": pending.keys[slots], "evidence": pending.evidence[slots]}
-    return {"weights": mixer.weights, "covariance": mixer.covariance, **queue}
+def mixer_state(mixer: Mixer) -> State:
+    return {"weights": mixer.weights, "covariance": mixer.covariance}
 
 
-def restore_mixer(mixer: Mixer, pending: PendingQueue, saved: SavedState) -> None:
-    experts, keys = len(mixer.weights), saved.floats("keys", "waiting")
+def restore_mixer(mixer: Mixer, saved: SavedState) -> None:
+    experts = len(mixer.weights)
     mixer.weights[:] = saved.floats("weights", experts, within=_FINITE)
     mixer.covariance[:] = saved.floats("covariance", experts, experts, within=_FINITE)
-    require(len(keys) <= MAX_PENDING, "keys")
-    pending.span[:], pending.keys[: len(keys)] = (0, len(keys)), keys
-    pending.evidence[: len(keys)] = saved.weights("evidence", "waiting", experts, "classes")
 
 
 @kernel
