@@ -98,3 +98,15 @@ def small(name):
 def compiled(function):
     """A test's own kernel, through which it can call helpers."""
     return numba.njit(function, pipeline_class=KernelCompiler)
+
+
+def orders(rows, seed=0):
+    """Times with ties, and labels that are known out of order."""
+    random = np.random.default_rng(seed)
+    size, shop = random.random(rows), np.resize(["north", "south", "west"], rows)
+    minutes, waits = 5 * random.integers(0, 3, rows).cumsum(), 5 * random.integers(0, 30, rows)
+    at = pd.Timestamp("2024-03-01") + pd.to_timedelta(minutes, "min")
+    is_late = size + 0.2 * (shop == "west") + random.normal(0, 0.1, rows) > 0.75
+    columns = {"order": [f"A{n}" for n in range(rows)], "at": at, "size": size, "shop": shop}
+    known = at + pd.to_timedelta(waits, "min")
+    return pd.DataFrame(columns | {"known": known, "late": np.where(is_late, "yes", "no")})

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -47,6 +48,14 @@ class Evaluation:
         """For each drift alarm, the number of rows predicted by then. None if not reported."""
         self.changes = list(stream.changes)
         """For each true change of a recipe, the number of rows before it."""
+        self.positive = None if result.positive is None else self._labels[result.positive]
+        """The class to which `positive_f1`, `average_precision` and their kin refer."""
+
+    @property
+    def alarm_times(self) -> pd.Index | None:
+        """For each alarm, the time of the last row predicted by then. None without `time`."""
+        times = None if self.alarms is None else self._result.times_after(self.alarms)
+        return None if times is None else pd.Index(times)
 
     @cached_property
     def predictions(self) -> list[Any]:
@@ -62,7 +71,7 @@ class Evaluation:
 
     @cached_property
     def curve(self) -> pd.DataFrame:
-        """`accuracy` and `no_change_accuracy` in up to 100 windows, each ending at its `row`."""
+        """`accuracy` and `no_change_accuracy` in up to 100 windows, by `row` and `time`."""
         return pd.DataFrame(metrics.accuracy_curve(self._result))
 
     @cached_property
@@ -83,7 +92,8 @@ class Evaluation:
         """Draw the curve and the alarms. Given the axes of another result, it adds to them."""
         from driftlab.plotting.curve import draw_curve
 
-        return draw_curve(ax, self._title, self.curve, self.alarms or [])
+        alarms = self.alarms if self.alarm_times is None else self.alarm_times.tolist()
+        return draw_curve(ax, self._title, self.curve, alarms or [])
 
     def __repr__(self) -> str:
         shown = (f"{name}={self.scores[name]:.4f}" for name in ("accuracy", "kappa", "kappa_t"))
@@ -99,8 +109,9 @@ def evaluate(
     *,
     target: Any = None,
     warmup: int = 0,
-    delay: int | None = None,
+    delay: int | str | timedelta | None = None,
     label_rate: float | None = None,
+    positive: Any = None,
     probabilities: bool | None = None,
     **options: Any,
 ) -> Evaluation:
@@ -113,8 +124,12 @@ def evaluate(
     It and `delay` are by default those of our model's last evaluation, and otherwise 1 and 0.
     `probabilities=False` spares their time and memory. A mistake in the input raises `ValueError`.
 
-    `options` are the command line's reading options: `separator`, `encoding`, `header`, `nominal`,
-    `numeric`, `drop` and `missing`. The last four take one value or a list.
+    `time`, `label_time` and `id` name the columns of when a row is predicted, of when its label is
+    known, and by which a later label finds it. With `time`, `delay` may be a duration such as "3h".
+    `positive` is the class that gets scores of its own; of two classes, the rarer by default.
+
+    The other `options` are the command line's for reading: `separator`, `encoding`, `header`,
+    `nominal`, `numeric`, `drop` and `missing`. The last four take one value or a list.
 
     >>> result = evaluate(([[1], [9], [2], [8]], ["a", "b", "a", "b"]), "knn", warmup=2)
     >>> result.predictions
@@ -129,7 +144,15 @@ def evaluate(
     with learner._lock if isinstance(learner, ThreadSafe) else nullcontext():
         model = wrapper._current_model() if wrapper else Model(LearnerSpec.of(learner, parameters))
         model.spec.arguments()  # a wrong parameter is refused before the stream is read
-        protocol = protocol_for(model, warmup=warmup, delay=delay, label_rate=label_rate)
+        protocol = protocol_for(
+            model,
+            delay,
+            options.get("label_time"),
+            positive,
+            warmup=warmup,
+            label_rate=label_rate,
+            model_is_kept=not model.spec.is_external,
+        )
         with open_stream(stream, target, warmup, model.fitted, read_options) as opened:
             pass  # the rows outlive their temporary files, which no kill can now leave behind
         if probabilities is None:

@@ -80,7 +80,7 @@ def test_the_baselines_of_kappa_are_the_learners_in_any_blocks(
         numeric_stream(np.zeros((50, 1)), labels),
     )
     at_once = score(result)
-    monkeypatch.setattr("driftlab.evaluation.schedule._BLOCK_ROWS", 7)
+    monkeypatch.setattr("driftlab.evaluation.metrics._BLOCK_ROWS", 7)
     assert score(result) == at_once
     assert score_counts(count(result, [warmup, 25, 33, 50]).sum(axis=0)).items() <= at_once.items()
     for name, metric in (("majority", "kappa_m"), ("no-change", "kappa_t")):

@@ -60,7 +60,7 @@ def main(
     ] = None,
     target: shared.Target = None,
     warmup: shared.Warmup = 0,
-    delay: shared.Delay = 0,
+    delay: shared.Delay = None,
     label_rate: shared.LabelRate = 1.0,
     separator: shared.Separator = None,
     encoding: shared.Encoding = None,

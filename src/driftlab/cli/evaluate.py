@@ -36,8 +36,14 @@ def main(
     ] = None,
     target: shared.Target = None,
     warmup: shared.Warmup = 0,
+    time: shared.Time = None,
+    label_time: shared.LabelTime = None,
     delay: shared.Delay = None,
     label_rate: shared.LabelRate = None,
+    row_id: Annotated[
+        str | None, Option("--id", metavar="COLUMN", help="By which a later label finds its row.")
+    ] = None,
+    positive: shared.Positive = None,
     predictions: Annotated[
         str | None,
         Option(
@@ -51,7 +57,7 @@ def main(
     save: Annotated[Path | None, Option(metavar="FILE", help="Save the trained learner.")] = None,
     resume: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Go on with a saved learner, and its delay and label rate."),
+        Option(metavar="FILE", help="Go on with a saved learner, under the options that it had."),
     ] = None,
     force: Annotated[
         bool, Option("--force", help="Learn rows again, and replace files that are in the way.")
@@ -66,7 +72,9 @@ def main(
     missing: shared.Missing = None,
 ) -> None:
     # Whatever can be refused without the stream is refused before it is read.
-    options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
+    options = ReadOptions.of(
+        separator, encoding, header, nominal, numeric, drop, missing, time, label_time, row_id
+    )
     _check_files(stream, [predictions, probabilities], save, resume)
     with ExitStack() as stack:
         if save and save.exists():  # before the model is loaded, so that two runs take turns
@@ -77,8 +85,11 @@ def main(
         spec, parameters = model.spec, model.parameters
         protocol = resuming.protocol_for(
             model,
+            delay,
+            label_time,
+            positive,
             warmup=warmup,
-            delay=delay,
+            model_is_kept=save is not None,
             label_rate=label_rate,
             probabilities=probabilities is not None,
         )

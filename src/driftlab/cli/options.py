@@ -42,7 +42,20 @@ Missing = Annotated[
     Option(metavar="TEXT", help="A further text or number that marks a gap. Repeatable."),
 ]
 Warmup = Annotated[int, Option(min=0, metavar="N", help="Leave the first N rows unscored.")]
-Delay = Annotated[int | None, Option(min=0, metavar="N", help="Each label arrives N rows late.")]
+Time = Annotated[
+    str | None, Option(metavar="COLUMN", help="When each row is predicted: dates, or numbers.")
+]
+LabelTime = Annotated[
+    str | None, Option(metavar="COLUMN", help="When each row's label is known. It needs --time.")
+]
+Delay = Annotated[
+    str | None,
+    Option(metavar="N|DURATION", help="Each label is N rows late, or a duration such as 3h or 7d."),
+]
+Positive = Annotated[
+    str | None,
+    Option(metavar="LABEL", help="The class that gets scores of its own; of two, the rarer."),
+]
 LabelRate = Annotated[
     float | None,
     Option(

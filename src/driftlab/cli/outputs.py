@@ -13,12 +13,13 @@ import numpy as np
 
 from driftlab._utils import atomic
 from driftlab._utils.arrays import Floats, Labels
-from driftlab.evaluation.metrics import ALL_METRICS, confusion_matrix
+from driftlab.evaluation.metrics import ALL_METRICS, POSITIVE_METRICS, confusion_matrix
 from driftlab.evaluation.result import Result
 from driftlab.plotting.escaping import escape_spreadsheet
 from driftlab.streams.loading import STANDARD_STREAM
 from driftlab.streams.readers.notation import parse_number
 from driftlab.streams.stream import Stream
+from driftlab.streams.times import as_texts
 
 _CELLS_AT_ONCE = 100_000
 
@@ -26,7 +27,7 @@ _CELLS_AT_ONCE = 100_000
 def as_json(summary: dict[str, Any], result: Result, stream: Stream) -> str:
     confusion = confusion_matrix(result).tolist()
     defined = {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in summary.items()}
-    details = {
+    details: dict[str, Any] = {
         "nominal": [feature.name for feature in stream.schema.features if feature.values],
         "classes": result.classes,
         "class_recall": [
@@ -35,7 +36,13 @@ def as_json(summary: dict[str, Any], result: Result, stream: Stream) -> str:
         "confusion": confusion,
         "alarms": None if result.alarms is None else result.alarms.tolist(),
         "changes": stream.changes,
+        "positive": None if result.positive is None else result.classes[result.positive],
     }
+    if result.alarms is not None and (times := result.times_after(result.alarms)) is not None:
+        dated = times.dtype.kind == "M"
+        details["alarm_times"] = (
+            as_texts(times.astype(float), stream.time_kind) if dated else times.tolist()
+        )
     return json.dumps(defined | details, default=repr)
 
 
@@ -43,15 +50,26 @@ def as_text(summary: dict[str, Any], result: Result) -> str:
     def shown(name: str) -> str:
         return "undefined" if math.isnan(summary[name]) else f"{summary[name]:7.4f}"
 
-    if not summary["scored"]:
-        return "{learner} on {stream}: {rows:,} rows predicted, and none scored".format(**summary)
+    heading = "{learner} on {stream}: {scored:,} of {rows:,} rows scored".format(**summary)
     lines = {name.removesuffix("_accuracy"): shown(name) for name in ALL_METRICS if name in summary}
     lines["accuracy"] += f"  (the previous label: {shown('no_change_accuracy').strip()})"
+    for name in ("precision", "recall", "f1"):
+        lines[name] += "  (an average over the classes)"
+    for name in lines.keys() & {*POSITIVE_METRICS, "average_precision", "brier"}:
+        lines[name] += f"  (of the class {result.classes[result.positive or 0]!r})"
+    if "log_loss" in lines:
+        lines["log_loss"] += f"  (the classes' shares so far: {shown('prior_log_loss').strip()})"
     del lines["seconds"]  # it comes last, with fewer digits
     lines["alarms"] = "not reported" if result.alarms is None else f"{len(result.alarms):7,}"
     lines["seconds"] = f"{summary['seconds']:7.2f}"
-    heading = "{learner} on {stream}: {scored:,} of {rows:,} rows scored".format(**summary)
-    return "\n".join([heading, *(f"  {name:<10} {value}" for name, value in lines.items())])
+    if not summary["scored"]:
+        heading = "{learner} on {stream}: {rows:,} rows predicted, and none scored".format(
+            **summary
+        )
+        lines = {}
+    lines |= {name: f"{summary[name]:7,}" for name in result.tables.get("service", {})}
+    width = max([10, *map(len, lines)])
+    return "\n".join([heading, *(f"  {name:<{width}} {value}" for name, value in lines.items())])
 
 
 def write_predictions(name: str, predictions: Labels, classes: list[str]) -> None:

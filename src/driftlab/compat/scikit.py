@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -93,8 +94,11 @@ class ScikitClassifier(ThreadSafe, ClassifierMixin, BaseEstimator):
         """Predict each row and then learn it, under the delay and label rate of earlier runs."""
         if self._awaits_first_label(y, classes):
             return np.full(len(y), None if self._declared is None else min(self._declared))
-        protocol = protocol_for(self._model) if self.__sklearn_is_fitted__() else Protocol()
-        return self._learn(X, y, classes, protocol)
+        if not self.__sklearn_is_fitted__():
+            return self._learn(X, y, classes, Protocol())
+        if self._fitted.layout.roles:
+            raise UserError("this model has times or ids; give its rows to driftlab.evaluate")
+        return self._learn(X, y, classes, replace(protocol_for(self._model), serving_from=None))
 
     def _awaits_first_label(self, y: Any, classes: Any) -> bool:
         """Rows before the first label teach nothing, and only `classes` is kept of them."""

@@ -4,29 +4,39 @@ A row without a prediction counts as wrong, and NaN stands for an undefined scor
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from driftlab._utils.arrays import NO_LABEL, Columns, Ints, Labels
+from driftlab.evaluation.baselines import guesses
 from driftlab.evaluation.result import Result
-from driftlab.evaluation.schedule import arrivals
 
 METRICS = ("accuracy", "precision", "recall", "f1", "kappa", "kappa_t")  # those of the papers
 FURTHER_METRICS = ("kappa_m", "balanced_accuracy", "g_mean")
-PROBABILITY_METRICS = ("log_loss", "auc")
-ALL_METRICS = (*METRICS, *FURTHER_METRICS, *PROBABILITY_METRICS, "seconds")
+POSITIVE_METRICS = ("positive_precision", "positive_recall", "positive_f1")
+PROBABILITY_METRICS = ("log_loss", "auc", "average_precision", "brier")
+ALL_METRICS = (*METRICS, *FURTHER_METRICS, *POSITIVE_METRICS, *PROBABILITY_METRICS, "seconds")
 
-_MIN_WINDOW_ROWS = 100
+_MIN_WINDOW_ROWS, _BLOCK_ROWS = 100, 100_000
 
 
 def score(result: Result) -> dict[str, float]:
     """All the scores, from the end of the warm-up on."""
     (counts,) = count(result, [result.protocol.warmup, len(result.labels)])
-    stored = {name: float(value[0]) for name, value in result.tables.get("scores", {}).items()}
-    seconds = result.seconds or 0.0
-    return {"rows": len(result.labels), **score_counts(counts), **stored, "seconds": seconds}
+    scores: dict[str, Any] = {"rows": len(result.labels), **score_counts(counts)}
+    if (positive := result.positive) is not None:
+        actual, predicted, right = counts[:3, positive].tolist()
+        totals = predicted, actual, (actual + predicted) / 2
+        shares = (
+            right / total if total else 0.0 if scores["scored"] else math.nan for total in totals
+        )
+        scores |= zip(POSITIVE_METRICS, shares, strict=True)
+    for table in ("scores", "service"):
+        scores |= {name: value.item() for name, value in result.tables.get(table, {}).items()}
+    return scores | {"seconds": result.seconds or 0.0}
 
 
 def count(result: Result, edges: Sequence[int] | Ints) -> Ints:
@@ -37,12 +47,9 @@ def count(result: Result, edges: Sequence[int] | Ints) -> Ints:
     """
     classes = len(result.classes)
     counts = np.zeros((len(edges) - 1, 5, classes), np.int64)
-    seen, previous, majority = np.zeros(classes, np.int64), *np.full((2, 1), NO_LABEL)
-    for rows, arriving in arrivals(result.protocol, result.labels, result.rows_before):
-        previous = _fill_forward(arriving, previous[-1])
-        majority = _fill_forward(_new_leaders(arriving, seen), majority[-1])
-        block = np.array([result.labels[rows], result.predictions[rows], previous, majority])
-        cuts = np.subtract(edges, rows.start).clip(0, len(arriving))
+    for rows, guessed in _baselines(result):
+        block = np.array([result.labels[rows], result.predictions[rows], *guessed.T])
+        cuts = np.subtract(edges, rows.start).clip(0, len(guessed))
         for span, (start, stop) in enumerate(pairwise(cuts)):
             labels, *answers = block[:, start:stop]
             right = (labels[labels == answer] for answer in answers)
@@ -88,7 +95,8 @@ def accuracy_curve(result: Result, windows: int | None = None) -> Columns:
     sizes = np.unique(np.linspace(0, len(scored), windows + 1).round().astype(int))
     ends = scored[sizes[1:] - 1] + 1
     rows, _, right, no_change, _ = count(result, [warmup, *ends]).sum(axis=2).T
-    return {"row": ends, "accuracy": right / rows, "no_change_accuracy": no_change / rows}
+    dated = {} if (times := result.times_after(ends)) is None else {"time": times}
+    return {"row": ends, **dated, "accuracy": right / rows, "no_change_accuracy": no_change / rows}
 
 
 def confusion_matrix(result: Result) -> Ints:
@@ -104,19 +112,16 @@ def _kappa(accuracy: float, baseline: float) -> float:
     return (accuracy - baseline) / (1 - baseline) if baseline < 1 else math.nan
 
 
-def _fill_forward(labels: Labels, first: int) -> Labels:
-    last_known = np.maximum.accumulate((labels != NO_LABEL) * np.arange(1, len(labels) + 1))
-    return np.append(first, labels).astype(np.int32)[last_known]
-
-
-def _new_leaders(labels: Labels, counts: Ints) -> Labels:
-    """The labels whose count passes all counts so far, and gaps elsewhere. Adds to `counts`."""
-    known = np.flatnonzero(labels != NO_LABEL)
-    order = known[np.argsort(labels[known].astype(np.int16), kind="stable")]
-    added = np.bincount(labels[known], minlength=len(counts))
-    reached = np.zeros(len(labels), np.int64)
-    offsets = np.repeat(counts - added.cumsum() + added, added)
-    reached[order] = np.arange(1, len(order) + 1) + offsets
-    record = np.maximum.accumulate(np.append(counts.max(), reached))
-    counts += added
-    return np.where(reached > record[:-1], labels, NO_LABEL)
+def _baselines(result: Result) -> Iterator[tuple[slice, Labels]]:
+    """Blocks of rows with the two guesses. Under a plain delay in rows they are not stored."""
+    labels, protocol = result.labels, result.protocol
+    counts, latest = np.zeros(len(result.classes), np.int64), np.full(2, NO_LABEL, np.int32)
+    for start in range(0, len(labels), _BLOCK_ROWS):
+        rows = slice(start, min(start + _BLOCK_ROWS, len(labels)))
+        if "baselines" in result.tables:
+            yield rows, result.tables["baselines"]["guesses"][rows]
+            continue
+        first, last = (max(row - int(protocol.delay), 0) for row in (start, rows.stop))
+        arriving = protocol.training_labels(labels[first:last], first)
+        padding = np.full(rows.stop - start - len(arriving), NO_LABEL, np.int32)
+        yield rows, guesses(np.concatenate([padding, arriving]), counts, latest)

@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -11,9 +11,10 @@ from typing import Any, Self
 import numpy as np
 
 from driftlab._utils import atomic
-from driftlab._utils.arrays import Columns, Floats, Ints, Labels
-from driftlab._utils.errors import UserError
+from driftlab._utils.arrays import NO_LABEL, Columns, Floats, Ints, Labels
+from driftlab._utils.errors import UserError, unknown
 from driftlab.evaluation.protocol import Protocol
+from driftlab.streams.spelling import other_spellings
 
 FORMAT_VERSION = 1
 
@@ -28,10 +29,10 @@ class Result:
     seconds: float | None = None
     labels: Labels = field(default_factory=lambda: np.empty(0, np.int32))
     predictions: Labels = field(default_factory=lambda: np.empty(0, np.int32))
-    tables: dict[str, Columns] = field(default_factory=dict)  # alarms, events, snapshots, notices
+    tables: dict[str, Columns] = field(default_factory=dict)  # see docs/results.md
     # These two are not stored.
     probabilities: Floats | None = None
-    rows_before: int = 0  # that the model had predicted earlier
+    shares: Floats | None = None  # of each row's class, among the labels known by then
     # These say which run a file holds.
     stream: str = ""
     method: str = ""
@@ -49,6 +50,22 @@ class Result:
         return self.tables.get("alarms", {}).get("row")
 
     @property
+    def times(self) -> np.ndarray | None:
+        """When each row was predicted, in numbers or in NumPy's dates."""
+        return self.tables.get("times", {}).get("time")
+
+    def times_after(self, rows: Sequence[int] | Ints) -> np.ndarray | None:
+        """The time of the last row, once so many have been predicted."""
+        return None if self.times is None else self.times[(np.array(rows, int) - 1).clip(0)]
+
+    @property
+    def positive(self) -> int | None:
+        """The class that has scores of its own."""
+        if self.protocol.positive is not None:
+            return find_class(self.protocol.positive, self.classes)
+        return rarer_class(count_classes(self.labels, 2)) if len(self.classes) == 2 else None
+
+    @property
     def notices(self) -> list[str]:
         return list(map(str, self.tables.get("notices", {}).get("text", ())))
 
@@ -63,7 +80,7 @@ class Result:
         arrays: dict[str, Any] = {"header": json.dumps(header, default=repr)}
         arrays |= {f"{n}/{c}": v for n, table in self.tables.items() for c, v in table.items()}
         arrays |= {"labels": self.labels, "predictions": self.predictions}
-        for name in ("warmup", "label_rate"):
+        for name in ("warmup", "label_rate", "label_times", "positive"):
             if getattr(self.protocol, name) != getattr(Protocol, name):
                 arrays[f"protocol/{name}"] = getattr(self.protocol, name)
         # NumPy's own level of compression takes longer than many runs do.
@@ -94,3 +111,19 @@ class Result:
         terms = {name: value.item() for name, value in tables.pop("protocol", {}).items()}
         protocol = Protocol(delay=header.pop("delay"), **terms)
         return cls(protocol, **header, labels=labels, predictions=predictions, tables=tables)
+
+
+def find_class(label: str, classes: Sequence[str]) -> int:
+    for name in (label, *other_spellings(label)):
+        if name in classes:
+            return classes.index(name)
+    raise unknown("positive class", label, classes)
+
+
+def count_classes(labels: Labels, classes: int) -> Ints:
+    return np.bincount(labels - NO_LABEL, minlength=classes + 1)[1:]
+
+
+def rarer_class(counts: Ints) -> int:
+    """Of two; the second if they are level."""
+    return int(counts[1] <= counts[0])

@@ -10,27 +10,34 @@ import numpy as np
 from driftlab._utils.arrays import NO_LABEL
 from driftlab._utils.errors import UserError, warn
 from driftlab.evaluation.prequential import evaluate
-from driftlab.evaluation.protocol import Protocol
-from driftlab.evaluation.result import Result
+from driftlab.evaluation.protocol import Protocol, schedule_terms
+from driftlab.evaluation.result import Result, count_classes, rarer_class
 from driftlab.model.model import Model
+from driftlab.streams.spelling import as_text
 from driftlab.streams.stream import Stream
 
-_REMEMBERED = ("delay", "label_rate")
+_REMEMBERED = ("delay", "label_rate", "label_times", "positive")
 
 log = logging.getLogger(__name__)
 
 
-def protocol_for(model: Model, **terms: Any) -> Protocol:
-    """`terms` are fields of `Protocol`. One that is None or absent is the model's own."""
+def protocol_for(
+    model: Model, delay: Any = None, label_time: Any = None, positive: Any = None, **terms: Any
+) -> Protocol:
+    """`terms` are further fields of `Protocol`. Whatever is None or absent is the model's own."""
+    terms |= schedule_terms(delay, label_time)
+    terms["positive"] = None if positive is None else as_text(positive)
     given, own = {k: v for k, v in terms.items() if v is not None}, model.history.protocol
-    protocol = Protocol(**own | given)
-    for key, before in own.items():
-        name, now = key.replace("_", " "), getattr(protocol, key)
+    pending = model.pending
+    protocol = Protocol(**own | given, serving_from=pending.seen if pending else 0)
+    for key in sorted(own.keys() & {"delay", "label_rate"}):
+        name, before, now = key.replace("_", " "), own[key], getattr(protocol, key)
         if now != before:
             warn(f"the model's {name} was {before}, and is now {now}")
         elif now != getattr(Protocol, key):
             log.info("the model's %s is %s, as before", name, now)
-    if model.pending and (waiting := len(model.pending.labels)) and "delay" not in own | given:
+    if pending and "delay" not in own | given and len(slots := pending.slots()):
+        waiting = pending.seen - pending["number"][slots[0]]
         warn(
             f"the model goes on without a delay, as its file is too old to hold one; {waiting:,} "
             f"of its rows wait for their labels, so you may want to give a delay of {waiting}"
@@ -46,7 +53,9 @@ def resume(
     progress: Callable[[int], object] = lambda rows: None,
 ) -> Result:
     """Like `evaluate`, but rows that the model has learned are not learned again unless forced."""
-    known = model.history.learned_rows(stream) if protocol.label_rate else 0
+    # An id tells a known row by itself, and a table of labels has no cells to tell it by.
+    remembers = protocol.label_rate and "id" not in stream.stamps
+    known = model.history.learned_rows(stream) if remembers else 0
     if known and force:
         warn(f"the first {known:,} rows are learned again, so their scores flatter the model")
         known = 0
@@ -58,15 +67,20 @@ def resume(
     elif known:
         warn(f"the model has already learned the first {known:,} rows, and goes on after them")
         progress(known)
-    new = stream.after(known)
+    new = stream.part(slice(known, None))
     terms = replace(protocol, warmup=max(protocol.warmup - known, 0))
+    if protocol.positive is None and model.pending and len(stream.schema.classes) == 2:
+        counts = count_classes(new.labels, 2)  # on one day the rare class may be the commoner
+        counts[: len(model.pending.class_counts)] += model.pending.class_counts
+        terms = replace(terms, positive=stream.schema.classes[rarer_class(counts)])
     result = evaluate(model, new, terms, progress)
     model.history.protocol = {key: getattr(protocol, key) for key in _REMEMBERED}
-    if protocol.label_rate:
+    if remembers:
         model.history.add(stream)
         if known:  # its new rows may come again as a file of their own
             model.history.add(new)
-    return _after_blank_rows(replace(result, protocol=protocol), known) if known else result
+    result = replace(result, protocol=replace(terms, warmup=protocol.warmup))
+    return _after_blank_rows(result, known) if known else result
 
 
 def _after_blank_rows(result: Result, rows: int) -> Result:
@@ -75,13 +89,17 @@ def _after_blank_rows(result: Result, rows: int) -> Result:
     def padded(array: np.ndarray, blank: float) -> np.ndarray:
         return np.concatenate([np.full((rows, *array.shape[1:]), blank, array.dtype), array])
 
-    alarms = {} if result.alarms is None else {"alarms": {"row": result.alarms + rows}}
-    kept = result.probabilities
+    tables, kept = dict(result.tables), result.probabilities
+    if result.alarms is not None:
+        tables["alarms"] = {"row": result.alarms + rows}
+    if result.times is not None:
+        tables["times"] = {"time": padded(result.times, result.times[0])}
+    tables["baselines"] = {"guesses": padded(tables["baselines"]["guesses"], NO_LABEL)}
     return replace(
         result,
         labels=padded(result.labels, NO_LABEL),
         predictions=padded(result.predictions, NO_LABEL),
         probabilities=None if kept is None else padded(kept, np.nan),
-        tables=result.tables | alarms,
-        rows_before=max(result.rows_before - rows, 0),
+        shares=None,
+        tables=tables,
     )

@@ -61,7 +61,8 @@ class Context(NamedTuple):
     row_times: Floats  # when each row was predicted
 
     def part(self, start: int, stop: int | None = None) -> "Context":
-        return Context(self.notes, *(column[start:stop] for column in self[1:]))
+        columns: list[Any] = [column[start:stop] for column in self[1:]]
+        return Context(self.notes, *columns)
 
 
 class Output(NamedTuple):

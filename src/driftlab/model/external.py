@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from driftlab._utils.arrays import NO_LABEL, Floats
+from driftlab._utils.arrays import NO_LABEL, Flags, Floats
 from driftlab._utils.errors import UserError, blaming, warn
 from driftlab._utils.threads import ThreadSafe
-from driftlab.learners.base import Block, Learner
+from driftlab.learners.base import Block, Context, Learner
 from driftlab.streams.spelling import as_text, label_array, label_order, respell, typed
 from driftlab.streams.stream import Stream
 
@@ -51,11 +51,17 @@ class External(Learner):
         return self._notices
 
     @abstractmethod
-    def _call_estimator(self, block: Block) -> None: ...
+    def _call_estimator(self, block: Block, asked: Flags) -> None: ...
 
     def _run(self, block: Block) -> None:
+        self._run_with(block, None)
+
+    def _run_with(self, block: Block, context: Context | None) -> None:
+        """The estimator must not be asked about a row that only pads the block."""
+        asked = context.query_slots >= 0 if context else np.ones(len(block.rows), bool)
+        block.predictions[:] = NO_LABEL
         with blaming(lambda: f"{self._name} failed after learning {self._learned:,} rows"):
-            self._call_estimator(block)
+            self._call_estimator(block, asked)
 
     def _match_labels(self, labels: list[Any], stream: Stream) -> list[Any]:
         """The stream's labels as a trained estimator spells them, and then its other labels."""
@@ -95,14 +101,14 @@ class BlockAdapter(External):
 
     block_size = Learner.block_size
 
-    def _call_estimator(self, block: Block) -> None:
+    def _call_estimator(self, block: Block, asked: Flags) -> None:
         labelled, labels = block.labels != NO_LABEL, label_array(self._labels)
         if (block.delayed or not labelled.all()) and not hasattr(self.estimator, "predict"):
             raise ValueError("labels that are late or missing need a method predict(X)")
         cuts = np.flatnonzero(np.diff(labelled) | block.delayed) + 1
         for start, stop in pairwise([0, *cuts.tolist(), len(labelled)]):
             part, answers = block.part(start, stop), None
-            if part.delayed or not labelled[start]:
+            if asked[start] and (part.delayed or not labelled[start]):
                 answers = self._ask(self.estimator.predict, part.queries.copy())
                 answers = [None] * len(part.rows) if answers is None else answers
             if labelled[start]:
@@ -135,10 +141,11 @@ class RowAdapter(External):
     @abstractmethod
     def _learn(self, row: Floats, label: Any) -> None: ...
 
-    def _call_estimator(self, block: Block) -> None:
+    def _call_estimator(self, block: Block, asked: Flags) -> None:
         for i, label in enumerate(block.labels.tolist()):
-            block.predictions[i] = self._index(self._ask(self._predict, block.queries[i]))
-            if len(block.votes) and self.has_probabilities:
+            if asked[i]:
+                block.predictions[i] = self._index(self._ask(self._predict, block.queries[i]))
+            if asked[i] and len(block.votes) and self.has_probabilities:
                 self._vote(block.queries[i], block.votes[i])
             if label != NO_LABEL:
                 self._learn(block.rows[i], self._labels[label])

@@ -11,6 +11,7 @@ from zlib import crc32
 import numpy as np
 
 from driftlab._utils.arrays import NO_LABEL
+from driftlab._utils.durations import parse_span
 from driftlab.state import require
 from driftlab.streams.stream import Stream
 
@@ -67,7 +68,7 @@ class History:
     def learned_rows(self, stream: Stream) -> int:
         """How many of its first rows are remembered tables, one after another."""
         known = 0
-        while rows := self._longest_opening(stream.after(known)):
+        while rows := self._longest_opening(stream.part(slice(known, None))):
             known += rows
         return known
 
@@ -85,7 +86,8 @@ class History:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         history = cls(dict(state.get("protocol", {})))
-        require(type(history.protocol.get("delay", 0)) is int, "delay")
+        require(parse_span(delay := history.protocol.get("delay", 0)) == delay, "delay")
+        require(isinstance(history.protocol.get("positive"), str | None), "positive")
         require(0 <= history.protocol.get("label_rate", 1) <= 1, "label_rate")
         history.tables.extend(TableDigest(*table) for table in state.get("tables", ()))
         require(

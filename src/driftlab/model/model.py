@@ -2,28 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from driftlab._utils.arrays import NO_LABEL, Floats, Labels
+from driftlab._utils.arrays import NO_LABEL
 from driftlab._utils.errors import UserError
 from driftlab.learners.base import Learner, Output
 from driftlab.model.history import History
+from driftlab.model.pending import PendingRows
 from driftlab.model.relearning import KeptRows, relearn
 from driftlab.model.spec import LearnerSpec
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.schema import Schema
 from driftlab.streams.spelling import label_array, typed
 from driftlab.streams.stream import Stream
-
-
-class PendingLabels(NamedTuple):
-    """The rows that have been predicted, and whose labels are still on their way."""
-
-    seen: int  # all the rows predicted so far
-    rows: Floats
-    labels: Labels
 
 
 @dataclass
@@ -34,7 +27,7 @@ class Model:
     nominal: Mapping[int, int] | None = None  # see `ScikitClassifier`
     learner: Learner | None = None
     fitted: FittedSchema | None = None  # how later rows are encoded
-    pending: PendingLabels | None = None
+    pending: PendingRows | None = None
     history: History = field(default_factory=History)
     kept: KeptRows | None = None  # while a feature has had nothing but gaps
 
@@ -45,9 +38,11 @@ class Model:
             if self.kept and self.pending and stream.layout:
                 if decided := sorted({*layout.undecided} - {*stream.layout.undecided}):
                     self.learner = relearn(
-                        self.learner, decided, stream, self.kept, self.pending.rows
+                        self.learner, decided, stream, self.kept, self.pending["rows"]
                     )
                 layout = replace(layout, undecided=stream.layout.undecided)
+            if stream.layout:
+                layout = layout.with_roles_of(stream.layout)
             self.learner, known = _widened(self.learner, stream.schema), self.fitted.labels
         else:
             schema, width = _with_codes(stream.schema, self.nominal), len(stream.schema.features)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftlab._utils.arrays import Floats, Labels
+from driftlab._utils.arrays import NO_LABEL, Floats, Labels
 from driftlab._utils.errors import warn
 from driftlab.learners.base import Learner
 from driftlab.streams.layout import FittedSchema
@@ -18,7 +18,7 @@ from driftlab.streams.stream import Stream
 
 
 class KeptRows(NamedTuple):
-    """All the rows so far, with the pending ones at the end."""
+    """All the rows learned so far."""
 
     rows: Floats
     labels: Labels
@@ -27,10 +27,11 @@ class KeptRows(NamedTuple):
 def keep(
     fitted: FittedSchema, kept: KeptRows | None, rows: Floats, labels: Labels
 ) -> tuple[FittedSchema, KeptRows | None]:
-    """Add the rows of a run, if they are still needed and there is room for them."""
+    """Add the rows that have a label, if they are still needed and there is room for them."""
     layout, before = fitted.layout, kept or KeptRows(rows[:0], labels[:0])
     if not layout.undecided:
         return fitted, None
+    rows, labels = rows[labels != NO_LABEL], labels[labels != NO_LABEL]
     if before.rows.size + rows.size <= MAX_KEPT_CELLS:
         return fitted, KeptRows(np.vstack([before.rows, rows]), np.hstack([before.labels, labels]))
     for j in layout.undecided:
@@ -51,10 +52,7 @@ def relearn(
         if not features[j].values:  # among words, 0 already stands for a gap
             kept.rows[:, j] = pending[:, j] = stream.features[0, j]
     schema = replace(learner.schema, features=tuple(features))
-    learner, learned = (
-        type(learner)(schema, **dict(learner.settings)),
-        len(kept.rows) - len(pending),
-    )
-    if learned:
-        learner.test_then_train(kept.rows[:learned], kept.labels[:learned])
+    learner = type(learner)(schema, **dict(learner.settings))
+    if len(kept.rows):
+        learner.test_then_train(*kept)
     return learner

@@ -8,20 +8,22 @@ from pathlib import Path
 from typing import Any
 
 from driftlab._utils import atomic
-from driftlab._utils.arrays import NO_LABEL
 from driftlab._utils.errors import UserError
 from driftlab.learners.base import Learner
 from driftlab.learners.batch.base_learner import NAMES
 from driftlab.learners.registry import LEARNERS, learner_class
 from driftlab.model import archive
-from driftlab.model.format_3 import with_old_defaults
+from driftlab.model.format_3 import from_backlog, with_old_defaults
 from driftlab.model.history import History
-from driftlab.model.model import Model, PendingLabels
+from driftlab.model.mixture_queue import old_notes
+from driftlab.model.model import Model
+from driftlab.model.pending import PendingRows
 from driftlab.model.relearning import KeptRows
 from driftlab.model.spec import LearnerSpec
 from driftlab.state import SavedState, require
-from driftlab.streams.layout import ColumnLayout, FittedSchema
+from driftlab.streams.layout import ROLES, ColumnLayout, FittedSchema
 from driftlab.streams.schema import Schema
+from driftlab.streams.times import TIME_KINDS
 
 FORMAT_VERSION = 4
 
@@ -43,7 +45,7 @@ def save_model(model: Model, path: Path, force: bool = True) -> None:
         "layout": asdict(model.fitted.layout),
         "kept": model.kept and model.kept._asdict(),
         "latest": model.fitted.latest,
-        "backlog": model.pending._asdict(),
+        "pending": model.pending.state(),
     }
     save(path, _MODEL, model, extras, force)
 
@@ -58,15 +60,16 @@ def load_model(path: Path) -> Model:
         require(extras["labels"].shape == (len(schema.classes),), "labels")
         (latest,) = SavedState({"row": extras["latest"][None]}, schema).rows("row", 1)
         fitted = FittedSchema(schema, tuple(extras["labels"].tolist()), layout, latest)
-        left = SavedState(extras["backlog"], schema)
-        pending = PendingLabels(
-            left.integer("seen"), left.rows("rows", "n"), left.labels("labels", "n", low=NO_LABEL)
-        )
+        if "backlog" in extras:
+            pending = from_backlog(SavedState(extras["backlog"], schema), learner)
+        else:
+            pending = PendingRows.saved(SavedState(extras["pending"], schema), learner)
+        require(layout.roles.keys() <= ROLES.keys() and layout.time_kind in TIME_KINDS, "layout")
         require({*layout.undecided, *layout.unused} <= {*range(len(schema.features))}, "layout")
         kept = None
         if layout.undecided:
             saved = SavedState(extras["kept"], schema)
-            kept = KeptRows(saved.rows("rows", "n"), saved.labels("labels", "n", low=NO_LABEL))
+            kept = KeptRows(saved.rows("rows", "n"), saved.labels("labels", "n"))
         spec = LearnerSpec(name, dict(extras["parameters"] or {}))
         return Model(spec, extras["nominal"], learner, fitted, pending, history, kept)
 
@@ -142,6 +145,8 @@ def _read(file: archive.Archive, path: Path, kind: str) -> _Loaded:
     check_storable(name, content["extras"].get("parameters") or {})
     if version < 4:
         content["parameters"] = with_old_defaults(name, content["parameters"])
+        if name == "mixture" and (backlog := content["extras"].get("backlog")):
+            backlog["notes"] = old_notes(content["state"], backlog["rows"], len(schema.classes))
     learner = learner_class(name)(schema, **content["parameters"])
     learner.restore(SavedState(content["state"], schema))
     return name, learner, content["extras"], History.from_state(content.get("history", {}))

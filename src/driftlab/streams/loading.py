@@ -15,6 +15,7 @@ from driftlab.streams.generators.registry import RECIPES, parse_recipe
 from driftlab.streams.generators.writing import LABEL, write_stream
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.outliers import report_outliers
+from driftlab.streams.readers.conversion import with_fitted_roles
 from driftlab.streams.readers.files import examine_file, read_file
 from driftlab.streams.readers.options import DEFAULT_OPTIONS, ReadOptions
 from driftlab.streams.sources.catalogue import Edition, catalogue
@@ -60,10 +61,11 @@ def open_stream(
     options: ReadOptions = DEFAULT_OPTIONS,
 ) -> Iterator[Stream]:
     """`data` is a name or a table. A file is prepared in a temporary folder, or in the cache."""
+    options = with_fitted_roles(options, fitted)
     if not isinstance(data, str | os.PathLike):
         from driftlab.streams.readers.frames import encode_rows  # pandas is slow to load
 
-        stream = encode_rows(data, target, fitted, options)
+        stream = encode_rows(data, target, fitted, options, needs_keys=True)
         report_outliers(stream)
         yield _check_warmup("the table", stream, warmup)
         return

@@ -7,6 +7,7 @@ from driftlab._utils.errors import UserError
 from driftlab.streams.stream import DamagedStreamError, Stream
 
 _STREAM_FILES = {"stream.json", "features.f64", "labels.i32", "origin.json"}
+_STREAM_FILES |= {"time.f64", "label_time.f64"}
 
 
 def open_prepared(folder: Path) -> Stream:

@@ -5,14 +5,14 @@ import mmap
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 import numpy as np
 
-from driftlab._utils.arrays import Floats, Labels
+from driftlab._utils.arrays import Columns, Floats, Labels
 from driftlab._utils.errors import UserError
 from driftlab.streams.layout import ColumnLayout
 from driftlab.streams.schema import Schema
@@ -21,6 +21,7 @@ FORMAT_VERSION = 1
 
 _CELLS_AT_ONCE = 32_768  # so that columns become rows within the processor's cache
 _BLOCK_CELLS = 1_000_000
+_TIMES = ("time", "label_time")  # the stamps that a prepared stream keeps
 
 
 class DamagedStreamError(UserError):
@@ -45,12 +46,23 @@ class Stream:
     layout: ColumnLayout | None = None  # of the table that it was just read from
     originals: Originals | None = None
     changes: tuple[int, ...] = ()  # of a synthetic stream: the rows before each
+    # What else is known of each row: its `time` and `label_time`, its `id` as text, the `key` by
+    # which a later label finds it, whether it is `bare` of features, and its `line` in the table.
+    stamps: Columns = field(default_factory=dict)
+    time_kind: str = ""  # see `times`
+    unit: str = "row"  # what `line` counts
+    lacks: str = ""  # a feature that a table of labels lacks, while it has others
 
     def __len__(self) -> int:
         return len(self.labels)
 
-    def after(self, rows: int) -> Self:
-        return replace(self, features=self.features[rows:], labels=self.labels[rows:])
+    def part(self, rows: slice) -> Self:
+        stamps = {name: column[rows] for name, column in self.stamps.items()}
+        return replace(self, features=self.features[rows], labels=self.labels[rows], stamps=stamps)
+
+    def place(self, row: int) -> str:
+        """Where the user finds a row."""
+        return f"{self.unit} {self.stamps['line'][row] if 'line' in self.stamps else row + 1}"
 
     def release(self) -> None:
         """Give back the memory of the rows read so far. They are read again when needed."""
@@ -76,17 +88,23 @@ class Stream:
             buffers = (_load(folder / "features.f64"), _load(folder / "labels.i32"))
             features = np.frombuffer(buffers[0], "<f8").reshape(rows, len(schema.features))
             labels = np.frombuffer(buffers[1], "<i4").reshape(rows)
+            stamps = {
+                name: np.fromfile(folder / f"{name}.f64", "<f8").reshape(rows)
+                for name in header.get("times", ())
+            }
         except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
             raise DamagedStreamError(
                 f"the prepared stream {folder} is damaged ({error})"
             ) from error
         maps = tuple(buffer for buffer in buffers if isinstance(buffer, mmap.mmap))
-        return cls(schema, features, labels, maps, changes=tuple(header.get("changes", ())))
+        changes, kind = tuple(header.get("changes", ())), header.get("time_kind", "")
+        return cls(schema, features, labels, maps, changes=changes, stamps=stamps, time_kind=kind)
 
     def save(self, folder: Path) -> None:
         with stream_writer(folder) as writer:
             for block in self._blocks():
                 writer.append(*block)
+            writer.add_times(self.stamps, self.time_kind)
             writer.finish(self.schema, changes=self.changes)
 
     def digest(self) -> str:
@@ -95,6 +113,8 @@ class Stream:
         for features, labels in self._blocks():
             digest.update(features.data)
             digest.update(labels.data)
+        for name in filter(self.stamps.__contains__, _TIMES):
+            digest.update(f"{name} in {self.time_kind}".encode() + self.stamps[name].tobytes())
         return digest.hexdigest()[:16]
 
     def _blocks(self) -> Iterator[tuple[Floats, Labels]]:
@@ -110,6 +130,7 @@ class StreamWriter:
     def __init__(self, folder: Path, features: BinaryIO, labels: BinaryIO) -> None:
         self._folder, self._features, self._labels = folder, features, labels
         self._low, self._high = np.array(np.inf), np.array(-np.inf)
+        self._times: dict[str, Any] = {}
         self.rows = 0
 
     def append(self, features: Floats, labels: Labels) -> None:
@@ -121,11 +142,17 @@ class StreamWriter:
         self._high = np.maximum(self._high, features.max(axis=0))
         self.rows += len(labels)
 
+    def add_times(self, stamps: Columns, kind: str) -> None:
+        if names := [name for name in _TIMES if name in stamps]:
+            self._times = {"times": names, "time_kind": kind}
+        for name in names:
+            stamps[name].astype("<f8").tofile(self._folder / f"{name}.f64")
+
     def finish(self, schema: Schema, lasting: bool = True, changes: Sequence[int] = ()) -> None:
         """A stream that is not `lasting` is used at once and deleted, and needs no checksum."""
         bounded = _with_bounds(schema, self._low, self._high)
         header = {"format": FORMAT_VERSION, "rows": self.rows, "schema": asdict(bounded)}
-        header["changes"] = list(changes)
+        header |= {"changes": list(changes), **self._times}
         self._features.flush()
         self._labels.flush()
         header["checksum"] = _checksum(self._folder, header) if lasting else None
@@ -144,7 +171,7 @@ def stream_writer(folder: Path) -> Iterator[StreamWriter]:
 
 def _checksum(folder: Path, header: dict[str, Any]) -> int:
     checksum = zlib.crc32(json.dumps(header).encode())
-    for name in ("features.f64", "labels.i32"):
+    for name in ("features.f64", "labels.i32", *(f"{n}.f64" for n in header.get("times", ()))):
         with (folder / name).open("rb") as file:
             while block := file.read(1 << 18):
                 checksum = zlib.crc32(block, checksum)

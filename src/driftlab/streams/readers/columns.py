@@ -21,6 +21,14 @@ class Coded(NamedTuple):
     cells: Sequence[str | None]
     indices: np.ndarray
 
+    @classmethod
+    def of(cls, cells: "Cells") -> "Coded":
+        if isinstance(cells, Coded):
+            return cells
+        texts = list(map(str, cells)) if isinstance(cells, np.ndarray) else cells
+        codes = {cell: code for code, cell in enumerate(dict.fromkeys(texts))}
+        return cls(list(codes), np.fromiter(map(codes.__getitem__, texts), np.int64, len(texts)))
+
 
 # A gap that the format itself marks is NaN among numbers, and None among texts.
 Cells = np.ndarray | Coded | Sequence[str | None]
@@ -48,6 +56,7 @@ class Column:
     sample: Sequence[str] = ()  # the cells from which the kind was guessed
     undecided: bool = False  # true while it has had nothing but gaps
     set_by_user: bool = False  # whether an option gave its kind
+    zoned: bool = False  # whether its cells are NumPy's dates, converted to UTC from some zone
     # These apply to a nominal column, and `gaps.set_gap_rules` sets them.
     gap_words: frozenset[str] = BLANKS
     is_label: bool = False

@@ -55,10 +55,11 @@ def examine_file(
             stream_writer(folder) as writer,
         ):
             converted = convert(table, target, fitted, writer.append, options)
+            writer.add_times(converted.stamps, converted.layout.time_kind)
             writer.finish(converted.schema, lasting)
     except UserError as error:
         raise UserError(f"{path or 'standard input'}: {error}") from error
-    return replace(Stream.open(folder), layout=converted.layout), converted
+    return converted.describe(Stream.open(folder)), converted
 
 
 @contextmanager
@@ -111,7 +112,7 @@ def _detect_format(
     if options.separator is None and _JSON_LINE.match("".join(opening[:5])):
         from driftlab.streams.readers.parquet import read_json_lines
 
-        return read_json_lines(text, options.missing)
+        return read_json_lines(text, options)
     if options.separator is None and is_libsvm(opening):
         return read_libsvm(text, options.missing, fitted)
     return read_delimited(text, opening, target, options, fitted)

@@ -37,6 +37,7 @@ def encode_rows(
     options: ReadOptions = DEFAULT_OPTIONS,
     classes: Any = None,
     keep_counters: bool = False,
+    needs_keys: bool = False,
 ) -> Stream:
     """Encode a user's rows, whatever holds them. `classes` declares labels in advance.
 
@@ -52,7 +53,11 @@ def encode_rows(
     if data[1] is None and not fitted:
         raise UserError("y is None, and only a trained model can do without labels")
     adds_something = options != DEFAULT_OPTIONS or (fitted and {*declared} - {*fitted.labels})
-    if fitted and not adds_something and (stream := _encode_numbers(data[0], data[1], fitted)):
+    if (
+        fitted
+        and not (adds_something or needs_keys)
+        and (stream := _encode_numbers(data[0], data[1], fitted))
+    ):
         return stream
     frame = _as_frame(data[0])
     labels = pd.DataFrame(index=frame.index) if data[1] is None else _as_labels(data[1])
@@ -150,22 +155,21 @@ def _encode(
     table = RawTable(columns, partial(_blocks, series), "row", _is_named(frame), given)
     table.declared = keep_counters or not table.named  # a bare array
     parts: list[tuple[Floats, Labels]] = []
-    schema, layout, positions, label_at, *_ = convert(
-        table, target, fitted, lambda *part: parts.append(part), options
-    )
+    converted = convert(table, target, fitted, lambda *part: parts.append(part), options)
+    schema, _, positions, label_at, *_ = converted
     known = fitted.labels if fitted else ()
     originals = Originals(
         tuple(series[at].name for at in positions),
         tuple(
             _originals(series[at], feature.values or ())
-            for at, feature in zip(positions, schema.features, strict=True)
+            for at, feature in zip(positions, schema.features, strict=False)
         ),
         known
         if label_at is None
         else _originals(series[label_at], schema.classes, known, declared),
     )
     features, classes = map(np.concatenate, zip(*parts, strict=True))
-    return replace(Stream.of(schema, features, classes), layout=layout, originals=originals)
+    return replace(converted.describe(Stream.of(schema, features, classes)), originals=originals)
 
 
 def describe_column(series: pd.Series, notation: Notation) -> Column:
@@ -175,7 +179,7 @@ def describe_column(series: pd.Series, notation: Notation) -> Column:
     if _holds_numbers(series):
         return Column(name, "numeric", notation)
     if series.dtype.kind == "M":
-        return Column(name, "left out", notation, remark=DATES)
+        return Column(name, "left out", notation, remark=DATES, zoned=series.dt.tz is not None)
     if types.is_string_dtype(series.dtype):
         return guess_column(name, _texts(series.iloc[:SAMPLE_LINES]), notation)
     return Column(name, "left out", notation, remark=f"has the type {series.dtype}")
@@ -196,6 +200,8 @@ def _cells(series: pd.Series, column: Column) -> Cells:
     if column.kind == "numeric" and (_holds_numbers(series) or types.is_bool_dtype(series)):
         series = series.dt.total_seconds() if series.dtype.kind == "m" else series
         return series.to_numpy(np.float64, na_value=np.nan)
+    if column.kind == "left out" and series.dtype.kind == "M":
+        return (series.dt.tz_convert(None) if column.zoned else series).to_numpy()
     return _texts(series)
 
 

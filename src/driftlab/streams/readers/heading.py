@@ -77,8 +77,8 @@ def is_header_by_schema(first: list[str], fitted: FittedSchema) -> bool | None:
     """
     values = {value for feature in fitted.schema.features for value in feature.values or ()}
     if fitted.layout.names:
-        names = set(fitted.layout.names)
-        words = {name for name in names - values if name and parse_number(name) is None}
+        names, ids = set(fitted.layout.names), {fitted.layout.roles.get("id", "")}
+        words = {name for name in (names | ids) - values if name and parse_number(name) is None}
         return True if names <= set(first) or words & set(first) else None
     words = {value for value in values if parse_number(value) is None}
     return False if first[-1] in fitted.schema.classes or words & set(first) else None

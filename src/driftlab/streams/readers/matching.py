@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from driftlab._utils.errors import UserError, listed, unknown, warn
-from driftlab.streams.layout import ColumnLayout, FittedSchema
+from driftlab.streams.layout import ROLES, ColumnLayout, FittedSchema
 from driftlab.streams.readers.columns import Column
 from driftlab.streams.readers.guessing import DATES, as_numeric
 from driftlab.streams.readers.options import ReadOptions
@@ -12,6 +12,7 @@ from driftlab.streams.readers.tables import RawTable
 from driftlab.streams.spelling import other_spellings
 
 DROPPED = "is dropped"
+SET_ASIDE = (DROPPED, *ROLES.values())  # the remarks on columns that the user has left out
 
 
 def apply_column_types(table: RawTable, options: ReadOptions) -> None:
@@ -27,13 +28,23 @@ def apply_column_types(table: RawTable, options: ReadOptions) -> None:
             columns[at] = replace(columns[at], kind="left out", remark=DROPPED)
 
 
+def set_roles(table: RawTable, roles: dict[str, str], earlier: dict[str, str]) -> dict[str, int]:
+    """The positions of the columns for `ROLES`. One that an `earlier` table had may be absent."""
+    columns, positions = table.columns, {}
+    for role, name in roles.items():
+        if earlier.get(role) != name or any(column.name == name for column in columns):
+            at = positions[role] = _position(columns, name)
+            columns[at] = replace(columns[at], kind="left out", remark=ROLES[role], undecided=False)
+    return positions
+
+
 def as_nominal(column: Column) -> Column:
     return replace(column, kind="nominal", undecided=False)
 
 
 def find_label(table: RawTable, target: str | None) -> int:
     columns = table.columns
-    possible = [at for at, column in enumerate(columns) if column.remark not in (DROPPED, DATES)]
+    possible = [at for at, column in enumerate(columns) if column.remark not in (*SET_ASIDE, DATES)]
     if table.label_position is not None:
         label_at = table.label_position
     elif target is not None:
@@ -44,7 +55,13 @@ def find_label(table: RawTable, target: str | None) -> int:
         label_at = max(possible, default=len(columns) - 1)
     if columns[label_at].remark == DROPPED:
         raise UserError(f"column {columns[label_at].name!r} is the label, and cannot be dropped")
-    return label_at
+    return _checked_label(columns, label_at)
+
+
+def _checked_label(columns: list[Column], at: int) -> int:
+    if (column := columns[at]).remark in ROLES.values():
+        raise UserError(f"column {column.name!r} {column.remark}, and cannot be the label too")
+    return at
 
 
 def first_layout(table: RawTable, label_at: int, options: ReadOptions) -> ColumnLayout:
@@ -66,7 +83,10 @@ def first_layout(table: RawTable, label_at: int, options: ReadOptions) -> Column
 def match_columns(
     table: RawTable, target: str | None, fitted: FittedSchema
 ) -> tuple[list[int], int | None]:
-    """The positions of the earlier features, and of the label if there is one."""
+    """The positions of the earlier features, and of the label if there is one.
+
+    A table with ids and labels may lack features. It then has no positions.
+    """
     columns, layout = table.columns, fitted.layout
     if not (table.named and layout.names):
         return _match_by_position(columns, target, layout)
@@ -74,6 +94,10 @@ def match_columns(
     names = [column.name for column in columns]
     places, counts = {name: at for at, name in enumerate(names)}, Counter(names)
     if absent := [name for name in layout.names if name not in places]:
+        has_ids = any(column.remark == ROLES["id"] for column in columns)
+        label_at = table.label_position or places.get(target or layout.target or "")
+        if has_ids and label_at is not None and label_at < len(table.columns):
+            return [], label_at
         raise UserError(f"the model needs the column {absent[0]!r}; there are: {listed(names)}")
     if len(set(layout.names)) < len(layout.names):
         return _match_by_position(table.columns, target, layout)
@@ -82,7 +106,7 @@ def match_columns(
     if table.label_position is not None:
         label_at = table.label_position if table.label_position < len(table.columns) else None
     elif target is not None or layout.target in names:
-        label_at = _position(columns, target or layout.target or "")
+        label_at = _checked_label(columns, _position(columns, target or layout.target or ""))
     else:
         usable = [at for at in others if columns[at].kind != "left out"]
         usable = [at for at in usable if names[at] not in layout.dropped]
@@ -104,6 +128,8 @@ def as_fitted(column: Column, known: tuple[str, ...] | None) -> Column:
     """The column as the model knows it: numeric, or nominal with the known values first."""
     if column.remark == DROPPED:
         raise UserError(f"the model needs the column {column.name!r}, which cannot be dropped")
+    if column.remark in ROLES.values():
+        raise UserError(f"the model learns from the column {column.name!r}, which {column.remark}")
     if known is None:
         numeric = as_numeric(column)
         unit = "".join(numeric.notation.unit)
@@ -135,6 +161,8 @@ def _match_by_position(
             f"without names to match, the model needs {layout.width - 1} columns and perhaps "
             f"the label, but there are {len(columns)}"
         )
+    if len(columns) < layout.width and layout.roles and layout.label_position < len(columns):
+        raise UserError("without its label, a table needs a header that names its times and ids")
     # The other columns keep their order, wherever the label is.
     others: list[int] = list(range(len(columns)))
     label_at = None

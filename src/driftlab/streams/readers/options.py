@@ -1,7 +1,7 @@
 """What a user can say about a table, in place of the reader's guesses."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from driftlab._utils.errors import UserError
@@ -18,6 +18,7 @@ class ReadOptions:
     numeric: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
+    roles: dict[str, str] = field(default_factory=dict)  # see `layout.ROLES`
 
     @classmethod
     def of(
@@ -29,6 +30,9 @@ class ReadOptions:
         numeric: Any = None,
         drop: Any = None,
         missing: Any = None,
+        time: Any = None,
+        label_time: Any = None,
+        id: Any = None,
     ) -> Self:
         """Checked, from the command line, Python or the config. A list of one may be bare."""
         if separator is not None:
@@ -48,7 +52,12 @@ class ReadOptions:
         if len(set(named)) < len(named):
             twice = max(named, key=named.count)
             raise UserError(f"column {twice!r} can be only one of nominal, numeric and dropped")
-        return cls(separator, encoding, header, columns[0], columns[1], columns[2], _texts(missing))
+        given = {"time": time, "label_time": label_time, "id": id}
+        roles = {role: str(name).strip() for role, name in given.items() if name is not None}
+        for name in {*roles.values()} & {*columns[0], *columns[1]}:
+            raise UserError(f"column {name!r} holds times or ids, and so cannot be a feature")
+        nominal, numeric, drop = columns
+        return cls(separator, encoding, header, nominal, numeric, drop, _texts(missing), roles)
 
 
 DEFAULT_OPTIONS = ReadOptions()

@@ -21,6 +21,7 @@ from driftlab.streams.readers.guessing import (
     mark_row_numbers,
 )
 from driftlab.streams.readers.notation import Notation
+from driftlab.streams.readers.options import ReadOptions
 from driftlab.streams.readers.tables import CellBlock, RawTable, Wanted, block_rows
 from driftlab.streams.readers.text import SAMPLE_LINES, Text
 
@@ -44,19 +45,27 @@ def read_feather(content: IO[bytes], missing: tuple[str, ...]) -> RawTable:
     return _in_memory(table, missing, "Feather")
 
 
-def read_json_lines(text: Text, missing: tuple[str, ...]) -> RawTable:
+def read_json_lines(text: Text, options: ReadOptions) -> RawTable:
     content = pa.py_buffer(text.whole().encode())
     try:
         # In one block, since an error counts the rows from the start of its block.
-        options = json.ReadOptions(use_threads=False, block_size=min(content.size + 1, 2**30))
-        table = json.read_json(pa.BufferReader(content), options).flatten()
+        at_once = json.ReadOptions(use_threads=False, block_size=min(content.size + 1, 2**30))
+        table = json.read_json(pa.BufferReader(content), at_once)
+        # Arrow's own dates have forgotten whether they had a zone.
+        dates = {field.name for field in table.schema if types.is_timestamp(field.type)}
+        if texts := [(name, pa.string()) for name in dates & {*options.roles.values()}]:
+            as_written = json.ParseOptions(explicit_schema=pa.schema(texts))
+            again = json.read_json(pa.BufferReader(content), at_once, as_written)
+            table = again.select(table.column_names)
+        table = table.flatten()
     except pa.ArrowException as error:
         cause = re.sub(r"(?<=in row )\d+$", lambda row: str(int(row[0]) + 1), str(error))
         raise UserError(cause) from error
-    raw = _in_memory(table, missing, "JSON Lines")
+    raw = _in_memory(table, options.missing, "JSON Lines")
     # Keys have no order to rely on, and one that few rows have comes last.
     ranks = [
         (
+            name not in options.roles.values(),
             name.lower() in LABEL_NAMES,
             2 * cells.null_count < len(table),
             not types.is_nested(cells.type) and raw.columns[at].remark != DATES,
@@ -178,7 +187,8 @@ def _infer_column(name: str, sample: pa.Array, notation: Notation) -> Column:
     if types.is_null(dtype):
         return Column(name, "numeric", notation, undecided=True)
     if types.is_temporal(dtype):
-        return Column(name, "left out", notation, remark=DATES)
+        zoned = bool(getattr(dtype, "tz", None))
+        return Column(name, "left out", notation, remark=DATES, zoned=zoned)
     if not _is_text(dtype):
         return Column(name, "left out", notation, remark=f"has the type {dtype}")
     texts = [text.strip() for text in _as_text(sample) if text is not None]
@@ -208,6 +218,8 @@ def _to_cells(array: pa.Array, column: Column) -> Cells:
         ticks = array.cast(pa.int64()).to_numpy(zero_copy_only=False)
         array = pa.array(ticks / _PER_SECOND[array.type.unit], from_pandas=True)
     if column.kind == "numeric" and not column.undecided and _is_number(array.type):
+        return array.to_numpy(zero_copy_only=False)
+    if column.kind == "left out" and types.is_timestamp(array.type):
         return array.to_numpy(zero_copy_only=False)
     if types.is_integer(array.type) or array.type in (pa.string(), pa.large_string()):
         coded = array.dictionary_encode("encode")

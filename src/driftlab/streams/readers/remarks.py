@@ -6,7 +6,7 @@ import unicodedata
 from driftlab._utils.errors import listed, warn
 from driftlab.streams.readers.columns import MAX_VALUES, Column
 from driftlab.streams.readers.guessing import DATES, LABEL_NAMES, ROW_NUMBERS
-from driftlab.streams.readers.matching import DROPPED
+from driftlab.streams.readers.matching import SET_ASIDE
 from driftlab.streams.readers.tables import RawTable
 from driftlab.streams.schema import Schema
 
@@ -26,7 +26,7 @@ def log_size(schema: Schema, rows: int, label: str | None) -> None:
 def warn_of_left_out(columns: list[Column], rows: int) -> None:
     """An option is named only if it is sure to work."""
     for number, column in enumerate(columns, 1):
-        if column.kind == "left out" and column.remark != DROPPED:
+        if column.kind == "left out" and column.remark not in SET_ASIDE:
             fits = column.kept_as == "numeric" or (column.kept_as and rows <= MAX_VALUES)
             keeping = f"; --{column.kept_as} would keep it" if fits and column.name else ""
             warn(f"column {column.name or number!r} {column.remark}, and is left out{keeping}")

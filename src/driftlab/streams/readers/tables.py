@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from driftlab._utils.errors import UserError
-from driftlab.streams.readers.columns import CellError, Cells, Column
+from driftlab.streams.readers.columns import CellError, Cells, Coded, Column
 
 MAX_COLUMNS = 100_000
 
@@ -21,6 +21,17 @@ Wanted = Mapping[int, Column]
 class CellBlock(NamedTuple):
     lines: Sequence[int]
     cells: Mapping[int, Cells] | Sequence[Cells]  # by the column's position
+
+    def take(self, rows: np.ndarray, positions: Iterable[int]) -> "CellBlock":
+        """Without the other rows' cells, from which a nominal column would learn values."""
+        cells: dict[int, Cells] = {}
+        for at in positions:
+            if isinstance(column := self.cells[at], np.ndarray):
+                cells[at] = column[rows]
+            else:
+                texts, indices = Coded.of(column)
+                cells[at] = [texts[index] for index in indices[rows].tolist()]
+        return CellBlock(np.array(self.lines)[rows].tolist(), cells)
 
 
 @dataclass
@@ -39,11 +50,13 @@ class RawTable:
     def __post_init__(self) -> None:
         check_width(len(self.columns))
 
-    def encode(self, block: CellBlock, at: int) -> np.ndarray:
+    def encode(
+        self, block: CellBlock, at: int, convert: Callable[[Cells], np.ndarray] | None = None
+    ) -> np.ndarray:
         """One column of the block. An error names the cell."""
         column = self.columns[at]
         try:
-            return column.encode(block.cells[at])
+            return (convert or column.encode)(block.cells[at])
         except CellError as error:
             line = block.lines[error.row]
             heading = "; if this line is the header, say --header" * (line == 1 and not self.named)
