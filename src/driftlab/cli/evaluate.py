@@ -8,9 +8,10 @@ from typing import Annotated
 from tqdm import tqdm
 from typer import Argument, Option
 
+from driftlab._utils.constructors import flatten, unflatten
 from driftlab._utils.errors import UserError
 from driftlab._utils.importing import packages_in
-from driftlab._utils.settings import parse_assignments
+from driftlab._utils.settings import parse_assignments, parse_named
 from driftlab.cli import options as shared
 from driftlab.cli import outputs, overwriting
 from driftlab.cli.stopping import stopping_at_once
@@ -134,7 +135,8 @@ def _choose_model(learner: str | None, parameters: dict[str, str], resume: Path 
         if learner is None:
             raise UserError("name a learner with --learner, or a saved one with --resume")
         return Model(LearnerSpec.of(learner, parameters))
-    model = load_model(resume)
+    written = parse_named(learner or "")[1] | parameters
+    model = load_model(resume, unflatten(flatten(written)).get("base"))
     asked, saved = LearnerSpec.of(learner or model.spec.name, parameters), model.parameters
     if asked.name != model.spec.name:
         raise UserError(f"the saved learner is {model.spec.name}, not {asked.name}")

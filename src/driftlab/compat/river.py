@@ -15,6 +15,7 @@ from driftlab.learners.base import Learner
 from driftlab.model import saving
 from driftlab.model.model import Model
 from driftlab.model.spec import LearnerSpec
+from driftlab.model.stored_base import REFITTED
 from driftlab.state import SavedState, require
 from driftlab.streams.readers.dicts import DictEncoder
 from driftlab.streams.readers.gaps import MAX_KEPT_CELLS
@@ -139,6 +140,8 @@ class RiverClassifier(ThreadSafe, base.Classifier):
         encoder = self._encoder
         kept = {"rows": np.array([r for r, _ in self._kept]), "labels": [y for _, y in self._kept]}
         arguments = tuple(getattr(self, name) for name in signature(RiverClassifier).parameters)
+        if self._model.spec.name == REFITTED:  # `saving` keeps its parameters, for their base
+            arguments = (REFITTED, None, *arguments[2:])
         extras: dict[str, Any] = {"arguments": arguments, "labels": self._labels, "kept": kept}
         extras |= {n: getattr(encoder, n) for n in ("codes", "undecided", "ignored", "latest")}
         extras |= {"blanks": encoder.blanks, "old_rules": encoder.old_rules}
@@ -146,12 +149,16 @@ class RiverClassifier(ThreadSafe, base.Classifier):
         saving.save(Path(path), "RiverClassifier", self._model, extras)
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Self:
-        """Read what `save` wrote. It goes on exactly as the saved one would have."""
-        with saving.loading(Path(path), "RiverClassifier") as (name, learner, extras, _):
-            # With the learner's own parameters, which are known to name no module.
+    def load(cls, path: str | PathLike[str], base: Any = None) -> Self:
+        """Read what `save` wrote. It goes on exactly as the saved one would have.
+
+        `base` names the base of `retrain` again, if that is not scikit-learn's own.
+        """
+        with saving.loading(Path(path), "RiverClassifier", base) as (name, learner, extras, _):
+            # With the learner's own parameters, which are known to be safe to import.
             wrapper = cls(name, dict(learner.settings), *extras["arguments"][2:])
-            wrapper.learner, wrapper.parameters = extras["arguments"][:2]
+            given = (name, extras["parameters"]) if name == REFITTED else extras["arguments"][:2]
+            wrapper.learner, wrapper.parameters = given
             wrapper._model.learner, wrapper._labels = learner, list(extras["labels"])
             encoder, schema = wrapper._encoder, learner.schema
             encoder.codes, encoder.ignored = extras["codes"], extras.get("ignored", [])

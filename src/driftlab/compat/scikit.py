@@ -169,9 +169,12 @@ class ScikitClassifier(ThreadSafe, ClassifierMixin, BaseEstimator):
         save_model(self._model, Path(path))
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Self:
-        """Read what `save` or `--save` wrote. It goes on exactly as the saved one would have."""
-        return cls._around(load_model(Path(path)))
+    def load(cls, path: str | PathLike[str], base: Any = None) -> Self:
+        """Read what `save` or `--save` wrote. It goes on exactly as the saved one would have.
+
+        `base` names the base of `retrain` again, if that is not scikit-learn's own.
+        """
+        return cls._around(load_model(Path(path), base))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # joblib may hand over read-only arrays, and a learner writes to its own even to predict.

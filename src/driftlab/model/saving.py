@@ -20,6 +20,7 @@ from driftlab.model.model import Model
 from driftlab.model.pending import PendingRows
 from driftlab.model.relearning import KeptRows
 from driftlab.model.spec import LearnerSpec
+from driftlab.model.stored_base import REFITTED, loaded_base, stored_base, with_base
 from driftlab.state import SavedState, require
 from driftlab.streams.layout import ROLES, ColumnLayout, FittedSchema
 from driftlab.streams.schema import Schema
@@ -50,8 +51,8 @@ def save_model(model: Model, path: Path, force: bool = True) -> None:
     save(path, _MODEL, model, extras, force)
 
 
-def load_model(path: Path) -> Model:
-    with loading(path, _MODEL) as (name, learner, extras, history):
+def load_model(path: Path, base: Any = None) -> Model:
+    with loading(path, _MODEL, base) as (name, learner, extras, history):
         schema, layout = learner.schema, ColumnLayout(**{"old_rules": True} | extras["layout"])
         places = {*layout.positions, layout.label_position}
         require(len(places) == len(schema.features) + 1, "layout")
@@ -81,6 +82,9 @@ def save(path: Path, kind: str, model: Model, extras: dict[str, Any], force: boo
     assert model.learner
     parameters, schema = model.parameters, asdict(model.learner.schema)
     check_storable(model.spec.name, parameters)
+    if model.spec.name == REFITTED:
+        parameters["base"] = stored_base(parameters["base"])
+        extras = extras | {"parameters": with_base(model.spec.parameters, None)}
     header = {"format": FORMAT_VERSION, "kind": kind, "learner": model.spec.name, "schema": schema}
     content = {"parameters": parameters, "state": model.learner.state(), "extras": extras}
     whole = archive.pack(header, content | {"history": model.history.state()})
@@ -104,11 +108,11 @@ def check_replaceable(path: Path, model: Model) -> None:
 
 
 @contextmanager
-def loading(path: Path, kind: str) -> Iterator[_Loaded]:
-    """An error in the body counts as damage too."""
+def loading(path: Path, kind: str, base: Any = None) -> Iterator[_Loaded]:
+    """An error in the body counts as damage too. `base` is that of `retrain`, named again."""
     whole = path.read_bytes()
     try:
-        name, learner, extras, history = _read(archive.Archive(whole), path, kind)
+        name, learner, extras, history = _read(archive.Archive(whole), path, kind, base)
         history.origin = {path.resolve(): sha256(whole).digest()}
         yield name, learner, extras, history
     except _OtherFileError:
@@ -120,11 +124,14 @@ def loading(path: Path, kind: str) -> Iterator[_Loaded]:
 def check_storable(name: str, parameters: Mapping[str, Any]) -> None:
     if name not in LEARNERS:
         raise UserError("only driftlab's own learners can be saved")
-    if parameters.get("base", "dt") not in NAMES:
-        raise UserError("only the bases dt, svm and anfis can be stored without pickle")
+    if name != REFITTED and parameters.get("base", "dt") not in NAMES:
+        raise UserError(
+            f"{name} can be stored without pickle only with the base dt, svm or anfis; "
+            f"{REFITTED} can with any"
+        )
 
 
-def _read(file: archive.Archive, path: Path, kind: str) -> _Loaded:
+def _read(file: archive.Archive, path: Path, kind: str, base: Any) -> _Loaded:
     version = file.header["format"]
     if version > FORMAT_VERSION:
         raise _OtherFileError(f"{path} has format {version}, which needs a newer driftlab")
@@ -147,6 +154,15 @@ def _read(file: archive.Archive, path: Path, kind: str) -> _Loaded:
         content["parameters"] = with_old_defaults(name, content["parameters"])
         if name == "mixture" and (backlog := content["extras"].get("backlog")):
             backlog["notes"] = old_notes(content["state"], backlog["rows"], len(schema.classes))
-    learner = learner_class(name)(schema, **content["parameters"])
-    learner.restore(SavedState(content["state"], schema))
+    try:
+        if name == REFITTED:
+            parameters, extras = content["parameters"], content["extras"]
+            parameters["base"] = loaded_base(parameters["base"], base)
+            extras["parameters"] = with_base(extras["parameters"], parameters["base"])
+        learner = learner_class(name)(schema, **content["parameters"])
+        learner.restore(SavedState(content["state"], schema))
+    except UserError as error:
+        if name == REFITTED:  # its base is at fault, and not the file
+            raise _OtherFileError(f"{path}: {error}") from error
+        raise
     return name, learner, content["extras"], History.from_state(content.get("history", {}))
