@@ -15,6 +15,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+import driftlab
 from driftlab._utils.arrays import NO_LABEL
 from driftlab._utils.errors import UserError
 from driftlab.comparison.methods import methods_of
@@ -220,6 +221,23 @@ def test_it_holds_only_the_rows_that_a_fit_can_use():
 def test_bad_input_is_named(parameters, cause):
     with pytest.raises(UserError, match=cause):
         LearnerSpec.of(f"retrain,{parameters}").build(STREAM).run(X, Y)
+
+
+@pytest.mark.filterwarnings("ignore::driftlab._utils.errors.DriftlabWarning")
+def test_files_in_turn_agree_with_one_run(tmp_path):
+    """The column `extra` has its first value after the save."""
+    frame = FRAME.assign(
+        extra=np.where(np.arange(len(Y)) < 500, np.nan, X[::-1, 0]),
+        at=pd.date_range("2024-01-01", periods=len(Y), freq="h"),
+        label=Y,
+    )
+    parameters = {"base": GaussianNB(), "every": timedelta(days=3), "window": "10d"}
+    terms = {"time": "at", "delay": "30h", "probabilities": True}
+    whole = driftlab.evaluate(frame, "retrain", parameters, **terms)
+    driftlab.evaluate(frame[:450], "retrain", parameters, **terms).model.save(tmp_path / "m")
+    model = driftlab.ScikitClassifier.load(tmp_path / "m")
+    rest = driftlab.evaluate(frame[450:], model, probabilities=True)
+    np.testing.assert_allclose(rest.probabilities, np.asarray(whole.probabilities)[450:])
 
 
 def test_sweeps_reach_the_schedule_and_the_base():

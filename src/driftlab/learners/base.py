@@ -195,6 +195,18 @@ class Learner(ABC):
         wider.restore(SavedState(self.state(), self.schema, schema))
         return wider
 
+    def relearned(
+        self, schema: Schema, rows: Floats, labels: Labels, filled: dict[int, float]
+    ) -> Self:
+        """A new learner that has learned all the rows again, as some features had only gaps.
+
+        `filled` has the numbers that now stand in those gaps, by the feature's position.
+        """
+        learner = type(self)(schema, **dict(self.settings))
+        if len(rows):
+            learner.test_then_train(rows, labels)
+        return learner
+
     @abstractmethod
     def _run(self, block: Block) -> None: ...
 

@@ -46,13 +46,10 @@ def relearn(
 
     Their gaps are filled in the `kept` and the `pending` rows.
     """
-    features = list(learner.schema.features)
+    features, filled = list(learner.schema.features), {}
     for j in decided:
         features[j] = stream.schema.features[j]
         if not features[j].values:  # among words, 0 already stands for a gap
-            kept.rows[:, j] = pending[:, j] = stream.features[0, j]
+            kept.rows[:, j] = pending[:, j] = filled[j] = stream.features[0, j]
     schema = replace(learner.schema, features=tuple(features))
-    learner = type(learner)(schema, **dict(learner.settings))
-    if len(kept.rows):
-        learner.test_then_train(*kept)
-    return learner
+    return learner.relearned(schema, kept.rows, kept.labels, filled)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from driftlab._utils.arrays import NO_LABEL, Floats, Ints
+from driftlab._utils.arrays import NO_LABEL, Floats, Ints, Labels
 from driftlab._utils.durations import Span, parse_span, seconds
 from driftlab._utils.errors import UserError, warn
 from driftlab._utils.settings import Settings
@@ -112,6 +112,18 @@ class Retrain(RetrainingLearner):
             setattr(wider, name, getattr(self, name))
         wider._counts = np.pad(self._counts, (0, len(schema.classes) - len(self._counts)))
         return wider
+
+    def relearned(
+        self, schema: Schema, rows: Floats, labels: Labels, filled: dict[int, float]
+    ) -> Self:
+        """From its own rows, since the given ones have no times."""
+        learner = self.widened(schema)
+        pieces = [piece._replace(rows=piece.rows.copy()) for piece in (self._fitted, *self._since)]
+        for piece in pieces:
+            piece.rows[:, list(filled)] = list(filled.values())
+        learner._fitted, learner._since = pieces[0], tuple(pieces[1:])
+        learner._fit_base()
+        return learner
 
     def _period(self) -> Span | None:
         """From the last fit to the next. `every=never` tries again if it saw only one class."""
