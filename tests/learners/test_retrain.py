@@ -154,6 +154,14 @@ def test_when_it_fits(parameters, fits):
     assert result.tables["fits"]["row"].tolist() == fits
 
 
+def test_the_base_gets_the_users_labels():
+    stream = replace(STREAM, schema=replace(STREAM.schema, classes=("1", "0")))
+    base = LogisticRegression(class_weight={1: 9})
+    found = probabilities_of(make("retrain", stream, base=base, every=800), stream)
+    expected = clone(base).fit(X[:800], 1 - Y[:800]).predict_proba(X[800:])
+    np.testing.assert_allclose(found[800:], expected[:, ::-1])
+
+
 def test_the_one_fit_waits_for_a_second_class():
     stream = numeric_stream(X, np.where(np.arange(len(Y)) < 250, 0, Y))
     found = probabilities_of(

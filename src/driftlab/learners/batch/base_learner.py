@@ -43,7 +43,8 @@ class BaseLearner:
     base: Any
     schema: Schema
     seed: int
-    categories: bool = False  # whether any base that takes categories gets them, or only boosting
+    # Whether every scikit-learn base gets the user's labels and categories, or only boosting does.
+    as_given: bool = False
 
     def fit(self, rows: Floats, labels: Labels) -> FittedModel:
         classes = len(self.schema.classes)
@@ -61,8 +62,8 @@ class BaseLearner:
 
         if self.base == "svm":
             return fit_svm(rows, labels, classes)
-        categories = self.categories or _has_short_name(self.base)
-        return fit_estimator(self.base, rows, labels, self.schema, self.seed, categories)
+        as_given = self.as_given or _has_short_name(self.base)
+        return fit_estimator(self.base, rows, labels, self.schema, self.seed, as_given)
 
     def load(self) -> None:
         """Import and compile what `fit` will need, so that no run's clock counts it."""

@@ -17,15 +17,20 @@ _ENCODERS = (ColumnTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder)
 
 @dataclass(frozen=True)
 class Table:
-    names: list[str]
+    names: list[str] | None  # None for an array, in which a category is its number
     # For a nominal column, the category of each value's index. The last, -1, is for all others.
     categories: dict[int, tuple[Ints, pd.CategoricalDtype]]
 
-    def __call__(self, rows: Floats) -> pd.DataFrame:
+    def __call__(self, rows: Floats) -> pd.DataFrame | Floats:
         columns: dict[int, Any] = dict(enumerate(rows.T))
         for at, (codes, dtype) in self.categories.items():
             found = codes.take(rows[:, at].astype(np.int64), mode="clip")
-            columns[at] = pd.Categorical.from_codes(found, dtype=dtype)
+            if self.names:
+                columns[at] = pd.Categorical.from_codes(found, dtype=dtype)
+            else:
+                columns[at] = np.where(found < 0, np.nan, found)
+        if not self.names:
+            return np.column_stack(list(columns.values()))
         return pd.DataFrame(columns).set_axis(self.names, axis=1)
 
 
@@ -53,4 +58,15 @@ def adapt(estimator: Any, rows: Floats, schema: Schema) -> Table | None:
             # Without an encoder, the steps before the boosting can take only numbers.
             shown = [values[index] for index in kept] if encodes else range(len(kept))
             categories[at] = codes, pd.CategoricalDtype(pd.Index(shown))
+    if _needs_no_names(estimator):  # which halves the time to predict one row
+        estimator.set_params(categorical_features=list(categories))
+        return Table(None, categories)
     return Table([feature.name for feature in schema.features], categories)
+
+
+def _needs_no_names(estimator: Any) -> bool:
+    return (
+        isinstance(estimator, HistGradientBoostingClassifier)
+        and str(estimator.categorical_features) == "from_dtype"
+        and estimator.monotonic_cst is None
+    )

@@ -16,6 +16,7 @@ from driftlab.learners.batch.liblinear import fit_planes
 from driftlab.learners.batch.model import UnitScale, as_probabilities
 from driftlab.state import SavedState, State, require
 from driftlab.streams.schema import Schema
+from driftlab.streams.spelling import typed
 
 # One thread gives the same fit on every machine, and answers a single row soonest.
 _thread_pools = cache(ThreadpoolController)
@@ -53,6 +54,7 @@ class LinearModel:
 @dataclass(frozen=True)
 class FittedEstimator:
     estimator: Any
+    known: Labels  # the index of each of its `classes_`
     classes: int
     table: Callable[[Floats], Any] | None  # if it does not take the rows as they are
 
@@ -68,11 +70,11 @@ class FittedEstimator:
             shares = estimator.predict(rows)[:, None] == estimator.classes_
             if hasattr(estimator, "decision_function") and len(estimator.classes_) == 2:
                 shares = _from_margins(estimator.decision_function(rows).reshape(-1, 1))
-        return _for_all_classes(shares, estimator.classes_, self.classes)
+        return _for_all_classes(shares, self.known, self.classes)
 
     def state(self) -> State:
         """It serves to make room for a new class, and cannot go into a file."""
-        return {"kind": "estimator", "estimator": self.estimator, "table": self.table}
+        return {"kind": "estimator", **vars(self)}
 
 
 def fit_svm(rows: Floats, labels: Labels, classes: int) -> LinearModel:
@@ -84,7 +86,7 @@ def fit_svm(rows: Floats, labels: Labels, classes: int) -> LinearModel:
 
 
 def fit_estimator(
-    base: Any, rows: Floats, labels: Labels, schema: Schema, seed: int, categories: bool
+    base: Any, rows: Floats, labels: Labels, schema: Schema, seed: int, as_given: bool
 ) -> FittedEstimator:
     estimator = resolve(base)
     unseeded = [
@@ -93,20 +95,21 @@ def fit_estimator(
         if name.endswith("random_state") and value is None
     ]
     estimator.set_params(**dict.fromkeys(unseeded, seed))
-    table = None
-    if categories:
+    table, names = None, list(range(len(schema.classes)))
+    if as_given:
         from driftlab.learners.batch.columns import adapt
 
-        table = adapt(estimator, rows, schema)
+        table, names = adapt(estimator, rows, schema), typed(schema.classes)
     # Boosting's early stopping splits every class in two, and fails on a class of one row.
-    if categories and getattr(estimator, "early_stopping", False) and 1 in np.bincount(labels):
+    if as_given and getattr(estimator, "early_stopping", False) and 1 in np.bincount(labels):
         estimator.early_stopping = False
     with (
         blaming(lambda: f"the base learner {base} could not be fitted on {len(rows):,} rows"),
         _thread_pools().limit(limits=1),
     ):
-        estimator.fit(table(rows) if table else rows, labels)
-    return FittedEstimator(estimator, len(schema.classes), table)
+        estimator.fit(table(rows) if table else rows, np.array(names)[labels])
+    known = np.array([names.index(name) for name in estimator.classes_], np.int32)
+    return FittedEstimator(estimator, known, len(schema.classes), table)
 
 
 def resolve(base: Any) -> Any:

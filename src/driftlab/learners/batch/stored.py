@@ -29,4 +29,4 @@ def load_model(saved: SavedState, schema: Schema) -> FittedModel:
     if kind == "svm":
         return LinearModel.saved(saved, len(schema.classes))
     require(hasattr(saved["estimator"], "predict"), "estimator")
-    return FittedEstimator(saved["estimator"], len(schema.classes), saved["table"])
+    return FittedEstimator(saved["estimator"], saved["known"], len(schema.classes), saved["table"])

@@ -212,7 +212,7 @@ class Retrain(RetrainingLearner):
             for feature, top in zip(self.schema.features, rows.max(axis=0), strict=True)
         )
         schema = Schema(features, self.schema.classes[: labels.max() + 1])
-        base = BaseLearner(self.settings.base, schema, self.settings.seed, categories=True)
+        base = BaseLearner(self.settings.base, schema, self.settings.seed, as_given=True)
         self._model = base.fit(rows, labels)
 
     def _answers(self) -> Floats:
