@@ -27,7 +27,7 @@ NESTED = make_pipeline(
         (StandardScaler(), ("heat",)),
     ),
     VotingClassifier(
-        [("a", LogisticRegression(class_weight={"ok": 2})), ("b", ExtraTreeClassifier())],
+        [("a", LogisticRegression(class_weight={0: 2})), ("b", ExtraTreeClassifier())],
         voting="soft",
     ),
 )

@@ -104,7 +104,7 @@ def fit_estimator(
     if as_given and getattr(estimator, "early_stopping", False) and 1 in np.bincount(labels):
         estimator.early_stopping = False
     with (
-        blaming(lambda: f"the base learner {base} could not be fitted on {len(rows):,} rows"),
+        blaming(f"the base {type(estimator).__name__} could not be fitted on {len(rows):,} rows"),
         _thread_pools().limit(limits=1),
     ):
         estimator.fit(table(rows) if table else rows, np.array(names)[labels])
