@@ -53,17 +53,20 @@ def evaluate(
 
     learner.prepare(rows + int(np.count_nonzero(pending["labels"] != NO_LABEL)))
     learner.listener = (lambda n, table: run.pieces[n].append(table)) if protocol.events else None
-    is_prompt, late = schedule.is_prompt(pending), protocol.delay
+    # Plain slices of the stream are several times faster than slots, but have no place for notes.
+    late = schedule.steady_delay(pending)
+    if late and (learner.note_size or model.spec.is_external or late >= rows):
+        late = None
     width = stream.features.shape[1] + (
-        len(learner.schema.classes) * (run.voting + learner.note_size * (not is_prompt))
+        len(learner.schema.classes) * (run.voting + learner.note_size * (late is None))
     )
     size = min(max(_BLOCK_CELLS // width, 1), learner.block_size)
-    snapshots = {row + late: row for row in protocol.snapshots if isinstance(late, int)}
-    cuts = {*range(0, rows, size), rows, *(row for row in snapshots if row <= rows)}
+    snapshots = {row + int(protocol.delay): row for row in protocol.snapshots}
+    cuts = {*range(0, rows, size), rows, late or 0, *(row for row in snapshots if row <= rows)}
     with _thread_pools(len(sys.modules)).limit(limits=1):
         for start, stop in pairwise(sorted(cuts)):
-            if is_prompt:
-                run.promptly(slice(start, stop))
+            if late is not None and start >= late:
+                run.steadily(slice(start, stop), late)
             else:
                 finish = model.spec.is_external and is_last and stop == rows
                 run.on_schedule(schedule, slice(start, stop), finish)
@@ -73,6 +76,8 @@ def evaluate(
                 run.pieces[name].append({"row": np.full(length, snapshots[stop]), **table})
             stream.release()
     learner.listener = None
+    if late:
+        schedule.catch_up(pending)
     assert model.fitted
     model.fitted = replace(model.fitted, latest=stream.features[-1].copy())
     return run.result()
@@ -107,10 +112,12 @@ class _Run:
         self.pieces: dict[str, list[Columns]] = defaultdict(list)
         self._seconds, self._given_up = 0.0, 0
 
-    def promptly(self, part: slice) -> None:
-        labels = self._protocol.training_labels(self._labels[part], self.pending.seen)
-        # A copy, so that a mapped file is not read on the clock.
-        said, alarms = self._test_then_train(np.array(self._stream.features[part]), labels)
+    def steadily(self, part: slice, late: int) -> None:
+        features, learned = self._stream.features, slice(part.start - late, part.stop - late)
+        labels = self._protocol.training_labels(self._labels[learned], self.pending.seen - late)
+        # Copies, so that a mapped file is not read on the clock.
+        ahead = np.array(features[part]) if late else None
+        said, alarms = self._test_then_train(np.array(features[learned]), labels, ahead)
         self.pending.seen += len(labels)
         self._record(part, said, part.start + alarms + 1)
 

@@ -36,8 +36,8 @@ def protocol_for(
             warn(f"the model's {name} was {before}, and is now {now}")
         elif now != getattr(Protocol, key):
             log.info("the model's %s is %s, as before", name, now)
-    if pending and "delay" not in own | given and len(slots := pending.slots()):
-        waiting = pending.seen - pending["number"][slots[0]]
+    if pending and "delay" not in own | given and (late := pending["labels"] != NO_LABEL).any():
+        waiting = pending.seen - pending["number"][late].min()
         warn(
             f"the model goes on without a delay, as its file is too old to hold one; {waiting:,} "
             f"of its rows wait for their labels, so you may want to give a delay of {waiting}"

@@ -73,15 +73,23 @@ class Schedule:
             if needed[role] and role not in stream.stamps:
                 raise UserError(f"the model needs the column {name!r}, which {ROLES[role]}")
 
-    def is_prompt(self, pending: PendingRows) -> bool:
-        """Whether each row is simply predicted and then learned, so that none needs a slot."""
+    def steady_delay(self, pending: PendingRows) -> int | None:
+        """The delay in rows, if the labels simply follow the rows at that distance."""
         matches = self._matches
-        return not (
-            self._protocol.delay
-            or self._times is not None
+        is_irregular = (
+            self._times is not None
             or (matches and (matches.waits | (matches.served != NEW)).any())
-            or pending["labels"].max(initial=NO_LABEL) != NO_LABEL
+            or (not self._delay_rows and pending["labels"].max(initial=NO_LABEL) != NO_LABEL)
         )
+        return None if is_irregular else self._delay_rows
+
+    def catch_up(self, pending: PendingRows) -> None:
+        """After a steady stretch, which took no slots: its last rows replace the first ones."""
+        rows, late = len(self._stream), self._delay_rows
+        pending.remove(np.flatnonzero(pending["number"] >= pending.seen - rows))
+        pending.seen -= late
+        slots = self._add(pending, slice(rows - late, rows))
+        pending.remove(slots[pending["labels"][slots] == NO_LABEL])
 
     def admit(self, pending: PendingRows, part: slice, finish: bool) -> tuple[Ints, Turns]:
         """The slot of each row of the `part`, or `NOTHING`, and the turns to take.

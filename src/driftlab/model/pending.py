@@ -50,7 +50,7 @@ class PendingRows:
     @property
     def limit(self) -> int:
         cells = sum(np.prod(column.shape[1:], dtype=int) for column in self.columns.values())
-        return min(MAX_WAITING, MAX_WAITING_CELLS // cells)
+        return min(MAX_WAITING, int(MAX_WAITING_CELLS // cells))
 
     def slots(self) -> Ints:
         """Those in use, oldest first."""
