@@ -26,6 +26,7 @@ from driftlab.streams.stream import Stream
 from driftlab.streams.times import as_moments, per_second
 
 _BLOCK_CELLS = 500_000
+_SCHEDULED_ROWS = 8192  # so that the slots stay in the processor's cache
 
 
 def evaluate(
@@ -61,6 +62,7 @@ def evaluate(
         len(learner.schema.classes) * (run.voting + learner.note_size * (late is None))
     )
     size = min(max(_BLOCK_CELLS // width, 1), learner.block_size)
+    size = min(size, _SCHEDULED_ROWS) if late is None else size
     snapshots = {row + int(protocol.delay): row for row in protocol.snapshots}
     cuts = {*range(0, rows, size), rows, late or 0, *(row for row in snapshots if row <= rows)}
     with _thread_pools(len(sys.modules)).limit(limits=1):
@@ -133,7 +135,7 @@ class _Run:
         clock = pending["time"].take([tested, trained]) / per_second(self._stream.time_kind)
         said, alarms = self._test_then_train(
             pending["rows"].take(trained, axis=0),
-            np.where(is_learned, pending["labels"][trained], NO_LABEL),
+            np.where(is_learned, pending["labels"].take(trained), NO_LABEL),
             None if np.array_equal(tested, trained) else pending["rows"].take(tested, axis=0),
             Context(pending["notes"], queries, learned, *clock),
         )
@@ -141,7 +143,7 @@ class _Run:
             served = self._matches.served[part] if self._matches else np.full(len(slots), NEW)
             alarms = np.append(0, np.flatnonzero(served == NEW) + 1)[is_asked.cumsum()[alarms]]
         if not is_asked.all():
-            said = {name: values[is_asked] for name, values in said.items()}
+            said = {name: values.compress(is_asked, axis=0) for name, values in said.items()}
         if self._matches:
             pending.write(queries[is_asked], said)
             rows, slots = part.start + np.flatnonzero(slots != NOTHING), slots[slots != NOTHING]

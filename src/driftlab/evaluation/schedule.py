@@ -131,10 +131,9 @@ class Schedule:
             ties[undated] = pending.seen + np.arange(len(undated))
         late = min(self._delay_rows, pending.seen)
         after = np.where(by_rows, (ties - first + late).clip(-1), after)
-        order = np.lexsort((ties, np.where(by_rows, -np.inf, due), after))
-        ready, after = ready[order], after[order]
-        count = len(ready) if finish else after.searchsorted(len(queries))
-        return slots, _in_turns(queries, ready[:count], after[:count].clip(max=len(queries) - 1))
+        now = np.flatnonzero(finish | (after < len(queries)))
+        now = now[np.lexsort((ties[now], np.where(by_rows, -np.inf, due)[now], after[now]))]
+        return slots, _in_turns(queries, ready[now], after[now].clip(max=len(queries) - 1))
 
     def _add(self, pending: PendingRows, new: slice | Ints) -> Ints:
         stream, protocol, matches = self._stream, self._protocol, self._matches

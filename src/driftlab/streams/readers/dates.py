@@ -2,7 +2,9 @@
 
 import re
 import warnings
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import numpy as np
 
@@ -37,6 +39,8 @@ class TimeReader:
                 self._agree((ZONED if column.zoned else DATES) if is_date else NUMBERS, row)
             return np.column_stack([times, times])
         cells = Coded.of(cells)
+        with suppress(ValueError, TypeError):  # the usual case, several times as fast
+            return self._iso_dates(cells.cells)[cells.indices, None].repeat(2, axis=1)
         pairs, gaps = [], column.notation.numeric_missing_markers | {"NaT"}
         for code, cell in enumerate(cells.cells):
             try:
@@ -54,6 +58,13 @@ class TimeReader:
                 "write the dates as year-month-day"
             )
         return times[:, int(bool(self.day_first))].copy()
+
+    def _iso_dates(self, texts: Any) -> Floats:
+        if texts[0][4:5] != "-":
+            raise ValueError("it may be a number")
+        self._agree(ZONED if datetime.fromisoformat(texts[0]).tzinfo else DATES)
+        epoch, moments = _EPOCHS[self.kind], map(datetime.fromisoformat, texts)
+        return np.array([(moment - epoch) / _MICROSECOND for moment in moments])
 
     def _times(self, text: str, column: Column) -> tuple[float, float]:
         if ":" not in text and (number := column.notation.number(text)) is not None:
