@@ -26,6 +26,7 @@ from driftlab.streams.stream import Stream
 from driftlab.streams.times import as_moments, per_second
 
 _BLOCK_CELLS = 500_000
+_SCHEDULED_ROWS = 8192  # so that the slots stay in the processor's cache
 
 
 def evaluate(
@@ -53,17 +54,21 @@ def evaluate(
 
     learner.prepare(rows + int(np.count_nonzero(pending["labels"] != NO_LABEL)))
     learner.listener = (lambda n, table: run.pieces[n].append(table)) if protocol.events else None
-    is_prompt, late = schedule.is_prompt(pending), protocol.delay
+    # Plain slices of the stream are several times faster than slots, but have no place for notes.
+    late = schedule.steady_delay(pending)
+    if late and (learner.note_size or model.spec.is_external or late >= rows):
+        late = None
     width = stream.features.shape[1] + (
-        len(learner.schema.classes) * (run.voting + learner.note_size * (not is_prompt))
+        len(learner.schema.classes) * (run.voting + learner.note_size * (late is None))
     )
     size = min(max(_BLOCK_CELLS // width, 1), learner.block_size)
-    snapshots = {row + late: row for row in protocol.snapshots if isinstance(late, int)}
-    cuts = {*range(0, rows, size), rows, *(row for row in snapshots if row <= rows)}
+    size = min(size, _SCHEDULED_ROWS) if late is None else size
+    snapshots = {row + int(protocol.delay): row for row in protocol.snapshots}
+    cuts = {*range(0, rows, size), rows, late or 0, *(row for row in snapshots if row <= rows)}
     with _thread_pools(len(sys.modules)).limit(limits=1):
         for start, stop in pairwise(sorted(cuts)):
-            if is_prompt:
-                run.promptly(slice(start, stop))
+            if late is not None and start >= late:
+                run.steadily(slice(start, stop), late)
             else:
                 finish = model.spec.is_external and is_last and stop == rows
                 run.on_schedule(schedule, slice(start, stop), finish)
@@ -73,6 +78,8 @@ def evaluate(
                 run.pieces[name].append({"row": np.full(length, snapshots[stop]), **table})
             stream.release()
     learner.listener = None
+    if late:
+        schedule.catch_up(pending)
     assert model.fitted
     model.fitted = replace(model.fitted, latest=stream.features[-1].copy())
     return run.result()
@@ -107,10 +114,12 @@ class _Run:
         self.pieces: dict[str, list[Columns]] = defaultdict(list)
         self._seconds, self._given_up = 0.0, 0
 
-    def promptly(self, part: slice) -> None:
-        labels = self._protocol.training_labels(self._labels[part], self.pending.seen)
-        # A copy, so that a mapped file is not read on the clock.
-        said, alarms = self._test_then_train(np.array(self._stream.features[part]), labels)
+    def steadily(self, part: slice, late: int) -> None:
+        features, learned = self._stream.features, slice(part.start - late, part.stop - late)
+        labels = self._protocol.training_labels(self._labels[learned], self.pending.seen - late)
+        # Copies, so that a mapped file is not read on the clock.
+        ahead = np.array(features[part]) if late else None
+        said, alarms = self._test_then_train(np.array(features[learned]), labels, ahead)
         self.pending.seen += len(labels)
         self._record(part, said, part.start + alarms + 1)
 
@@ -126,7 +135,7 @@ class _Run:
         clock = pending["time"].take([tested, trained]) / per_second(self._stream.time_kind)
         said, alarms = self._test_then_train(
             pending["rows"].take(trained, axis=0),
-            np.where(is_learned, pending["labels"][trained], NO_LABEL),
+            np.where(is_learned, pending["labels"].take(trained), NO_LABEL),
             None if np.array_equal(tested, trained) else pending["rows"].take(tested, axis=0),
             Context(pending["notes"], queries, learned, *clock),
         )
@@ -134,7 +143,7 @@ class _Run:
             served = self._matches.served[part] if self._matches else np.full(len(slots), NEW)
             alarms = np.append(0, np.flatnonzero(served == NEW) + 1)[is_asked.cumsum()[alarms]]
         if not is_asked.all():
-            said = {name: values[is_asked] for name, values in said.items()}
+            said = {name: values.compress(is_asked, axis=0) for name, values in said.items()}
         if self._matches:
             pending.write(queries[is_asked], said)
             rows, slots = part.start + np.flatnonzero(slots != NOTHING), slots[slots != NOTHING]
