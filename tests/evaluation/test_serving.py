@@ -156,3 +156,10 @@ def test_a_bad_table_changes_nothing(table, terms, cause):
         driftlab.evaluate(table, model, **terms)
     after = model._model.pending.state(), model._model.fitted.layout, learned(model)
     np.testing.assert_equal(after, before)
+
+
+def test_the_same_cells_at_another_time_are_another_row():
+    model = trained(id=None, drop="order")
+    driftlab.evaluate(without_labels(TODAY), model)
+    next_week = TODAY.assign(at=TODAY["at"] + pd.Timedelta(days=7))
+    assert driftlab.evaluate(next_week, model).scores["waiting"] == 100

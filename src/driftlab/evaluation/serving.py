@@ -86,5 +86,6 @@ def match_rows(pending: PendingRows | None, stream: Stream, protocol: Protocol) 
 
 def _has_equal_rows(stream: Stream) -> bool:
     """Then cells do not tell its rows apart, and tomorrow's would be taken for today's."""
-    keys = hash_rows(stream.features[-max(_SAMPLE_CELLS // stream.features.shape[1], 2) :])
+    last = stream.part(slice(-max(_SAMPLE_CELLS // stream.features.shape[1], 2), None))
+    keys = hash_rows(np.column_stack([last.features, last.stamps.get("time", np.zeros(len(last)))]))
     return len(np.unique(keys)) < len(keys)

@@ -43,7 +43,7 @@ class StampReader:
         return bare if bare.any() else None
 
     def add_keys(self, features: Floats, without: list[int], needed: bool) -> None:
-        """Without ids, a row is known by its cells before their gaps are filled."""
+        """Without ids, a row is known by its time, and its cells before their gaps are filled."""
         if "id" not in self._roles:
             keys = hash_rows(features, without) if needed else np.broadcast_to(0, len(features))
             self._parts["key"].append(keys)
@@ -54,6 +54,9 @@ class StampReader:
         stamps = {name: np.concatenate(parts) for name, parts in self._parts.items()}
         for role in stamps.keys() & {"time", "label_time"}:
             stamps[role] = self._times.decide(stamps[role])
+        if "key" in stamps and "time" in stamps:  # the same flight leaves again a week later
+            keys = hash_rows(stamps["time"][:, None]) ^ stamps["key"] | 1
+            stamps["key"] = np.where(stamps["key"], keys, 0)
         kind = self._times.kind
 
         def place(row: int) -> str:
