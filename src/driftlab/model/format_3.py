@@ -7,6 +7,7 @@ _OLD_DEFAULTS: dict[str, dict[str, Any]] = {
     "syncstream": {"nominal_distance": "index"},
     "knn": {"nominal_distance": "index"},
     "ca": {"scaling": "recent", "max_neighbours": 0},
+    "mixture": {"long_memory": False},
     "pasc": {"floor": "absolute"},
     **{
         name: {"log_votes": False}

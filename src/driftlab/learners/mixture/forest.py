@@ -57,7 +57,7 @@ def find_leaves(forests: Forests, window: Window, row: Floats) -> None:
         nodes, at = forests.nodes[tree], 0
         while nodes[at].left != LEAF:
             j, threshold = nodes[at].feature, nodes[at].threshold
-            at = nodes[at].left + _goes_right(row[j], threshold, window.value_counts[j])
+            at = nodes[at].left + goes_right(row[j], threshold, window.value_counts[j])
         forests.leaves[tree] = at
 
 
@@ -83,7 +83,7 @@ def learn(forests: Forests, window: Window, label: int) -> None:
 
 
 @inlined
-def _goes_right(value: float, threshold: float, value_count: int) -> bool:
+def goes_right(value: float, threshold: float, value_count: int) -> bool:
     return value != threshold if value_count else value > threshold
 
 
@@ -202,7 +202,7 @@ def _partition(
     lefts = rights = 0
     for slot in slots:
         slots[np.uint64(lefts)] = scratch[np.uint64(rights)] = slot
-        right = _goes_right(float(column[slot]), threshold, value_count)
+        right = goes_right(float(column[slot]), threshold, value_count)
         lefts, rights = lefts + (not right), rights + right
     for n in range(rights):
         slots[lefts + n] = scratch[n]

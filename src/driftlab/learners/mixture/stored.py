@@ -4,6 +4,7 @@ import numpy as np
 
 from driftlab._utils.arrays import LARGEST
 from driftlab.jit.decorators import kernel
+from driftlab.learners.mixture.boosting import DEPTH, MAX_CURVATURE, TREES, Boosting
 from driftlab.learners.mixture.forest import LEAF, MAX_NODES, Forests
 from driftlab.learners.mixture.linear import LEARNING_RATES, LinearExperts
 from driftlab.learners.mixture.mixer import Mixer
@@ -73,6 +74,32 @@ def restore_mixer(mixer: Mixer, saved: SavedState) -> None:
     experts = len(mixer.weights)
     mixer.weights[:] = saved.floats("weights", experts, within=_FINITE)
     mixer.covariance[:] = saved.floats("covariance", experts, experts, within=_FINITE)
+
+
+def boosting_state(boosting: Boosting, seen: int) -> State:
+    arrays = ("features", "thresholds", "intercepts", "offsets", "curvatures")
+    return {name: getattr(boosting, name) for name in arrays} | {
+        "rows": boosting.columns[:, :seen].T,
+        "labels": boosting.labels[:seen],
+        "leaves": boosting.values,
+        "grown": boosting.trees_grown[0],
+        "random": boosting.random[0],
+    }
+
+
+def restore_boosting(boosting: Boosting, saved: SavedState, seen: int) -> None:
+    count, features = min(seen, len(boosting.labels)), len(boosting.columns)
+    boosting.columns[:, :count] = saved.rows("rows", count).T
+    boosting.labels[:count] = saved.labels("labels", count)
+    boosting.features[:] = saved.integers("features", TREES, DEPTH, below=features)
+    boosting.thresholds[:] = saved.floats("thresholds", TREES, DEPTH, within=_FINITE)
+    boosting.values[:] = saved.floats("leaves", TREES, 2**DEPTH, "classes", within=_FINITE)
+    boosting.intercepts[:] = saved.floats("intercepts", "classes", within=_FINITE)
+    by_value = ("values", "classes")
+    boosting.offsets[:] = saved.floats("offsets", *by_value, within=_FINITE)
+    boosting.curvatures[:] = saved.floats("curvatures", *by_value, within=(0, MAX_CURVATURE))
+    boosting.trees_grown[0] = saved.integer("grown")
+    boosting.random[0] = saved.integer("random", below=1 << 48)
 
 
 @kernel
