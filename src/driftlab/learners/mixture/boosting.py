@@ -22,9 +22,10 @@ EXPERTS = (0, 0)  # the trees alone, and with an offset for each nominal value
 
 MAX_ROWS, MAX_CELLS = 32_768, 2**21  # of the reservoir
 TREES, DEPTH, THRESHOLDS = 64, 6, 16
-MIN_PERIOD, PERIOD = 64, 256  # the rows between two regrown trees
+MIN_PERIOD, PERIOD = 128, 512  # the rows between two regrown trees
 BATCH_ROWS, BATCH_SCORES = 4096, 65_536  # the most that one tree is grown on
-LEARNING_RATE, L2 = 0.15, 20.0
+LEARNING_RATE = 0.12
+PRIOR_ROWS = 200  # the L2 penalty is 1 and the curvature of so many rows, so it grows with the noise
 OFFSET_L2, MAX_CURVATURE = 5.0, 1000.0
 
 
@@ -158,9 +159,10 @@ def _grow(boosting: Boosting, value_counts: Ints, seen_classes: Flags, size: int
             p = probabilities[i, label]
             values[leaves[i], label] += (label == labels[i]) - p
             sums[leaves[i], label] += p * (1 - p)
-    for leaf in range(len(values)):
-        for label in range(classes):
-            values[leaf, label] *= LEARNING_RATE / (sums[leaf, label] + L2)
+    for label in range(classes):
+        l2 = 1 + PRIOR_ROWS * sum_of(sums[:, label], len(values)) / rows
+        for leaf in range(len(values)):
+            values[leaf, label] *= LEARNING_RATE / (sums[leaf, label] + l2)
     boosting.trees_grown[0] += 1
 
 
@@ -185,12 +187,12 @@ def _choose_tests(
             column = boosting.columns[j, start : start + rows]
             _bin(column, value_counts[j], random, thresholds[count], bins[count * rows :])
             features[count], count = j, count + 1
-    leaves[:] = 0
+    leaves[:], l2 = 0, 1 + PRIOR_ROWS * sum_of(derivatives[:, 1], rows) / rows
     for level in range(DEPTH):
         best, nodes = -1.0, histogram[: 2 << level]
         for n in range(wanted):
             j = features[n]
-            _find_gains(value_counts[j], bins[n * rows :], leaves, derivatives, nodes, gains)
+            _find_gains(value_counts[j], bins[n * rows :], leaves, derivatives, l2, nodes, gains)
             for at in range(THRESHOLDS):
                 # The margin keeps rounding from choosing between equal tests.
                 if gains[at] > best + 1e-9 and (
@@ -226,6 +228,7 @@ def _find_gains(
     bins: np.ndarray,
     nodes: np.ndarray,
     derivatives: Floats,
+    l2: float,
     histogram: Floats,
     gains: Floats,
 ) -> None:
@@ -242,7 +245,7 @@ def _find_gains(
             left = gradients[at] + (0.0 if value_count else left)
             weight = curvatures[at] + (0.0 if value_count else weight)
             right = gradient - left
-            gains[at] += left * left / (weight + L2) + right * right / (curvature - weight + L2)
+            gains[at] += left * left / (weight + l2) + right * right / (curvature - weight + l2)
 
 
 @helper

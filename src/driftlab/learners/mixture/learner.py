@@ -90,10 +90,11 @@ class Mixture(Learner):
             np.zeros((self.note_size, classes)),
         )
         # The quick mixer starts from the short memory alone, and the steady one from the long.
-        short = active & (np.arange(_EXPERTS) < _LONG)
+        long = np.arange(_EXPERTS) >= _LONG
+        short = active & ~long
         self._mixers = mixer.Mixers(
             mixer.new_mixer((short / short.sum())[: self.note_size], classes, *mixer.QUICK),
-            mixer.new_mixer(np.eye(_EXPERTS)[-1], classes, *mixer.STEADY),
+            mixer.new_mixer(long / long.sum(), classes, *mixer.STEADY),
             long_memory,
             np.array([mixer.INITIAL_ODDS]),
         )
@@ -181,6 +182,8 @@ def _test_then_train(
             # have learned the rows just before it, and would look too accurate.
             if row_slot >= 0 and sum_of(notes[row_slot, :, label], len(experts.note)):
                 mixer.learn(mixers, notes[row_slot], experts.seen_classes, label)
+            elif row_slot >= 0:
+                mixer.count_untested(mixers)
             _prepare(experts, rows[i])
         _learn(experts, rows[i], label)
 

@@ -20,7 +20,8 @@ from driftlab.learners.mixture.linear import softmax
 FLOOR = 0.02  # added to a probability, so that no expert has a veto
 QUICK, STEADY = (0.02, 2e-6), (1e-3, 1e-10)  # the weights' initial variance, and the process noise
 # The log-odds for the quick mixer follow the difference between the two log-likelihoods.
-INITIAL_ODDS, MAX_ODDS, ODDS_STEP = 3.0, 6.0, 0.02
+INITIAL_ODDS, MAX_ODDS, ODDS_STEP = 3.0, 10.0, 0.02
+UNTESTED_STEP = 0.005
 
 
 class Mixer(NamedTuple):
@@ -68,6 +69,12 @@ def learn(mixers: Mixers, note: Floats, seen_classes: Flags, label: int) -> None
         _update(mixers.steady, note, seen_classes, label)
         lead = math.log((note[-2, label] + FLOOR) / (note[-1, label] + FLOOR))
         mixers.log_odds[0] = min(max(mixers.log_odds[0] + ODDS_STEP * lead, -MAX_ODDS), MAX_ODDS)
+
+
+@helper
+def count_untested(mixers: Mixers) -> None:
+    """A late label has tested no expert. Many do so at first if the delay is long."""
+    mixers.log_odds[0] = max(mixers.log_odds[0] - UNTESTED_STEP, -MAX_ODDS)
 
 
 @helper
