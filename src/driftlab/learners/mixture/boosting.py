@@ -12,8 +12,9 @@ import numpy as np
 from driftlab._utils.arrays import Flags, Floats, Ints, Labels
 from driftlab.jit.decorators import allocating, helper
 from driftlab.jit.java_random import below, seeded, uniform
+from driftlab.jit.lanes import F64_LANES, load
 from driftlab.jit.reductions import copy_into, sum_of
-from driftlab.learners.mixture.forest import goes_right
+from driftlab.learners.mixture.forest import goes_right, rank
 from driftlab.learners.mixture.linear import softmax
 from driftlab.learners.mixture.window import CAPACITY, Window, is_due
 from driftlab.streams.schema import Schema
@@ -21,11 +22,11 @@ from driftlab.streams.schema import Schema
 EXPERTS = (0, 0)  # the trees alone, and with an offset for each nominal value
 
 MAX_ROWS, MAX_CELLS = 32_768, 2**21  # of the reservoir
-TREES, DEPTH, THRESHOLDS = 64, 6, 16
-MIN_PERIOD, PERIOD = 128, 512  # the rows between two regrown trees
+TREES, DEPTH, THRESHOLDS = 32, 6, 2 * F64_LANES
+MIN_PERIOD, PERIOD = 128, 256  # the rows between two regrown trees
 BATCH_ROWS, BATCH_SCORES = 4096, 65_536  # the most that one tree is grown on
-LEARNING_RATE = 0.12
-PRIOR_ROWS = 200  # the L2 penalty is 1 and the curvature of so many rows, so it grows with the noise
+LEARNING_RATE = 0.15
+PRIOR_ROWS = 100  # the L2 penalty is 1 and the curvature of so many rows, so it grows with the noise
 OFFSET_L2, MAX_CURVATURE = 5.0, 1000.0
 
 
@@ -180,7 +181,7 @@ def _choose_tests(
     wanted, count = min(16 + width // 4, width), 0
     features, thresholds = np.zeros(wanted, np.int64), np.zeros((wanted, THRESHOLDS))
     bins, gains = np.zeros(wanted * rows, np.uint8), np.zeros(THRESHOLDS)
-    histogram = np.zeros((2**DEPTH, THRESHOLDS + 1))
+    histogram = np.zeros((2 ** (DEPTH - 1), 2, THRESHOLDS + 1))
     for j in range(width):
         random[0], draw = below(random[0], width - j)
         if draw < wanted - count:
@@ -189,7 +190,7 @@ def _choose_tests(
             features[count], count = j, count + 1
     leaves[:], l2 = 0, 1 + PRIOR_ROWS * sum_of(derivatives[:, 1], rows) / rows
     for level in range(DEPTH):
-        best, nodes = -1.0, histogram[: 2 << level]
+        best, nodes = -1.0, histogram[: 2**level]
         for n in range(wanted):
             j = features[n]
             _find_gains(value_counts[j], bins[n * rows :], leaves, derivatives, l2, nodes, gains)
@@ -214,12 +215,11 @@ def _bin(
         while to and thresholds[to - 1] > column[drawn]:
             thresholds[to], to = thresholds[to - 1], to - 1
         thresholds[to] = column[drawn]
+    lower, upper = load(thresholds, 0), load(thresholds, F64_LANES)
     for i in range(len(column)):
-        bins[i] = THRESHOLDS
-    for at in range(THRESHOLDS - 1, -1, -1):
-        threshold = thresholds[at]
-        for i in range(len(column)):
-            bins[i] = bins[i] if goes_right(column[i], threshold, value_count) else np.uint8(at)
+        at = rank(column[i], lower) + rank(column[i], upper)
+        missed = (value_count > 0) & (thresholds[at % THRESHOLDS] != column[i])
+        bins[i] = max(at, missed * THRESHOLDS)
 
 
 @helper
@@ -232,13 +232,14 @@ def _find_gains(
     histogram: Floats,
     gains: Floats,
 ) -> None:
-    """Each threshold's gain, summed over a level's nodes. A node has two rows of `histogram`."""
+    """Each threshold's gain, summed over a level's nodes."""
     histogram[:], gains[:] = 0, 0
     for i in range(len(nodes)):
-        histogram[2 * nodes[i], bins[i]] += derivatives[i, 0]
-        histogram[2 * nodes[i] + 1, bins[i]] += derivatives[i, 1]
-    for node in range(0, len(histogram), 2):
-        gradients, curvatures = histogram[node], histogram[node + 1]
+        node, at, gradient, curvature = nodes[i], bins[i], derivatives[i, 0], derivatives[i, 1]
+        histogram[node, 0, at] += gradient
+        histogram[node, 1, at] += curvature
+    for n in range(len(histogram)):
+        gradients, curvatures = histogram[n, 0], histogram[n, 1]
         gradient, curvature = sum_of(gradients, THRESHOLDS + 1), sum_of(curvatures, THRESHOLDS + 1)
         left = weight = 0.0
         for at in range(THRESHOLDS):

@@ -158,13 +158,13 @@ def _best_split(
     candidates = load(thresholds, 0)
     thresholds[:] = math.nan  # NaN remains where two candidates are equal
     for n in range(min(rows, THRESHOLDS)):
-        thresholds[_rank(column[slots[n]], candidates)] = column[slots[n]]
+        thresholds[rank(column[slots[n]], candidates)] = column[slots[n]]
     for label in range(classes):
         for at in range(2 * THRESHOLDS):
             bins[label, at] = 0
     for i in range(rows):
         value = column[slots[i]]
-        at = _rank(value, candidates)
+        at = rank(value, candidates)
         if value_count and at < THRESHOLDS and thresholds[at] != value:
             at = THRESHOLDS
         bins[labels[i], np.uint64(at)] += 1
@@ -189,7 +189,7 @@ def _best_split(
 
 
 @inlined
-def _rank(value: float, candidates: Any) -> int:
+def rank(value: float, candidates: Any) -> int:
     """The number of candidate thresholds that are smaller than `value`."""
     return THRESHOLDS - popcount(less_equal_mask(broadcast(value), candidates))
 
