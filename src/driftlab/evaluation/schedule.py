@@ -73,15 +73,23 @@ class Schedule:
             if needed[role] and role not in stream.stamps:
                 raise UserError(f"the model needs the column {name!r}, which {ROLES[role]}")
 
-    def is_prompt(self, pending: PendingRows) -> bool:
-        """Whether each row is simply predicted and then learned, so that none needs a slot."""
+    def steady_delay(self, pending: PendingRows) -> int | None:
+        """The delay in rows, if the labels simply follow the rows at that distance."""
         matches = self._matches
-        return not (
-            self._protocol.delay
-            or self._times is not None
+        is_irregular = (
+            self._times is not None
             or (matches and (matches.waits | (matches.served != NEW)).any())
-            or pending["labels"].max(initial=NO_LABEL) != NO_LABEL
+            or (not self._delay_rows and pending["labels"].max(initial=NO_LABEL) != NO_LABEL)
         )
+        return None if is_irregular else self._delay_rows
+
+    def catch_up(self, pending: PendingRows) -> None:
+        """After a steady stretch, which took no slots: its last rows replace the first ones."""
+        rows, late = len(self._stream), self._delay_rows
+        pending.remove(np.flatnonzero(pending["number"] >= pending.seen - rows))
+        pending.seen -= late
+        slots = self._add(pending, slice(rows - late, rows))
+        pending.remove(slots[pending["labels"][slots] == NO_LABEL])
 
     def admit(self, pending: PendingRows, part: slice, finish: bool) -> tuple[Ints, Turns]:
         """The slot of each row of the `part`, or `NOTHING`, and the turns to take.
@@ -123,10 +131,9 @@ class Schedule:
             ties[undated] = pending.seen + np.arange(len(undated))
         late = min(self._delay_rows, pending.seen)
         after = np.where(by_rows, (ties - first + late).clip(-1), after)
-        order = np.lexsort((ties, np.where(by_rows, -np.inf, due), after))
-        ready, after = ready[order], after[order]
-        count = len(ready) if finish else after.searchsorted(len(queries))
-        return slots, _in_turns(queries, ready[:count], after[:count].clip(max=len(queries) - 1))
+        now = np.flatnonzero(finish | (after < len(queries)))
+        now = now[np.lexsort((ties[now], np.where(by_rows, -np.inf, due)[now], after[now]))]
+        return slots, _in_turns(queries, ready[now], after[now].clip(max=len(queries) - 1))
 
     def _add(self, pending: PendingRows, new: slice | Ints) -> Ints:
         stream, protocol, matches = self._stream, self._protocol, self._matches
