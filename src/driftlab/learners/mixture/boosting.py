@@ -24,9 +24,10 @@ EXPERTS = (0, 0)  # the trees alone, and with an offset for each nominal value
 MAX_ROWS, MAX_CELLS = 32_768, 2**21  # of the reservoir
 TREES, DEPTH, THRESHOLDS = 32, 6, 2 * F64_LANES
 MIN_PERIOD, PERIOD = 128, 256  # the rows between two regrown trees
-BATCH_ROWS, BATCH_SCORES = 4096, 65_536  # the most that one tree is grown on
+BATCH_ROWS, BATCH_SCORES = 4096, 32_768  # the most rows, and rows x classes, for one tree
 LEARNING_RATE = 0.15
-PRIOR_ROWS = 100  # the L2 penalty is 1 and the curvature of so many rows, so it grows with the noise
+# The L2 penalty is 1 plus the curvature of this many average rows, so it grows with the noise.
+PENALTY_ROWS = 100
 OFFSET_L2, MAX_CURVATURE = 5.0, 1000.0
 
 
@@ -122,15 +123,13 @@ def _update_offsets(boosting: Boosting, value_counts: Ints, row: Floats, label: 
 def _grow(boosting: Boosting, value_counts: Ints, seen_classes: Flags, size: int) -> None:
     """Regrow the oldest tree on the next batch of the reservoir."""
     grown, classes = boosting.trees_grown[0], len(seen_classes)
-    batches = int(
-        max((size - 1) // BATCH_ROWS, size * sum_of(seen_classes, classes) // BATCH_SCORES)
-    )
-    batches = min(batches + 1, size)
+    most_rows = min(BATCH_ROWS, math.ceil(BATCH_SCORES / sum_of(seen_classes, classes)))
+    batches = math.ceil(size / most_rows)
     start, stop = size * (grown % batches) // batches, size * (grown % batches + 1) // batches
     tree, rows = grown % TREES, stop - start
     labels, leaves = boosting.labels[start:stop], np.zeros(rows, np.uint8)
-    probabilities, sums = np.zeros((rows, classes)), np.zeros((2 + 2**DEPTH, classes))
-    counts, direction = sums[-1], sums[-2]
+    probabilities, curvatures = np.zeros((rows, classes)), np.zeros((2**DEPTH, classes))
+    counts, direction = np.zeros(classes), np.zeros(classes)
     for slot in range(size):
         counts[boosting.labels[slot]] += 1
     for label in range(classes):
@@ -142,8 +141,8 @@ def _grow(boosting: Boosting, value_counts: Ints, seen_classes: Flags, size: int
             for level in range(DEPTH):
                 _descend(boosting, value_counts, other, level, start, leaves)
             _add_values(boosting.values[other], leaves, probabilities)
-    # The tests are chosen on one random projection of the gradients, whatever the classes' number.
-    derivatives = np.zeros((rows, 2))
+    # The tests are chosen on a random projection of the gradients, so many classes cost no more.
+    derivatives = np.zeros((rows, 2))  # each row's gradient and curvature
     for i in range(rows):
         for label in range(classes):
             probabilities[i, label] += boosting.intercepts[label]
@@ -159,11 +158,11 @@ def _grow(boosting: Boosting, value_counts: Ints, seen_classes: Flags, size: int
         for label in range(classes):
             p = probabilities[i, label]
             values[leaves[i], label] += (label == labels[i]) - p
-            sums[leaves[i], label] += p * (1 - p)
+            curvatures[leaves[i], label] += p * (1 - p)
     for label in range(classes):
-        l2 = 1 + PRIOR_ROWS * sum_of(sums[:, label], len(values)) / rows
+        l2 = 1 + PENALTY_ROWS * sum_of(curvatures[:, label], len(values)) / rows
         for leaf in range(len(values)):
-            values[leaf, label] *= LEARNING_RATE / (sums[leaf, label] + l2)
+            values[leaf, label] *= LEARNING_RATE / (curvatures[leaf, label] + l2)
     boosting.trees_grown[0] += 1
 
 
@@ -188,7 +187,7 @@ def _choose_tests(
             column = boosting.columns[j, start : start + rows]
             _bin(column, value_counts[j], random, thresholds[count], bins[count * rows :])
             features[count], count = j, count + 1
-    leaves[:], l2 = 0, 1 + PRIOR_ROWS * sum_of(derivatives[:, 1], rows) / rows
+    leaves[:], l2 = 0, 1 + PENALTY_ROWS * sum_of(derivatives[:, 1], rows) / rows
     for level in range(DEPTH):
         best, nodes = -1.0, histogram[: 2**level]
         for n in range(wanted):

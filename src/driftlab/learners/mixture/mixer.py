@@ -73,7 +73,7 @@ def learn(mixers: Mixers, note: Floats, seen_classes: Flags, label: int) -> None
 
 @helper
 def count_untested(mixers: Mixers) -> None:
-    """A late label has tested no expert. Many do so at first if the delay is long."""
+    """Count a label whose row no expert could judge. The longer the delay, the more there are."""
     mixers.log_odds[0] = max(mixers.log_odds[0] - UNTESTED_STEP, -MAX_ODDS)
 
 

@@ -6,7 +6,7 @@ from driftlab.replication.experiments.targets import Config, Design, Recipe, Run
 
 REVISITED = "revisited"
 
-EXPERT_GROUPS = ("neighbours", "forest", "linear")
+EXPERT_GROUPS = ("neighbours", "forest", "linear", "long_memory")
 LABELS_ALONE = dict.fromkeys(EXPERT_GROUPS, False) | {"label_history": True}
 
 _SNAPSHOTS = 200  # of the mixer's weights
