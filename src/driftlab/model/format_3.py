@@ -15,6 +15,9 @@ _OLD_DEFAULTS: dict[str, dict[str, Any]] = {
     "knn": {"nominal_distance": "index"},
     "ca": {"scaling": "recent", "max_neighbours": 0},
     "mixture": {"long_memory": False},
+    "ca": {"scaling": "recent", "max_neighbours": 0, "repredict": True},
+    "windowing": {"repredict": True},
+    "ensemble": {"repredict": True},
     "pasc": {"floor": "absolute"},
     **{
         name: {"log_votes": False}

@@ -1,17 +1,25 @@
 """scikit-learn's classifiers as base learners."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
+from threadpoolctl import ThreadpoolController
 
 from driftlab._utils.arrays import Floats, Labels
 from driftlab._utils.constructors import construct_from_text
-from driftlab._utils.errors import UserError
+from driftlab._utils.errors import UserError, blaming
 from driftlab.learners.batch.liblinear import fit_planes
 from driftlab.learners.batch.model import UnitScale, as_probabilities
 from driftlab.state import SavedState, State, require
+from driftlab.streams.schema import Schema
+from driftlab.streams.spelling import typed
+
+# One thread gives the same fit on every machine, and answers a single row soonest.
+_thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -46,9 +54,15 @@ class LinearModel:
 @dataclass(frozen=True)
 class FittedEstimator:
     estimator: Any
+    known: Labels  # the index of each of its `classes_`
     classes: int
+    table: Callable[[Floats], Any] | None  # if it does not take the rows as they are
 
     def probabilities(self, rows: Floats) -> Floats:
+        with blaming("the base learner could not predict"), _thread_pools().limit(limits=1):
+            return self._probabilities(self.table(rows) if self.table else rows)
+
+    def _probabilities(self, rows: Any) -> Floats:
         estimator = self.estimator
         if hasattr(estimator, "predict_proba"):
             shares = estimator.predict_proba(rows)
@@ -56,11 +70,11 @@ class FittedEstimator:
             shares = estimator.predict(rows)[:, None] == estimator.classes_
             if hasattr(estimator, "decision_function") and len(estimator.classes_) == 2:
                 shares = _from_margins(estimator.decision_function(rows).reshape(-1, 1))
-        return _for_all_classes(shares, estimator.classes_, self.classes)
+        return _for_all_classes(shares, self.known, self.classes)
 
     def state(self) -> State:
         """It serves to make room for a new class, and cannot go into a file."""
-        return {"kind": "estimator", "estimator": self.estimator}
+        return {"kind": "estimator", **vars(self)}
 
 
 def fit_svm(rows: Floats, labels: Labels, classes: int) -> LinearModel:
@@ -72,7 +86,7 @@ def fit_svm(rows: Floats, labels: Labels, classes: int) -> LinearModel:
 
 
 def fit_estimator(
-    base: Any, rows: Floats, labels: Labels, classes: int, seed: int
+    base: Any, rows: Floats, labels: Labels, schema: Schema, seed: int, as_given: bool
 ) -> FittedEstimator:
     estimator = resolve(base)
     unseeded = [
@@ -81,10 +95,21 @@ def fit_estimator(
         if name.endswith("random_state") and value is None
     ]
     estimator.set_params(**dict.fromkeys(unseeded, seed))
-    try:
-        return FittedEstimator(estimator.fit(rows, labels), classes)
-    except ValueError as error:
-        raise UserError(f"the base learner {base} could not be fitted: {error}") from error
+    table, names = None, list(range(len(schema.classes)))
+    if as_given:
+        from driftlab.learners.batch.columns import adapt
+
+        table, names = adapt(estimator, rows, schema), typed(schema.classes)
+    # Boosting's early stopping splits every class in two, and fails on a class of one row.
+    if as_given and getattr(estimator, "early_stopping", False) and 1 in np.bincount(labels):
+        estimator.early_stopping = False
+    with (
+        blaming(f"the base {type(estimator).__name__} could not be fitted on {len(rows):,} rows"),
+        _thread_pools().limit(limits=1),
+    ):
+        estimator.fit(table(rows) if table else rows, np.array(names)[labels])
+    known = np.array([names.index(name) for name in estimator.classes_], np.int32)
+    return FittedEstimator(estimator, known, len(schema.classes), table)
 
 
 def resolve(base: Any) -> Any:
