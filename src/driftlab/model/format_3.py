@@ -13,7 +13,6 @@ from driftlab.state import SavedState, require
 _OLD_DEFAULTS: dict[str, dict[str, Any]] = {
     "syncstream": {"nominal_distance": "index"},
     "knn": {"nominal_distance": "index"},
-    "ca": {"scaling": "recent", "max_neighbours": 0},
     "mixture": {"long_memory": False},
     "ca": {"scaling": "recent", "max_neighbours": 0, "repredict": True},
     "windowing": {"repredict": True},
