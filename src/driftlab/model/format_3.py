@@ -16,6 +16,7 @@ _OLD_DEFAULTS: dict[str, dict[str, Any]] = {
     "ca": {"scaling": "recent", "max_neighbours": 0, "repredict": True},
     "windowing": {"repredict": True},
     "ensemble": {"repredict": True},
+    "mixture": {"long_memory": False},
     "pasc": {"floor": "absolute"},
     **{
         name: {"log_votes": False}
