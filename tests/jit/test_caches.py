@@ -92,8 +92,8 @@ def test_any_damage_to_a_prepared_stream_is_noticed(tmp_path, name, seed):
 def test_a_catalogue_stream_is_parsed_once_and_again_if_damaged(tmp_path, monkeypatch):
     monkeypatch.setenv("DRIFTLAB_CACHE", str(tmp_path / "cache"))
     (file := tmp_path / "rows").write_bytes(sensor_like())
-    edition, parsed, read = catalogue()["sensor"].editions[0], [], cache.read_file
-    monkeypatch.setattr(cache, "read_file", lambda *a, **k: parsed.append(1) or read(*a, **k))
+    edition, parsed, read = catalogue()["sensor"].editions[0], [], cache.examine_edition
+    monkeypatch.setattr(cache, "examine_edition", lambda *a, **k: parsed.append(1) or read(*a, **k))
     first, second = (cache.cached_stream("sensor", file, edition) for _ in range(2))
     assert len(parsed) == 1
     assert (first.schema, first.layout) == (second.schema, second.layout)

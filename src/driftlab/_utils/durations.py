@@ -40,3 +40,7 @@ def parse_span(given: Any) -> Span:
 def seconds(duration: str) -> float:
     """The length of a duration that `parse_span` has returned."""
     return float(duration[:-1]) * _SECONDS[duration[-1]]
+
+
+def describe_delay(delay: Span) -> str:
+    return f"{delay} late" if isinstance(delay, str) else f"{delay:,} rows late"

@@ -15,7 +15,7 @@ COMMANDS = {
     "evaluate": "Test, then train, a learner on each row of a stream, and print its scores.",
     "inspect": "Show how a file is read: its format, each column's kind, and what is left out.",
     "compare": "Run several learners, and the previous label, on several streams.",
-    "generate": "Write a synthetic stream to a file.",
+    "generate": "Write a synthetic stream, or flights, to a file.",
     "replicate": "Run the replication in this folder: driftlab replicate [smoke] [lab] [ARGS]",
     "learners": "List the learners with their parameters and defaults.",
 }

@@ -15,7 +15,7 @@ from driftlab.comparison.methods import methods_of, with_reference
 from driftlab.comparison.sources import Source, with_titles
 from driftlab.comparison.store import RunStore
 from driftlab.comparison.study import Study
-from driftlab.evaluation.protocol import Protocol
+from driftlab.evaluation.protocol import Protocol, schedule_terms
 from driftlab.learners.registry import LEARNERS
 from driftlab.streams.readers.options import ReadOptions
 
@@ -60,8 +60,12 @@ def main(
     ] = None,
     target: shared.Target = None,
     warmup: shared.Warmup = 0,
+    time: shared.Time = None,
+    label_time: shared.LabelTime = None,
     delay: shared.Delay = None,
     label_rate: shared.LabelRate = 1.0,
+    positive: shared.Positive = None,
+    row_id: Annotated[str | None, Option("--id", hidden=True)] = None,  # to say why it is refused
     separator: shared.Separator = None,
     encoding: shared.Encoding = None,
     header: shared.Header = None,
@@ -78,8 +82,11 @@ def main(
     ]
     sources = with_titles(Source.parse(word, target) for word in streams if word not in strays)
     methods = with_reference(method for text in (*learner, *strays) for method in methods_of(text))
-    options = ReadOptions.of(separator, encoding, header, nominal, numeric, drop, missing)
-    protocol = Protocol(warmup, delay or 0, 1.0 if label_rate is None else label_rate)
+    options = ReadOptions.of(
+        separator, encoding, header, nominal, numeric, drop, missing, time, label_time, row_id
+    )
+    rate, terms = 1.0 if label_rate is None else label_rate, schedule_terms(delay, label_time)
+    protocol = Protocol(warmup, label_rate=rate, positive=positive, **terms)
     study = Study(sources, methods, protocol, options, seeds, metric)
     for name in (files := planned_files(study)):
         check_writable(out / name, (source.data for source in sources))

@@ -41,9 +41,7 @@ def main(
     label_time: shared.LabelTime = None,
     delay: shared.Delay = None,
     label_rate: shared.LabelRate = None,
-    row_id: Annotated[
-        str | None, Option("--id", metavar="COLUMN", help="By which a later label finds its row.")
-    ] = None,
+    row_id: shared.RowId = None,
     positive: shared.Positive = None,
     predictions: Annotated[
         str | None,

@@ -48,6 +48,9 @@ Time = Annotated[
 LabelTime = Annotated[
     str | None, Option(metavar="COLUMN", help="When each row's label is known. It needs --time.")
 ]
+RowId = Annotated[
+    str | None, Option("--id", metavar="COLUMN", help="By which a later label finds its row.")
+]
 Delay = Annotated[
     str | None,
     Option(metavar="N|DURATION", help="Each label is N rows late, or a duration such as 3h or 7d."),

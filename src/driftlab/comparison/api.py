@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import timedelta
 from os import PathLike, fspath
 from typing import Any
 
@@ -13,8 +14,9 @@ from driftlab.comparison.methods import Method, methods_of, with_reference
 from driftlab.comparison.sources import Source, with_titles
 from driftlab.comparison.study import Study
 from driftlab.compat.scikit import ScikitClassifier
-from driftlab.evaluation.protocol import Protocol
+from driftlab.evaluation.protocol import Protocol, schedule_terms
 from driftlab.streams.readers.options import ReadOptions
+from driftlab.streams.spelling import as_text
 
 
 def compare(
@@ -25,15 +27,17 @@ def compare(
     metric: str = "accuracy",
     target: Any = None,
     warmup: int = 0,
-    delay: int = 0,
+    delay: int | str | timedelta | None = None,
     label_rate: float = 1.0,
+    positive: Any = None,
     **options: Any,
 ) -> Comparison:
     """Run each learner, and the previous label, on each stream, in this process.
 
     `streams` and `learners` are lists of what `evaluate` takes, or dicts of that by title. Text
     is read as on the command line, so "knn,k=[1,3]" is a sweep. An object is copied for each run.
-    `target` may be a dict by title. `options` are `evaluate`'s reading options.
+    `target` may be a dict by title. `options` are `evaluate`'s `time`, `label_time` and reading
+    options. They apply to every stream, as do `delay` and `positive`.
 
     >>> result = compare(["sea,rows=500", "led,rows=500"], ["knn,k=[1,3]"], seeds=2)
     >>> list(result.table.columns), len(result.scores)
@@ -42,7 +46,9 @@ def compare(
     methods = with_reference(
         m for label, each in _labelled(learners) for m in _methods(each, label)
     )
-    sources, protocol = _sources(streams, target), Protocol(warmup, delay, label_rate)
+    terms = schedule_terms(delay, options.get("label_time"))
+    terms["positive"] = None if positive is None else as_text(positive)
+    sources, protocol = _sources(streams, target), Protocol(warmup, label_rate=label_rate, **terms)
     study = Study(sources, methods, protocol, ReadOptions.of(**options), seeds, metric)
     comparison = Comparison(study, study.results())
     for line in comparison.failure_lines():

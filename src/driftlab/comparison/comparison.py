@@ -1,10 +1,12 @@
 """From a study's results to tidy tables: means over the seeds, ranks and tests."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from driftlab._utils.arrays import Ints
@@ -20,13 +22,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PAIR = ["stream", "learner"]
+_LESS_IS_BETTER = ("log_loss", "brier", "seconds")
 
 
 class Comparison:
     """What `driftlab.compare` returns. docs/python.md lists the public attributes."""
 
     def __init__(self, study: Study, results: Iterable[tuple[Task, Result]]) -> None:
-        self.study, self.sign = study, -1 if study.metric in ("log_loss", "seconds") else 1
+        self.study, self.sign = study, -1 if study.metric in _LESS_IS_BETTER else 1
         self.streams = [source.title for source in study.sources]
         self.methods = [method.title for method in study.methods]
         self._gather(results)
@@ -64,8 +67,13 @@ class Comparison:
         scores, curves, failures = [], [], []
         self.alarms: dict[tuple[str, str], Ints | None] = {}  # of the first seed
         self.changes: dict[str, tuple[int, ...]] = {}
+        self.times: dict[str, np.ndarray | None] = {}  # of each row
+        self.with_label_times: set[str] = set()
+        self.positives: dict[str, set[str]] = defaultdict(set)  # a recipe's may change by seed
         for task, result in results:
             pair = task.source.title, task.method.title
+            if "label_time" in task.stream.stamps:
+                self.with_label_times.add(pair[0])
             if not result.was_run:
                 cause = result.tables["failure"]["text"].tolist()
                 failures += [(*pair, seed, *cause) for seed in task.seeds]
@@ -73,13 +81,18 @@ class Comparison:
             scored, curve = score(result), accuracy_curve(result, tables.BLOCKS)
             if pair not in self.alarms:  # the other seeds would give much the same notices
                 self.alarms[pair], self.changes[pair[0]] = result.alarms, task.stream.changes
+                self.times[pair[0]] = result.times
                 give_notices(str(task), task.spec, result, scored)
+            if (positive := result.positive) is not None:
+                self.positives[pair[0]].add(result.classes[positive])
+            blocks = pd.DataFrame(curve).drop(columns="no_change_accuracy").to_dict("records")
             for seed in task.seeds:
-                scores.append({"stream": pair[0], "learner": pair[1], "seed": seed, **scored})
-                blocks = zip(curve["row"], curve["accuracy"], strict=True)
-                curves += [(*pair, seed, *block) for block in blocks]
+                run = {"stream": pair[0], "learner": pair[1], "seed": seed}
+                scores.append(run | scored)
+                curves += [run | block for block in blocks]
         self.scores = pd.DataFrame(scores)
-        self.curves = pd.DataFrame(curves, columns=[*_PAIR, "seed", "row", "accuracy"])
+        dated = ["time"] * any(times is not None for times in self.times.values())
+        self.curves = pd.DataFrame(curves, columns=[*_PAIR, "seed", "row", *dated, "accuracy"])
         self.failures = pd.DataFrame(failures, columns=[*_PAIR, "seed", "cause", "traceback"])
 
     def _average(self) -> None:
@@ -93,6 +106,9 @@ class Comparison:
             values[metric].unstack().reindex(index=self.streams, columns=self.methods)
             for values in (self.means, seeds.std(skipna=False))
         )
+        self.prior_log_loss = None  # by stream; it is the same for every learner
+        if metric == "log_loss" and "prior_log_loss" in self.means:
+            self.prior_log_loss = self.means["prior_log_loss"].groupby("stream").first()
 
     def _rank(self) -> None:
         """Only the learners that have a score on every stream are ranked."""

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from inspect import Parameter
 from itertools import product
 from math import prod
 from typing import Any
 
+from driftlab._utils.durations import parse_span, seconds
 from driftlab._utils.errors import UserError
 from driftlab._utils.settings import split_at_commas
 from driftlab.model.spec import LearnerSpec
@@ -24,6 +26,20 @@ class Method:
     spec: LearnerSpec
     family: str = field(default="", compare=False)  # the title of the sweep that it is part of
     swept: dict[str, str] = field(default_factory=dict, compare=False)
+
+    @property
+    def needs_times(self) -> bool:
+        """Known without making the learner, which may have to be compiled."""
+        values = () if self.spec.is_external else self.spec.arguments().values()
+        return any(seconds_in(value) is not None for value in values)
+
+
+def seconds_in(value: Any) -> float | None:
+    """The length of a parameter's value, if that is a duration."""
+    with suppress(UserError):
+        if isinstance(value, str) and isinstance(span := parse_span(value), str):
+            return seconds(span)
+    return None
 
 
 def methods_of(learner: Any, label: str = "") -> list[Method]:

@@ -65,9 +65,10 @@ class RunStore:
 
     @property
     def _protocol(self) -> dict[str, Any]:
-        """A warm-up changes only scores, and the only stored scores are those of probabilities."""
+        """Some terms change only scores, and the only stored scores are those of probabilities."""
         protocol = self.study.protocol
-        return asdict(protocol if protocol.probabilities else replace(protocol, warmup=0))
+        unscored = replace(protocol, warmup=0, positive=None)
+        return asdict(protocol if protocol.probabilities else unscored)
 
     def _path(self, task: Task, stream: str) -> Path:
         terms = json.dumps([task.spec.parameters, self._protocol], sort_keys=True)

@@ -10,14 +10,16 @@ from driftlab._utils.errors import UserError, unknown
 from driftlab.comparison.job import try_run
 from driftlab.comparison.methods import Method
 from driftlab.comparison.sources import Source
-from driftlab.evaluation.metrics import ALL_METRICS, PROBABILITY_METRICS
+from driftlab.evaluation.metrics import ALL_METRICS, POSITIVE_METRICS, PROBABILITY_METRICS
 from driftlab.evaluation.protocol import Protocol
-from driftlab.evaluation.result import Result
+from driftlab.evaluation.result import Result, find_class
+from driftlab.evaluation.schedule import Schedule
 from driftlab.model.spec import LearnerSpec
 from driftlab.streams.readers.options import ReadOptions
 from driftlab.streams.stream import Stream
 
 MAX_SEEDS = 1000
+ONE_CLASS_METRICS = (*POSITIVE_METRICS, "average_precision", "brier")
 
 
 class Task(NamedTuple):
@@ -46,6 +48,10 @@ class Study:
             raise unknown("metric", self.metric, ALL_METRICS)
         if self.seeds not in range(1, MAX_SEEDS + 1):
             raise UserError(f"seeds is their number, from 1 to {MAX_SEEDS}, not {self.seeds!r}")
+        if "id" in self.options.roles:
+            raise UserError(
+                "compare takes no id, since each row comes with its own label; drop that column"
+            )
         self.protocol = replace(self.protocol, probabilities=self.metric in PROBABILITY_METRICS)
 
     def results(
@@ -65,11 +71,26 @@ class Study:
             interrupt.add_note(f"The run in progress was {task}.")
             raise
 
+    def _check(self, stream: Stream) -> None:
+        needs_times, classes = any(m.needs_times for m in self.methods), stream.schema.classes
+        Schedule(stream, self.protocol, None).check(None, needs_times)
+        if self.protocol.positive is not None:
+            find_class(self.protocol.positive, classes)
+        elif self.metric in ONE_CLASS_METRICS and len(classes) != 2:
+            raise UserError(
+                f"{self.metric} is the score of one class, and this stream has {len(classes)}; "
+                "name it with --positive"
+            )
+
     def _tasks(self, source: Source, stack: ExitStack) -> Iterator[Task]:
         streams = [
             stack.enter_context(source.open(offset, self.protocol.warmup, self.options))
             for offset in range(self.seeds if source.is_generated else 1)
         ]
+        try:
+            self._check(streams[0])
+        except UserError as error:
+            raise UserError(f"{source.title}: {error}") from error
         for method in self.methods:
             if not source.is_generated and method.spec.reseeded(1) == method.spec:
                 yield Task(source, streams[0], method, method.spec, [*range(1, self.seeds + 1)])

@@ -10,8 +10,8 @@ from driftlab._utils import atomic, folders
 from driftlab._utils.fingerprint import fingerprint, short_hash
 from driftlab.streams.layout import ColumnLayout
 from driftlab.streams.readers import remarks
-from driftlab.streams.readers.files import read_file
 from driftlab.streams.sources.catalogue import Edition
+from driftlab.streams.sources.editions import examine_edition
 from driftlab.streams.stream import Stream
 
 _LAYOUT = "layout.json"
@@ -19,7 +19,7 @@ _LAYOUT = "layout.json"
 
 def cached_stream(name: str, path: Path, edition: Edition) -> Stream | None:
     """The data set in the file at `path`. None if the cache has no room for it."""
-    version = short_hash(fingerprint(__name__), edition.model_dump_json(exclude={"urls", "wheel"}))
+    version = short_hash(fingerprint(__name__), edition.content())
     folder = folders.cache() / "streams" / name / version
     with suppress(OSError, ValueError, TypeError):  # it is not there yet, or is damaged
         stream = Stream.open(folder, verify=True)
@@ -28,7 +28,7 @@ def cached_stream(name: str, path: Path, edition: Edition) -> Stream | None:
         return replace(stream, layout=layout)
     with suppress(OSError):
         with atomic.replacing(folder) as draft:
-            stream = read_file(path, draft, columns=edition.described_columns())
+            stream, _ = examine_edition(path, edition, draft, lasting=True)
             assert stream.layout
             (draft / _LAYOUT).write_text(json.dumps(asdict(stream.layout)))
         for outdated in set(folder.parent.glob("[!.]*")) - {folder}:

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
+from driftlab._utils import atomic, folders
 from driftlab._utils.arrays import NO_LABEL
 from driftlab._utils.errors import UserError
 from driftlab.streams.cache import cached_stream
@@ -16,9 +17,10 @@ from driftlab.streams.generators.writing import LABEL, write_stream
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.outliers import report_outliers
 from driftlab.streams.readers.conversion import with_fitted_roles
-from driftlab.streams.readers.files import examine_file, read_file
+from driftlab.streams.readers.files import examine_file
 from driftlab.streams.readers.options import DEFAULT_OPTIONS, ReadOptions
 from driftlab.streams.sources.catalogue import Edition, catalogue
+from driftlab.streams.sources.editions import derive_table, examine_edition
 from driftlab.streams.sources.retrieval import DataSources, retrieve
 from driftlab.streams.stream import Stream
 
@@ -29,9 +31,20 @@ T = TypeVar("T")
 
 def prepare_data_set(name: str, search: DataSources, folder: Path) -> Stream:
     def read(path: Path, edition: Edition) -> Stream:
-        return read_file(path, folder, columns=edition.described_columns())
+        return examine_edition(path, edition, folder, lasting=True)[0]
 
     return retrieve(catalogue()[name], search, read)
+
+
+def write_data_set(name: str, out: Path) -> None:
+    """Only for one that is derived. Any other is the very file that was downloaded."""
+    if not all(edition.derived for edition in catalogue()[name].editions):
+        raise UserError(f"{name} is not generated; its first use puts it in {folders.downloads()}")
+    if out.suffix.lower() != ".csv":
+        raise UserError(f"{out} must end in .csv")
+    with atomic.replacing(out.resolve()) as draft:
+        search = DataSources.from_environment()
+        retrieve(catalogue()[name], search, lambda path, _: derive_table(path, draft))
 
 
 def is_catalogued(name: str) -> bool:
@@ -85,12 +98,11 @@ def _prepare(
         return replace(stream, layout=ColumnLayout.plain(len(names), names, LABEL))
 
     def read(path: Path | None, edition: Edition | None) -> Stream:
-        if path and edition and is_default and (cached := cached_stream(name, path, edition)):
-            return cached
-        columns = edition.described_columns() if edition else None
-        stream, _ = examine_file(path, folder, target, columns, fitted, options)
-        if not edition:
-            report_outliers(stream)
+        if path and edition:
+            cached = cached_stream(name, path, edition) if is_default else None
+            return cached or examine_edition(path, edition, folder, target, fitted, options)[0]
+        stream, _ = examine_file(path, folder, target, None, fitted, options)
+        report_outliers(stream)
         return stream
 
     stream = read_source(name, folder, read)

@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from driftlab._utils.arrays import Ints
 from driftlab._utils.errors import UserError
 from driftlab.comparison.comparison import Comparison
-from driftlab.comparison.methods import Method
-from driftlab.comparison.report.tables import METRIC_COLUMNS
+from driftlab.comparison.methods import Method, seconds_in
+from driftlab.comparison.report.tables import METRIC_COLUMNS, SHARES, name_positives
 from driftlab.evaluation.ranking import Ranking
 from driftlab.plotting import style
 from driftlab.plotting.escaping import escape_mathtext
@@ -25,6 +27,7 @@ NewFigure = Callable[[float], Figure]  # from a height
 Looks = dict[str, dict[str, Any]]
 
 _CHANGE: dict[str, Any] = {"color": style.GREY, "linestyle": "--", "linewidth": 0.8}
+_PRIOR: dict[str, Any] = {"linestyle": (0, (1, 3)), "linewidth": 1}
 _LEGEND_CHARACTERS = 125  # that fit across the page
 
 
@@ -40,7 +43,8 @@ def curves(comparison: Comparison, new_figure: NewFigure) -> Figure:
     figure, panels = _grid(new_figure, comparison.streams, legend)
     for panel, stream in zip(panels, comparison.streams, strict=True):
         _draw_stream(panel, comparison, stream, looks)
-    figure.supxlabel("Row")
+    along = {"row" if times is None else "time" for times in comparison.times.values()}
+    figure.supxlabel(", or ".join(sorted(along)).capitalize())
     figure.supylabel(f"{'Mean accuracy' if seeds > 1 else 'Accuracy'} in each block")
     return figure
 
@@ -57,8 +61,13 @@ def sweeps(comparison: Comparison, new_figure: NewFigure) -> Figure:
         fixed = [f"{key}={value}" for key, value in method.swept.items() if key != across]
         groups[", ".join([method.family, *fixed]), across].append(method)
     looks = looks_of(comparison.streams)
-    figure, panels = _grid(new_figure, [title for title, _ in groups], list(looks.items()))
+    legend, prior = list(looks.items()), comparison.prior_log_loss
+    legend += [] if prior is None else [(SHARES, _PRIOR | {"color": style.GREY})]
+    figure, panels = _grid(new_figure, [title for title, _ in groups], legend)
     for panel, ((_, across), methods) in zip(panels, groups.items(), strict=True):
+        lengths = {method.title: seconds_in(method.swept[across]) for method in methods}
+        if any(lengths.values()):  # `never` and numbers of rows come after the durations
+            methods.sort(key=lambda method: lengths[method.title] or math.inf)
         titles, places = [method.title for method in methods], range(len(methods))
         for stream, look in looks.items():
             means, spreads = (
@@ -66,6 +75,8 @@ def sweeps(comparison: Comparison, new_figure: NewFigure) -> Figure:
                 comparison.spread.loc[stream, titles],
             )
             panel.errorbar(places, means, spreads.fillna(0), marker="o", elinewidth=0.8, **look)
+            if prior is not None:
+                panel.axhline(prior[stream], color=look["color"], **_PRIOR)
         panel.set_xticks(places, [escape_mathtext(method.swept[across]) for method in methods])
         panel.set_xlabel(escape_mathtext(across))
     for panel in panels[1:]:
@@ -73,6 +84,8 @@ def sweeps(comparison: Comparison, new_figure: NewFigure) -> Figure:
     panels[0].autoscale(axis="y")
     spread = " (mean ± deviation)" * (comparison.study.seeds > 1)
     figure.supylabel(METRIC_COLUMNS[comparison.study.metric][0] + spread)
+    if positives := name_positives(comparison):
+        figure.supxlabel(escape_mathtext(fill(positives, 120)))
     return figure
 
 
@@ -134,23 +147,34 @@ def _grid(
 
 
 def _draw_stream(panel: Axes, comparison: Comparison, stream: str, looks: Looks) -> None:
-    alarmed, lanes = {}, panel.get_xaxis_transform()
+    alarmed, lanes, times = {}, panel.get_xaxis_transform(), comparison.times[stream]
+
+    def place(rows: Ints) -> np.ndarray:
+        return rows if times is None else times[(rows - 1).clip(0)]
+
     for method in comparison.means.loc[stream].index:
         curve, alarms = comparison.mean_curves[stream, method], comparison.alarms[stream, method]
-        panel.plot(curve, marker="." if len(curve) < 10 else "", **looks[method])
+        along, marker = place(curve.index.to_numpy()), "." if len(curve) < 10 else ""
+        panel.plot(along, curve.to_numpy(), marker=marker, **looks[method])
         if alarms is not None and len(alarms):
-            alarmed[method] = alarms
+            alarmed[method] = place(alarms)
     step = min(0.04, 0.4 / max(len(alarmed), 1))
     for lane, (method, alarms) in enumerate(alarmed.items()):
         heights, colour = np.full(len(alarms), step * (lane + 0.7)), looks[method]["color"]
         panel.plot(alarms, heights, "|", color=colour, ms=100 * step, mew=0.7, transform=lanes)
-    for row in comparison.changes[stream]:
-        panel.axvline(row, zorder=1, **_CHANGE)
+    for change in place(np.array(comparison.changes[stream], int)):
+        panel.axvline(change, zorder=1, **_CHANGE)
     (low, high), share = panel.get_ylim(), step * len(alarmed)
     ticks = [tick for tick in panel.get_yticks() if low <= tick <= min(high, 1.001)]
-    panel.set(yticks=ticks, ylim=(low - (high - low) * share / (1 - share), high), xlim=(0, None))
-    panel.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))
-    panel.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    panel.set(yticks=ticks, ylim=(low - (high - low) * share / (1 - share), high))
+    panel.set_xlim(left=0 if times is None else times[0])
+    if times is not None and times.dtype.kind == "M":
+        panel.xaxis.set_major_locator(dates := AutoDateLocator(minticks=3, maxticks=7))
+        panel.xaxis.set_major_formatter(ConciseDateFormatter(dates))
+    else:
+        steps = [1, 2, 2.5, 5, 10]
+        panel.xaxis.set_major_locator(MaxNLocator(4, integer=times is None, steps=steps))
+        panel.xaxis.set_major_formatter(StrMethodFormatter("{x:,.12g}"))
 
 
 def looks_of(methods: list[str]) -> Looks:

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from driftlab._utils.durations import describe_delay
 from driftlab.comparison.methods import REFERENCE
-from driftlab.evaluation.metrics import FURTHER_METRICS, METRICS
+from driftlab.comparison.study import ONE_CLASS_METRICS
+from driftlab.evaluation.metrics import METRICS
 from driftlab.evaluation.statistics import margin_of
 from driftlab.plotting.tables import Bold, Table
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 # Few and long, so that neighbouring blocks are nearly independent, as neighbouring rows are not.
 BLOCKS = 30
 FAILED = "failed"
+SHARES = "the classes' shares"
 METRIC_COLUMNS = {
     "accuracy": ("Accuracy", ".4f"),
     "precision": ("Precision", ".4f"),
@@ -28,8 +31,14 @@ METRIC_COLUMNS = {
     "kappa_m": ("Kappa-M", ".3f"),
     "balanced_accuracy": ("Balanced accuracy", ".4f"),
     "g_mean": ("G-mean", ".4f"),
+    "positive_precision": ("Precision of the positive class", ".4f"),
+    "positive_recall": ("Recall of the positive class", ".4f"),
+    "positive_f1": ("F1 of the positive class", ".4f"),
     "log_loss": ("Log loss", ".4f"),
+    "prior_log_loss": ("Log loss of the classes' shares", ".4f"),
     "auc": ("AUC", ".4f"),
+    "average_precision": ("Average precision", ".4f"),
+    "brier": ("Brier score", ".4f"),
     "seconds": ("Seconds", ",.2f"),
 }
 
@@ -43,11 +52,19 @@ def for_a_paper(comparison: Comparison) -> Table:
         rank = comparison.ranks.set_index("learner")["mean_rank"].reindex(comparison.methods)
         rows.append(["Mean rank", *(_marked(value, rank.min(), ".2f") for value in rank)])
         means.append(["Mean rank", *rank])
-    # Keyed by position, since a learner may be called anything.
-    columns = {"0": ("Stream", "")} | {
-        str(n): (m, digits) for n, m in enumerate(comparison.methods, 1)
-    }
+    headings, keys = list(comparison.methods), ["stream", *comparison.methods]
     caption = f"{name}, with the best in bold. {_describe_protocol(comparison)}"
+    if (prior := comparison.prior_log_loss) is not None:
+        headings, keys = [*headings, SHARES], [*keys, "prior_log_loss"]
+        losses = [*prior[comparison.streams], math.nan]  # for the row of ranks, if there is one
+        for shown, bare, loss in zip(rows, means, losses, strict=False):
+            shown.append(_marked(loss, math.nan, digits))
+            bare.append(loss)
+        caption += (
+            " The last column gives each class its share of the labels so far, and is not ranked."
+        )
+    # Keyed by position, since a learner may be called anything.
+    columns = {"0": ("Stream", "")} | {str(n): (m, digits) for n, m in enumerate(headings, 1)}
     if study.seeds > 1:
         caption += (
             f" Means and standard deviations over {study.seeds} seeds; there is no deviation "
@@ -58,7 +75,7 @@ def for_a_paper(comparison: Comparison) -> Table:
         columns,
         caption + _left_out(comparison),
         last_rows=len(rows) - len(comparison.streams),
-        stored=pd.DataFrame(means, columns=["stream", *comparison.methods]),
+        stored=pd.DataFrame(means, columns=keys),
     )
 
 
@@ -76,7 +93,9 @@ def all_metrics(comparison: Comparison) -> Table:
                 if other != method:
                     row[name] = scores["accuracy"] - means["accuracy"][other]
                     row[f"{name}_margin"] = margin_of(curves[method] - curves[other])
-            rows.append(row | {name: scores[name] for name in FURTHER_METRICS})
+            rows.append(row | {name: scores[name] for name in METRIC_COLUMNS if name in scores})
+    shown = [*METRICS, "kappa_m", "balanced_accuracy", comparison.study.metric]
+    shown += ["prior_log_loss"] * (comparison.prior_log_loss is not None) + ["seconds"]
     columns = {
         "learner": ("Learner", ""),
         "accuracy": METRIC_COLUMNS["accuracy"],
@@ -84,9 +103,7 @@ def all_metrics(comparison: Comparison) -> Table:
         "against_no_change_margin": ("±", ".4f"),
         "against_best": ("Against the best", "+.4f"),
         "against_best_margin": ("±", ".4f"),
-    } | {
-        name: METRIC_COLUMNS[name] for name in (*METRICS, "kappa_m", "balanced_accuracy", "seconds")
-    }
+    } | {name: METRIC_COLUMNS[name] for name in shown if name in comparison.means}
     caption = (
         f"{_describe_protocol(comparison)} {f'Means over {seeds} seeds. ' * (seeds > 1)}Margins "
         f"are those of 95% intervals from up to {BLOCKS} consecutive blocks of rows, paired "
@@ -128,9 +145,24 @@ def pairs(comparison: Comparison) -> Table:
 def as_text(comparison: Comparison) -> str:
     table = for_a_paper(comparison)
     # A line for each learner, since a terminal is narrow and the titles are long.
-    shown = table.frame.set_index("0").T.set_axis(comparison.methods).rename_axis(columns=None)
+    _, *titles = (title for title, _ in table.columns.values())
+    shown = table.frame.set_index("0").T.set_axis(titles).rename_axis(columns=None)
     shown = shown.map(lambda cell: cell.replace("±", "+-").replace("−", "-").replace("–", "-"))
-    return f"{METRIC_COLUMNS[comparison.study.metric][0]}\n{shown.to_string(line_width=120)}"
+    heading = METRIC_COLUMNS[comparison.study.metric][0]
+    return f"{heading}\n{shown.to_string(line_width=120)}\n{name_positives(comparison)}".rstrip()
+
+
+def name_positives(comparison: Comparison) -> str:
+    """A sentence, if the metric is the score of one class."""
+    if comparison.study.metric not in ONE_CLASS_METRICS:
+        return ""
+    names = {
+        stream: " or ".join(map(repr, sorted(classes))) + " by seed" * (len(classes) > 1)
+        for stream, classes in comparison.positives.items()
+    }
+    each = [f"{name} on {stream}" for stream, name in names.items()]
+    distinct = set(names.values())
+    return f"The positive class is {'; '.join(each if len(distinct) > 1 else distinct)}."
 
 
 def _cells(comparison: Comparison, stream: str, digits: str) -> list[str]:
@@ -154,12 +186,16 @@ def _marked(value: float, best: float, digits: str, spread: float = 0) -> str:
 
 def _describe_protocol(comparison: Comparison) -> str:
     protocol = comparison.study.protocol
-    rate = protocol.label_rate
+    rate, late = protocol.label_rate, describe_delay(protocol.delay)
+    timed = [s for s in comparison.streams if s in comparison.with_label_times]
+    if timed and protocol.label_times:
+        others = f" on {'; '.join(timed)} (elsewhere {late})" * (timed != comparison.streams)
+        late = f"at their own times{others}"
     return (
         f"Test, then train, scored from row {protocol.warmup + 1:,} with labels "
-        f"{protocol.delay:,} rows late{f' and {100 * rate:g}% of them learned' * (rate < 1)}. "
-        f"{REFERENCE} predicts the previous label."
-    )
+        f"{late}{f' and {100 * rate:g}% of them learned' * (rate < 1)}. "
+        f"{REFERENCE} predicts the previous label. {name_positives(comparison)}"
+    ).rstrip()
 
 
 def _left_out(comparison: Comparison) -> str:

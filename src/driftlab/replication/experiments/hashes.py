@@ -35,7 +35,7 @@ def of_stream(plan: Plan, name: str) -> str:
         parts = [part.stat() for part in (path, *sorted(path.rglob("*")))]
         options = json.dumps(entry | {"path": None}, sort_keys=True)
         return short_hash(of_step("read"), options, *(f"{s.st_size} {s.st_mtime}" for s in parts))
-    editions = (e.model_dump_json(exclude={"urls", "wheel"}) for e in catalogue()[name].editions)
+    editions = (edition.content() for edition in catalogue()[name].editions)
     return short_hash(of_step("retrieve"), *editions)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import yaml
 from pydantic import BaseModel, model_validator
@@ -30,6 +30,14 @@ class Wheel(BaseModel, frozen=True, extra="forbid"):
     header_lines: int = 0
 
 
+class Sdist(BaseModel, frozen=True, extra="forbid"):
+    """The same for a package that has no wheel."""
+
+    requirement: str
+    sha256: str  # of the package
+    member: str
+
+
 class Edition(BaseModel, frozen=True, extra="forbid"):
     """One file that holds a stream, and where to get it."""
 
@@ -38,13 +46,20 @@ class Edition(BaseModel, frozen=True, extra="forbid"):
     git_blob_sha1: str | None = None
     urls: tuple[str, ...] = ()
     wheel: Wheel | None = None
+    sdist: Sdist | None = None
     columns: tuple[ColumnGroup, ...] = ()
+    derived: Literal["flights"] | None = None
+    roles: dict[str, str] = {}  # see `layout.ROLES`
 
     @model_validator(mode="after")
     def _has_checksum(self) -> Self:
         if not (self.sha256 or self.git_blob_sha1):
             raise ValueError(f"{self.file} needs a sha256 or a git_blob_sha1")
         return self
+
+    def content(self) -> str:
+        """All that decides the stream, and nothing of where it is found."""
+        return self.model_dump_json(exclude={"urls", "wheel", "sdist"})
 
     def matches(self, path: Path) -> bool:
         blob_header = b"blob %d\0" % path.stat().st_size
