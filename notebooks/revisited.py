@@ -8,6 +8,10 @@
 # "Labels alone" is `mixture` without the features. A stream on which it, or the previous label,
 # beats all four baselines gives its labels away by their order. Such a stream is shown apart, and
 # counts in no mean or rank.
+#
+# `retrain` refits gradient boosting on the past, as practitioners do. On the costliest streams it
+# refits less often than by default, so it is not ranked. A stream whose labels have times of their
+# own has a table to itself, and counts in no mean or rank either.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
@@ -20,30 +24,39 @@ delay = 100
 label_rate = 0.1
 papers = ["syncstream", "ca"]
 peers = ["arf", "srp", "leveraging-bag", "sam-knn"]
-ablated = ["neighbours", "forest", "linear"]
+ablated = ["neighbours", "forest", "linear", "long_memory"]
+retrain_every = dict.fromkeys(["covtype", "sensor", "led", "rbf"], 20000)
+retrain_every |= dict.fromkeys(["powersupply", "agrawal", "sea", "hyperplane"], 10000)
+timed_streams = ["flights"]
+timed_delays = ["1d", "7d"]
+timed_every = "7d"
 overrides = {}  # learner -> its changed parameters
 
 # %%
 import pandas as pd
 import seaborn as sns
 
+from driftlab._utils.durations import describe_delay
+from driftlab.comparison.comparison import LESS_IS_BETTER
 from driftlab.comparison.report.figures import draw_ranks, looks_of
+from driftlab.comparison.report.tables import METRIC_COLUMNS
 from driftlab.evaluation.ranking import Ranking, pairwise_tests
 from driftlab.plotting.escaping import escape_markdown, escape_mathtext
 from driftlab.plotting.style import GREY, label_panels, new_figure
 from driftlab.plotting.tables import Bold, Table, TableGroup
-from driftlab.replication.experiments.revisited import recipe
+from driftlab.replication.experiments.revisited import OWN_TIMES, SHARES, recipe, without
 from driftlab.replication.reporting.results import Results, say
 from driftlab.streams.sources.catalogue import catalogue, title_of
 
 results = Results(folder, target, overrides, first_row=1)
 cases = results.cases.query("role != 'weights'").copy()
 cases["title"] = [
-    title_of(case.stream) if case.kind == "real" else f"{case.source} (synthetic)"
+    title_of(case.stream) if case.kind != "generated" else f"{case.source} (synthetic)"
     for case in cases.itertuples()
 ]
 absent = cases.title[cases.accuracy.isna()].unique().tolist()
-runs = cases.dropna(subset="accuracy")
+cases = cases.dropna(subset="accuracy")
+runs, timed = cases[cases.kind != "timed"], cases[cases.kind == "timed"]
 runs[["title", "label", "labels", "accuracy", "log_loss", "seconds"]].head()
 
 # %% [markdown]
@@ -90,38 +103,83 @@ def view(scores, columns, caption, digits=".4f", best="max"):
     return Table(frame, headings, caption, ("group",))
 
 
-without = [f"without {group}" for group in ablated]
-lost = prompt[without].sub(prompt.mixture, axis=0)
+ablations = list(map(without, ablated))
+lost = prompt[ablations].sub(prompt.mixture, axis=0)
 everyone, rivals = [*RANKED, "labels alone"], [*peers, "mixture"]
+rarer = runs[runs.source.isin(retrain_every)].groupby("title", sort=False).source.first()
+rarer = rarer.map(retrain_every)
+exceptions = "".join(
+    f", and every {every:,} on {', '.join(part.index)}" for every, part in rarer.groupby(rarer)
+)
 views = [
-    view(prompt, everyone, f"Accuracy with prompt labels, on at most {rows:,} rows."),
+    view(
+        prompt,
+        [*everyone, "retrain"],
+        f"Accuracy with prompt labels, on at most {rows:,} rows. retrain is first fitted on 1,000 "
+        f"rows, and then refitted every 1,000{exceptions}.",
+    ),
     view(late, everyone, f"Accuracy with labels {delay:,} rows late."),
     view(few, rivals, f"Accuracy with {label_rate:.0%} of the labels."),
-    view(loss, rivals, "Log loss with prompt labels.", best="min"),
+    view(loss, [*rivals, "retrain"], "Log loss with prompt labels.", best="min"),
     view(
         seconds,
-        [*papers, *rivals, *without],
+        [*papers, *rivals, "retrain", *ablations],
         "CPU seconds, of one run beside another job.",
         ".2f",
         None,
     ),
     view(
         lost,
-        without,
+        ablations,
         "The change in mixture's accuracy without each group of experts.",
         "+.4f",
         None,
     ),
 ]
-stored = runs.assign(stream=runs.title, method=runs.label, group=runs.title.map(groups))
-columns = ["stream", "group", "method", "labels", "accuracy", "log_loss", "seconds"]
+
+# %% [markdown]
+# Where labels have times, we score the probabilities and the rarer class.
+
+# %%
+SCORES = ["log_loss", "auc", "average_precision", "brier"]
+SCORES += ["positive_precision", "positive_recall", "positive_f1"]
+WHEN = {OWN_TIMES: "at their own times"} | {each: describe_delay(each) for each in timed_delays}
+timed = timed.reindex(columns=list(dict.fromkeys([*timed, *SCORES])))
+
+
+def timed_view(title, part):
+    frame = pd.DataFrame({"when": "Labels " + part.labels.map(WHEN), "label": part.label})
+    columns = {"label": ("Learner", "")}
+    for name in part[SCORES].dropna(axis="columns", how="all"):
+        best = part.groupby("labels")[name].transform("min" if name in LESS_IS_BETTER else "max")
+        cells = zip(part[name].map("{:.4f}".format), best.map("{:.4f}".format), strict=True)
+        marked = [Bold(c) if c == top else c.replace("nan", "–") for c, top in cells]
+        frame[name] = pd.Series(marked, part.index, object)
+        columns[name] = (METRIC_COLUMNS[name][0].removesuffix(" of the positive class"), ".4f")
+    run = results.run(part.file.iloc[0])
+    caption = f"{title}: all {len(run.labels):,} rows, with labels that are late in time."
+    if run.positive is not None:
+        caption += (
+            f" The last five scores are those of the class {run.classes[run.positive]!r}, which "
+            f"has {(run.labels == run.positive).mean():.1%} of the rows. Its precision, recall and "
+            "F1 count a row as predicted where that class is the likeliest."
+        )
+    return Table(frame, columns, caption, ("when",))
+
+
+views += [timed_view(*each) for each in timed.groupby("title", sort=False)]
+stored = pd.concat([runs.assign(group=runs.title.map(groups)), timed.assign(group="Timed")])
+stored = stored.assign(stream=stored.title, method=stored.label)
+# By this column `verify` knows the rows that may depend on the processor.
+stored["base"] = stored.label.str.startswith("retrain").map({True: "boosting", False: ""})
+columns = ["stream", "group", "method", "base", "labels", "accuracy", *SCORES, "seconds"]
 results.save_table(TableGroup(stored[columns], views))
 
 # %% [markdown]
 # The figure has the ranks, accuracy against time, the ablation, and the mixer's weights.
 
 # %%
-figure, looks = new_figure(8.4), looks_of(RANKED)
+figure, looks = new_figure(8.6), looks_of(RANKED)
 grid = figure.add_gridspec(3, 2, height_ratios=[1.1, 1.2, 1])
 panels = [figure.add_subplot(at) for at in (grid[0, :], grid[1, 0], grid[1, 1], grid[2, :])]
 
@@ -145,14 +203,14 @@ sns.swarmplot(
     points, x="value", y="label", hue="kind", palette="colorblind", size=3.5, ax=panels[2]
 )
 panels[2].axvline(0, color=GREY, linewidth=0.8)
-panels[2].set_yticks(range(len(without)), [name.replace(" ", "\n") for name in without])
+panels[2].set_yticks(range(len(ablations)), [name.replace(" ", "\n", 1) for name in ablations])
 panels[2].set(xlabel="Change in accuracy, in points", ylabel="")
 panels[2].set_title("The ablation of mixture, by stream")
 panels[2].legend(title="")
 
 shown = results.cases.query("role == 'weights'").iloc[0]
 weights = pd.DataFrame(results.run(shown.file).tables["weights"])
-weights["Experts"] = weights.group.where(
+weights["Experts"] = weights.group.str.replace("_", " ").where(
     weights.group != "forest", "forest of " + weights.horizon.map("{:,} rows".format)
 )
 sums = weights.groupby(["row", "Experts"], sort=False).weight.sum().reset_index()
@@ -167,7 +225,7 @@ sns.move_legend(
     panels[3],
     "upper center",
     bbox_to_anchor=(0.5, -0.2),
-    ncols=6,
+    ncols=4,
     title="",
     columnspacing=1,
     handlelength=1.5,
@@ -229,5 +287,29 @@ say(
     f"on {listed([lead.mixture.idxmin()])}. On the real streams it takes {share.min():.0%} to "
     f"{share.max():.0%} of the time of `{peers[0]}`."
 )
+
+by_default = counted.difference(rarer.index)
+if len(by_default):
+    gain = (prompt.mixture - prompt.retrain)[by_default]
+    say(
+        f"**Would refitting a batch model do?** `retrain` has its defaults on {len(gain)} of the "
+        f"streams that count. With prompt labels `mixture` is more accurate on {(gain > 0).sum()} "
+        f"of them, and the mean difference is {100 * gain.mean():+.1f} points."
+    )
+
+for title, part in timed.groupby("title", sort=False):
+    sentences = [
+        f"**What if labels come late in time?** These are log losses on {listed([title])}."
+    ]
+    for labels, losses in part.set_index("label").groupby("labels", sort=False).log_loss:
+        learners = losses.drop(SHARES).dropna()
+        ours, short, refitted = learners.iloc[:3]
+        sentences.append(
+            f"With labels {WHEN[labels]}, `mixture` has {ours:.4f} ({short:.4f} without its long "
+            f"memory), and `retrain` {refitted:.4f}. The classes' shares have "
+            f"{losses[SHARES]:.4f}, and {(learners < losses[SHARES]).sum()} of the "
+            f"{len(learners)} learners beat them."
+        )
+    say(" ".join(sentences))
 if absent:
     say(f"Not run, for want of data: {listed(absent)}.")

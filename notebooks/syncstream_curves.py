@@ -13,6 +13,7 @@ folder = None  # of the results; None for results/full
 target = "syncstream_fig10"
 stream = "electricity"
 methods = None  # as under `methods` in the config; None for the default
+schedules = {}  # stream -> when its labels arrive, if not at once
 overrides = {}  # learner -> its changed parameters
 
 # %%
@@ -27,6 +28,7 @@ from driftlab.replication.experiments.config import default_config
 from driftlab.replication.reporting.results import (
     COMMON_FIRST_ROW,
     Results,
+    late_labels,
     papers_methods,
     published,
     say,
@@ -154,6 +156,7 @@ frame["above_worst_published"] = printed - [printed.drop(name).min() for name in
 frame = frame.loc[list(methods)].rename_axis("method").reset_index()
 frame.insert(0, "stream", title)
 caption = f"{title}, from row {COMMON_FIRST_ROW} on. Differences have paired 95% margins."
+caption += late_labels(schedules)
 results.save_table(Table(frame.astype(object).fillna({"accuracy": NOT_RUN}), columns, caption))
 
 # %% [markdown]

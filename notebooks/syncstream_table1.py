@@ -13,6 +13,7 @@ folder = None  # of the results; None for results/full
 target = "syncstream_table1"
 streams = ["spam", "electricity", "covtype", "sensor"]
 methods = None  # as under `methods` in the config; None for the default
+schedules = {}  # stream -> when its labels arrive, if not at once
 overrides = {}  # learner -> its changed parameters
 
 # %%
@@ -26,6 +27,7 @@ from driftlab.replication.experiments.config import default_config
 from driftlab.replication.reporting.results import (
     COMMON_FIRST_ROW,
     Results,
+    late_labels,
     papers_methods,
     published,
     say,
@@ -124,7 +126,7 @@ side_by_side = added.pivot(index="method", columns="stream", values="accuracy_co
 side_by_side = side_by_side.reindex(added.method.unique())
 side_by_side["its label"] = added.groupby("method").label.first()  # no stream has such a name
 columns = {"its label": ("Method", "")} | {name: (title_of(name), ".4f") for name in added.stream}
-caption = f"Added here: accuracy from row {COMMON_FIRST_ROW} on."
+caption = f"Added here: accuracy from row {COMMON_FIRST_ROW} on.{late_labels(schedules)}"
 tables.append(Table(side_by_side, columns, caption + ending * (not tables)))
 
 cells = rows.assign(stream=rows.stream.map(title_of)).astype(object)

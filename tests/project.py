@@ -47,7 +47,7 @@ class Project:
             automata[part] |= smoke["automata"][part]
         self.configure(automata=automata | {"chain_source": "toy", "real_streams": ["toy"]})
         revisited = yaml.safe_load((PROJECT / "workflow/config/full.yaml").read_text())["revisited"]
-        self.configure(revisited=revisited | {"real_streams": ["toy"]})
+        self.configure(revisited=revisited | {"real_streams": ["toy"], "timed_streams": []})
         self.configure(streams=["toy"], generated={"toy": TOY}, methods=methods, syncstream=figures)
 
     def configure(self, **changes):

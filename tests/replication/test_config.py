@@ -231,3 +231,25 @@ def test_a_notebooks_defaults_are_those_of_the_config(target):
     given = plan.notebook_parameters(target) | {"target": target, "folder": None}
     assert defaults.keys() == given.keys()
     assert all(value in (None, given[name]) for name, value in defaults.items())
+
+
+def test_a_files_delay_reaches_its_runs_and_its_captions():
+    plan = plan_for({"files": {"mine": {"path": __file__, "time": "at", "delay": "48h"}}})
+    runs = [run for run in runs_of(plan, "syncstream_table1") if run.stream == "mine"]
+    assert {run.protocol["delay"] for run in (*runs, *runs_of(plan, "curves_mine"))} == {"2d"}
+    assert plan.run("spam", "knn").delay == 0
+    for target in ("syncstream_table1", "curves_mine"):
+        assert plan.notebook_parameters(target)["schedules"] == {"mine": "2d late"}
+
+
+@pytest.mark.parametrize(
+    ("own", "cause"),
+    [
+        ({"files": {"mine": {"path": __file__, "delay": "1d"}}}, "files.mine: a duration or"),
+        ({"files": {"mine": {"path": __file__, "delay": 1, "label_time": "b"}}}, "not both"),
+        ({"revisited": {"timed_streams": ["spam"]}}, "'spam' under timed_streams has no label"),
+    ],
+)
+def test_a_schedule_that_cannot_be_kept_is_refused(own, cause):
+    with pytest.raises(UserError, match=cause):
+        plan_for(own)

@@ -105,7 +105,14 @@ revisited:
   label_rate: 0.1
   papers: [syncstream, ca]
   peers: [arf, srp, leveraging-bag, sam-knn]
-  ablated: [neighbours, forest, linear]
+  ablated: [neighbours, forest, linear, long_memory]
+  # With its default of 1,000, retrain would take an hour. These were chosen by the time of one fit,
+  # before any accuracy was seen.
+  retrain_every:
+    {covtype: 20000, sensor: 20000, led: 20000, rbf: 20000, powersupply: 10000, agrawal: 10000, sea: 10000, hyperplane: 10000}
+  timed_streams: [flights]
+  timed_delays: [1d, 7d]
+  timed_every: 7d
 
 # long-benchmark.yaml has whole streams, and the other parts.
 benchmark:

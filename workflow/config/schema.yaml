@@ -40,6 +40,9 @@ properties:
         numeric: {$ref: "#/$defs/texts"}
         drop: {$ref: "#/$defs/texts"}
         missing: {$ref: "#/$defs/texts"}
+        time: {type: [string, integer]}
+        label_time: {type: [string, integer]}
+        delay: {type: [string, integer]}
   generated:
     description: Synthetic streams by name.
     type: object
@@ -58,6 +61,14 @@ properties:
             rows: {type: integer, minimum: 1000}
             seed: {type: integer, minimum: 0}
             drift: {type: string}
+        times:
+          description: >-
+            Dates for its rows, a step apart. Each label is known at random, up to twice the mean
+            delay after its row.
+          type: object
+          additionalProperties: false
+          required: [step, mean_delay]
+          properties: {step: {$ref: "#/$defs/duration"}, mean_delay: {$ref: "#/$defs/duration"}}
   overrides:
     description: >-
       Changes to one target alone. Each names a setting that the target reads, such as sizes or
@@ -243,7 +254,7 @@ properties:
     description: The target revisited, which docs/mixture.md describes.
     type: object
     additionalProperties: false
-    minProperties: 8
+    minProperties: 12
     properties:
       real_streams: {$ref: "#/$defs/list", items: {$ref: "#/$defs/name"}}
       generators:
@@ -258,7 +269,22 @@ properties:
       ablated:
         description: The groups of experts that are left out in turn.
         $ref: "#/$defs/list"
-        items: {enum: [neighbours, forest, linear]}
+        items: {enum: [neighbours, forest, linear, long_memory]}
+      retrain_every:
+        description: By stream or generator, the labels between two fits of retrain, if not its default.
+        type: object
+        additionalProperties: {type: integer, minimum: 1}
+      timed_streams:
+        description: Streams with times and label times. They are run whole, and shown apart.
+        type: array
+        uniqueItems: true
+        items: {$ref: "#/$defs/name"}
+      timed_delays:
+        description: How late their labels are, in the runs that do not follow the label times.
+        type: array
+        uniqueItems: true
+        items: {$ref: "#/$defs/duration"}
+      timed_every: {$ref: "#/$defs/duration", description: How often retrain is refitted on them.}
   benchmark:
     description: The target benchmark, which docs/speed.md describes.
     type: object
@@ -283,6 +309,7 @@ properties:
         $ref: "#/$defs/list"
         items: {enum: [product, moa, river, one_row, modern, threads, forest, sensor, growth, start, files, reading, workflow]}
 $defs:
+  duration: {type: string, pattern: "^[1-9][0-9]*[smhdw]$"}
   texts: {type: [array, string, number], items: {type: [string, number]}}
   methods:
     description: An entry that is null is removed. One with another learner replaces the default.

@@ -11,6 +11,10 @@ generated:
   synthetic-table:
     generator: mixed
     parameters: {rows: 1500, seed: 2, numeric: 0, nominal: 6, classes: 4, concepts: 1, noise: 0}
+  synthetic-timed:
+    generator: sea
+    parameters: {rows: 1000, seed: 3}
+    times: {step: 20m, mean_delay: 3h}
 
 syncstream:
   synthetic_rows: 40000
@@ -39,6 +43,8 @@ revisited:
   real_streams: [synthetic-mixed]
   generators: [agrawal]
   rows: 2000
+  timed_streams: [synthetic-timed]
+  timed_delays: [1d]
 
 benchmark:
   turns: 2

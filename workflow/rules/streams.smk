@@ -57,6 +57,7 @@ rule generate_stream:
     params:
         generator=lambda w: plan.generated[w.stream]["generator"],
         parameters=lambda w: json.dumps(plan.generated[w.stream]["parameters"]),
+        times=lambda w: json.dumps(plan.generated[w.stream].get("times", {})),
         code=lambda w: hashes.of_stream(plan, w.stream),
     group:
         "streams"
@@ -64,4 +65,4 @@ rule generate_stream:
         ENVIRONMENT
     shell:
         "driftlab step generate {params.generator} --parameters {params.parameters:q}"
-        " --code {params.code} --out {output:q} --log {log:q}"
+        " --times {params.times:q} --code {params.code} --out {output:q} --log {log:q}"

@@ -22,14 +22,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PAIR = ["stream", "learner"]
-_LESS_IS_BETTER = ("log_loss", "brier", "seconds")
+LESS_IS_BETTER = ("log_loss", "brier", "seconds")
 
 
 class Comparison:
     """What `driftlab.compare` returns. docs/python.md lists the public attributes."""
 
     def __init__(self, study: Study, results: Iterable[tuple[Task, Result]]) -> None:
-        self.study, self.sign = study, -1 if study.metric in _LESS_IS_BETTER else 1
+        self.study, self.sign = study, -1 if study.metric in LESS_IS_BETTER else 1
         self.streams = [source.title for source in study.sources]
         self.methods = [method.title for method in study.methods]
         self._gather(results)

@@ -1,5 +1,6 @@
 """The workflow's configuration: a user's laid over the default, and checked before any job."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import deepcopy
 from functools import cache
@@ -11,8 +12,10 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from driftlab._utils import folders
+from driftlab._utils.durations import describe_delay, parse_span
 from driftlab._utils.errors import UserError, unknown
 from driftlab._utils.importing import is_import_path
+from driftlab.evaluation.protocol import Protocol, schedule_terms
 from driftlab.learners.registry import learner_class
 from driftlab.model.spec import LearnerSpec
 from driftlab.replication.experiments.targets import Config
@@ -21,6 +24,8 @@ from driftlab.streams.sources.catalogue import catalogue
 
 FOLDER = folders.PROJECT / "workflow" / "config"
 METHOD_LISTS = ("methods", "ablations", "delayed", "outsiders", "plain_rivals")
+
+_OWN_TIMES = "at their own times"
 
 
 def default_config() -> dict[str, Any]:
@@ -75,23 +80,51 @@ def checked(config: dict[str, Any]) -> dict[str, Any]:
     for name, entry in config["files"].items():
         if not Path(entry["path"]).exists():
             raise UserError(f"the file of the stream {name!r}, {entry['path']}, does not exist")
-        ReadOptions.of(**reading_options(entry))
+        try:
+            _check_file(entry)
+        except UserError as error:
+            raise UserError(f"the config is wrong at files.{name}: {error}") from error
     figures, automata = config["syncstream"], config["automata"]
     first, size = automata["sample"]["first_seed"], automata["sample"]["size"]
     reported = {*automata["seeds"], *range(first, first + size)}
     if shared := reported.intersection(automata["calibration"]["seeds"]):
         raise UserError(f"the seed {min(shared)} may not serve both calibration and results")
     used = [*config["streams"], *figures["curve_streams"], figures["sensitivity_stream"]]
-    used += config["revisited"]["real_streams"]
+    timed = config["revisited"]["timed_streams"]
+    used += [*config["revisited"]["real_streams"], *timed]
     for name in (*used, automata["chain_source"], *automata["real_streams"]):
         if name not in known:
             raise unknown("stream", name, known)
+    for name in timed:
+        if schedules(config, [name]).get(name) != _OWN_TIMES:
+            raise UserError(f"the stream {name!r} under timed_streams has no label times")
     return config
+
+
+def _check_file(entry: dict[str, Any]) -> None:
+    roles = ReadOptions.of(**reading_options(entry)).roles
+    delay = Protocol(**schedule_terms(entry.get("delay"), entry.get("label_time"))).delay
+    if "time" not in roles and (isinstance(delay, str) or "label_time" in roles):
+        raise UserError("a duration or a label time needs the rows' times; name them with `time`")
+
+
+def schedules(config: Config, streams: Iterable[str]) -> dict[str, str]:
+    """When the labels arrive, in words, for each of the streams whose labels are not prompt."""
+    late = {name: _OWN_TIMES for name, entry in config["generated"].items() if "times" in entry}
+    for name in data_sets(config):
+        if "label_time" in catalogue()[name].editions[0].roles:
+            late[name] = _OWN_TIMES
+    for name, entry in config["files"].items():
+        if "label_time" in entry:
+            late[name] = _OWN_TIMES
+        elif delay := parse_span(entry.get("delay", 0)):
+            late[name] = describe_delay(delay)
+    return {name: late[name] for name in streams if name in late}
 
 
 def reading_options(entry: dict[str, Any]) -> dict[str, Any]:
     """Of one of the `files`."""
-    return {key: value for key, value in entry.items() if key not in ("path", "target")}
+    return {key: value for key, value in entry.items() if key not in ("path", "target", "delay")}
 
 
 def stream_names(config: Config) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,9 @@ class Plan:
                 self.targets[name] = build_overridden_target(name, config)
             except UserError as error:
                 raise UserError(f"the config is wrong at overrides.{name}: {error}") from error
+        for name, target in self.targets.items():
+            runs = tuple(run.under(config["files"]) for run in target.design.runs)
+            self.targets[name] = replace(target, design=replace(target.design, runs=runs))
         self.targets[REPORT] = _target(REPORT, report.settings(config, self.targets))
         self.in_all = [name for name, target in self.targets.items() if target.design.in_all]
 
@@ -52,7 +56,9 @@ class Plan:
             raise unknown("stream", stream, stream_names(self.config))
         if method not in self.config["methods"]:
             raise unknown("method", method, self.config["methods"])
-        return RunSpec.of(stream, method, self.config["methods"][method])
+        return RunSpec.of(stream, method, self.config["methods"][method]).under(
+            self.config["files"]
+        )
 
     def run_files(self, target: str) -> list[str]:
         """The target's runs, with a batch's folder in place of its members."""

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from driftlab.replication.experiments.config import schedules
 from driftlab.replication.experiments.targets import (
     Config,
     Design,
@@ -39,10 +40,11 @@ def targets(config: Config) -> dict[str, Settings]:
     sweep = pick(section, "sensitivity_stream", "sizes")
     ablation = pick(config, "streams", "methods", "ablations", "delayed")
     with_files = list(dict.fromkeys([*config["streams"], *config["files"]]))
-    curves = {
-        f"fig{number}": {"stream": stream} | methods
-        for number, stream in enumerate(section["curve_streams"], 9)
-    }
+
+    def along(stream: str) -> Settings:
+        return {"stream": stream, "schedules": schedules(config, [stream])} | methods
+
+    curves = {f"fig{n}": along(stream) for n, stream in enumerate(section["curve_streams"], 9)}
     settings = {
         **{f"fig{number}": {} for number in (1, 2, 3, 4)},
         **{f"fig{number}": synthetic for number in (5, 6, 7)},
@@ -50,11 +52,11 @@ def targets(config: Config) -> dict[str, Settings]:
         **curves,
         "fig13": sweep,
         "fig14": sweep,
-        "table1": {"streams": with_files} | methods,
+        "table1": {"streams": with_files, "schedules": schedules(config, with_files)} | methods,
         "misses": pick(config, "streams", "methods"),
         "ablation": ablation | pick(section, "delays"),
     }
-    user_files = {f"curves_{name}": {"stream": name} | methods for name in config["files"]}
+    user_files = {f"curves_{name}": along(name) for name in config["files"]}
     return {f"syncstream_{name}": values for name, values in settings.items()} | user_files
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+from driftlab._utils.durations import Span, parse_span
 from driftlab.replication.experiments.layout import OWNED_BY, Layout
 
 Config = Mapping[str, Any]
@@ -20,7 +21,7 @@ class RunSpec:
     method: str
     learner: str
     parameters: dict[str, Any] = field(default_factory=dict)
-    delay: int = 0
+    delay: Span = 0
     snapshots: tuple[int, ...] = ()
     batch: str | None = None  # the job that it shares with other short runs
     # A batch makes its synthetic streams on the spot, since they are many and small.
@@ -55,6 +56,13 @@ class RunSpec:
         """If a configured method is the same run, use its name, so that it is run only once."""
         twins = (self.of(self.stream, method, entry) for method, entry in methods.items())
         return next((twin for twin in twins if replace(self, method=twin.method) == twin), self)
+
+    def under(self, files: Config) -> Self:
+        """With the `delay` of its stream in `files`, unless it has a schedule of its own."""
+        delay = files.get(self.stream, {}).get("delay")
+        if delay is None or self.delay or "label_times" in self.terms:
+            return self
+        return replace(self, delay=parse_span(delay))
 
     def on_seeds(self, recipe: Recipe, seeds: Iterable[int]) -> list[Self]:
         """A run for each seed of the recipe. The run's batch makes those streams."""

@@ -21,6 +21,7 @@ from driftlab.plotting.tables import Table, TableGroup
 from driftlab.replication.experiments.layout import OWNED_BY, SAMPLE_TABLE, Layout
 from driftlab.replication.steps.findings import OFFICIAL_RUN
 from driftlab.streams.prepared import open_prepared
+from driftlab.streams.sources.catalogue import title_of
 from driftlab.streams.stream import Stream
 
 # Methods are compared from here on: some presets spend the earlier rows on filling the P-Tree.
@@ -152,6 +153,11 @@ def papers_methods(methods: Mapping[str, Any]) -> list[str]:
         for name, entry in methods.items()
         if name in printed and entry["learner"] == name.removesuffix("-pca").removesuffix("-stat")
     ]
+
+
+def late_labels(schedules: Mapping[str, str]) -> str:
+    """Sentences for the end of a caption."""
+    return "".join(f" On {title_of(s)} the labels arrive {when}." for s, when in schedules.items())
 
 
 def shown(figure: Figure) -> Image:

@@ -36,7 +36,7 @@ class Digest:
 
     @property
     def rounds(self) -> bool:
-        """Whether it depends on the processor: every base learner but C4.5 is fitted by BLAS."""
+        """Whether it depends on the processor: of the base learners, only C4.5 does not."""
         return self.base not in ("", "dt")
 
 

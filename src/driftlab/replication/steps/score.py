@@ -11,7 +11,7 @@ import numpy as np
 from driftlab._utils import atomic
 from driftlab._utils.errors import UserError
 from driftlab._utils.options import Json, Location
-from driftlab.evaluation.metrics import METRICS, count, score_counts
+from driftlab.evaluation.metrics import METRICS, POSITIVE_METRICS, count, score, score_counts
 from driftlab.evaluation.result import Result
 from driftlab.replication.steps.digests import Digest, save_digests
 
@@ -52,6 +52,9 @@ def _metrics(run: Result) -> Iterator[tuple[str, int, int, str, float | None]]:
     rows = len(run.labels)
     yield "total", 1, rows, "seconds", run.seconds
     yield from (("total", 1, rows, name, v[0]) for name, v in run.tables.get("scores", {}).items())
+    if run.times is not None and run.positive is not None:
+        whole = score(run)
+        yield from (("total", 1, rows, name, whole[name]) for name in POSITIVE_METRICS)
     yield from _commonest_class(run)
     yield from _concept_counts(run)
     yield from _strategy_metrics(run)
@@ -97,11 +100,12 @@ def _strategy_metrics(run: Result) -> Iterator[tuple[str, int, int, str, float]]
         right = run.predictions == run.tables["truth"]["label"]
         yield "total", first, rows, "clean_accuracy", float(right[first - 1 :].mean())
     if "fits" in run.tables:
+        yield "total", 1, rows, "fits", len(run.tables["fits"]["row"])
+    if "fits" in run.tables and "horizon" in run.parameters:
         # Not above: the other paper's jobs should not wait for numba.
         from driftlab.replication.convergence import convergence_time
 
         rule = (run.parameters["horizon"], run.parameters["tolerance"], len(run.classes))
-        yield "total", 1, rows, "fits", len(run.tables["fits"]["row"])
         fixed = run.parameters["threshold"]
         yield "total", 1, rows, "ct", convergence_time(run.labels, run.predictions, *rule, fixed)
     if run.learner == "ca":
