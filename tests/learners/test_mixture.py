@@ -8,6 +8,7 @@ from driftlab.replication.steps.digests import load_digests
 from driftlab.streams.generators import drifting
 from driftlab.streams.schema import Feature, Schema
 from driftlab.streams.stream import Stream
+from project import TOY
 from support import PROJECT, evaluate_learner, make, numeric_stream, predictions_of
 from twins import mixture as twin
 
@@ -89,7 +90,10 @@ def test_revisited_scores_the_first_rows_and_sets_a_telling_order_apart(project)
     full = yaml.safe_load((PROJECT / "workflow/config/full.yaml").read_text())["revisited"]
     small = {"real_streams": ["toy", "cycle"], "generators": ["sea"], "rows": 600, "delay": 9}
     small |= {"papers": [], "peers": ["sam-knn"], "ablated": ["forest"]}
+    small |= {"timed_streams": ["synthetic-timed"], "timed_delays": []}
+    smoke = yaml.safe_load((PROJECT / "workflow/config/smoke.yaml").read_text())["generated"]
     project.configure(revisited=full | small, files={"cycle": {"path": "cycle.csv"}})
+    project.configure(generated=smoke | {"toy": TOY})
     project.run("revisited")
 
     table = pd.read_csv(project.results / "tables" / "revisited.csv")
@@ -102,4 +106,10 @@ def test_revisited_scores_the_first_rows_and_sets_a_telling_order_apart(project)
     assert own.accuracy["late"] == pytest.approx((late == first.labels).mean())
     assert own.accuracy["few"] < own.accuracy["prompt"]
     assert 0 < own.log_loss["prompt"] < 1
-    assert {d.rows for d in load_digests(project.results / "hashes" / "revisited.csv")} == {600}
+    digests = load_digests(project.results / "hashes" / "revisited.csv")
+    assert {d.rows for d in digests if d.stream != "synthetic-timed"} == {600}
+
+    timed = table.query("group == 'Timed'").set_index("method")
+    assert timed.log_loss["mixture"] < timed.log_loss["the classes' shares"]
+    assert timed.positive_f1["mixture"] > timed.positive_f1["the classes' shares"]
+    assert {*table.base.dropna()} == {d.base for d in digests if d.rounds} == {"boosting"}

@@ -44,7 +44,7 @@ def design(settings: Settings) -> Design:
                 )
     for label, run in _timed_runs(settings):
         runs.append(run)
-        labels = run.delay or OWN_TIMES
+        labels = str(run.delay or OWN_TIMES)
         cases.append(run.case(source=run.stream, kind="timed", label=label, labels=labels))
     for stream, each in list(generated.items())[:1]:
         moments = tuple(range(max(rows // _SNAPSHOTS, 1), rows + 1, max(rows // _SNAPSHOTS, 1)))
