@@ -40,9 +40,10 @@ from driftlab._utils.durations import describe_delay
 from driftlab.comparison.comparison import LESS_IS_BETTER
 from driftlab.comparison.report.figures import draw_ranks, looks_of
 from driftlab.comparison.report.tables import METRIC_COLUMNS
+from driftlab.evaluation.metrics import POSITIVE_METRICS
 from driftlab.evaluation.ranking import Ranking, pairwise_tests
 from driftlab.plotting.escaping import escape_markdown, escape_mathtext
-from driftlab.plotting.style import GREY, label_panels, new_figure
+from driftlab.plotting.style import GREY, PALETTE, label_panels, new_figure
 from driftlab.plotting.tables import Bold, Table, TableGroup
 from driftlab.replication.experiments.revisited import OWN_TIMES, SHARES, recipe, without
 from driftlab.replication.reporting.results import Results, say
@@ -141,10 +142,13 @@ views = [
 # Where labels have times, we score the probabilities and the rarer class.
 
 # %%
-SCORES = ["log_loss", "auc", "average_precision", "brier"]
-SCORES += ["positive_precision", "positive_recall", "positive_f1"]
+SCORES = ["log_loss", "auc", "average_precision", "brier", *POSITIVE_METRICS]
 WHEN = {OWN_TIMES: "at their own times"} | {each: describe_delay(each) for each in timed_delays}
-timed = timed.reindex(columns=list(dict.fromkeys([*timed, *SCORES])))
+timed = timed.reindex(columns=list(dict.fromkeys([*timed, *SCORES, "prior_log_loss"])))
+# The shares get the log loss that `evaluate` prints for them. They all but never predict the rarer
+# class, so its precision would rest on a row or two.
+timed.loc[timed.label == SHARES, "log_loss"] = timed.prior_log_loss
+timed.loc[timed.label == SHARES, list(POSITIVE_METRICS)] = None
 
 
 def timed_view(title, part):
@@ -157,7 +161,10 @@ def timed_view(title, part):
         frame[name] = pd.Series(marked, part.index, object)
         columns[name] = (METRIC_COLUMNS[name][0].removesuffix(" of the positive class"), ".4f")
     run = results.run(part.file.iloc[0])
-    caption = f"{title}: all {len(run.labels):,} rows, with labels that are late in time."
+    caption = (
+        f"{title}: all {len(run.labels):,} rows, with labels that are late in time. The log loss "
+        "punishes a learner whose probabilities are only the shares of a few votes."
+    )
     if run.positive is not None:
         caption += (
             f" The last five scores are those of the class {run.classes[run.positive]!r}, which "
@@ -168,7 +175,8 @@ def timed_view(title, part):
 
 
 views += [timed_view(*each) for each in timed.groupby("title", sort=False)]
-stored = pd.concat([runs.assign(group=runs.title.map(groups)), timed.assign(group="Timed")])
+stored = runs[["title", "label", "labels", "accuracy", "log_loss", "seconds"]]
+stored = pd.concat([stored.assign(group=runs.title.map(groups)), timed.assign(group="Timed")])
 stored = stored.assign(stream=stored.title, method=stored.label)
 # By this column `verify` knows the rows that may depend on the processor.
 stored["base"] = stored.label.str.startswith("retrain").map({True: "boosting", False: ""})
@@ -206,7 +214,7 @@ panels[2].axvline(0, color=GREY, linewidth=0.8)
 panels[2].set_yticks(range(len(ablations)), [name.replace(" ", "\n", 1) for name in ablations])
 panels[2].set(xlabel="Change in accuracy, in points", ylabel="")
 panels[2].set_title("The ablation of mixture, by stream")
-panels[2].legend(title="")
+panels[2].legend(title="", frameon=True)
 
 shown = results.cases.query("role == 'weights'").iloc[0]
 weights = pd.DataFrame(results.run(shown.file).tables["weights"])
@@ -214,7 +222,8 @@ weights["Experts"] = weights.group.str.replace("_", " ").where(
     weights.group != "forest", "forest of " + weights.horizon.map("{:,} rows".format)
 )
 sums = weights.groupby(["row", "Experts"], sort=False).weight.sum().reset_index()
-sns.lineplot(sums, x="row", y="weight", hue="Experts", palette="colorblind", ax=panels[3])
+colours = list(PALETTE[: sums.Experts.nunique()])
+sns.lineplot(sums, x="row", y="weight", hue="Experts", palette=colours, ax=panels[3])
 for change in recipe(shown.source, rows)["parameters"].get("changes", ()):
     panels[3].axvline(change, color=GREY, linestyle="--", linewidth=0.8)
 panels[3].set(xlabel="Row", ylabel="Sum of weights", xlim=(0, rows))
@@ -294,7 +303,8 @@ if len(by_default):
     say(
         f"**Would refitting a batch model do?** `retrain` has its defaults on {len(gain)} of the "
         f"streams that count. With prompt labels `mixture` is more accurate on {(gain > 0).sum()} "
-        f"of them, and the mean difference is {100 * gain.mean():+.1f} points."
+        f"of them, by {100 * gain.min():+.1f} points on {listed([gain.idxmin()])} at the least. "
+        "`retrain` has no model for the first 1,000 rows, which costs it much on a short stream."
     )
 
 for title, part in timed.groupby("title", sort=False):
