@@ -303,8 +303,9 @@ if len(by_default):
     say(
         f"**Would refitting a batch model do?** `retrain` has its defaults on {len(gain)} of the "
         f"streams that count. With prompt labels `mixture` is more accurate on {(gain > 0).sum()} "
-        f"of them, by {100 * gain.min():+.1f} points on {listed([gain.idxmin()])} at the least. "
-        "`retrain` has no model for the first 1,000 rows, which costs it much on a short stream."
+        f"of them. Its worst result is {100 * gain.min():+.1f} points, "
+        f"on {listed([gain.idxmin()])}. `retrain` has no model for the first 1,000 rows, which "
+        "costs it much on a short stream."
     )
 
 for title, part in timed.groupby("title", sort=False):
