@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from driftlab.evaluation.result import Result
 from driftlab.learners.mixture.window import CAPACITY
 from driftlab.replication.steps.digests import load_digests
 from driftlab.streams.generators import drifting
@@ -111,5 +112,7 @@ def test_revisited_scores_the_first_rows_and_sets_a_telling_order_apart(project)
 
     timed = table.query("group == 'Timed'").set_index("method")
     assert timed.log_loss["mixture"] < timed.log_loss["the classes' shares"]
-    assert timed.positive_f1["mixture"] > timed.positive_f1["the classes' shares"]
+    run = Result.load(project.results / "runs" / "synthetic-timed" / "mixture.timed-own.npz")
+    found = run.predictions[run.labels == np.bincount(run.labels).argmin()]
+    assert timed.positive_recall["mixture"] == pytest.approx((found == run.positive).mean())
     assert {*table.base.dropna()} == {d.base for d in digests if d.rounds} == {"boosting"}
