@@ -6,6 +6,7 @@ import pytest
 import yaml
 from sklearn.metrics import log_loss
 
+from driftlab.evaluation.result import Result
 from driftlab.learners.base import Context
 from driftlab.learners.mixture import boosting
 from driftlab.learners.mixture.window import CAPACITY
@@ -15,6 +16,7 @@ from driftlab.state import SavedState
 from driftlab.streams.generators import drifting
 from driftlab.streams.schema import Feature, Schema
 from driftlab.streams.stream import Stream
+from project import TOY
 from support import PROJECT, evaluate_learner, make, numeric_stream, predictions_of
 from twins import mixture as twin
 
@@ -169,7 +171,10 @@ def test_revisited_scores_the_first_rows_and_sets_a_telling_order_apart(project)
     full = yaml.safe_load((PROJECT / "workflow/config/full.yaml").read_text())["revisited"]
     small = {"real_streams": ["toy", "cycle"], "generators": ["sea"], "rows": 600, "delay": 9}
     small |= {"papers": [], "peers": ["sam-knn"], "ablated": ["forest"]}
+    small |= {"timed_streams": ["synthetic-timed"], "timed_delays": []}
+    smoke = yaml.safe_load((PROJECT / "workflow/config/smoke.yaml").read_text())["generated"]
     project.configure(revisited=full | small, files={"cycle": {"path": "cycle.csv"}})
+    project.configure(generated=smoke | {"toy": TOY})
     project.run("revisited")
 
     table = pd.read_csv(project.results / "tables" / "revisited.csv")
@@ -182,4 +187,12 @@ def test_revisited_scores_the_first_rows_and_sets_a_telling_order_apart(project)
     assert own.accuracy["late"] == pytest.approx((late == first.labels).mean())
     assert own.accuracy["few"] < own.accuracy["prompt"]
     assert 0 < own.log_loss["prompt"] < 1
-    assert {d.rows for d in load_digests(project.results / "hashes" / "revisited.csv")} == {600}
+    digests = load_digests(project.results / "hashes" / "revisited.csv")
+    assert {d.rows for d in digests if d.stream != "synthetic-timed"} == {600}
+
+    timed = table.query("group == 'Timed'").set_index("method")
+    assert timed.log_loss["mixture"] < timed.log_loss["the classes' shares"]
+    run = Result.load(project.results / "runs" / "synthetic-timed" / "mixture.timed-own.npz")
+    found = run.predictions[run.labels == np.bincount(run.labels).argmin()]
+    assert timed.positive_recall["mixture"] == pytest.approx((found == run.positive).mean())
+    assert {*table.base.dropna()} == {d.base for d in digests if d.rounds} == {"boosting"}
