@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import typer
 
-from benchmarks import commands, growth, modern, rivals
+from benchmarks import commands, growth, modern, rivals, service
 from benchmarks.bench import Bench, SkippedError
 from benchmarks.turns import Referee
 from driftlab._utils import atomic
@@ -32,6 +32,9 @@ PARTS = {
     "start": commands.start,
     "files": commands.files,
     "reading": commands.reading,
+    "latency": service.latency,
+    "piped": service.piped,
+    "schedule": service.schedule,
     "workflow": commands.workflow,
 }
 LEGEND = "A time is a median, followed by the range and the number of turns. MB is peak memory."

@@ -15,12 +15,17 @@ from driftlab._utils.threads import ThreadSafe
 from driftlab.compat.scikit import ScikitClassifier
 from driftlab.evaluation import metrics
 from driftlab.evaluation.notices import give_notices
+from driftlab.evaluation.parts import Parts
 from driftlab.evaluation.result import Result
 from driftlab.evaluation.resuming import protocol_for, resume
 from driftlab.model.external import External
 from driftlab.model.model import Model, original_labels
 from driftlab.model.spec import LearnerSpec
-from driftlab.streams.loading import open_stream
+from driftlab.streams.loading import check_warmup, open_stream
+from driftlab.streams.outliers import report_outliers
+from driftlab.streams.readers.conversion import with_fitted_roles
+from driftlab.streams.readers.frames import encode_rows
+from driftlab.streams.readers.iterables import comes_in_parts, counting_rows_from, gather
 from driftlab.streams.readers.options import ReadOptions
 from driftlab.streams.spelling import label_array, label_order
 from driftlab.streams.stream import Stream
@@ -118,7 +123,8 @@ def evaluate(
     """Test, then train, a learner on each row of a stream.
 
     `stream` is a table (pandas, polars, Arrow, an array or dicts), a pair `(X, y)`, a file, a
-    catalogued data set, or a recipe. `learner` is text as on the command line, such as "knn,k=3",
+    catalogued data set, or a recipe. It may also be any iterable of `(x, y)` or of DataFrames,
+    which is consumed once, in parts. `learner` is text as on the command line, such as "knn,k=3",
     or an object: someone else's classifier, or the `model` of an earlier result. An object is
     trained in place. `label_rate` is the share of rows whose labels are learned; all are scored.
     It and `delay` are by default those of our model's last evaluation, and otherwise 1 and 0.
@@ -153,11 +159,19 @@ def evaluate(
             label_rate=label_rate,
             model_is_kept=not model.spec.is_external,
         )
-        with open_stream(stream, target, warmup, model.fitted, read_options) as opened:
-            pass  # the rows outlive their temporary files, which no kill can now leave behind
-        if probabilities is None:
-            probabilities = len(opened) * len(opened.schema.classes) <= _MAX_PROBABILITIES
-        result = resume(model, opened, replace(protocol, probabilities=probabilities), force=True)
+        if comes_in_parts(stream):
+            terms = replace(protocol, probabilities=probabilities is not False)
+            with Parts(model, terms) as parts:
+                opened = _add_all(parts, stream, target, read_options, probabilities is None)
+                result = parts.finish(force=True)
+            check_warmup("the table", result.labels, warmup)
+        else:
+            with open_stream(stream, target, warmup, model.fitted, read_options) as opened:
+                pass  # the rows outlive their temporary files, which no kill can now leave behind
+            if probabilities is None:
+                probabilities = len(opened) * len(opened.schema.classes) <= _MAX_PROBABILITIES
+            terms = replace(protocol, probabilities=probabilities)
+            result = resume(model, opened, terms, force=True)
         if isinstance(model.learner, External):
             trained = model.learner.estimator
         else:
@@ -165,3 +179,21 @@ def evaluate(
     evaluation = Evaluation(result, opened, model.spec.title, trained)
     give_notices(model.spec.title, model.spec, result, evaluation.scores)
     return evaluation
+
+
+def _add_all(parts: Parts, items: Any, target: Any, options: ReadOptions, may_drop: bool) -> Stream:
+    """Returns the last part. With `may_drop`, probabilities are given up once they are too many."""
+    for table, is_last in gather(items):
+        fitted = parts.model.fitted
+        with parts.noticing_once(), counting_rows_from(parts.rows):
+            roles = with_fitted_roles(options, fitted)
+            part = encode_rows(table, target, fitted, roles, needs_keys=True)
+            if not parts.rows:
+                report_outliers(part)
+            if (
+                may_drop
+                and (parts.rows + len(part)) * len(part.schema.classes) > _MAX_PROBABILITIES
+            ):
+                parts.protocol = replace(parts.protocol, probabilities=False)
+            parts.add(part, is_last)
+    return part

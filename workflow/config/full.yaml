@@ -116,8 +116,9 @@ benchmark:
   sensor_rows: 110990
   growth_rows: 40000
   dense_rows: 10000
+  piped_rows: [10000, 1000000]
   file_rows: [200000, 2000000]
-  parts: [product, moa, river, one_row, sensor, start, workflow]
+  parts: [product, moa, river, one_row, sensor, start, latency, schedule, workflow]
 
 # The rows of Table 1, and the lines of Figs. 9 to 12.
 methods:

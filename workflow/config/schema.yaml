@@ -278,10 +278,11 @@ properties:
       sensor_rows: {$ref: "#/$defs/rows"}
       growth_rows: {$ref: "#/$defs/rows"}
       dense_rows: {$ref: "#/$defs/rows"}
+      piped_rows: {$ref: "#/$defs/list", items: {$ref: "#/$defs/rows"}}
       file_rows: {$ref: "#/$defs/list", items: {$ref: "#/$defs/rows"}}
       parts:
         $ref: "#/$defs/list"
-        items: {enum: [product, moa, river, one_row, modern, threads, forest, sensor, growth, start, files, reading, workflow]}
+        items: {enum: [product, moa, river, one_row, modern, threads, forest, sensor, growth, start, files, reading, latency, piped, schedule, workflow]}
 $defs:
   texts: {type: [array, string, number], items: {type: [string, number]}}
   methods:

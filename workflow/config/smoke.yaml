@@ -46,5 +46,6 @@ benchmark:
   sensor_rows: 5000
   growth_rows: 2000
   dense_rows: 500
+  piped_rows: [1000, 10000]
   file_rows: [1000, 10000]
-  parts: [product, moa, river, one_row, sensor, growth, files, reading, workflow]
+  parts: [product, moa, river, one_row, sensor, growth, files, reading, latency, piped, schedule, workflow]

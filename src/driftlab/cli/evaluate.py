@@ -13,16 +13,21 @@ from driftlab._utils.importing import packages_in
 from driftlab._utils.settings import parse_assignments
 from driftlab.cli import options as shared
 from driftlab.cli import outputs, overwriting
-from driftlab.cli.stopping import stopping_at_once
+from driftlab.cli.piped import Service
+from driftlab.cli.stopping import Ending, stopping_at_once
 from driftlab.evaluation import resuming
 from driftlab.evaluation.metrics import score
 from driftlab.evaluation.notices import give_notices
+from driftlab.evaluation.parts import Parts
+from driftlab.evaluation.protocol import Protocol
+from driftlab.evaluation.result import Result
 from driftlab.learners.registry import learner_class
 from driftlab.model.model import Model
 from driftlab.model.saving import check_replaceable, check_storable, load_model, save_model
 from driftlab.model.spec import LearnerSpec
 from driftlab.streams.loading import STANDARD_STREAM, open_stream
 from driftlab.streams.readers.options import ReadOptions
+from driftlab.streams.stream import Stream
 
 
 def main(
@@ -104,28 +109,46 @@ def main(
             overwriting.check_no_model(predictions)
             overwriting.check_no_model(probabilities)
 
-        with open_stream(stream, target, warmup, model.fitted, options) as rows:
-            pass  # the rows outlive their temporary files, which no kill can now leave behind
-        with (
-            stopping_at_once() if packages_in([spec.name, *parameters.values()]) else nullcontext(),
-            tqdm(
-                total=len(rows), unit=" rows", unit_scale=True, disable=None, leave=False, delay=1
-            ) as bar,
-        ):
-            result = resuming.resume(model, rows, protocol, force, bar.update)
+        result, changes = None, tuple[int, ...]()
+        if resume and stream == STANDARD_STREAM and not sys.stdin.seekable():
+            parts = stack.enter_context(Parts(model, protocol))
+            ending = stack.enter_context(Ending())  # until the model is saved
+            answers = outputs.Answers(predictions, probabilities)
+            result = Service(parts, ending, answers).run(target, options, force)
+        answered = STANDARD_STREAM if result else None
+        if result is None:
+            with open_stream(stream, target, warmup, model.fitted, options) as rows:
+                changes = rows.changes  # the rows outlive their files, so that a kill leaves none
+            result = _evaluate_whole(model, rows, protocol, force)
         scores = score(result)
         give_notices(spec.title, spec, result, scores)
-        if probabilities:
+        if probabilities and probabilities != answered:
             if result.probabilities is None:
                 raise no_probabilities
             outputs.write_probabilities(probabilities, result.probabilities, result.classes)
-        if predictions:
+        if predictions and predictions != answered:
             outputs.write_predictions(predictions, result.predictions, result.classes)
         if save:  # last, so that after any failure the same command can be given again
             save_model(model, save, force)
     summary = {"stream": stream, "learner": spec.title, "parameters": parameters, **scores}
-    shown = outputs.as_json(summary, result, rows) if as_json else outputs.as_text(summary, result)
+    assert model.fitted
+    shown = (
+        outputs.as_json(summary, result, model.fitted, changes)
+        if as_json
+        else outputs.as_text(summary, result)
+    )
     print(shown, file=sys.stderr if STANDARD_STREAM in (predictions, probabilities) else sys.stdout)
+
+
+def _evaluate_whole(model: Model, rows: Stream, protocol: Protocol, force: bool) -> Result:
+    is_external = packages_in([model.spec.name, *model.parameters.values()])
+    with (
+        stopping_at_once() if is_external else nullcontext(),
+        tqdm(
+            total=len(rows), unit=" rows", unit_scale=True, disable=None, leave=False, delay=1
+        ) as bar,
+    ):
+        return resuming.resume(model, rows, protocol, force, bar.update)
 
 
 def _choose_model(learner: str | None, parameters: dict[str, str], resume: Path | None) -> Model:

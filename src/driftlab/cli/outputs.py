@@ -4,7 +4,7 @@ import csv
 import json
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -12,36 +12,38 @@ from typing import Any, TextIO
 import numpy as np
 
 from driftlab._utils import atomic
-from driftlab._utils.arrays import Floats, Labels
+from driftlab._utils.arrays import NO_LABEL, Floats, Labels
 from driftlab.evaluation.metrics import ALL_METRICS, POSITIVE_METRICS, confusion_matrix
 from driftlab.evaluation.result import Result
 from driftlab.plotting.escaping import escape_spreadsheet
+from driftlab.streams.layout import FittedSchema
 from driftlab.streams.loading import STANDARD_STREAM
 from driftlab.streams.readers.notation import parse_number
-from driftlab.streams.stream import Stream
 from driftlab.streams.times import as_texts
 
 _CELLS_AT_ONCE = 100_000
 
 
-def as_json(summary: dict[str, Any], result: Result, stream: Stream) -> str:
+def as_json(
+    summary: dict[str, Any], result: Result, fitted: FittedSchema, changes: Sequence[int]
+) -> str:
     confusion = confusion_matrix(result).tolist()
     defined = {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in summary.items()}
     details: dict[str, Any] = {
-        "nominal": [feature.name for feature in stream.schema.features if feature.values],
+        "nominal": [feature.name for feature in fitted.schema.features if feature.values],
         "classes": result.classes,
         "class_recall": [
             row[at] / sum(row) if any(row) else None for at, row in enumerate(confusion)
         ],
         "confusion": confusion,
         "alarms": None if result.alarms is None else result.alarms.tolist(),
-        "changes": stream.changes,
+        "changes": changes,
         "positive": None if result.positive is None else result.classes[result.positive],
     }
     if result.alarms is not None and (times := result.times_after(result.alarms)) is not None:
         dated = times.dtype.kind == "M"
         details["alarm_times"] = (
-            as_texts(times.astype(float), stream.time_kind) if dated else times.tolist()
+            as_texts(times.astype(float), fitted.layout.time_kind) if dated else times.tolist()
         )
     return json.dumps(defined | details, default=repr)
 
@@ -72,7 +74,25 @@ def as_text(summary: dict[str, Any], result: Result) -> str:
     return "\n".join([heading, *(f"  {name:<{width}} {value}" for name, value in lines.items())])
 
 
-def write_predictions(name: str, predictions: Labels, classes: list[str]) -> None:
+class Answers:
+    """Prints a line for each row of each part. `None` stands for a row that was refused."""
+
+    def __init__(self, predictions: str | None, probabilities: str | None) -> None:
+        self._predictions, self._probabilities = predictions, probabilities
+        self._has_header = False
+
+    def give(self, classes: Sequence[str], result: Result | None) -> None:
+        if self._probabilities == STANDARD_STREAM:
+            given = None if result is None else result.probabilities
+            rows = np.zeros((1, 0)) if given is None else given
+            write_probabilities(STANDARD_STREAM, rows, classes, not self._has_header)
+            self._has_header = True
+        elif self._predictions == STANDARD_STREAM:
+            labels = np.array([NO_LABEL]) if result is None else result.predictions
+            write_predictions(STANDARD_STREAM, labels, classes)
+
+
+def write_predictions(name: str, predictions: Labels, classes: Sequence[str]) -> None:
     # NO_LABEL indexes the last line, which is empty.
     lines = np.array(
         [label.replace("\n", " ").replace("\r", " ") + "\n" for label in (*classes, "")], object
@@ -82,13 +102,16 @@ def write_predictions(name: str, predictions: Labels, classes: list[str]) -> Non
             file.writelines(lines[predictions[start : start + _CELLS_AT_ONCE]])
 
 
-def write_probabilities(name: str, probabilities: Floats, classes: list[str]) -> None:
+def write_probabilities(
+    name: str, probabilities: Floats, classes: Sequence[str], header: bool = True
+) -> None:
     rows = _CELLS_AT_ONCE // len(classes)
     with _writing(name) as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(
-            c if parse_number(c) is not None else escape_spreadsheet(c) for c in classes
-        )
+        if header:
+            writer.writerow(
+                c if parse_number(c) is not None else escape_spreadsheet(c) for c in classes
+            )
         for start in range(0, len(probabilities), rows):
             writer.writerows(probabilities[start : start + rows].tolist())
 

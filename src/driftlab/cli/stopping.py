@@ -1,9 +1,11 @@
 """Leaving nothing behind when a command is stopped."""
 
+import os
 import signal
+import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import NoReturn
+from contextlib import ExitStack, contextmanager, suppress
+from typing import NoReturn, Self
 
 _GRACE_SECONDS = 30
 
@@ -25,6 +27,40 @@ def stopping_at_once() -> Iterator[None]:
             if signal.getsignal(number) is handler:
                 stack.callback(signal.signal, number, signal.signal(number, signal.SIG_DFL))
         yield
+
+
+class Ending:
+    """While it is entered, SIGINT and SIGTERM end standard input, and interrupt nothing else."""
+
+    def __init__(self) -> None:
+        self.is_asked = self._is_waiting = False
+        self._handlers = ExitStack()
+
+    def __enter__(self) -> Self:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            self._handlers.callback(signal.signal, number, signal.signal(number, self._ask))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.restore()
+
+    def restore(self) -> None:
+        self._handlers.close()
+
+    def read(self, most: int) -> bytes | None:
+        """Wait for input, and take what there is. None once the end has been asked for."""
+        content = None
+        with suppress(Terminated):
+            self._is_waiting = True
+            if not self.is_asked:
+                content = os.read(sys.stdin.fileno(), most)
+            self._is_waiting = False
+        return content
+
+    def _ask(self, *_: object) -> None:
+        self.is_asked, was_waiting, self._is_waiting = True, self._is_waiting, False
+        if was_waiting:
+            raise Terminated
 
 
 def _terminate(*_: object) -> NoReturn:

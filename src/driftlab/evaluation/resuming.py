@@ -1,13 +1,13 @@
 """A user's model goes on where it stopped: under the same protocol, and with new rows only."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from driftlab._utils.arrays import NO_LABEL
+from driftlab._utils.arrays import NO_LABEL, Ints
 from driftlab._utils.errors import UserError, warn
 from driftlab.evaluation.prequential import evaluate
 from driftlab.evaluation.protocol import Protocol, schedule_terms
@@ -53,34 +53,57 @@ def resume(
     progress: Callable[[int], object] = lambda rows: None,
 ) -> Result:
     """Like `evaluate`, but rows that the model has learned are not learned again unless forced."""
-    # An id tells a known row by itself, and a table of labels has no cells to tell it by.
-    remembers = protocol.label_rate and "id" not in stream.stamps
-    known = model.history.learned_rows(stream) if remembers else 0
-    if known and force:
-        warn(f"the first {known:,} rows are learned again, so their scores flatter the model")
-        known = 0
-    elif known and stream.labels[known:].max(initial=NO_LABEL) == NO_LABEL:
-        raise UserError(
-            f"the model has already learned these {known:,} rows; to learn and score them again, "
-            "say --force"
-        )
-    elif known:
-        warn(f"the model has already learned the first {known:,} rows, and goes on after them")
-        progress(known)
+    is_remembered = remembers(stream, protocol)
+    known = check_repeats(model, stream, force) if is_remembered else 0
+    progress(known)
     new = stream.part(slice(known, None))
     terms = replace(protocol, warmup=max(protocol.warmup - known, 0))
-    if protocol.positive is None and model.pending and len(stream.schema.classes) == 2:
-        counts = count_classes(new.labels, 2)  # on one day the rare class may be the commoner
-        counts[: len(model.pending.class_counts)] += model.pending.class_counts
-        terms = replace(terms, positive=stream.schema.classes[rarer_class(counts)])
+    if model.pending:
+        counts = count_classes(new.labels, 2)
+        terms = with_positive(terms, stream.schema.classes, counts, model.pending.class_counts)
     result = evaluate(model, new, terms, progress)
-    model.history.protocol = {key: getattr(protocol, key) for key in _REMEMBERED}
-    if remembers:
+    remember_protocol(model, protocol)
+    if is_remembered:
         model.history.add(stream)
         if known:  # its new rows may come again as a file of their own
             model.history.add(new)
     result = replace(result, protocol=replace(terms, warmup=protocol.warmup))
     return _after_blank_rows(result, known) if known else result
+
+
+def remembers(stream: Stream, protocol: Protocol) -> bool:
+    """An id tells a known row by itself, and a table of labels has no cells to tell it by."""
+    return bool(protocol.label_rate) and "id" not in stream.stamps
+
+
+def remember_protocol(model: Model, protocol: Protocol) -> None:
+    model.history.protocol = {key: getattr(protocol, key) for key in _REMEMBERED}
+
+
+def check_repeats(model: Model, stream: Stream, force: bool, can_skip: bool = True) -> int:
+    """How many of the first rows to skip, since the model has learned them."""
+    if not (known := model.history.learned_rows(stream)):
+        return 0
+    if not force and stream.labels[known:].max(initial=NO_LABEL) == NO_LABEL:
+        raise UserError(
+            f"the model has already learned these {known:,} rows; to learn and score them again, "
+            "say --force"
+        )
+    if force or not can_skip:
+        warn(f"the first {known:,} rows are learned again, so their scores flatter the model")
+        return 0
+    warn(f"the model has already learned the first {known:,} rows, and goes on after them")
+    return known
+
+
+def with_positive(
+    protocol: Protocol, classes: Sequence[str], counts: Ints, earlier: Ints | None
+) -> Protocol:
+    """The model's `earlier` labels count too, as on one day the rare class may be the commoner."""
+    if protocol.positive is not None or len(classes) != 2:
+        return protocol
+    total = counts if earlier is None else counts + np.pad(earlier, (0, 2 - len(earlier)))
+    return replace(protocol, positive=classes[rarer_class(total)])
 
 
 def _after_blank_rows(result: Result, rows: int) -> Result:

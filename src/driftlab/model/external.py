@@ -44,6 +44,15 @@ class External(Learner):
         further = map(as_text, self._labels[len(given) :])
         super().__init__(replace(stream.schema, classes=(*stream.schema.classes, *further)))
 
+    def follow(self, stream: Stream) -> None:
+        """Take up the new classes and values of a later part of a table in memory."""
+        assert stream.originals
+        if len(stream.schema.classes) > len(self._labels):
+            added = stream.originals.labels[len(self._labels) :]
+            self._labels = self._match_labels([*self._labels, *added], stream)
+            self._indices = {label: index for index, label in enumerate(self._labels)}
+        super().__init__(stream.schema)
+
     def compile(self) -> None:
         """There is nothing to compile, and the estimator must not see a made-up row."""
 
@@ -211,6 +220,13 @@ class RiverAdapter(RowAdapter):
             kept = ("_lock", "_model") if isinstance(estimator, ThreadSafe) else ()
             vars(estimator).update({k: v for k, v in vars(told).items() if k not in kept})
         super().__init__(estimator, stream)
+
+    def follow(self, stream: Stream) -> None:
+        super().follow(stream)
+        assert stream.originals
+        for at, values in enumerate(stream.originals.values):
+            if added := values[len(known := self._values.get(at, ())) :]:
+                self._values[at] = (*known, *added)
 
     def _match_labels(self, labels: list[Any], stream: Stream) -> list[Any]:
         """River's binary classifiers know only True and False."""

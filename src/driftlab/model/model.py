@@ -9,6 +9,7 @@ import numpy as np
 from driftlab._utils.arrays import NO_LABEL
 from driftlab._utils.errors import UserError
 from driftlab.learners.base import Learner, Output
+from driftlab.model.external import External
 from driftlab.model.history import History
 from driftlab.model.pending import PendingRows
 from driftlab.model.relearning import KeptRows, relearn
@@ -35,8 +36,11 @@ class Model:
         """Make the learner, or make room in it. `stream` was read with `self.fitted`."""
         if self.learner and self.fitted:
             layout, latest = self.fitted.layout, self.fitted.latest
+            if isinstance(self.learner, External):
+                self.learner.follow(stream)
             if self.kept and self.pending and stream.layout:
-                if decided := sorted({*layout.undecided} - {*stream.layout.undecided}):
+                decided = sorted({*layout.undecided} - {*stream.layout.undecided})
+                if decided and not self.spec.is_external:
                     self.learner = relearn(
                         self.learner, decided, stream, self.kept, self.pending["rows"]
                     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from driftlab._utils.arrays import NO_LABEL
+from driftlab._utils.arrays import NO_LABEL, Labels
 from driftlab._utils.errors import UserError
 from driftlab.streams.cache import cached_stream
 from driftlab.streams.generators.registry import RECIPES, parse_recipe
@@ -64,7 +64,10 @@ def open_stream(
     options = with_fitted_roles(options, fitted)
     if not isinstance(data, str | os.PathLike):
         from driftlab.streams.readers.frames import encode_rows  # pandas is slow to load
+        from driftlab.streams.readers.iterables import comes_in_parts, gather
 
+        if comes_in_parts(data):
+            ((data, _),) = gather(data, whole=True)
         stream = encode_rows(data, target, fitted, options, needs_keys=True)
         report_outliers(stream)
         yield _check_warmup("the table", stream, warmup)
@@ -102,10 +105,14 @@ def is_recipe(name: str) -> bool:
     return name.split(",")[0] in RECIPES and not os.path.exists(name)  # noqa: PTH110
 
 
-def _check_warmup(name: str, stream: Stream, warmup: int) -> Stream:
-    if stream.labels[warmup:].max(initial=NO_LABEL) == NO_LABEL < stream.labels.max():
+def check_warmup(name: str, labels: Labels, warmup: int) -> None:
+    if labels[warmup:].max(initial=NO_LABEL) == NO_LABEL < labels.max():
         raise UserError(
-            f"{name}: a warm-up of {warmup} leaves none of the {len(stream)} rows to score"
+            f"{name}: a warm-up of {warmup} leaves none of the {len(labels)} rows to score"
         )
+
+
+def _check_warmup(name: str, stream: Stream, warmup: int) -> Stream:
+    check_warmup(name, stream.labels, warmup)
     stream.release()
     return stream
