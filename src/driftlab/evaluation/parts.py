@@ -97,11 +97,9 @@ class Parts:
         assert model.learner
         classes = list(model.learner.schema.classes)
         if "features" in spools:
-            (features, labels), maps = zip(
-                spools["features"].map(), spools["given"].map(), strict=True
-            )
-            releasable = maps if hasattr(mmap, "MADV_DONTNEED") else ()
-            stream = Stream(model.learner.schema, features, labels, releasable)
+            (features, first), (labels, second) = spools["features"].map(), spools["given"].map()
+            maps = (first, second) if hasattr(mmap, "MADV_DONTNEED") else ()
+            stream = Stream(model.learner.schema, features, labels, maps)
             resuming.check_repeats(model, stream, force, can_skip=False)
             model.history.add(stream)
             stream.release()

@@ -91,7 +91,7 @@ class LineReader(ABC):
         return False
 
     def _add_to_sample(self, column: Any, cells: Iterator[str | None]) -> None:
-        """A column's first cells show its unit, and the kind of a feature that has had only gaps."""
+        """A column's first cells show its unit, and the kind of a feature that had only gaps."""
         sample, texts = self._samples[column], ((cell or "").strip() for cell in cells)
         sample += islice(
             (text for text in texts if text not in MISSING), _SAMPLE_CELLS - len(sample)
@@ -207,7 +207,7 @@ class _JsonLines(LineReader):
             return f"this is not JSON ({getattr(error, 'msg', error)})"
         if not isinstance(value, dict):
             return "this is not a JSON object"
-        cells = {}
+        cells: dict[str, str | None] = {}
         for key, cell in value.items():
             if isinstance(cell, dict):
                 cells |= {f"{key}.{k}": None if v is None else str(v) for k, v in cell.items()}
