@@ -128,7 +128,7 @@ def test_bad_lines_are_refused_and_leave_no_trace(run, write, step, caplog):
         {"known": HISTORY["at"][0]},
     ]
     bad = [write(row.assign(**fault)).splitlines()[-1] for fault in faults]
-    bad += [b"a,b", b'B,"2024,1,north,,no', b"\x81\x00"]
+    bad += [rb'{"order": "\ud800"}', b'B,"2024,1,north,,no', b"\x81\x00"]
     lines = write(TODAY).splitlines()
     places = [3, 5, 6, 12, 20, 25, len(lines) + 6]
     for at, line in zip(places, bad, strict=True):

@@ -80,6 +80,12 @@ def test_an_external_model_meets_new_classes_and_values_and_learns_the_last_rows
         driftlab.evaluate(pairs(frame.drop(columns="shop")), GaussianNB())
 
 
+def test_a_binary_model_may_meet_its_second_class_late():
+    rows = [({"x": at % 7}, int(at > 150 and at % 7 > 2)) for at in range(300)]
+    given = rows, tuple(map(list, zip(*rows, strict=True)))
+    assert_same(*(driftlab.evaluate(each, linear_model.LogisticRegression()) for each in given))
+
+
 def test_sequences_may_be_used_again_and_labels_may_be_missing():
     X = np.random.default_rng(0).random((250, 3))
     y = [None if at % 7 == 0 else int(row[0] > 0.5) for at, row in enumerate(X)]

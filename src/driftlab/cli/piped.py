@@ -46,7 +46,7 @@ class Service:
                 try:
                     if is_text(start, options.encoding):
                         reader = choose_reader(lines, target, options, fitted)
-                except IndexError:
+                except EOFError:
                     if content:
                         continue
                 if reader is None:
@@ -113,6 +113,8 @@ class Service:
         model = self._parts.model
         assert model.learner and model.fitted
         model.learner.compile()
+        if model.pending:  # a loaded table has no free slot, and growing copies all of it
+            model.pending.remove(model.pending.add(rows=model.fitted.latest[None]))
         import_module("dateutil.parser")
         row = Stream.of(model.fitted.schema, model.fitted.latest[None], np.zeros(1))
         for _ in range(2):  # the second finds the thread pools anew, after the first's imports
@@ -124,7 +126,7 @@ class Service:
 def _put_back(start: bytes) -> None:
     """Make standard input a file of all its content, as if it had been redirected."""
     if start:
-        log.info("standard input has no header or row of the model's on top, so it is read whole")
+        log.info("standard input does not begin with a header or a row, so it is read whole")
     with TemporaryFile() as file:
         file.write(start)
         shutil.copyfileobj(sys.stdin.buffer, file)

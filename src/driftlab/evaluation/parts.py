@@ -26,7 +26,7 @@ from driftlab.streams.stream import Stream
 # Of the first rows, which are kept on disk to tell a table that has been learned before.
 _MAX_REMEMBERED_CELLS = 50_000_000
 _NAMED_IDS = 5
-_COUNT = re.compile(r"(?<=value|s own|arned): \d+$")  # in a notice, where it is only one part's
+_COUNT = re.compile(r"(?<=[a-z]): \d+$")  # in a notice, where it is only one part's
 _IDS = re.compile(r"(.*) \(([\d,]+)\): (.*)", re.DOTALL)
 
 

@@ -41,7 +41,10 @@ class External(Learner):
         given = stream.originals.labels if stream.originals else typed(stream.schema.classes)
         self._labels = self._match_labels(list(given), stream)
         self._indices = {label: index for index, label in enumerate(self._labels)}
-        further = map(as_text, self._labels[len(given) :])
+        # River's True is the 1 that a later part of a stream of numbers may bring.
+        is_numeric = type(given[0]) in (int, float)
+        others = self._labels[len(given) :]
+        further = (as_text(int(x) if is_numeric and type(x) is bool else x) for x in others)
         super().__init__(replace(stream.schema, classes=(*stream.schema.classes, *further)))
 
     def follow(self, stream: Stream) -> None:

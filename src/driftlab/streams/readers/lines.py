@@ -9,7 +9,7 @@ import warnings
 from abc import ABC, abstractmethod
 from codecs import BOM_UTF8
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -35,7 +35,6 @@ Row = tuple[int, Any]
 _NOT_TEXT = re.compile(
     rb"\x1f\x8b|\xfd7zXZ|BZh|PK\x03\x04|\xd0\xcf|PAR1|ARROW1|\xff\xfe|\xfe\xff|.*\0"
 )
-_JSON = re.compile(r'\s*\{\s*["}]')
 _SAMPLE_CELLS = 10  # enough to tell a column's unit from a typo
 _MAX_LINES_PER_ROW = 100
 
@@ -203,6 +202,8 @@ class _JsonLines(LineReader):
     def _cells(self, line: str) -> dict[str, str | None] | str:
         try:
             value = json.loads(line)
+            if "\\u" in line:  # half of a surrogate pair could be neither printed nor saved
+                json.dumps(value, ensure_ascii=False).encode()
         except (ValueError, RecursionError) as error:
             return f"this is not JSON ({getattr(error, 'msg', error)})"
         if not isinstance(value, dict):
@@ -234,10 +235,12 @@ def is_text(start: bytes, encoding: str | None) -> bool:
 def choose_reader(
     lines: list[str], target: str | None, options: ReadOptions, fitted: FittedSchema
 ) -> LineReader | None:
-    """None if only the whole input can show how to read it. IndexError if more lines are needed."""
+    """None if only the whole input can show how to read it. EOFError if more lines are needed."""
     options = with_fitted_gaps(with_fitted_roles(options, fitted), fitted)
     layout, lines = fitted.layout, [line for line in lines if line.strip()]
-    if options.separator is None and _JSON.match(lines[0]):
+    if not lines:
+        raise EOFError
+    if options.separator is None and lines[0].lstrip().startswith("{"):
         return _JsonLines(target, options, fitted) if layout.names else None
     if lines[0].lstrip()[0] in "#%@":  # a comment, or ARFF
         return None
@@ -256,7 +259,9 @@ def choose_reader(
     if not named:
         numbers = [str(at + 1) for at in range(len(first))]
         return _Delimited(target, options, dialect, numbers, named=False)
-    if lines[1] and _has_more_than_names(first, records[1:], options):
+    if len(lines) == 1:
+        raise EOFError
+    if _has_more_than_names(first, records[1:], options):
         return None
     return _Delimited(target, options, dialect, first, named=True)
 
@@ -287,7 +292,7 @@ def _has_more_than_names(names: list[str], below: list[list[str]], options: Read
         len(row) == len(names) + 1 and row[0].isdecimal() and row[-1] for row in below
     ):
         return True
-    rows: Sequence[list[str]] = [row for row in below if len(row) == len(names)]
+    rows = [row for row in below if len(row) == len(names)]
     by_column = list(zip(*rows[1:], strict=True))
     return bool(by_column) and is_row_of_units(rows[0], by_column, Notation(options.missing))
 
