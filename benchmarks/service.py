@@ -108,7 +108,7 @@ def _answer_times(model: Path, frame: pd.DataFrame) -> list[float]:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, **pipes) as process:
         # Blank lines are no rows. Once it has taken more than a pipe holds, the process is up.
-        process.stdin.write(header + (b" " * 1000 + b"\n") * 1000)
+        process.stdin.write(header + (b" " * 1000 + b"\n") * 100)
         process.stdin.flush()
         for line in lines:
             began = perf_counter()

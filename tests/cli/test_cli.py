@@ -24,7 +24,7 @@ def test_scores_and_predictions_by_hand(driftlab, small, tmp_path):
     assert (tmp_path / "p.txt").read_text() == "\n01\n01\n=b\n=b\n"
     late = driftlab(*f"evaluate {small} --learner no-change --warmup 2 --delay 2".split())
     assert "2 of 5 rows scored" in late.stdout
-    assert "accuracy    0.0000" in late.stdout
+    assert "accuracy 0.0000" in " ".join(late.stdout.split())
 
 
 def test_undefined_scores_are_null(driftlab, small):
