@@ -41,8 +41,20 @@ class External(Learner):
         given = stream.originals.labels if stream.originals else typed(stream.schema.classes)
         self._labels = self._match_labels(list(given), stream)
         self._indices = {label: index for index, label in enumerate(self._labels)}
-        further = map(as_text, self._labels[len(given) :])
+        # River's True is the 1 that a later part of a stream of numbers may bring.
+        is_numeric = type(given[0]) in (int, float)
+        others = self._labels[len(given) :]
+        further = (as_text(int(x) if is_numeric and type(x) is bool else x) for x in others)
         super().__init__(replace(stream.schema, classes=(*stream.schema.classes, *further)))
+
+    def follow(self, stream: Stream) -> None:
+        """Take up the new classes and values of a later part of a table in memory."""
+        assert stream.originals
+        if len(stream.schema.classes) > len(self._labels):
+            added = stream.originals.labels[len(self._labels) :]
+            self._labels = self._match_labels([*self._labels, *added], stream)
+            self._indices = {label: index for index, label in enumerate(self._labels)}
+        super().__init__(stream.schema)
 
     def compile(self) -> None:
         """There is nothing to compile, and the estimator must not see a made-up row."""
@@ -211,6 +223,13 @@ class RiverAdapter(RowAdapter):
             kept = ("_lock", "_model") if isinstance(estimator, ThreadSafe) else ()
             vars(estimator).update({k: v for k, v in vars(told).items() if k not in kept})
         super().__init__(estimator, stream)
+
+    def follow(self, stream: Stream) -> None:
+        super().follow(stream)
+        assert stream.originals
+        for at, values in enumerate(stream.originals.values):
+            if added := values[len(known := self._values.get(at, ())) :]:
+                self._values[at] = (*known, *added)
 
     def _match_labels(self, labels: list[Any], stream: Stream) -> list[Any]:
         """River's binary classifiers know only True and False."""
