@@ -1,5 +1,6 @@
 """driftlab evaluate"""
 
+import math
 import sys
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
@@ -87,6 +88,8 @@ def main(
             stack.enter_context(lock_file(save))
         model = _choose_model(learner, parse_assignments(assignments or []), resume)
         spec, parameters = model.spec, model.parameters
+        if force and model.pending:  # or one mistyped year would bar all later rows
+            model.pending.clock = -math.inf
         protocol = resuming.protocol_for(
             model,
             delay,

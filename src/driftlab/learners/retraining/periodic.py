@@ -159,7 +159,7 @@ class Retrain(RetrainingLearner):
     def _fit_if_due(self, now: float) -> None:
         if not isinstance(period := self._period(), str):
             return
-        if math.isnan(self._began):
+        if not now >= self._began:  # the first query, or the user has set the clock back
             self._began = now
         elif now >= (due := self._began + seconds(period)):
             if self._seen > self._last_fit:
