@@ -9,7 +9,7 @@ from driftlab import ScikitClassifier, evaluate
 from driftlab.learners.registry import LEARNERS
 from driftlab.model.saving import FORMAT_VERSION
 from driftlab.streams.generators import drifting
-from support import SAMPLES
+from support import SAMPLES, orders
 
 SMALL = {
     "syncstream": {"max_prototypes": 60, "chunk_size": 200, "concept_interval": 400},
@@ -47,6 +47,15 @@ def river_rows(rows):
     return [{"a": a, "b": b, "kind": f"v{kind:.0f}"} for a, b, kind in rows.tolist()]
 
 
+def in_service(row_id):
+    """The labels of its last 30 rows are yet to come, and others are not yet due."""
+    frame, terms = orders(150).round({"size": 3}), {"time": "at", "label_time": "known"}
+    terms |= {"id": row_id} if row_id else {"drop": "order"}
+    model = evaluate(frame[:120], "windowing,horizon=20", **terms).model
+    served = evaluate(frame[120:].drop(columns=["known", "late"]), model)
+    return model, served.predictions, frame[120:]
+
+
 def write(folder):
     from driftlab import RiverClassifier
 
@@ -64,6 +73,10 @@ def write(folder):
         model.learn_one(row, label)
     model.save(folder / "river.npz")
     expected["river"] = [model.predict_one(row) for row in river_rows(X[SAVED_AT:])]
+    for row_id in ("order", None):
+        model, expected["served"], labels = in_service(row_id)
+        model.save(folder / f"waiting-by-{row_id or 'cells'}.npz")
+    labels.to_csv(folder / "labels.csv", index=False)
     np.savez_compressed(folder / "expected.npz", **expected)
 
 

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 import driftlab as api
 from driftlab._utils.lock import lock_file
 from driftlab.cli.main import app
-from support import readings
+from support import orders, readings
 
 FRAME = readings().dropna()
 COMMAND = [sys.executable, "-m", "driftlab"]
@@ -193,3 +193,17 @@ main()
     words = ["evaluate", "a.csv", "--learner", "no-change", "--save", "m"]
     subprocess.run([sys.executable, "-c", program, *words], check=True)
     assert api.ScikitClassifier.load("m").learner == "no-change"
+
+
+def test_force_sets_back_a_clock_that_a_typo_has_moved_on(tmp_path):
+    frame = orders(300).drop(columns=["order", "known"])
+    frame.loc[99, "at"] = frame["at"][99].replace(year=2042)
+    frame[:100].to_csv("a.csv", index=False)
+    frame[100:].to_csv("b.csv", index=False)
+    run("evaluate a.csv --learner retrain,base=dt,every=1h --time at --save m")
+    before = contents(tmp_path)
+    with pytest.raises(ValueError, match=r"line 2 .* the model's last row has 2042"):
+        run("evaluate b.csv --resume m --save m")
+    assert contents(tmp_path) == before
+    run("evaluate b.csv --resume m --save m --force")
+    assert api.ScikitClassifier.load("m")._model.learner.state()["last_fit"] > 280

@@ -8,7 +8,7 @@ from sklearn import metrics
 import driftlab
 from driftlab._utils.errors import DriftlabWarning
 from driftlab.model import pending
-from support import orders
+from support import SAMPLES, orders
 
 pytestmark = pytest.mark.filterwarnings("ignore::driftlab._utils.errors.DriftlabWarning")
 
@@ -163,3 +163,13 @@ def test_the_same_cells_at_another_time_are_another_row():
     driftlab.evaluate(without_labels(TODAY), model)
     next_week = TODAY.assign(at=TODAY["at"] + pd.Timedelta(days=7))
     assert driftlab.evaluate(next_week, model).scores["waiting"] == 100
+
+
+@pytest.mark.parametrize("key", ["order", "cells"])
+def test_the_rows_that_wait_in_a_stored_model_are_found(key):
+    folder = SAMPLES / "learners-format-4"
+    model = driftlab.ScikitClassifier.load(folder / f"waiting-by-{key}.npz")
+    result = driftlab.evaluate(folder / "labels.csv", model)
+    with np.load(folder / "expected.npz") as expected:
+        assert result.predictions == expected["served"].tolist()
+    assert (result.scores["scored"], result.scores["waiting"]) == (30, 0)
