@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from driftlab._utils.errors import UserError
+from driftlab._utils.errors import NoRowsError, UserError
 from driftlab._utils.threads import ThreadSafe
 from driftlab.compat.scikit import ScikitClassifier
 from driftlab.evaluation import metrics
@@ -28,7 +28,7 @@ from driftlab.streams.readers.frames import encode_rows
 from driftlab.streams.readers.iterables import comes_in_parts, counting_rows_from, gather
 from driftlab.streams.readers.options import ReadOptions
 from driftlab.streams.spelling import label_array, label_order
-from driftlab.streams.stream import Stream
+from driftlab.streams.stream import Originals, Stream
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -166,12 +166,20 @@ def evaluate(
                 result = parts.finish(force=True)
             check_warmup("the table", result.labels, warmup)
         else:
-            with open_stream(stream, target, warmup, model.fitted, read_options) as opened:
-                pass  # the rows outlive their temporary files, which no kill can now leave behind
-            if probabilities is None:
-                probabilities = len(opened) * len(opened.schema.classes) <= _MAX_PROBABILITIES
-            terms = replace(protocol, probabilities=probabilities)
-            result = resume(model, opened, terms, force=True)
+            try:
+                with open_stream(stream, target, warmup, model.fitted, read_options) as opened:
+                    pass  # the rows outlive their temporary files, so that a kill leaves none
+                if probabilities is None:
+                    probabilities = len(opened) * len(opened.schema.classes) <= _MAX_PROBABILITIES
+                terms = replace(protocol, probabilities=probabilities)
+                result = resume(model, opened, terms, force=True)
+            except NoRowsError:
+                assert model.fitted
+                originals = Originals((), (), model.fitted.labels)
+                opened = Stream(model.fitted.schema, np.empty(0), np.empty(0, np.int32))
+                opened = replace(opened, originals=originals)
+                with Parts(model, replace(protocol, probabilities=True)) as parts:
+                    result = parts.finish(force=True)
         if isinstance(model.learner, External):
             trained = model.learner.estimator
         else:

@@ -205,5 +205,18 @@ def test_force_sets_back_a_clock_that_a_typo_has_moved_on(tmp_path):
     with pytest.raises(ValueError, match=r"line 2 .* the model's last row has 2042"):
         run("evaluate b.csv --resume m --save m")
     assert contents(tmp_path) == before
-    run("evaluate b.csv --resume m --save m --force")
+    with pytest.warns(UserWarning, match="may know their future"):
+        run("evaluate b.csv --resume m --save m --force")
     assert api.ScikitClassifier.load("m")._model.learner.state()["last_fit"] > 280
+
+
+def test_a_day_without_rows_changes_nothing(tmp_path):
+    orders(100).to_csv("a.csv", index=False)
+    run("evaluate a.csv --learner hat --time at --label-time known --id order --save m")
+    for header in ("order,late", "order,at,size,shop"):
+        (tmp_path / "b.csv").write_text(f"{header}\n")
+        out = run("evaluate b.csv --resume m --save m --predictions p --probabilities q --json")
+        assert (json.loads(out)["rows"], (tmp_path / "p").read_text()) == (0, "")
+    model = api.ScikitClassifier.load("m")
+    assert api.evaluate(orders(100)[:0], model).predictions == []
+    assert model._model.pending.seen == 100

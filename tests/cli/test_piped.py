@@ -153,12 +153,11 @@ def test_bad_lines_are_refused_and_leave_no_trace(run, write, step, caplog):
         (csv(TODAY.drop(columns="size")), "", "needs the column 'size'"),
         (csv(TODAY.drop(columns="at")), "", "needs the column 'at'"),
         (csv(TODAY.assign(size="big")), "", "no row that could be used"),
-        (csv(TODAY[:0]), "", "no labelled rows"),
         (b"", "", "no rows"),
         (b'{"other": 1}\n', "", "no row that could be used"),
         (csv(TODAY), "--positive maybe", "unknown positive class"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_fault_of_the_whole_input_saves_nothing(run, content, options, cause):
     train()

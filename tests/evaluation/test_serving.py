@@ -173,3 +173,19 @@ def test_the_rows_that_wait_in_a_stored_model_are_found(key):
     with np.load(folder / "expected.npz") as expected:
         assert result.predictions == expected["served"].tolist()
     assert (result.scores["scored"], result.scores["waiting"]) == (30, 0)
+
+
+def test_truth_values_are_the_labels_0_and_1():
+    frame = FRAME.assign(late=FRAME["late"] == "yes")
+    model = driftlab.evaluate(frame[:400].astype({"late": int}), "hat", id="order").model
+    driftlab.evaluate(without_labels(TODAY), model)
+    result = driftlab.evaluate(frame[400:500][["order", "late"]], model)
+    assert result.confusion.sum(axis=1).to_dict() == frame["late"][400:500].value_counts().to_dict()
+    assert list(map(repr, model.classes_.tolist())) == ["0", "1"]
+
+
+def test_a_timed_table_may_come_again_with_some_of_its_labels():
+    model = trained(id=None, drop="order")
+    served = driftlab.evaluate(without_labels(TODAY), model)
+    again = driftlab.evaluate(TODAY.assign(late=TODAY["late"][:30]), model)
+    assert (again.predictions, again.scores["waiting"]) == (served.predictions, 70)

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -186,7 +186,7 @@ def test_boosting_takes_many_values_and_a_class_of_one_row():
     np.testing.assert_allclose(found[1000:], plain.predict_proba(frame[1000:]))
 
 
-@pytest.mark.parametrize("base", ["boosting(max_iter=5)", encoding(), "dt", "svm"], ids=str)
+@pytest.mark.parametrize("base", ["boosting(max_iter=5)", encoding(), "dt", "svm"], ids=range(4))
 def test_a_new_class_and_value_leave_the_model_as_it_is(base):
     learner = make("retrain", STREAM, base=base, every=400)
     learner.run(X, Y)
@@ -274,3 +274,15 @@ def test_boosting_is_a_base_of_the_strategies():
     found = probabilities_of(make("windowing", STREAM, base="boosting(max_iter=5)", shrinks=False))
     plain = HistGradientBoostingClassifier(max_iter=5).fit(FRAME[:100], Y[:100])
     np.testing.assert_allclose(found[100:200], plain.predict_proba(FRAME[100:200]))
+
+
+def test_the_last_fit_serves_while_the_base_refuses_a_row(tmp_path):
+    rows, terms = np.abs(X), {"base": MultinomialNB(), "every": 100, "window": 200}
+    rows[150, 0] = -1
+    with pytest.warns(UserWarning, match="keeps its last fit"):
+        driftlab.evaluate((rows[:350], Y[:350]), "retrain", terms).model.save(tmp_path / "m")
+    model = driftlab.ScikitClassifier.load(tmp_path / "m")
+    for fitted, more in ((slice(100), slice(350, 400)), (slice(200, 400), slice(400, 410))):
+        expected = MultinomialNB().fit(rows[fitted], Y[fitted]).predict_proba(rows[400:])
+        np.testing.assert_allclose(model.predict_proba(rows[400:]), expected)
+        model.partial_fit(rows[more], Y[more])

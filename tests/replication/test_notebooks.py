@@ -16,7 +16,7 @@ from driftlab.cli import lab
 from driftlab.evaluation.result import Result
 from driftlab.replication.steps.kernel import execute
 from project import TABLE
-from support import PROJECT
+from support import PROJECT, orders
 
 FIGURE = "syncstream_fig13"
 
@@ -147,3 +147,23 @@ def test_the_tutorial_runs_and_prints_what_its_stored_copy_shows(tmp_path):
     assert outputs(copy) == outputs(PROJECT / "docs" / "tutorial.ipynb")
     assert outputs(copy)[0] >= 3
     assert "The same as one unbroken run: True" in outputs(copy)[1]
+
+
+def test_the_guide_to_service_runs_on_a_small_made_up_table(tmp_path):
+    table = orders(900).drop(columns="order").rename(columns={"at": "scheduled", "known": "landed"})
+    start = table["scheduled"].min()
+    table[["scheduled", "landed"]] = start + 5 * (table[["scheduled", "landed"]] - start)
+    table.assign(late=(table["late"] == "yes").astype(int)).to_csv(tmp_path / "t.csv", index=False)
+    text = (PROJECT / "docs" / "in-service.ipynb").read_text()
+    assert "The same log loss: True" in text
+    text = text.replace("driftlab generate flights --out", f"cp {tmp_path}/t.csv")
+    text = text.replace("first=28d", "first=7d").replace("--warmup 10000", "")
+    (tmp_path / "guide.ipynb").write_text(text)
+    command = [Path(sys.executable).with_name("jupyter-execute"), "--inplace", "guide.ipynb"]
+    environment = os.environ | {"JUPYTER_PREFER_ENV_PATH": "1", "TMPDIR": str(tmp_path)}
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+    executed = (tmp_path / "guide.ipynb").read_text()
+    assert "The same log loss: True" in executed
+    assert "mixture on history.csv: 100," not in executed
+    (scores,) = tmp_path.glob("*/study/scores.csv")
+    assert pd.read_csv(scores)["log_loss"].count() == 6

@@ -15,6 +15,10 @@ class UserError(ValueError):
     """Something that the user can put right. The message names the cause."""
 
 
+class NoRowsError(UserError):
+    """A trained model's table is empty, as on a quiet day. That is no fault in an evaluation."""
+
+
 class DriftlabWarning(UserWarning):
     """A score may mislead. The command line prints it as a notice."""
 

@@ -1,6 +1,5 @@
 """driftlab evaluate"""
 
-import math
 import sys
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
@@ -10,7 +9,7 @@ from tqdm import tqdm
 from typer import Argument, Option
 
 from driftlab._utils.constructors import flatten, unflatten
-from driftlab._utils.errors import UserError
+from driftlab._utils.errors import NoRowsError, UserError, warn
 from driftlab._utils.importing import packages_in
 from driftlab._utils.settings import parse_assignments, parse_named
 from driftlab.cli import options as shared
@@ -88,8 +87,6 @@ def main(
             stack.enter_context(lock_file(save))
         model = _choose_model(learner, parse_assignments(assignments or []), resume)
         spec, parameters = model.spec, model.parameters
-        if force and model.pending:  # or one mistyped year would bar all later rows
-            model.pending.clock = -math.inf
         protocol = resuming.protocol_for(
             model,
             delay,
@@ -97,6 +94,7 @@ def main(
             positive,
             warmup=warmup,
             model_is_kept=save is not None,
+            may_go_back=force,
             label_rate=label_rate,
             probabilities=probabilities is not None,
         )
@@ -119,11 +117,16 @@ def main(
             result = Service(parts, ending, answers).run(target, options, force)
         answered = STANDARD_STREAM if result else None
         if result is None:
-            with open_stream(stream, target, warmup, model.fitted, options) as rows:
-                changes = rows.changes  # the rows outlive their files, so that a kill leaves none
-            result = _evaluate_whole(model, rows, protocol, force)
+            try:
+                with open_stream(stream, target, warmup, model.fitted, options) as rows:
+                    changes = rows.changes  # the rows outlive their files, so a kill leaves none
+                result = _evaluate_whole(model, rows, protocol, force)
+            except NoRowsError:
+                result = stack.enter_context(Parts(model, protocol)).finish(force)
         scores = score(result)
         give_notices(spec.title, spec, result, scores)
+        if scores.get("waiting") and not save:
+            warn("without --save, the rows of this command do not wait for a later one")
         if probabilities and probabilities != answered:
             if result.probabilities is None:
                 raise no_probabilities

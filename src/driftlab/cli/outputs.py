@@ -22,6 +22,7 @@ from driftlab.streams.readers.notation import parse_number
 from driftlab.streams.times import as_texts
 
 _CELLS_AT_ONCE = 100_000
+_UNANSWERED = ("unknown_ids", "repeated_ids", "refused")
 
 
 def as_json(
@@ -55,8 +56,9 @@ def as_text(summary: dict[str, Any], result: Result) -> str:
     heading = "{learner} on {stream}: {scored:,} of {rows:,} rows scored".format(**summary)
     lines = {name.removesuffix("_accuracy"): shown(name) for name in ALL_METRICS if name in summary}
     lines["accuracy"] += f"  (the previous label: {shown('no_change_accuracy').strip()})"
-    for name in ("precision", "recall", "f1"):
+    for name in ("precision", "recall"):
         lines[name] += "  (an average over the classes)"
+    lines["f1"] += "  (of those two averages over the classes)"
     for name in lines.keys() & {*POSITIVE_METRICS, "average_precision", "brier"}:
         lines[name] += f"  (of the class {result.classes[result.positive or 0]!r})"
     if "log_loss" in lines:
@@ -65,9 +67,9 @@ def as_text(summary: dict[str, Any], result: Result) -> str:
     lines["alarms"] = "not reported" if result.alarms is None else f"{len(result.alarms):7,}"
     lines["seconds"] = f"{summary['seconds']:7.2f}"
     if not summary["scored"]:
-        heading = "{learner} on {stream}: {rows:,} rows predicted, and none scored".format(
-            **summary
-        )
+        rows = summary["rows"] - sum(summary.get(name, 0) for name in _UNANSWERED)
+        heading = f"{summary['learner']} on {summary['stream']}: {rows:,} rows predicted"
+        heading += ", and none scored"
         lines = {}
     lines |= {name: f"{summary[name]:7,}" for name in result.tables.get("service", {})}
     width = max([10, *map(len, lines)])

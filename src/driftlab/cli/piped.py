@@ -63,7 +63,7 @@ class Service:
             self._serve(reader, reader.split([], is_last=True))
         if source.unfinished:
             log.warning("the stream was ended in the middle of a line, which is left out")
-        if parts.rows == self._refused and (parts.rows or content is not None):
+        if 0 < parts.rows == self._refused:
             raise UserError("standard input: there is no row that could be used")
         return parts.finish(force, refused=self._refused)
 
@@ -77,9 +77,7 @@ class Service:
             with parts.noticing_once():
                 result = parts.add(reader.read(rows, fitted))
         except UserError as error:
-            if (
-                parts.model.fitted is not fitted
-            ):  # the rows passed all checks, and the learner failed
+            if parts.model.fitted is not fitted:  # the rows are sound, and the learner has failed
                 raise
             if len(rows) == 1:
                 self._refuse(reader, rows[0][0], error)

@@ -25,6 +25,7 @@ class Protocol:
     # predicted when this table began. Only those are matched by their cells.
     serving_from: int | None = None
     model_is_kept: bool = True  # if not, a row without an id has nothing to wait for
+    may_go_back: bool = False  # whether the table may begin before the model's last time
     # What is recorded besides the predictions and the alarms.
     probabilities: bool = False
     events: bool = False  # the learner's own, for figures

@@ -6,7 +6,7 @@ import numpy as np
 
 from driftlab._utils.arrays import NO_LABEL, Ints
 from driftlab._utils.durations import seconds
-from driftlab._utils.errors import UserError
+from driftlab._utils.errors import UserError, warn
 from driftlab.evaluation.protocol import Protocol
 from driftlab.evaluation.serving import NEW, Matches
 from driftlab.model.pending import PendingRows
@@ -47,6 +47,10 @@ class Schedule:
             raise UserError(f"{needing} needs the rows' times; name their column with --time")
         times = np.zeros(0) if self._times is None else self._times[new]
         clock = pending.clock if pending else -np.inf
+        is_first = pending and pending.seen == self._protocol.serving_from
+        if goes_back := self._protocol.may_go_back and is_first and (times[:1] < clock).any():
+            warn("these rows are from before the model's last row, so it may know their future")
+            clock = -np.inf
         timing.check_order(times, clock, kind, lambda at: stream.place(new[at]))
         if has_duration:
             timing.check_seconds(times, kind)
@@ -60,6 +64,8 @@ class Schedule:
                 if pending:
                     own[rows[~here]] = pending["time"][pending.slots_of(numbers[~here])]
             timing.check_label_times(self._label_times, own, kind, stream.place)
+        if pending and goes_back:
+            pending.clock = clock
 
     def _check_columns(self, new: Ints) -> None:
         """A user's model needs the columns that it had, but a label needs only its row's id."""

@@ -63,7 +63,8 @@ def match_rows(pending: PendingRows | None, stream: Stream, protocol: Protocol) 
     bare = stream.stamps.get("bare", np.zeros(len(stream), bool))
     rows = zip(*(each.tolist() for each in (keys, labelled, bare) if waiting or by_id), strict=True)
     for at, (key, has_label, is_bare) in enumerate(rows):
-        if waiting.get(key) and (has_label or by_id):
+        # Without an id or a time, equal cells and no label are as likely to be a new row.
+        if waiting.get(key) and (has_label or by_id or "time" in stream.stamps):
             served[at] = waiting[key].popleft() if has_label else waiting[key][0]
         elif key in done and (has_label or is_bare):
             served[at] = REPEATED

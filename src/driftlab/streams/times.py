@@ -35,8 +35,9 @@ def check_order(times: Floats, clock: float, kind: str, place: Callable[[int], s
             raise UserError(f"{place(at)} has no time")
         now, then = as_texts(np.array([times[at], before[at]]), kind)
         whose = "the row before" if at else "the model's last row"
+        remedy = "" if at else ", unless the command has --force"
         raise UserError(
-            f"{place(at)} has the time {now}, and {whose} has {then}; times must not fall"
+            f"{place(at)} has the time {now}, and {whose} has {then}; times must not fall{remedy}"
         )
 
 
@@ -45,7 +46,10 @@ def check_label_times(
 ) -> None:
     for at in np.flatnonzero(label_times < times)[:1].tolist():
         known, time = as_texts(np.array([label_times[at], times[at]]), kind)
-        raise UserError(f"{place(at)} has the label time {known}, before its row's time, {time}")
+        remedy = "; a date alone means midnight, so add an hour" * ("T00:00:00" in known)
+        raise UserError(
+            f"{place(at)} has the label time {known}, before its row's time, {time}{remedy}"
+        )
 
 
 def check_seconds(times: Floats, kind: str) -> None:

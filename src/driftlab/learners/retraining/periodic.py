@@ -196,9 +196,17 @@ class Retrain(RetrainingLearner):
         return len(labels) if is_due else None
 
     def _renew(self) -> int:
+        before = self._fitted, self._since
         self._fitted, self._since = latest((self._fitted, *self._since), self.settings.window), ()
+        try:
+            self._fit_base()
+        except UserError as error:
+            self._fitted, self._since = before
+            if not self._model:
+                raise
+            warn(f"retrain keeps its last fit, as {error}")  # one bad row must not end a service
+            return 0
         self._counts = np.bincount(self._fitted.labels, minlength=len(self._counts))
-        self._fit_base()
         return len(self._fitted.labels)
 
     def _fit_base(self) -> None:

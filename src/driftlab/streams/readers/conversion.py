@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from driftlab._utils.arrays import NO_LABEL, Columns, Flags, Floats, Labels
-from driftlab._utils.errors import UserError, warn
+from driftlab._utils.errors import NoRowsError, UserError, warn
 from driftlab.streams.layout import ColumnLayout, FittedSchema
 from driftlab.streams.readers import remarks
 from driftlab.streams.readers.columns import MAX_VALUES, Column, index_values
@@ -110,7 +110,9 @@ def convert(
         rows, unlabelled = rows + len(features), unlabelled + int(np.isnan(labels).sum())
         append(features, np.nan_to_num(labels, nan=NO_LABEL).astype(np.int32))
         latest = features[-1]
-    if not rows or (rows == unlabelled and not fitted):
+    if fitted and not rows:
+        raise NoRowsError("there are no rows")
+    if rows == unlabelled and not fitted:
         raise UserError("there are no labelled rows")
 
     described = (Feature(column.name, tuple(column.values) or None) for column in used)

@@ -99,7 +99,9 @@ class TimeReader:
     def _agree(self, kind: str, row: int = 0) -> None:
         self.kind = self.kind or kind
         if kind != self.kind:
-            raise CellError(row, f"this is one of the {kind}, and the other times are {self.kind}")
+            raise CellError(
+                row, f"the times so far are {self.kind}, and cannot be mixed with {kind}"
+            )
 
 
 def _other_spelling(text: str, written: str) -> datetime:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from driftlab._utils.errors import UserError
+from driftlab._utils.errors import NoRowsError, UserError
 from driftlab.streams.layout import FittedSchema
 from driftlab.streams.readers.arff import is_arff, read_arff
 from driftlab.streams.readers.columns import Column
@@ -57,6 +57,8 @@ def examine_file(
             converted = convert(table, target, fitted, writer.append, options)
             writer.add_times(converted.stamps, converted.layout.time_kind)
             writer.finish(converted.schema, lasting)
+    except NoRowsError:
+        raise
     except UserError as error:
         raise UserError(f"{path or 'standard input'}: {error}") from error
     return converted.describe(Stream.open(folder)), converted

@@ -98,6 +98,8 @@ def match_columns(
         label_at = table.label_position or places.get(target or layout.target or "")
         if has_ids and label_at is not None and label_at < len(table.columns):
             return [], label_at
+        if has_ids and layout.target and len(absent) == len(layout.names):
+            absent = [layout.target]
         raise UserError(f"the model needs the column {absent[0]!r}; there are: {listed(names)}")
     if len(set(layout.names)) < len(layout.names):
         return _match_by_position(table.columns, target, layout)
@@ -138,6 +140,9 @@ def as_fitted(column: Column, known: tuple[str, ...] | None) -> Column:
     aliases = {other: at for name, at in values.items() for other in other_spellings(name)}
     if values.keys() <= {"False", "True"}:
         aliases |= {str(int(name == "True")): at for name, at in values.items()}
+    elif values.keys() <= {"0", "1"}:
+        truths = {at: other_spellings(str(name == "1")) for name, at in values.items()}
+        aliases |= {other: at for at, others in truths.items() for other in others}
     for name in column.values:
         if name not in aliases:
             values.setdefault(name, len(values))
