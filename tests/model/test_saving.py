@@ -36,7 +36,7 @@ def test_a_new_process_goes_on_as_an_unbroken_run(tmp_path):
 @pytest.mark.parametrize("folder", sorted(SAMPLES.glob("learners-format-*")), ids=lambda f: f.name)
 def test_the_files_of_every_format_still_resume(folder):
     with np.load(folder / "expected.npz") as expected:
-        for case in set(expected) - {"rows", "labels", "river"}:
+        for case in set(expected) - {"rows", "labels", "river", "served"}:
             model = ScikitClassifier.load(folder / f"{case}.npz")
             found = model.test_then_train(expected["rows"], expected["labels"])
             np.testing.assert_array_equal(found, expected[case], case)
