@@ -12,6 +12,7 @@ import java.util.Random;
 import java.util.Set;
 import moa.classifiers.Classifier;
 import moa.classifiers.core.driftdetection.ADWIN;
+import moa.classifiers.core.driftdetection.ChangeDetector;
 import moa.core.Utils;
 import moa.options.ClassOption;
 import moa.options.OptionHandler;
@@ -25,6 +26,8 @@ public class Peer {
         try (PrintWriter out = new PrintWriter(arguments[2])) {
             if (arguments[0].equals("adwin")) {
                 watch(Path.of(arguments[1]), out);
+            } else if (arguments[0].equals("detect")) {
+                detect(Path.of(arguments[1]), arguments[3], out);
             } else if (arguments[0].equals("j48")) {
                 classify(arguments[1], arguments[3], out);
             } else if (arguments[0].equals("arff")) {
@@ -44,6 +47,16 @@ public class Peer {
         ADWIN window = new ADWIN();
         for (String line : Files.readAllLines(numbers)) {
             out.println((window.setInput(Double.parseDouble(line)) ? 1 : 0) + " " + window.getWidth());
+        }
+    }
+
+    /** For each number in the file: 2 for an alarm, 1 for a warning, and otherwise 0. */
+    static void detect(Path numbers, String described, PrintWriter out) throws Exception {
+        ChangeDetector detector = (ChangeDetector) ClassOption.cliStringToObject(described, ChangeDetector.class, null);
+        detector.prepareForUse();
+        for (String line : Files.readAllLines(numbers)) {
+            detector.input(Double.parseDouble(line));
+            out.println(detector.getChange() ? 2 : detector.getWarningZone() ? 1 : 0);
         }
     }
 

@@ -22,6 +22,7 @@ from driftlab.streams.sources.catalogue import title_of
 PARTS = {
     "product": rivals.product,
     "moa": rivals.moa,
+    "reset": rivals.reset,
     "river": rivals.river,
     "one_row": rivals.one_row,
     "modern": modern.moa,

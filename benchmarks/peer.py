@@ -18,6 +18,7 @@ import numpy as np
 from driftlab._utils import atomic, folders
 from driftlab._utils.arrays import Floats, Ints, Labels
 from driftlab._utils.errors import UserError
+from driftlab._utils.settings import parse_named
 from driftlab.streams.readers.compression import open_unpacked
 from driftlab.streams.sources.catalogue import Wheel
 from driftlab.streams.sources.transfer import download_wheel
@@ -44,6 +45,18 @@ MODERN_CLASSES = {
     "srp": "meta.StreamingRandomPatches",
     "leveraging-bag": "meta.LeveragingBag",
     "sam-knn": "lazy.SAMkNN",
+}
+DETECTORS = {
+    "ddm": "DDM",
+    "eddm": "EDDM",
+    "rddm": "RDDM",
+    "hddm-a": "HDDM_A_Test",
+    "hddm-w": "HDDM_W_Test",
+    "page-hinkley": "PageHinkleyDM",
+    "cusum": "CusumDM",
+    "ewma": "EWMAChartDM",
+    "stepd": "STEPD",
+    "adwin": "ADWINChangeDetector",
 }
 
 
@@ -83,7 +96,7 @@ def write_arff(stream: Stream, path: Path) -> Path:
 
 def learn(arff: Path, name: str, options: str = "", warming_rows: int = 0) -> tuple[Labels, float]:
     """MOA's predictions, and the CPU seconds of its learning loop."""
-    learner = f"{(CLASSES | MODERN_CLASSES)[name]} {options}".strip()
+    learner = f"{_described(*parse_named(name))} {options}".strip()
     seconds, *predictions = _call("learn", arff, learner, warming_rows)
     return np.array(predictions, np.int32), float(seconds)
 
@@ -123,6 +136,21 @@ def adwin(values: Floats) -> Ints:
     with TemporaryDirectory() as scratch:
         np.savetxt(f"{scratch}/values", values)
         return np.array([line.split() for line in _call("adwin", f"{scratch}/values")], np.int64)
+
+
+def signals(values: Floats, detector: str, options: str = "") -> Ints:
+    """For each input, 0 for nothing, 1 for a warning and 2 for an alarm."""
+    with TemporaryDirectory() as scratch:
+        np.savetxt(f"{scratch}/values", values)
+        described = f"{DETECTORS[detector]} {options}".strip()
+        return np.array(_call("detect", f"{scratch}/values", described), np.int64)
+
+
+def _described(name: str, parameters: dict[str, str]) -> str:
+    if name != "reset":
+        return (CLASSES | MODERN_CLASSES)[name]
+    base, detector = parameters.get("base", "naive-bayes"), parameters["detector"]
+    return f"drift.DriftDetectionMethodClassifier -l {CLASSES[base]} -d {DETECTORS[detector]}"
 
 
 def _call(task: str, source: Path | str, *arguments: object) -> list[str]:

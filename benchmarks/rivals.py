@@ -51,6 +51,15 @@ def moa(bench: Bench) -> Table:
     return against_moa(bench, "moa", cases, WARMING_ROWS)
 
 
+def reset(bench: Bench) -> Table:
+    """On the narrowest stream, where the detector's share of the time is largest."""
+    streams = bench.real_streams().items()
+    title, folder = min(streams, key=lambda pair: Stream.open(pair[1]).features.shape[1])
+    names = [f"reset,detector={name}" for name in peer.DETECTORS]
+    names.append("reset,base=hoeffding-tree,detector=ddm")
+    return against_moa(bench, "reset", [(title, folder, names)], WARMING_ROWS)
+
+
 def river(bench: Bench) -> Table:
     pair: tuple[Named, Named] = ("hat", {}), (RIVER_TREE, {})
     return against_river(bench, "river", bench.real_streams(), *pair, "the adaptive tree")

@@ -42,12 +42,13 @@ class Project:
         methods = {name: {"learner": name} for name in ("no-change", "knn")}
         smoke = yaml.safe_load((PROJECT / "workflow/config/smoke.yaml").read_text())
         figures = smoke["syncstream"] | {"curve_streams": ["toy"], "sensitivity_stream": "toy"}
-        automata = yaml.safe_load((PROJECT / "workflow/config/full.yaml").read_text())["automata"]
+        full = yaml.safe_load((PROJECT / "workflow/config/full.yaml").read_text())
+        automata, revisited = full["automata"], full["revisited"]
         for part in ("sample", "calibration"):  # fewer runs to list at each start
             automata[part] |= smoke["automata"][part]
         self.configure(automata=automata | {"chain_source": "toy", "real_streams": ["toy"]})
-        revisited = yaml.safe_load((PROJECT / "workflow/config/full.yaml").read_text())["revisited"]
         self.configure(revisited=revisited | {"real_streams": ["toy"], "timed_streams": []})
+        self.configure(detectors=full["detectors"] | smoke["detectors"] | {"source": "toy"})
         self.configure(streams=["toy"], generated={"toy": TOY}, methods=methods, syncstream=figures)
 
     def configure(self, **changes):

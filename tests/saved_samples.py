@@ -6,6 +6,7 @@ A sample is never rewritten. A new format adds a folder: PYTHONPATH=tests python
 import numpy as np
 
 from driftlab import ScikitClassifier, evaluate
+from driftlab.detectors.registry import DETECTORS
 from driftlab.learners.registry import LEARNERS
 from driftlab.model.saving import FORMAT_VERSION
 from driftlab.streams.generators import drifting
@@ -32,6 +33,12 @@ CASES["syncstream-stat"] = (
     "syncstream",
     SMALL["syncstream"] | {"preset": "printed", "detector": "stat"},
 )
+CASES["reset-knn"] = ("reset", {"base": "knn", "base.window": 50, "detector": "sign-test"})
+CASES |= {
+    f"reset-{name}": ("reset", {"detector": name})
+    for name in DETECTORS
+    if name not in ("ddm", "sign-test")
+}
 CASES["sam-knn-scaled"] = ("sam-knn", SMALL["sam-knn"] | {"scaling": "robust"})
 
 STREAM = drifting.mixed(1400, 7, numeric=2, nominal=1)

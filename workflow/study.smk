@@ -8,41 +8,34 @@ import sys
 import threading
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
-from driftlab.comparison.launching import lift_rate_limit
-from driftlab.comparison.layout import RunLayout
+from driftlab.comparison.launching import lift_rate_limit, threads_of
 
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "steps.yaml"))
-layout = RunLayout(Path())
 request = json.loads(Path("request.json").read_bytes())
-
-
-def run_of(wildcards):
-    run = request["runs"][str(layout.run(wildcards.stream, wildcards.method))]
-    return SimpleNamespace(**run, protocol=request["protocol"])
-
-
-def code_of_run(wildcards):
-    return run_of(wildcards).code
-
-
-def study_options(wildcards):
-    return ["--study", request["folder"]]
-
-
-def check_run(wildcards):
-    """The command has removed the outdated ones."""
-    return []
-
-
-include: "rules/runs.smk"
+sharing = range(min(workflow.cores, len(request["shared"]))) if request["shared"] else ()
 
 
 rule study:
-    default_target: True
     input:
-        list(request["runs"]),
+        [f"jobs/{name}" for name in (*request["own"], *(f"shared/{n}" for n in sharing))],
+
+
+def parameters_of(wildcards):
+    return request["own"].get(f"{wildcards.stream}/{wildcards.method}", {}).get("parameters", {})
+
+
+# It has the name and the wildcards of the replication's rule, so that one profile serves both.
+rule run_learner:
+    output:
+        touch("jobs/{stream}/{method}"),
+    threads: lambda wildcards: threads_of(parameters_of(wildcards))
+    group:
+        "runs"
+    conda:
+        ENVIRONMENT
+    shell:
+        "driftlab step study {wildcards.stream}/{wildcards.method}"
 
 
 def end_with_the_command():

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from driftlab.compat.river import RiverClassifier as RiverClassifier
     from driftlab.compat.scikit import ScikitClassifier as ScikitClassifier
     from driftlab.detectors.detector import Detector as Detector
+    from driftlab.shifts import drift as drift
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
@@ -23,6 +24,7 @@ _HOMES = {
     "compare": "driftlab.comparison.api",
     "Comparison": "driftlab.comparison.comparison",
     "Detector": "driftlab.detectors.detector",
+    "drift": "driftlab.shifts",
     "SyncClustering": "driftlab.compat.clustering",
     "ScikitClassifier": "driftlab.compat.scikit",
     "RiverClassifier": "driftlab.compat.river",

@@ -117,6 +117,7 @@ def evaluate(
     delay: int | str | timedelta | None = None,
     label_rate: float | None = None,
     positive: Any = None,
+    tolerance: int | None = None,
     probabilities: bool | None = None,
     **options: Any,
 ) -> Evaluation:
@@ -133,6 +134,7 @@ def evaluate(
     `time`, `label_time` and `id` name the columns of when a row is predicted, of when its label is
     known, and by which a later label finds it. With `time`, `delay` may be a duration such as "3h".
     `positive` is the class that gets scores of its own; of two classes, the rarer by default.
+    On a recipe the alarms are scored too: one counts if it is at most `tolerance` rows late.
 
     The other `options` are the command line's for reading: `separator`, `encoding`, `header`,
     `nominal`, `numeric`, `drop` and `missing`. The last four take one value or a list.
@@ -157,6 +159,7 @@ def evaluate(
             positive,
             warmup=warmup,
             label_rate=label_rate,
+            tolerance=tolerance,
             model_is_kept=not model.spec.is_external,
         )
         if comes_in_parts(stream):

@@ -8,12 +8,12 @@ from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import GaussianNB
 
 from driftlab._utils.errors import UserError
+from driftlab.detectors.sign_test import accuracy_and_threshold, concept_changed, sign_test
 from driftlab.learners.automata import local_rules as rules
 from driftlab.learners.automata.lattice import new_lattice, selected, timetags, weights
 from driftlab.learners.batch.base_learner import BaseLearner
 from driftlab.learners.batch.scikit import resolve
 from driftlab.learners.retraining import strategy
-from driftlab.learners.retraining.trigger import accuracy_and_threshold, concept_changed, sign_test
 from driftlab.replication.convergence import convergence_time
 from driftlab.replication.experiments.readings import Reading, shrunken_window_size
 from driftlab.streams.generators import drifting, noisy

@@ -26,6 +26,9 @@ CASES = [(name, small(name)) for name in LEARNERS] + [
     ("arf", {"members": 3, "threads": 2}),
     ("knn", {"k": 4, "window": 70}),
     ("sam-knn", {"capacity": 200, "scaling": "robust"}),
+    ("reset", {"base": "hoeffding-tree", "base.grace_period": 30, "detector": "kswin"}),
+    ("reset", {"base": "knn", "detector": "rddm"}),
+    ("reset", {"detector": "sign-test"}),
 ]
 
 pytestmark = pytest.mark.parametrize(("name", "parameters"), CASES, ids=map(str, CASES))

@@ -73,6 +73,12 @@ RECIPES = {
     **{f"sea,concepts={f},seed=4,noise=0": f"{_SEA} -f {f} -i 4 -p 0" for f in (2, 3, 4)},
     **{f"agrawal,concepts={f}": f"generators.AgrawalGenerator -f {f}" for f in range(1, 11)},
     "agrawal,perturbation=0,seed=2": "generators.AgrawalGenerator -p 0 -i 2",
+    **{f"sine,concepts={f}": f"generators.SineGenerator -f {f}" for f in range(1, 5)},
+    "sine,irrelevant=false,seed=3": "generators.SineGenerator -s -i 3",
+    **{
+        f"stagger,concepts={f},seed=2": f"generators.STAGGERGenerator -f {f} -i 2"
+        for f in (1, 2, 3)
+    },
     "led": "generators.LEDGeneratorDrift",
     "led,concepts=7,noise=0.25,seed=3": "generators.LEDGeneratorDrift -d 7 -n 25 -i 3",
     "rbf": _RBF,
@@ -89,6 +95,45 @@ RECIPES = {
         f"-w 200 -r 1002) -d ({_SEA} -f 3 -i 2001) -p 900 -w 200 -r 2002"
     ),
 }
+
+
+# Each detector with its defaults, and with settings that reach its restarts without an alarm.
+DETECTORS = {name: (name, "", {}) for name in peer.DETECTORS} | {
+    "adwin": ("adwin", "", {"rises_only": True, "value_range": 1}),
+    "eager ddm": (
+        "ddm",
+        "-n 10 -w 1.5 -o 2.5",
+        {"min_instances": 10, "warning_level": 1.5, "drift_level": 2.5},
+    ),
+    "short rddm": (
+        "rddm",
+        "-x 700 -y 300 -z 20",
+        {"max_concept": 700, "window_size": 300, "warning_limit": 20},
+    ),
+    "one-sided hddm-a": ("hddm-a", "-t One-sided", {"two_sided": False}),
+    "two-sided hddm-w": ("hddm-w", "-t Two-sided -m 0.1", {"two_sided": True, "weight": 0.1}),
+    "short stepd": ("stepd", "-r 10", {"window_size": 10}),
+}
+
+
+def detector_inputs(takes_shares):
+    """Errors whose rate jumps, creeps and rests at 0 and at 1. Shares follow, if they may."""
+    random = np.random.default_rng(0)
+    rates = np.repeat([0.1, 0.4, 0.2, 0, 0.3, 1, 0.05, 0.5, 0.45, 0.1], 1500)
+    errors = 1.0 * (random.random(20_000) < np.append(rates, np.linspace(0.1, 0.6, 5000)))
+    shares = random.beta(2, np.repeat([8, 3, 9, 1], 1000))
+    return np.append(errors, shares) if takes_shares else errors
+
+
+def record_detectors():
+    arrays = {}
+    for case, (name, options, _) in DETECTORS.items():
+        values = detector_inputs(name not in ("eddm", "rddm", "stepd"))
+        arrays[f"signals/{case}"] = peer.signals(values, name, options).astype(np.int8)
+    for name in peer.DETECTORS:
+        found = moas_predictions(f"reset,detector={name}", generated("noisy"), "")
+        arrays[f"reset/{name}"] = found.astype(np.int8)
+    return arrays
 
 
 def moas_predictions(name, stream, options):
@@ -118,7 +163,7 @@ def record():
             arff = peer.write_arff(stream, Path(scratch, "stream.arff"))
             for learner in peer.CLASSES:
                 arrays[f"{name}/{learner}"] = peer.learn(arff, learner)[0].astype(np.int8)
-    np.savez_compressed(FILE, **arrays, **record_modern())
+    np.savez_compressed(FILE, **arrays, **record_modern(), **record_detectors())
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def test_changes_are_where_they_are_said_to_be():
 
 
 @pytest.mark.parametrize("suffix", ["csv", "arff", "parquet"])
-@pytest.mark.parametrize("name", registry.RECIPES)
+@pytest.mark.parametrize("name", [name for name in registry.RECIPES if name != "injected"])
 def test_a_written_file_holds_the_recipes_rows(name, suffix, tmp_path):
     def cells(stream):
         named = zip(stream.features.T, stream.schema.features, strict=True)
@@ -61,6 +61,12 @@ def test_a_written_file_holds_the_recipes_rows(name, suffix, tmp_path):
     write_stream(registry.parse_recipe(f"{name},rows=200"), file := tmp_path / f"s.{suffix}")
     with open_stream(f"{name},rows=200") as made, open_stream(str(file)) as read:
         assert cells(read) == cells(made)
+
+
+def test_noise_flips_labels_and_leaves_moas_rows():
+    clean, noisy = table("sine,changes=700"), table("sine,changes=700,noise=0.2")
+    np.testing.assert_array_equal(clean[:, :-1], noisy[:, :-1])
+    assert 0.17 < np.mean(clean[:, -1] != noisy[:, -1]) < 0.23
 
 
 def test_a_recipe_stands_for_a_stream(driftlab):

@@ -114,6 +114,18 @@ revisited:
   timed_delays: [1d, 7d]
   timed_every: 7d
 
+detectors:
+  rivals: [ddm, eddm, rddm, hddm-a, hddm-w, page-hinkley, cusum, ewma, stepd, fhddm, kswin, adwin]
+  base: naive-bayes
+  source: electricity
+  rows: 40000
+  # SyncStream compares chunks of 1,000 rows. These changes fall early and late within one, and the
+  # tolerance lets it finish the next chunk too.
+  changes: [8100, 16350, 24600, 32850]
+  width: 500
+  tolerance: 2000
+  seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+
 # long-benchmark.yaml has whole streams, and the other parts.
 benchmark:
   turns: 5
@@ -125,7 +137,7 @@ benchmark:
   dense_rows: 10000
   piped_rows: [10000, 1000000]
   file_rows: [200000, 2000000]
-  parts: [product, moa, river, one_row, sensor, start, latency, schedule, workflow]
+  parts: [product, moa, reset, river, one_row, sensor, start, latency, schedule, workflow]
 
 # The rows of Table 1, and the lines of Figs. 9 to 12.
 methods:

@@ -1,7 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
-required: [results, snapshot, strict, streams, files, generated, methods, syncstream, automata, revisited, benchmark]
+required: [results, snapshot, strict, streams, files, generated, methods, syncstream, automata, revisited, detectors, benchmark]
 properties:
   results:
     description: The folder for everything that the workflow makes.
@@ -52,7 +52,7 @@ properties:
       additionalProperties: false
       required: [generator, parameters]
       properties:
-        generator: {enum: [sea, agrawal, led, rbf, hyperplane, gradual, sudden, wave, noisy-hyperplane, mixed]}
+        generator: {enum: [sea, sine, stagger, agrawal, led, rbf, hyperplane, gradual, sudden, wave, noisy-hyperplane, mixed]}
         parameters:
           type: object
           required: [rows, seed]
@@ -285,6 +285,23 @@ properties:
         uniqueItems: true
         items: {$ref: "#/$defs/duration"}
       timed_every: {$ref: "#/$defs/duration", description: How often retrain is refitted on them.}
+  detectors:
+    description: The target detectors, which docs/detectors.md describes.
+    type: object
+    additionalProperties: false
+    minProperties: 8
+    properties:
+      rivals:
+        description: The field's detectors, by name or by import path.
+        $ref: "#/$defs/list"
+        items: {$ref: "#/$defs/name"}
+      base: {type: string, description: The learner that every detector resets.}
+      source: {$ref: "#/$defs/name", description: The stream into which changes are injected.}
+      rows: {$ref: "#/$defs/rows"}
+      changes: {$ref: "#/$defs/list", items: {type: integer, minimum: 1}}
+      width: {type: integer, minimum: 2, description: The rows that a gradual change takes.}
+      tolerance: {type: integer, minimum: 0, description: How many rows late an alarm may be.}
+      seeds: {$ref: "#/$defs/list", items: {type: integer, minimum: 0}}
   benchmark:
     description: The target benchmark, which docs/speed.md describes.
     type: object
@@ -308,7 +325,7 @@ properties:
       file_rows: {$ref: "#/$defs/list", items: {$ref: "#/$defs/rows"}}
       parts:
         $ref: "#/$defs/list"
-        items: {enum: [product, moa, river, one_row, modern, threads, forest, sensor, growth, start, files, reading, latency, piped, schedule, workflow]}
+        items: {enum: [product, moa, reset, river, one_row, modern, threads, forest, sensor, growth, start, files, reading, latency, piped, schedule, workflow]}
 $defs:
   duration: {type: string, pattern: "^[1-9][0-9]*[smhdw]$"}
   texts: {type: [array, string, number], items: {type: [string, number]}}

@@ -46,6 +46,12 @@ revisited:
   timed_streams: [synthetic-timed]
   timed_delays: [1d]
 
+detectors:
+  source: synthetic-mixed
+  rows: 6000
+  changes: [3100]
+  seeds: [1]
+
 benchmark:
   turns: 2
   river_rows: 1000

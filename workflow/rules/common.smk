@@ -15,12 +15,12 @@ from driftlab.replication.experiments import hashes
 from driftlab.replication.experiments.config import complete_config, data_sets, reading_options
 from driftlab.replication.experiments.plan import Plan
 from driftlab.replication.experiments.report import REPORT
-from driftlab.replication.experiments.revisited import REVISITED
+from driftlab.replication.experiments.targets import FURTHER_STUDIES
 
 PROJECT = Path(workflow.basedir)
 ENVIRONMENT = str(PROJECT / "workflow" / "envs" / "steps.yaml")
 CATEGORIES = {"syncstream": "SyncStream", "ca": "Cellular automata", REPORT: "Verdicts"}
-CATEGORIES[REVISITED] = "Revisited"
+CATEGORIES |= {name: name.capitalize() for name in FURTHER_STUDIES}
 
 
 @contextmanager
@@ -70,11 +70,6 @@ def code_of_run(wildcards):
     return hashes.of_runs([run_of(wildcards)])
 
 
-def study_options(wildcards):
-    """Only `driftlab compare` has any."""
-    return []
-
-
 def batch_of(wildcards):
     return plan.batches[wildcards.batch]
 
@@ -110,7 +105,7 @@ def deleted_products(wildcards):
 def verifiable():
     """The targets that have been made, or are asked for now. If there is none, all."""
     asked = set(workflow.dag_settings.targets)
-    kept = [*plan.in_all, REVISITED]
+    kept = [*plan.in_all, *FURTHER_STUDIES]
     made = (name for name in kept if Path(plan.outputs(name)[0]).exists())
     chosen = asked.intersection(kept).union(made)
     if not chosen or "all" in asked or REPORT in chosen:
@@ -119,8 +114,8 @@ def verifiable():
 
 
 def for_snapshot():
-    """All, and `revisited` if it has been made or is asked for now."""
-    return plan.in_all + [REVISITED] * (REVISITED in verifiable())
+    """All, and each further study that has been made or is asked for now."""
+    return plan.in_all + [name for name in FURTHER_STUDIES if name in verifiable()]
 
 
 # The input functions below add no file. Like --forcerun, they mark a job that Snakemake would

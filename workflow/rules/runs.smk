@@ -1,4 +1,3 @@
-# `driftlab compare` uses this rule too, through ../study.smk.
 from driftlab.comparison.launching import threads_of
 
 
@@ -16,7 +15,6 @@ rule run_learner:
         settings=lambda w: json.dumps(run_of(w).parameters, sort_keys=True),
         protocol=lambda w: json.dumps(run_of(w).protocol),
         code=code_of_run,
-        study=study_options,
     threads: lambda wildcards: threads_of(run_of(wildcards).parameters)
     group:
         "runs"
@@ -25,4 +23,4 @@ rule run_learner:
     shell:
         "driftlab step run {input.stream:q} --learner {params.learner:q}"
         " --settings {params.settings:q} --protocol {params.protocol:q}"
-        " --code {params.code} {params.study:q} --out {output:q} --log {log:q}"
+        " --code {params.code} --out {output:q} --log {log:q}"

@@ -35,7 +35,7 @@ def flatten(parameters: Mapping[str, Any]) -> dict[str, Any]:
             flat[key] = f"{call[1]}()"
             flat |= {f"{key}.{name}": each for name, each in flatten(inner).items()}
         else:
-            is_parent = _NAME.fullmatch(text) and _below(key, parameters)
+            is_parent = _NAME.fullmatch(text) and below(key, parameters)
             flat[key] = f"{text}()" if is_parent else value
     return flat
 
@@ -44,7 +44,7 @@ def unflatten(flat: Mapping[str, Any]) -> dict[str, Any]:
     """Turn dotted keys back into calls."""
     nested = _plain(flat)
     for key, path in _objects(flat).items():
-        inner = ", ".join(f"{name}={value}" for name, value in unflatten(_below(key, flat)).items())
+        inner = ", ".join(f"{name}={value}" for name, value in unflatten(below(key, flat)).items())
         nested[key] = f"{path}({inner})"
     return nested
 
@@ -53,7 +53,7 @@ def signatures(path: str | None, flat: Mapping[str, Any]) -> dict[str, Parameter
     """The parameters that the constructor accepts, and those of the objects that it is given."""
     found = dict(signature(_constructor(path)).parameters) if path else {}
     for key, inner in _objects(flat).items():
-        found |= {f"{key}.{name}": p for name, p in signatures(inner, _below(key, flat)).items()}
+        found |= {f"{key}.{name}": p for name, p in signatures(inner, below(key, flat)).items()}
     return found
 
 
@@ -75,8 +75,18 @@ def check_arguments(path: str, flat: Mapping[str, Any]) -> dict[str, Any]:
     return arguments
 
 
+def seeded_arguments(path: str, flat: Mapping[str, Any]) -> dict[str, Any]:
+    """The checked arguments. A seed that is unset becomes 1, so that a run can be repeated."""
+    unset = (k for k, p in signatures(path, flat).items() if is_seed(k) and p.default is None)
+    return dict.fromkeys(unset, 1) | check_arguments(path, flat)
+
+
+def is_seed(key: str) -> bool:
+    return key.rpartition(".")[2] in ("seed", "random_state")
+
+
 def construct(path: str, flat: Mapping[str, Any]) -> Any:
-    objects = {key: construct(inner, _below(key, flat)) for key, inner in _objects(flat).items()}
+    objects = {key: construct(inner, below(key, flat)) for key, inner in _objects(flat).items()}
     plain = {key: _with_objects(value) for key, value in _plain(flat).items()}
     with blaming(f"{path} could not be made"):
         return _constructor(path)(**plain, **objects)
@@ -91,7 +101,7 @@ def construct_from_text(text: str) -> Any:
         raise UserError(f"{text} is not a call, as in module.Class(KEY=VALUE)")
     if path != text and not _objects(flat):
         return _with_objects(text)
-    return construct(path, check_arguments(path, _below("object", flat)))
+    return construct(path, check_arguments(path, below("object", flat)))
 
 
 def _with_objects(value: Any) -> Any:
@@ -133,7 +143,8 @@ def _plain(flat: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in flat.items() if key.partition(".")[0] not in objects}
 
 
-def _below(key: str, flat: Mapping[str, Any]) -> dict[str, Any]:
+def below(key: str, flat: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters of the object under `key`."""
     return {k.removeprefix(f"{key}."): v for k, v in flat.items() if k.startswith(f"{key}.")}
 
 

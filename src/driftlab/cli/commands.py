@@ -15,14 +15,17 @@ COMMANDS = {
     "evaluate": "Test, then train, a learner on each row of a stream, and print its scores.",
     "inspect": "Show how a file is read: its format, each column's kind, and what is left out.",
     "compare": "Run several learners, and the previous label, on several streams.",
+    "drift": "Show when a table's columns changed, and by how much.",
     "generate": "Write a synthetic stream, or flights, to a file.",
     "replicate": "Run the replication in this folder: driftlab replicate [smoke] [lab] [ARGS]",
     "learners": "List the learners with their parameters and defaults.",
+    "detectors": "List the drift detectors with their parameters and defaults.",
 }
 STEPS = (
-    *("retrieve", "read", "generate", "run", "batch"),
+    *("retrieve", "read", "generate", "run", "batch", "study"),
     *("score", "cases", "gather", "draw", "snapshot", "verify"),
 )
+_STUDY_STEPS = {"run": "comparison.job", "study": "comparison.worker"}
 
 log = logging.getLogger("driftlab")
 
@@ -40,7 +43,7 @@ class Commands(TyperGroup):
 class Steps(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         name, _, rest = super().resolve_command(ctx, args)
-        module = "comparison.job" if name == "run" else f"replication.steps.{name}"
+        module = _STUDY_STEPS.get(str(name), f"replication.steps.{name}")
         command = _command(name, import_module(f"driftlab.{module}").main)
         # Typer builds the option, because its classes' constructors change between releases.
         command.params.extend(_command(name, _shared_options).params)

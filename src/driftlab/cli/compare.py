@@ -65,6 +65,7 @@ def main(
     delay: shared.Delay = None,
     label_rate: shared.LabelRate = 1.0,
     positive: shared.Positive = None,
+    tolerance: shared.Tolerance = None,
     row_id: Annotated[str | None, Option("--id", hidden=True)] = None,  # to say why it is refused
     separator: shared.Separator = None,
     encoding: shared.Encoding = None,
@@ -86,7 +87,7 @@ def main(
         separator, encoding, header, nominal, numeric, drop, missing, time, label_time, row_id
     )
     rate, terms = 1.0 if label_rate is None else label_rate, schedule_terms(delay, label_time)
-    protocol = Protocol(warmup, label_rate=rate, positive=positive, **terms)
+    protocol = Protocol(warmup, label_rate=rate, positive=positive, tolerance=tolerance, **terms)
     study = Study(sources, methods, protocol, options, seeds, metric)
     for name in (files := planned_files(study)):
         check_writable(out / name, (source.data for source in sources))

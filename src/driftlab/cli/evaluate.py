@@ -48,6 +48,7 @@ def main(
     label_rate: shared.LabelRate = None,
     row_id: shared.RowId = None,
     positive: shared.Positive = None,
+    tolerance: shared.Tolerance = None,
     predictions: Annotated[
         str | None,
         Option(
@@ -96,6 +97,7 @@ def main(
             model_is_kept=save is not None,
             may_go_back=force,
             label_rate=label_rate,
+            tolerance=tolerance,
             probabilities=probabilities is not None,
         )
         no_probabilities = UserError(f"{spec.title} gives no probabilities")
@@ -168,7 +170,7 @@ def _choose_model(learner: str | None, parameters: dict[str, str], resume: Path 
     if asked.name != model.spec.name:
         raise UserError(f"the saved learner is {model.spec.name}, not {asked.name}")
     for key, value in LearnerSpec(asked.name, saved | asked.parameters).arguments().items():
-        if value != saved[key]:
+        if value != saved.get(key, value):
             raise UserError(f"the saved learner has {key}={saved[key]}, which cannot be changed")
     return model
 

@@ -17,8 +17,8 @@ def main(
         str,
         Argument(
             metavar="RECIPE",
-            help="NAME,KEY=VALUE,... of sea, agrawal, led, rbf, hyperplane, or a paper's stream. "
-            "The real stream flights can be written too, as CSV.",
+            help="NAME,KEY=VALUE,... of sea, sine, stagger, agrawal, led, rbf, hyperplane, "
+            "injected, or a paper's stream. The real stream flights can be written too, as CSV.",
         ),
     ],
     out: Annotated[Path, Option(metavar="FILE", help="Ends in .csv, .arff or .parquet.")],
@@ -29,6 +29,9 @@ def main(
         print(f"{out}: {catalogue()[text].title}. Credit: {catalogue()[text].credit}")
         return
     recipe = parse_recipe(text)
+    check_writable(out, [getattr(recipe, "source", "")])
     write_stream(recipe, out)
     changes = ", ".join(map(str, recipe.true_changes()))
-    print(f"{out}: {recipe.rows:,} rows" + f", with changes after row {changes}" * bool(changes))
+    print(
+        f"{out}: {recipe.length():,} rows" + f", with changes after row {changes}" * bool(changes)
+    )

@@ -65,3 +65,11 @@ LabelRate = Annotated[
         min=0, max=1, metavar="P", help="Learn from a seeded share of the rows; score them all."
     ),
 ]
+Tolerance = Annotated[
+    int | None,
+    Option(
+        min=0,
+        metavar="ROWS",
+        help="How late an alarm may follow a recipe's change; 2% of a concept by default.",
+    ),
+]

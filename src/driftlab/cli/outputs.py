@@ -13,6 +13,7 @@ import numpy as np
 
 from driftlab._utils import atomic
 from driftlab._utils.arrays import NO_LABEL, Floats, Labels
+from driftlab.evaluation.detection import DETECTION_METRICS
 from driftlab.evaluation.metrics import ALL_METRICS, POSITIVE_METRICS, confusion_matrix
 from driftlab.evaluation.result import Result
 from driftlab.plotting.escaping import escape_spreadsheet
@@ -54,7 +55,8 @@ def as_text(summary: dict[str, Any], result: Result) -> str:
         return "undefined" if math.isnan(summary[name]) else f"{summary[name]:7.4f}"
 
     heading = "{learner} on {stream}: {scored:,} of {rows:,} rows scored".format(**summary)
-    lines = {name.removesuffix("_accuracy"): shown(name) for name in ALL_METRICS if name in summary}
+    names = (name for name in ALL_METRICS if name in summary and name not in DETECTION_METRICS)
+    lines = {name.removesuffix("_accuracy"): shown(name) for name in names}
     lines["accuracy"] += f"  (the previous label: {shown('no_change_accuracy').strip()})"
     for name in ("precision", "recall"):
         lines[name] += "  (an average over the classes)"
@@ -65,6 +67,8 @@ def as_text(summary: dict[str, Any], result: Result) -> str:
         lines["log_loss"] += f"  (the classes' shares so far: {shown('prior_log_loss').strip()})"
     del lines["seconds"]  # it comes last, with fewer digits
     lines["alarms"] = "not reported" if result.alarms is None else f"{len(result.alarms):7,}"
+    if any(summary.get(count) for count in ("detected_changes", "missed_changes", "false_alarms")):
+        lines |= _detection_lines(summary)
     lines["seconds"] = f"{summary['seconds']:7.2f}"
     if not summary["scored"]:
         rows = summary["rows"] - sum(summary.get(name, 0) for name in _UNANSWERED)
@@ -74,6 +78,21 @@ def as_text(summary: dict[str, Any], result: Result) -> str:
     lines |= {name: f"{summary[name]:7,}" for name in result.tables.get("service", {})}
     width = max([10, *map(len, lines)])
     return "\n".join([heading, *(f"  {name:<{width}} {value}" for name, value in lines.items())])
+
+
+def _detection_lines(summary: dict[str, Any]) -> dict[str, str]:
+    digits = {"detection_delay": ",.1f", "false_alarms": ",", "missed_changes": ","}
+    lines = {
+        name: "undefined"
+        if math.isnan(summary[name])
+        else f"{summary[name]:7{digits.get(name, '.4f')}}"
+        for name in DETECTION_METRICS
+    }
+    changes = summary["missed_changes"] + summary["detected_changes"]
+    lines["missed_changes"] += (
+        f"  (of {changes}, with a tolerance of {summary['tolerance']:,} rows)"
+    )
+    return lines
 
 
 class Answers:

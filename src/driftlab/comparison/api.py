@@ -30,6 +30,7 @@ def compare(
     delay: int | str | timedelta | None = None,
     label_rate: float = 1.0,
     positive: Any = None,
+    tolerance: int | None = None,
     **options: Any,
 ) -> Comparison:
     """Run each learner, and the previous label, on each stream, in this process.
@@ -37,7 +38,7 @@ def compare(
     `streams` and `learners` are lists of what `evaluate` takes, or dicts of that by title. Text
     is read as on the command line, so "knn,k=[1,3]" is a sweep. An object is copied for each run.
     `target` may be a dict by title. `options` are `evaluate`'s `time`, `label_time` and reading
-    options. They apply to every stream, as do `delay` and `positive`.
+    options. They apply to every stream, as do `delay`, `positive` and `tolerance`.
 
     >>> result = compare(["sea,rows=500", "led,rows=500"], ["knn,k=[1,3]"], seeds=2)
     >>> list(result.table.columns), len(result.scores)
@@ -47,7 +48,7 @@ def compare(
         m for label, each in _labelled(learners) for m in _methods(each, label)
     )
     terms = schedule_terms(delay, options.get("label_time"))
-    terms["positive"] = None if positive is None else as_text(positive)
+    terms |= {"positive": None if positive is None else as_text(positive), "tolerance": tolerance}
     sources, protocol = _sources(streams, target), Protocol(warmup, label_rate=label_rate, **terms)
     study = Study(sources, methods, protocol, ReadOptions.of(**options), seeds, metric)
     comparison = Comparison(study, study.results())

@@ -11,8 +11,10 @@ import pandas as pd
 
 from driftlab._utils.arrays import Ints
 from driftlab._utils.errors import unknown
+from driftlab.comparison.methods import REFERENCE
 from driftlab.comparison.report import tables
 from driftlab.comparison.study import Study, Task
+from driftlab.evaluation.detection import DETECTION_METRICS, pooled_rates
 from driftlab.evaluation.metrics import accuracy_curve, score
 from driftlab.evaluation.notices import give_notices
 from driftlab.evaluation.ranking import Ranking, pairwise_tests
@@ -22,7 +24,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PAIR = ["stream", "learner"]
-LESS_IS_BETTER = ("log_loss", "brier", "seconds")
+LESS_IS_BETTER: tuple[str, ...] = ("log_loss", "brier", "seconds")
+LESS_IS_BETTER += ("detection_delay", "false_alarms", "missed_changes")
 
 
 class Comparison:
@@ -32,6 +35,11 @@ class Comparison:
         self.study, self.sign = study, -1 if study.metric in LESS_IS_BETTER else 1
         self.streams = [source.title for source in study.sources]
         self.methods = [method.title for method in study.methods]
+        self.scores_alarms = study.metric in DETECTION_METRICS
+        # The previous label raises no alarms, and would have the fewest false ones.
+        self.contestants = [
+            m.title for m in study.methods if not (self.scores_alarms and m.spec.name == REFERENCE)
+        ] or self.methods
         self._gather(results)
         self._average()
         self._rank()
@@ -101,10 +109,12 @@ class Comparison:
         scores = self.scores.set_index(_PAIR).drop(failed, errors="ignore")
         seeds = scores.reindex(columns=[*{*scores, metric}]).groupby(_PAIR, sort=False)
         self.means = seeds.mean(skipna=False)
+        if "detected_changes" in scores:
+            self.means = self.means.assign(**pooled_rates(scores, _PAIR))
         self.mean_curves = self.curves.groupby([*_PAIR, "row"])["accuracy"].mean()
         self.table, self.spread = (
-            values[metric].unstack().reindex(index=self.streams, columns=self.methods)
-            for values in (self.means, seeds.std(skipna=False))
+            values[metric].unstack().reindex(index=self.streams, columns=self.contestants)
+            for values in (self.means, seeds.std(skipna=self.scores_alarms))
         )
         self.prior_log_loss = None  # by stream; it is the same for every learner
         if metric == "log_loss" and "prior_log_loss" in self.means:

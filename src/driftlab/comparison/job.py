@@ -1,12 +1,8 @@
-"""driftlab step run: one run of a study or of the replication."""
+"""driftlab step run: one run of the replication, and what a study's runs share with it."""
 
-import json
 import logging
-import signal
 import traceback
 import warnings
-from collections.abc import Callable
-from contextlib import chdir, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +11,7 @@ import numpy as np
 from driftlab._utils.errors import UserError, describe
 from driftlab._utils.importing import packages_in
 from driftlab._utils.options import Json, Location, Text
-from driftlab.comparison.layout import MISSING_NOTE, RunLayout
+from driftlab.comparison.layout import MISSING_NOTE
 from driftlab.comparison.staleness import stamp, watch_files
 from driftlab.evaluation.prequential import evaluate
 from driftlab.evaluation.protocol import Protocol
@@ -31,59 +27,17 @@ log = logging.getLogger(__name__)
 
 
 def main(
-    stream: Path,
-    learner: Text,
-    settings: Json,
-    protocol: Json,
-    out: Location,
-    code: Text,
-    study: Path | None = None,
+    stream: Path, learner: Text, settings: Json, protocol: Json, out: Location, code: Text
 ) -> None:
-    """Test, then train, a learner on a prepared stream. The run is named for its file.
-
-    --study is the folder with the user's modules. In a study a learner that raises does not fail
-    the job, since that would cost a cluster's whole group of jobs.
-    """
-    rows, terms = open_if_present(stream), Protocol(**protocol)
-    has_users_code = packages_in([learner, *settings.values()])
-    if study:  # Python's own handler would wait for compiled code that hangs
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    def make() -> None:
-        if has_users_code:
-            watch_files()
-        with chdir(study or "."):
-            spec = LearnerSpec.of(learner, settings)
-            result = try_run(spec, rows, terms) if study else run(spec, rows, terms)
-            result = stamp(result, stream.name, out.stem, spec, code)
-        result.save(out)
-        outcome = f"{result.seconds:.2f} s" if result.was_run else "not run"
-        log.info("%s on %s: %s", result.method, result.stream, outcome)
-
-    if not (timeout := study and json.loads(RunLayout(Path()).request.read_bytes())["timeout"]):
-        make()
-        return
-    if rows and not has_users_code:  # a compilation that was cut short would be so every time
-        with suppress(UserError, MemoryError):  # the run will meet it again
-            Model(LearnerSpec.of(learner, settings)).prepare(rows).prepare(len(rows))
-    if not _ends_within(timeout, make) and not out.exists():
-        failure(terms, f"it was stopped at the timeout of {timeout:g} s").save(out)
-
-
-def _ends_within(seconds: float, work: Callable[[], None]) -> bool:
-    """It is done in a child process, because nothing else can stop compiled code."""
-    from multiprocessing import get_context
-
-    child = get_context("fork").Process(target=work)
-    child.start()
-    try:
-        child.join(seconds)
-        if child.exitcode:
-            raise UserError(f"the run's process ended with status {child.exitcode}")
-        return child.exitcode == 0
-    finally:
-        child.kill()
-        child.join()
+    """Test, then train, a learner on a prepared stream. The run is named for its file."""
+    rows = open_if_present(stream)
+    if packages_in([learner, *settings.values()]):
+        watch_files()
+    spec = LearnerSpec.of(learner, settings)
+    result = stamp(run(spec, rows, Protocol(**protocol)), stream.name, out.stem, spec, code)
+    result.save(out)
+    outcome = f"{result.seconds:.2f} s" if result.was_run else "not run"
+    log.info("%s on %s: %s", result.method, result.stream, outcome)
 
 
 def open_if_present(folder: Path) -> Stream | None:

@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 
 def threads_of(parameters: Mapping[str, Any]) -> int:
-    threads = str(parameters.get("threads"))
+    threads = str(parameters.get("threads", parameters.get("base.threads")))
     return max(int(threads), 1) if threads.isdecimal() else 1
 
 

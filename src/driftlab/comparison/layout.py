@@ -1,4 +1,4 @@
-"""Where the rule `run_learner` finds its streams and puts its runs."""
+"""Where a job finds its streams and puts its runs."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -50,7 +50,7 @@ def methods_of(learner: Any, label: str = "") -> list[Method]:
         key: list(dict.fromkeys(map(str.strip, split_at_commas(value[1:-1]))))
         for key, value in spec.parameters.items()
         if isinstance(value, str) and re.fullmatch(r"\[.+\]", value)
-        if _is_plain(declared.get(key)) or not (spec.is_external or "." in key)
+        if _is_plain(declared.get(key)) or not _is_external(key, spec)
     }
     if prod(map(len, sweeps.values())) > _MAX_SWEPT:
         raise UserError(f"{learner} sweeps more than {_MAX_SWEPT} settings")
@@ -83,6 +83,11 @@ def with_reference(methods: Iterable[Method]) -> list[Method]:
     if all(method.spec.name != REFERENCE for method in titled.values()):
         return with_reference([*titled.values(), *methods_of(REFERENCE)])
     return list(titled.values())
+
+
+def _is_external(key: str, spec: LearnerSpec) -> bool:
+    """Whether the parameter belongs to somebody else's class, which may take a list."""
+    return spec.is_external or str(spec.parameters.get(key.rpartition(".")[0])).endswith("()")
 
 
 def _is_plain(parameter: Parameter | None) -> bool:

@@ -71,4 +71,6 @@ def _identity(source: Source) -> str | int:
 
 
 def _short_title(source: Source) -> str:
+    if source.is_generated:  # `injected` must not pass for the file that it draws on
+        return source.data
     return catalogue()[source.data].title if is_catalogued(source.data) else Path(source.data).name

@@ -21,7 +21,7 @@ from driftlab._utils.errors import UserError
 from driftlab._utils.fingerprint import file_hash, fingerprint, short_hash
 from driftlab._utils.importing import is_import_path, packages_in
 from driftlab.evaluation.result import Result
-from driftlab.learners.registry import import_path
+from driftlab.learners.registry import LEARNERS, import_path
 from driftlab.model.spec import LearnerSpec
 
 _JOB = "driftlab.comparison.job"
@@ -33,6 +33,7 @@ _opened: set[Path] = set()
 
 def code_hash(learner: str, protocol: Mapping[str, Any], job: str = _JOB) -> str:
     entry = [] if is_import_path(learner) else [import_path(learner)]
+    entry += LEARNERS.values() if learner == "reset" else ()  # any of them may be its base
     modules = (path.partition(":")[0] for path in entry)
     return short_hash(fingerprint(job, *modules), *entry, _as_json(protocol))
 

@@ -1,4 +1,4 @@
-"""A study's runs on disk. Those that it lacks are made by the workflow's rule `run_learner`."""
+"""A study's runs on disk. Those that it lacks are made by the jobs of workflow/study.smk."""
 
 import json
 import logging
@@ -19,7 +19,7 @@ from driftlab._utils.errors import UserError
 from driftlab._utils.fingerprint import short_hash
 from driftlab._utils.lock import lock_folder
 from driftlab.comparison.job import failure
-from driftlab.comparison.launching import with_cache
+from driftlab.comparison.launching import threads_of, with_cache
 from driftlab.comparison.layout import RunLayout
 from driftlab.comparison.methods import REFERENCE
 from driftlab.comparison.staleness import code_hash, is_current
@@ -66,7 +66,7 @@ class RunStore:
     @property
     def _protocol(self) -> dict[str, Any]:
         """Some terms change only scores, and the only stored scores are those of probabilities."""
-        protocol = self.study.protocol
+        protocol = replace(self.study.protocol, tolerance=None)
         unscored = replace(protocol, warmup=0, positive=None)
         return asdict(protocol if protocol.probabilities else unscored)
 
@@ -84,13 +84,16 @@ class RunStore:
         return failure(self.study.protocol, cause, self._log_of(path).read_text("utf-8", "replace"))
 
     def _make(self, jobs: dict[Path, Task], total: int) -> None:
-        runs = {}
+        # Jobs take the shared runs as they become free. A run of its own gets its own resources.
+        runs: dict[str, dict[str, Any]] = {"shared": {}, "own": {}}
         for path, task in jobs.items():
             path.unlink(missing_ok=True)
             self._log_of(path).unlink(missing_ok=True)
             run = {"learner": task.spec.name, "parameters": task.spec.parameters}
-            runs[str(path.relative_to(self.layout.root))] = run | {"code": self._code(task)}
-        request = {"runs": runs, "protocol": self._protocol, "folder": str(Path.cwd())}
+            kind = "own" if self.profile or threads_of(task.spec.parameters) > 1 else "shared"
+            runs[kind][f"{path.parent.name}/{path.stem}"] = run | {"code": self._code(task)}
+        request = runs | {"protocol": self._protocol, "folder": str(Path.cwd())}
+        shutil.rmtree(self.layout.root / "jobs", ignore_errors=True)
         try:
             for name, stream in {p.parent.name: task.stream for p, task in jobs.items()}.items():
                 with atomic.replacing(self.layout.stream(name)) as draft:

@@ -10,6 +10,7 @@ from driftlab._utils.errors import UserError, unknown
 from driftlab.comparison.job import try_run
 from driftlab.comparison.methods import Method
 from driftlab.comparison.sources import Source
+from driftlab.evaluation.detection import DETECTION_METRICS
 from driftlab.evaluation.metrics import ALL_METRICS, POSITIVE_METRICS, PROBABILITY_METRICS
 from driftlab.evaluation.protocol import Protocol
 from driftlab.evaluation.result import Result, find_class
@@ -74,6 +75,11 @@ class Study:
     def _check(self, stream: Stream) -> None:
         needs_times, classes = any(m.needs_times for m in self.methods), stream.schema.classes
         Schedule(stream, self.protocol, None).check(None, needs_times)
+        if self.metric in DETECTION_METRICS and stream.change_width is None:
+            raise UserError(
+                f"{self.metric} needs a stream whose changes are known: a recipe with changes at "
+                "given rows, such as sine, or injected,source=... for real rows"
+            )
         if self.protocol.positive is not None:
             find_class(self.protocol.positive, classes)
         elif self.metric in ONE_CLASS_METRICS and len(classes) != 2:

@@ -1,26 +1,17 @@
 """ADWIN (Bifet and Gavalda, 2007): the mean of a window that shrinks when its two ends differ."""
 
 import math
-from typing import Any
 
 import numpy as np
-from pydantic import Field
 
-from driftlab._utils.arrays import Floats, Labels, Struct, read_only
-from driftlab._utils.settings import Settings
-from driftlab.detectors.base import DriftDetector
-from driftlab.jit.decorators import helper, kernel
+from driftlab._utils.arrays import Struct
+from driftlab.jit.decorators import helper
 from driftlab.state import SavedState, State, require
 
 DELTA = 0.002  # MOA's default
 CLOCK = 32
 MAX_BUCKETS = 5  # in each row of the exponential histogram
 _BUCKET_ROWS = 40
-# A value is clipped to so many ranges beyond the extremes so far. One wild value would otherwise
-# swell the window's variance, and hide every later change.
-_REACH = 3
-_ROUNDING = 1e-9  # a smaller share of the values' size is the rounding error of the sums
-_LOW, _HIGH, _VARIED = range(3)  # the extremes so far, and whether there was a third value
 
 # A bucket in row i summarises 2^i inputs. Within a row the oldest bucket comes first. A "scatter"
 # is a sum of squared deviations from the mean.
@@ -36,41 +27,6 @@ ADWIN = np.dtype(
         ("scatters", np.float64, (_BUCKET_ROWS, MAX_BUCKETS + 1)),
     ]
 )
-
-
-class AdwinSettings(Settings):
-    delta: float = Field(default=DELTA, gt=0, lt=1)
-    """The significance level. A larger value detects changes sooner, with more false alarms."""
-    value_range: float = Field(default=0, ge=0)
-    """How far apart two values can be. 0 measures that from the values, so that the unit does not
-    matter. MOA and River take it to be 1."""
-
-
-class Adwin(DriftDetector):
-    """ADWIN as a detector. `measure` is the mean of the window.
-
-    Learners do not use this class. They call the compiled functions below.
-    """
-
-    settings_class = AdwinSettings
-    settings: AdwinSettings
-    watches_rows = False
-
-    def __init__(self, features: int, **parameters: Any) -> None:
-        super().__init__(features, **parameters)
-        self._window = np.zeros(1, ADWIN)
-        self._seen = np.array([np.inf, -np.inf, 0])
-
-    def update(self, rows: Floats, labels: Labels) -> bool:
-        values = read_only(rows[:, 0], np.float64)
-        cut, self.measure = _update_all(
-            self._window,
-            self._seen,
-            values,
-            self.settings.delta,
-            float(self.settings.value_range),
-        )
-        return cut
 
 
 def windows_state(windows: np.ndarray) -> State:
@@ -102,35 +58,6 @@ def load_windows(saved: SavedState, count: int) -> np.ndarray:
     return windows
 
 
-@kernel
-def _update_all(
-    windows: np.ndarray, seen: Floats, values: Floats, delta: float, value_range: float
-) -> tuple[bool, float]:
-    window, cut = windows[0], False
-    for value in values:
-        reach = _REACH * (seen[_HIGH] - seen[_LOW])
-        if not value_range and window.inputs >= CLOCK and reach > 0:
-            value = min(max(value, seen[_LOW] - reach), seen[_HIGH] + reach)
-        cut |= update(window, value, delta, value_range or _measure_range(window, seen, value))
-    return cut, estimate(window)
-
-
-@helper
-def _measure_range(window: Struct, seen: Floats, value: float) -> float:
-    """The gap between the values of a stream that has only two, and otherwise six deviations.
-
-    Unlike the extremes, the deviation follows the window when it shrinks.
-    """
-    low, high = seen[_LOW], seen[_HIGH]
-    if low < high and value != low and value != high:
-        seen[_VARIED] = 1
-    low, high = seen[_LOW], seen[_HIGH] = min(low, value), max(high, value)
-    if not seen[_VARIED]:
-        return high - low
-    deviation = math.sqrt(max(window.scatter, 0) / window.width)
-    return max(6 * deviation, _ROUNDING * max(-low, high))
-
-
 @helper
 def reset(window: Struct) -> None:
     window.width = window.inputs = window.top_row = 0
@@ -145,7 +72,9 @@ def estimate(window: Struct) -> float:
 
 
 @helper
-def update(window: Struct, value: float, delta: float, value_range: float = 1.0) -> bool:
+def update(
+    window: Struct, value: float, delta: float, value_range: float = 1.0, clock: int = CLOCK
+) -> bool:
     """Add a value to the window. Returns whether a change was detected, which shrinks it."""
     window.inputs += 1
     window.width += 1
@@ -173,7 +102,7 @@ def update(window: Struct, value: float, delta: float, value_range: float = 1.0)
     window.top_row = max(window.top_row, row)
 
     changed = False
-    if window.inputs % CLOCK == 0 and window.width > 10 and value_range > 0:
+    if window.inputs % clock == 0 and window.width > 10 and value_range > 0:
         while _has_cut(window, delta, value_range):
             _drop_oldest_bucket(window)
             changed = True

@@ -61,7 +61,10 @@ class Scatter:
 
 
 class AngleDetector(ChunkDetector):
-    """The largest angle between a class's principal directions in two chunks, in degrees."""
+    """SyncStream's PCA test (Shao and others, 2014): a class's main direction turns between chunks.
+
+    `measure` is the largest angle among the classes, in degrees.
+    """
 
     settings_class = AngleSettings
     settings: AngleSettings

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from driftlab._utils.arrays import Floats, Ints, Labels, read_only, scale_factors
 from driftlab._utils.settings import Settings
-from driftlab.detectors.base import DriftDetector
+from driftlab.detectors.base import ALARM, DriftDetector, Signals
 from driftlab.state import SavedState, State
 
 # The paper requires more than 20 rows of a class for Eq. 9 to hold.
@@ -28,6 +28,7 @@ class ChunkDetector(DriftDetector):
     """Compares each chunk with the previous one. `measure` is NaN if no class can be compared."""
 
     settings: ChunkSettings
+    watches = "rows"
 
     def __init__(self, features: int, **parameters: Any) -> None:
         super().__init__(features, **parameters)
@@ -38,8 +39,24 @@ class ChunkDetector(DriftDetector):
         self._rows = np.zeros((self.settings.chunk_size, features))
         self._labels = np.zeros(self.settings.chunk_size, np.int32)
         self._previous: dict[int, Any] = {}  # a summary of each class
+        self._measure = math.nan
+
+    @property
+    def measure(self) -> float:
+        return self._measure
+
+    def watch(self, rows: Floats, labels: Labels) -> Signals:
+        signals, start = np.zeros(len(rows), np.int8), 0
+        while start < len(rows):
+            stop = start + len(self._labels) - self.filled
+            if self.update(rows[start:stop], labels[start:stop]):
+                signals[stop - 1] = ALARM
+                return signals[:stop]
+            start = stop
+        return signals
 
     def update(self, rows: Floats, labels: Labels) -> bool:
+        """Take all the rows. Returns whether any of them raised an alarm."""
         size, start, alarm = len(self._labels), 0, False
         while start < len(rows):
             part = slice(start, min(start + size - self.filled, len(rows)))
@@ -64,7 +81,7 @@ class ChunkDetector(DriftDetector):
         measures = [self._compare(self._previous[c], current[c], scale) for c in shared]
         self._previous = current
         defined = [measure for measure in measures if not math.isnan(measure)]
-        self.measure, alarm = self._decide(defined) if defined else (math.nan, False)
+        self._measure, alarm = self._decide(defined) if defined else (math.nan, False)
         return alarm
 
     def state(self) -> State:
@@ -77,10 +94,6 @@ class ChunkDetector(DriftDetector):
         self._previous = {
             int(part.labels("label")): self._load_summary(part) for part in saved.parts("previous")
         }
-
-    @abstractmethod
-    def compile(self) -> None:
-        """Compile or load the code that the end of a chunk will need."""
 
     @abstractmethod
     def _summarise(self, rows: Floats, indices: Ints) -> Any: ...

@@ -1,33 +1,26 @@
 """The drift detectors on their own."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from driftlab._utils.arrays import LARGEST, Floats, Labels
-from driftlab._utils.errors import UserError, unknown
+from driftlab._utils.errors import UserError
 from driftlab._utils.threads import Lock, ThreadSafe, locked
-from driftlab.detectors.adwin import Adwin
-from driftlab.detectors.angle import AngleDetector
-from driftlab.detectors.base import DriftDetector
-from driftlab.detectors.ranks import RankDetector
+from driftlab.detectors.base import ALARM, WARNING, DriftDetector
+from driftlab.detectors.registry import detector_class
 
-_KINDS: dict[str, type[DriftDetector]] = {
-    "adwin": Adwin,
-    "pca": AngleDetector,
-    "stat": RankDetector,
-}
+_NO_LABELS = np.zeros(0, np.int32)
 
 
 class Detector(ThreadSafe):
-    """Raises an alarm when a stream changes.
+    """Raises an alarm when a stream changes. It can stand wherever River takes a drift detector.
 
-    `adwin` watches one number at a time, in any unit, and has the parameters `delta` and
-    `value_range`. `pca` and `stat` are SyncStream's tests, and watch rows of numbers. They compare
-    each chunk of `chunk_size` rows with the one before, class by class. As in SyncStream, `pca` has
-    `angle_threshold` and `undetermined`, and `stat` has `p_threshold` and `rank_statistic`.
+    `driftlab detectors` lists the methods and their parameters. `pca` and `stat` watch rows of
+    numbers with their classes. The others watch one number at a time, such as an error: 1 for a
+    wrong prediction, and 0 for a right one.
 
     >>> detector = Detector("adwin", delta=0.002)
     >>> [row for row, error in enumerate([0] * 500 + [1] * 20) if detector.update(error)]
@@ -35,14 +28,13 @@ class Detector(ThreadSafe):
     """
 
     def __init__(self, method: str = "adwin", **parameters: Any) -> None:
-        if method not in _KINDS:
-            raise unknown("detector", method, _KINDS)
-        _KINDS[method].settings_class.parse(parameters)
+        self._kind = detector_class(method)
+        self._kind.settings_class.parse(parameters)
         self._method, self._parameters = method, parameters
         self._detector: DriftDetector | None = None
         self._columns: list[Any] | None = None
         self._classes: dict[Any, int] = {}
-        self._alarm = False
+        self._alarm = self._warning = False
         self._lock = Lock()
 
     @property
@@ -51,27 +43,48 @@ class Detector(ThreadSafe):
         return self._alarm
 
     @property
+    def warning_detected(self) -> bool:
+        """Whether the last value gave a warning. Some methods never do."""
+        return self._warning
+
+    @property
     def measure(self) -> float:
-        """ADWIN's mean, or the last chunk's largest angle or smallest p-value; NaN without one."""
+        """The recent mean, or the last chunk's largest angle or smallest p-value; NaN at first."""
         return self._detector.measure if self._detector else float("nan")
+
+    @property
+    def estimation(self) -> float:
+        """`measure` as River's adaptive trees ask for it, which is 0 at first."""
+        return self._detector.measure if self._detector else 0.0
 
     @locked
     def update(self, x: Any, y: Any = None) -> bool:
         """Take one value or row, or several. `y` is their classes. Returns `drift_detected`."""
-        kind = _KINDS[self._method]
-        rows = self._rows(x, kind.watches_rows)
-        self._detector = self._detector or kind(rows.shape[1], **self._parameters)
-        if rows.shape[1] != self._detector.features:
-            raise UserError(f"a row has {self._detector.features} features, not {rows.shape[1]}")
-        self._alarm = bool(self._detector.update(rows, self._labels(y, len(rows))))
+        rows = self._rows(x)
+        detector = self._detector = self._detector or self._kind(rows.shape[1], **self._parameters)
+        if rows.shape[1] != detector.features:
+            raise UserError(f"a row has {detector.features} features, not {rows.shape[1]}")
+        labels = self._labels(y, len(rows)) if detector.watches == "rows" else _NO_LABELS
+        self._alarm = False
+        while len(rows):
+            signals = detector.watch(rows, labels)
+            rows, labels, last = rows[len(signals) :], labels[len(signals) :], signals.item(-1)
+            self._alarm, self._warning = self._alarm or last == ALARM, last == WARNING
         return self._alarm
+
+    def clone(self) -> Self:
+        """A detector with the same parameters that has seen nothing."""
+        return type(self)(self._method, **self._parameters)
 
     def __repr__(self) -> str:
         given = (f", {name}={value!r}" for name, value in self._parameters.items())
         return f"Detector({self._method!r}{''.join(given)})"
 
-    def _rows(self, x: Any, watches_rows: bool) -> Floats:
-        if watches_rows and isinstance(x, Mapping | pd.Series | pd.DataFrame):
+    def _rows(self, x: Any) -> Floats:
+        watches = self._kind.watches
+        if isinstance(x, int | float) and x in (0, 1):  # the usual input needs no checks
+            return np.array(x, np.float64, ndmin=2)
+        if watches == "rows" and isinstance(x, Mapping | pd.Series | pd.DataFrame):
             x = self._in_order(x)
         try:
             numbers = np.asarray(x, np.float64)
@@ -79,9 +92,17 @@ class Detector(ThreadSafe):
             raise UserError(f"{self._method} watches numbers only: {error}") from None
         if not (np.abs(numbers) <= LARGEST).all():
             raise UserError(f"the values hold NaN, infinity or a number beyond {LARGEST:g}")
-        if numbers.ndim > 1 + watches_rows:
+        if numbers.ndim > 1 + (watches == "rows"):
             raise UserError(f"{self._method} cannot watch an array of shape {numbers.shape}")
-        return np.atleast_2d(numbers) if watches_rows else numbers.reshape(-1, 1)
+        if watches in ("errors", "shares"):
+            allowed = (numbers.round() if watches == "errors" else numbers).clip(0, 1)
+            for value in numbers[numbers != allowed]:
+                span = "of 0 or 1" if watches == "errors" else "from 0 to 1"
+                raise UserError(
+                    f"{self._method} watches errors {span}, not {value:g}; adwin, kswin, cusum "
+                    "and page-hinkley take any number"
+                )
+        return np.atleast_2d(numbers) if watches == "rows" else numbers.reshape(-1, 1)
 
     def _in_order(self, x: Any) -> Any:
         names = list(x.keys())

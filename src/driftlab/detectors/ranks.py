@@ -20,7 +20,10 @@ class RankSettings(ChunkSettings):
 
 
 class RankDetector(ChunkDetector):
-    """The smallest two-sided p-value of the classes' rank statistics."""
+    """SyncStream's rank test (Shao and others, 2014): a class's rows shift between two chunks.
+
+    `measure` is the smallest two-sided p-value of the classes' rank statistics.
+    """
 
     settings_class = RankSettings
     settings: RankSettings

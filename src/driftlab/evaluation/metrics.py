@@ -12,13 +12,17 @@ import numpy as np
 
 from driftlab._utils.arrays import NO_LABEL, Columns, Ints, Labels
 from driftlab.evaluation.baselines import guesses
+from driftlab.evaluation.detection import DETECTION_METRICS, detection_scores
 from driftlab.evaluation.result import Result
 
 METRICS = ("accuracy", "precision", "recall", "f1", "kappa", "kappa_t")  # those of the papers
 FURTHER_METRICS = ("kappa_m", "balanced_accuracy", "g_mean")
 POSITIVE_METRICS = ("positive_precision", "positive_recall", "positive_f1")
 PROBABILITY_METRICS = ("log_loss", "auc", "average_precision", "brier")
-ALL_METRICS = (*METRICS, *FURTHER_METRICS, *POSITIVE_METRICS, *PROBABILITY_METRICS, "seconds")
+ALL_METRICS = (
+    *(*METRICS, *FURTHER_METRICS, *POSITIVE_METRICS, *PROBABILITY_METRICS),
+    *(*DETECTION_METRICS, "seconds"),
+)
 
 _MIN_WINDOW_ROWS, _BLOCK_ROWS = 100, 100_000
 
@@ -36,7 +40,7 @@ def score(result: Result) -> dict[str, float]:
         scores |= zip(POSITIVE_METRICS, shares, strict=True)
     for table in ("scores", "service"):
         scores |= {name: value.item() for name, value in result.tables.get(table, {}).items()}
-    return scores | {"seconds": result.seconds or 0.0}
+    return scores | detection_scores(result) | {"seconds": result.seconds or 0.0}
 
 
 def count(result: Result, edges: Sequence[int] | Ints) -> Ints:

@@ -14,6 +14,8 @@ _BASELINES = {"kappa_m": "the majority class", "kappa_t": "the previous label"}
 def give_notices(title: str, spec: LearnerSpec, result: Result, scores: dict[str, float]) -> None:
     for notice in result.notices:
         warn(f"{title}: {notice}")
+    if result.protocol.tolerance is not None and "true_changes" not in result.tables:
+        warn(f"{title}: the alarms are not scored, as this stream's true changes are not known")
     accuracy, unbeaten = scores["accuracy"], []
     for metric, name in _BASELINES.items():
         if not (kappa := scores[metric]) > 0:  # it is undefined if the baseline is always right

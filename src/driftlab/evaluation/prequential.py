@@ -13,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from driftlab._utils.arrays import NO_LABEL, Columns, Floats, Ints, Labels
 from driftlab.evaluation import baselines
+from driftlab.evaluation.detection import true_changes
 from driftlab.evaluation.probability_metrics import with_probability_scores
 from driftlab.evaluation.protocol import Protocol
 from driftlab.evaluation.result import Result, find_class
@@ -193,6 +194,7 @@ class _Run:
             for name, parts in self.pieces.items()
             if name != "alarms" or learner.reports_alarms
         }
+        tables |= true_changes(stream)
         if "time" in stream.stamps:
             tables["times"] = {"time": as_moments(stream.stamps["time"], stream.time_kind)}
         if "baselines" in said and (stream.stamps or self._protocol.serving_from is not None):

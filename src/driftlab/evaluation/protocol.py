@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ class Protocol:
     label_rate: float = 1.0  # the share of rows whose labels arrive at all
     label_times: bool = True  # whether a stream's own label times count, where there is no delay
     positive: str | None = None  # the class that has scores of its own; of two, the rarer
+    tolerance: int | None = None  # rows after a true change in which an alarm still counts
     max_rows: int | None = None
     # For a user's model, in which rows without a label wait for one: how many rows it had
     # predicted when this table began. Only those are matched by their cells.
@@ -35,6 +37,10 @@ class Protocol:
         if self.warmup < 0 or str(self.delay).startswith("-"):
             raise UserError("warmup and delay cannot be negative")
         object.__setattr__(self, "delay", parse_span(self.delay))
+        if self.tolerance is not None and not (
+            isinstance(self.tolerance, Integral) and self.tolerance >= 0
+        ):
+            raise UserError(f"the tolerance is a number of rows, not {self.tolerance!r}")
         if not 0 <= self.label_rate <= 1:
             raise UserError(f"the label rate is a share from 0 to 1, not {self.label_rate}")
 

@@ -80,7 +80,7 @@ class Result:
         arrays: dict[str, Any] = {"header": json.dumps(header, default=repr)}
         arrays |= {f"{n}/{c}": v for n, table in self.tables.items() for c, v in table.items()}
         arrays |= {"labels": self.labels, "predictions": self.predictions}
-        for name in ("warmup", "label_rate", "label_times", "positive"):
+        for name in ("warmup", "label_rate", "label_times", "positive", "tolerance"):
             if getattr(self.protocol, name) != getattr(Protocol, name):
                 arrays[f"protocol/{name}"] = getattr(self.protocol, name)
         # NumPy's own level of compression takes longer than many runs do.

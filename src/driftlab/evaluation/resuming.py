@@ -56,7 +56,7 @@ def resume(
     is_remembered = remembers(stream, protocol)
     known = check_repeats(model, stream, force) if is_remembered else 0
     progress(known)
-    new = stream.part(slice(known, None))
+    new = stream.part(slice(known, None)).with_changes((), None) if known else stream
     terms = replace(protocol, warmup=max(protocol.warmup - known, 0))
     if model.pending:
         counts = count_classes(new.labels, 2)

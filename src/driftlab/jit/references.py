@@ -56,6 +56,17 @@ def reference_to(_typing: Any, named_tuple: Any) -> Any:
     return Reference(named_tuple)(named_tuple), build
 
 
+@intrinsic
+def as_record(_typing: Any, memory: Any, dtype: Any) -> Any:
+    """`memory.view(dtype)[0]`, unchecked. numba takes half a second to compile each such view."""
+
+    def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        address = context.make_array(memory)(context, builder, arguments[0]).data
+        return builder.bitcast(address, context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(memory, dtype), build
+
+
 @register_model(Reference)
 class _ReferenceModel(models.PrimitiveModel):
     def __init__(self, manager: Any, reference: Reference) -> None:

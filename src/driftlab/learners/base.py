@@ -88,7 +88,7 @@ class Learner(ABC):
     # The parameter that says how many rows it waits for before it has a model.
     first_chunk: ClassVar[str | None] = None
     # What it predicts until then: nothing, or the first class as MOA does.
-    untrained_prediction: ClassVar[int] = NO_LABEL
+    untrained_prediction: int = NO_LABEL
     # Whether its rules use the number of classes and nominal values, including unseen ones.
     uses_class_count: ClassVar[bool] = False
     # Whether it learns from its own earlier prediction of a row, once a late label arrives.
@@ -134,10 +134,28 @@ class Learner(ABC):
         predictions, alarms = np.empty(count, np.int32), np.zeros(count, bool)
         voting = probabilities and self.has_probabilities
         votes = np.zeros((count if voting else 0, len(self.schema.classes)))
-        self._run_in_parts(
+        self.run_block(
             Block(rows, classes, queries, ahead is not None, predictions, votes, alarms), context
         )
         return Output(predictions, _normalise_votes(votes, predictions) if voting else None, alarms)
+
+    def run_block(self, block: Block, context: Context | None) -> None:
+        """`test_then_train` on rows that have been checked."""
+        if len(block.rows) <= _FIRST_ROWS and context is None:
+            self._run(block)
+            return
+        start, size = 0, _FIRST_ROWS
+        while start < len(block.rows):
+            began, part = perf_counter(), block.part(start, start + size)
+            if context is None:
+                self._run(part)
+            else:
+                self._run_with(part, context.part(start, start + size))
+            start, seconds = start + size, perf_counter() - began
+            if seconds < _BRIEF_SECONDS:
+                size *= 4
+            elif seconds > _LONG_SECONDS:
+                size = max(size // 4, 1)
 
     def unchecked_step(self, row: Floats, label: int) -> tuple[int, bool]:
         """One row's prediction and alarm, without the checks, which cost more than most learners.
@@ -213,23 +231,6 @@ class Learner(ABC):
     def _run_with(self, block: Block, context: Context) -> None:
         """For a learner that keeps notes or looks at the clock to override."""
         self._run(block)
-
-    def _run_in_parts(self, block: Block, context: Context | None) -> None:
-        if len(block.rows) <= _FIRST_ROWS and context is None:
-            self._run(block)
-            return
-        start, size = 0, _FIRST_ROWS
-        while start < len(block.rows):
-            began, part = perf_counter(), block.part(start, start + size)
-            if context is None:
-                self._run(part)
-            else:
-                self._run_with(part, context.part(start, start + size))
-            start, seconds = start + size, perf_counter() - began
-            if seconds < _BRIEF_SECONDS:
-                size *= 4
-            elif seconds > _LONG_SECONDS:
-                size = max(size // 4, 1)
 
     def _check_rows(self, features: ArrayLike) -> Floats:
         rows = read_only(features, np.float64)

@@ -29,6 +29,7 @@ LEARNERS = {
     "windowing": "driftlab.learners.retraining.windowing:Windowing",
     "ensemble": "driftlab.learners.retraining.ensemble:ChunkEnsemble",
     "retrain": "driftlab.learners.retraining.periodic:Retrain",
+    "reset": "driftlab.learners.reset.learner:Reset",
 }
 
 

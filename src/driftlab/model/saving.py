@@ -9,6 +9,7 @@ from typing import Any
 
 from driftlab._utils import atomic
 from driftlab._utils.errors import UserError
+from driftlab._utils.importing import packages_in
 from driftlab.learners.base import Learner
 from driftlab.learners.batch.base_learner import NAMES
 from driftlab.learners.registry import LEARNERS, learner_class
@@ -124,10 +125,24 @@ def loading(path: Path, kind: str, base: Any = None) -> Iterator[_Loaded]:
 def check_storable(name: str, parameters: Mapping[str, Any]) -> None:
     if name not in LEARNERS:
         raise UserError("only driftlab's own learners can be saved")
-    if name != REFITTED and parameters.get("base", "dt") not in NAMES:
+    if name == "reset":
+        _check_nested(parameters)
+    elif name != REFITTED and parameters.get("base", "dt") not in NAMES:
         raise UserError(
             f"{name} can be stored without pickle only with the base dt, svm or anfis; "
             f"{REFITTED} can with any"
+        )
+
+
+def _check_nested(parameters: Mapping[str, Any]) -> None:
+    bases = (*NAMES, "boosting") if parameters.get("base") == REFITTED else NAMES
+    is_ours = isinstance(parameters.get("detector", ""), str) and not packages_in(
+        parameters.values()
+    )
+    if not (is_ours and parameters.get("base.base", "dt") in bases):
+        raise UserError(
+            "reset can be stored without pickle only if its detector and its base are all "
+            "driftlab's own"
         )
 
 

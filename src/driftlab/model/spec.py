@@ -70,14 +70,15 @@ class LearnerSpec:
         if not self.is_external:
             given = constructors.unflatten(self.parameters)
             return learner_class(self.name).settings_class.parse(given).model_dump()
-        seeds = {k: 1 for k, p in self.signatures.items() if _is_seed(k) and p.default is None}
-        given = self.parameters and constructors.check_arguments(self.name, self.parameters)
-        return seeds | given
+        if self.instance is not None:
+            return {}
+        return constructors.seeded_arguments(self.name, self.parameters)
 
     def reseeded(self, offset: int) -> Self:
         """A copy with `offset` added to each seed."""
         values = {key: p.default for key, p in self.signatures.items()} | self.arguments()
-        seeds = {k: v + offset for k, v in values.items() if _is_seed(k) and type(v) is int}
+        whole = {key: value for key, value in values.items() if type(value) is int}
+        seeds = {key: value + offset for key, value in whole.items() if constructors.is_seed(key)}
         return replace(self, parameters=self.parameters | seeds) if offset else self
 
     def build(self, stream: Stream) -> Learner:
@@ -103,7 +104,3 @@ def _completed(name: str, given: dict[str, Any]) -> dict[str, Any]:
         key: parse_span(value) if isinstance(value, timedelta | np.timedelta64) else value
         for key, value in given.items()
     }
-
-
-def _is_seed(key: str) -> bool:
-    return key.rpartition(".")[2] in ("seed", "random_state")

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from driftlab._utils.arrays import NO_LABEL, Labels
-from driftlab.learners.retraining.trigger import accuracy_and_threshold
+from driftlab.detectors.sign_test import accuracy_and_threshold
 
 
 def convergence_time(

@@ -93,6 +93,8 @@ def open_stream(
 def _prepare(
     name: str, folder: Path, target: str | None, fitted: FittedSchema | None, options: ReadOptions
 ) -> Stream:
+    if target is not None and is_recipe(name) and name.split(",")[0] == "injected":
+        name, target = f"{name},target={target}", None  # the changes go into that label
     is_default = (target, fitted, options) == (None, None, DEFAULT_OPTIONS)
     recipe = parse_recipe(name) if is_recipe(name) else None
     if recipe and is_default:
@@ -109,7 +111,7 @@ def _prepare(
         return stream
 
     stream = read_source(name, folder, read)
-    return replace(stream, changes=tuple(recipe.true_changes())) if recipe else stream
+    return stream.with_changes(recipe.true_changes(), recipe.change_width()) if recipe else stream
 
 
 def is_recipe(name: str) -> bool:

@@ -46,6 +46,7 @@ class Stream:
     layout: ColumnLayout | None = None  # of the table that it was just read from
     originals: Originals | None = None
     changes: tuple[int, ...] = ()  # of a synthetic stream: the rows before each
+    change_width: int | None = None  # 1 if they are abrupt; None if others may be unlisted
     # What else is known of each row: its `time` and `label_time`, its `id` as text, the `key` by
     # which a later label finds it, whether it is `bare` of features, and its `line` in the table.
     stamps: Columns = field(default_factory=dict)
@@ -59,6 +60,9 @@ class Stream:
     def part(self, rows: slice) -> Self:
         stamps = {name: column[rows] for name, column in self.stamps.items()}
         return replace(self, features=self.features[rows], labels=self.labels[rows], stamps=stamps)
+
+    def with_changes(self, changes: Sequence[int], width: int | None) -> Self:
+        return replace(self, changes=tuple(changes), change_width=width)
 
     def place(self, row: int) -> str:
         """Where the user finds a row."""
@@ -97,19 +101,20 @@ class Stream:
                 f"the prepared stream {folder} is damaged ({error})"
             ) from error
         maps = tuple(buffer for buffer in buffers if isinstance(buffer, mmap.mmap))
-        changes, kind = tuple(header.get("changes", ())), header.get("time_kind", "")
-        return cls(schema, features, labels, maps, changes=changes, stamps=stamps, time_kind=kind)
+        kind = header.get("time_kind", "")
+        stream = cls(schema, features, labels, maps, stamps=stamps, time_kind=kind)
+        return stream.with_changes(header.get("changes", ()), header.get("change_width"))
 
     def save(self, folder: Path) -> None:
         with stream_writer(folder) as writer:
             for block in self._blocks():
                 writer.append(*block)
             writer.add_times(self.stamps, self.time_kind)
-            writer.finish(self.schema, changes=self.changes)
+            writer.finish(self.schema, changes=self.changes, change_width=self.change_width)
 
     def digest(self) -> str:
-        """A hash of all that a learner can see."""
-        digest = sha256(json.dumps(asdict(self.schema)).encode())
+        """A hash of all that a learner can see, and that its run is scored against."""
+        digest = sha256(json.dumps([asdict(self.schema), self.changes, self.change_width]).encode())
         for features, labels in self._blocks():
             digest.update(features.data)
             digest.update(labels.data)
@@ -148,11 +153,17 @@ class StreamWriter:
         for name in names:
             stamps[name].astype("<f8").tofile(self._folder / f"{name}.f64")
 
-    def finish(self, schema: Schema, lasting: bool = True, changes: Sequence[int] = ()) -> None:
+    def finish(
+        self,
+        schema: Schema,
+        lasting: bool = True,
+        changes: Sequence[int] = (),
+        change_width: int | None = None,
+    ) -> None:
         """A stream that is not `lasting` is used at once and deleted, and needs no checksum."""
         bounded = _with_bounds(schema, self._low, self._high)
         header = {"format": FORMAT_VERSION, "rows": self.rows, "schema": asdict(bounded)}
-        header |= {"changes": list(changes), **self._times}
+        header |= {"changes": list(changes), "change_width": change_width, **self._times}
         self._features.flush()
         self._labels.flush()
         header["checksum"] = _checksum(self._folder, header) if lasting else None

@@ -18,7 +18,7 @@ from driftlab._utils.arrays import Ints
 from driftlab._utils.errors import UserError
 from driftlab.comparison.comparison import Comparison
 from driftlab.comparison.methods import Method, seconds_in
-from driftlab.comparison.report.tables import METRIC_COLUMNS, SHARES, name_positives
+from driftlab.comparison.report.tables import METRIC_COLUMNS, SHARES, metric_terms
 from driftlab.evaluation.ranking import Ranking
 from driftlab.plotting import style
 from driftlab.plotting.escaping import escape_mathtext
@@ -68,24 +68,32 @@ def sweeps(comparison: Comparison, new_figure: NewFigure) -> Figure:
         lengths = {method.title: seconds_in(method.swept[across]) for method in methods}
         if any(lengths.values()):  # `never` and numbers of rows come after the durations
             methods.sort(key=lambda method: lengths[method.title] or math.inf)
-        titles, places = [method.title for method in methods], range(len(methods))
-        for stream, look in looks.items():
+        titles, places = [method.title for method in methods], np.arange(len(methods))
+        values = [method.swept[across] for method in methods]
+        are_names = all(value[:1].isalpha() for value in values)  # so nothing lies between them
+        for n, (stream, look) in enumerate(looks.items()):
             means, spreads = (
                 comparison.table.loc[stream, titles],
                 comparison.spread.loc[stream, titles],
             )
-            panel.errorbar(places, means, spreads.fillna(0), marker="o", elinewidth=0.8, **look)
+            beside = 0.5 * ((n + 0.5) / len(looks) - 0.5) * are_names
+            line = look | {"linestyle": ""} if are_names else look
+            panel.errorbar(
+                places + beside, means, spreads.fillna(0), marker="o", elinewidth=0.8, **line
+            )
             if prior is not None:
                 panel.axhline(prior[stream], color=look["color"], **_PRIOR)
-        panel.set_xticks(places, [escape_mathtext(method.swept[across]) for method in methods])
+        slanted: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+        is_crowded = len(values) * max(map(len, values)) > 90 // min(len(groups), 3)
+        panel.set_xticks(places, map(escape_mathtext, values), **slanted if is_crowded else {})
         panel.set_xlabel(escape_mathtext(across))
     for panel in panels[1:]:
         panel.sharey(panels[0])
     panels[0].autoscale(axis="y")
     spread = " (mean ± deviation)" * (comparison.study.seeds > 1)
     figure.supylabel(METRIC_COLUMNS[comparison.study.metric][0] + spread)
-    if positives := name_positives(comparison):
-        figure.supxlabel(escape_mathtext(fill(positives, 120)))
+    if terms := metric_terms(comparison):
+        figure.supxlabel(escape_mathtext(fill(terms, 120)))
     return figure
 
 

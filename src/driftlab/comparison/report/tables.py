@@ -10,6 +10,7 @@ import pandas as pd
 from driftlab._utils.durations import describe_delay
 from driftlab.comparison.methods import REFERENCE
 from driftlab.comparison.study import ONE_CLASS_METRICS
+from driftlab.evaluation.detection import DETECTION_METRICS, DETECTION_RATES
 from driftlab.evaluation.metrics import METRICS
 from driftlab.evaluation.statistics import margin_of
 from driftlab.plotting.tables import Bold, Table
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 # Few and long, so that neighbouring blocks are nearly independent, as neighbouring rows are not.
 BLOCKS = 30
+_MAX_ACROSS = 8  # learners that fit side by side on a page
 FAILED = "failed"
 SHARES = "the classes' shares"
 METRIC_COLUMNS = {
@@ -39,20 +41,26 @@ METRIC_COLUMNS = {
     "auc": ("AUC", ".4f"),
     "average_precision": ("Average precision", ".4f"),
     "brier": ("Brier score", ".4f"),
+    "detection_precision": ("Precision of the alarms", ".3f"),
+    "detection_recall": ("Recall of the changes", ".3f"),
+    "detection_f1": ("F1 of the alarms", ".3f"),
+    "detection_delay": ("Delay of detection, in rows", ",.0f"),
+    "false_alarms": ("False alarms", ",.1f"),
+    "missed_changes": ("Missed changes", ",.1f"),
     "seconds": ("Seconds", ",.2f"),
 }
 
 
-def for_a_paper(comparison: Comparison) -> Table:
-    """Streams by learners. Its CSV has the bare means."""
+def for_a_paper(comparison: Comparison, by_learner: bool = False) -> Table:
+    """A line for each stream or, if they are many, for each learner. The CSV has the bare means."""
     study, (name, digits) = comparison.study, METRIC_COLUMNS[comparison.study.metric]
     rows = [[stream, *_cells(comparison, stream, digits)] for stream in comparison.streams]
     means = [[stream, *comparison.table.loc[stream]] for stream in comparison.streams]
     if comparison.ranking:
-        rank = comparison.ranks.set_index("learner")["mean_rank"].reindex(comparison.methods)
+        rank = comparison.ranks.set_index("learner")["mean_rank"].reindex(comparison.contestants)
         rows.append(["Mean rank", *(_marked(value, rank.min(), ".2f") for value in rank)])
         means.append(["Mean rank", *rank])
-    headings, keys = list(comparison.methods), ["stream", *comparison.methods]
+    headings, keys = list(comparison.contestants), ["stream", *comparison.contestants]
     caption = f"{name}, with the best in bold. {_describe_protocol(comparison)}"
     if (prior := comparison.prior_log_loss) is not None:
         headings, keys = [*headings, SHARES], [*keys, "prior_log_loss"]
@@ -63,18 +71,23 @@ def for_a_paper(comparison: Comparison) -> Table:
         caption += (
             " The last column gives each class its share of the labels so far, and is not ranked."
         )
-    # Keyed by position, since a learner may be called anything.
-    columns = {"0": ("Stream", "")} | {str(n): (m, digits) for n, m in enumerate(headings, 1)}
     if study.seeds > 1:
+        centres = "Counts are pooled, with" if study.metric in DETECTION_RATES else "Means and"
         caption += (
-            f" Means and standard deviations over {study.seeds} seeds; there is no deviation "
+            f" {centres} standard deviations over {study.seeds} seeds; there is no deviation "
             "where the seed changed nothing."
         )
+    lines, summaries = [["Stream", *headings], *rows], len(rows) - len(comparison.streams)
+    if by_learner or len(headings) > max(len(rows), _MAX_ACROSS):
+        lines, summaries = [list(line) for line in zip(*lines, strict=True)], 0
+        lines[0][0] = "Learner"
+    # Keyed by position, since a learner may be called anything.
+    columns = {str(n): (title, digits if n else "") for n, title in enumerate(lines[0])}
     return Table(
-        pd.DataFrame(rows, columns=list(columns), dtype=object),
+        pd.DataFrame(lines[1:], columns=list(columns), dtype=object),
         columns,
         caption + _left_out(comparison),
-        last_rows=len(rows) - len(comparison.streams),
+        last_rows=summaries,
         stored=pd.DataFrame(means, columns=keys),
     )
 
@@ -95,6 +108,7 @@ def all_metrics(comparison: Comparison) -> Table:
                     row[f"{name}_margin"] = margin_of(curves[method] - curves[other])
             rows.append(row | {name: scores[name] for name in METRIC_COLUMNS if name in scores})
     shown = [*METRICS, "kappa_m", "balanced_accuracy", comparison.study.metric]
+    shown = list(DETECTION_METRICS) if comparison.scores_alarms else shown
     shown += ["prior_log_loss"] * (comparison.prior_log_loss is not None) + ["seconds"]
     columns = {
         "learner": ("Learner", ""),
@@ -143,26 +157,35 @@ def pairs(comparison: Comparison) -> Table:
 
 
 def as_text(comparison: Comparison) -> str:
-    table = for_a_paper(comparison)
-    # A line for each learner, since a terminal is narrow and the titles are long.
+    table = for_a_paper(comparison, by_learner=True)  # a terminal is narrow, and the titles long
     _, *titles = (title for title, _ in table.columns.values())
-    shown = table.frame.set_index("0").T.set_axis(titles).rename_axis(columns=None)
+    shown = table.frame.set_index("0").rename_axis(None).set_axis(titles, axis="columns")
     shown = shown.map(lambda cell: cell.replace("±", "+-").replace("−", "-").replace("–", "-"))
     heading = METRIC_COLUMNS[comparison.study.metric][0]
-    return f"{heading}\n{shown.to_string(line_width=120)}\n{name_positives(comparison)}".rstrip()
+    return f"{heading}\n{shown.to_string(line_width=120)}\n{metric_terms(comparison)}".rstrip()
 
 
-def name_positives(comparison: Comparison) -> str:
-    """A sentence, if the metric is the score of one class."""
+def metric_terms(comparison: Comparison) -> str:
+    """A sentence, if the metric depends on a positive class or on a tolerance."""
+    if comparison.scores_alarms and "tolerance" in comparison.means:
+        rows = comparison.means["tolerance"].groupby("stream", sort=False).first()
+        late = _by_stream({stream: f"{count:,.0f} rows" for stream, count in rows.items()})
+        return f"An alarm counts if it follows a change by at most {late}."
     if comparison.study.metric not in ONE_CLASS_METRICS:
         return ""
     names = {
         stream: " or ".join(map(repr, sorted(classes))) + " by seed" * (len(classes) > 1)
         for stream, classes in comparison.positives.items()
     }
-    each = [f"{name} on {stream}" for stream, name in names.items()]
-    distinct = set(names.values())
-    return f"The positive class is {'; '.join(each if len(distinct) > 1 else distinct)}."
+    return f"The positive class is {_by_stream(names)}."
+
+
+def _by_stream(values: dict[str, str]) -> str:
+    each, distinct = (
+        [f"{value} on {stream}" for stream, value in values.items()],
+        {*values.values()},
+    )
+    return "; ".join(each if len(distinct) > 1 else distinct)
 
 
 def _cells(comparison: Comparison, stream: str, digits: str) -> list[str]:
@@ -172,7 +195,7 @@ def _cells(comparison: Comparison, stream: str, digits: str) -> list[str]:
         _marked(means[method], best, digits, spreads[method])
         if (stream, method) in comparison.means.index
         else FAILED
-        for method in comparison.methods
+        for method in comparison.contestants
     ]
 
 
@@ -194,12 +217,15 @@ def _describe_protocol(comparison: Comparison) -> str:
     return (
         f"Test, then train, scored from row {protocol.warmup + 1:,} with labels "
         f"{late}{f' and {100 * rate:g}% of them learned' * (rate < 1)}. "
-        f"{REFERENCE} predicts the previous label. {name_positives(comparison)}"
+        + f"{REFERENCE} predicts the previous label. " * (not comparison.scores_alarms)
+        + metric_terms(comparison)
     ).rstrip()
 
 
 def _left_out(comparison: Comparison) -> str:
-    absent = [method for method in comparison.methods if method not in comparison.ranked.columns]
+    absent = [
+        method for method in comparison.contestants if method not in comparison.ranked.columns
+    ]
     if not (absent and comparison.ranking):
         return ""
     return f" Left out of the ranks, for want of a score on every stream: {'; '.join(absent)}."

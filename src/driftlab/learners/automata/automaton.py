@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from driftlab._utils.arrays import Floats, Ints, Labels
+from driftlab.detectors.sign_test import concept_changed
 from driftlab.learners.automata.lattice import (
     lattice_state,
     new_lattice,
@@ -15,7 +16,6 @@ from driftlab.learners.automata.lattice import (
 from driftlab.learners.automata.local_rules import TARGET_NEIGHBOURS, apply_change_rule, place
 from driftlab.learners.batch.model import FittedModel
 from driftlab.learners.retraining.strategy import Strategy, StrategySettings
-from driftlab.learners.retraining.trigger import concept_changed
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 

@@ -181,7 +181,8 @@ def _test_then_train(
             # They learn from what the experts said when the row was predicted. By now the experts
             # have learned the rows just before it, and would look too accurate.
             if row_slot >= 0 and sum_of(notes[row_slot, :, label], len(experts.note)):
-                mixer.learn(mixers, notes[row_slot], experts.seen_classes, label)
+                note = notes[row_slot, : len(experts.note)]  # `reset` adds one of its own
+                mixer.learn(mixers, note, experts.seen_classes, label)
             elif row_slot >= 0:
                 mixer.count_untested(mixers)
             _prepare(experts, rows[i])

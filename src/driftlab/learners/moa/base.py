@@ -49,12 +49,12 @@ class ForestLearner(Learner):
 
     def __init__(self, schema: Schema, **parameters: Any) -> None:
         super().__init__(schema, **parameters)
-        rules, trees = self._rules_and_tree_count()
-        self._forest = new_forest(schema, rules, trees)
+        self.rules, trees = self._rules_and_tree_count()
+        self._forest = new_forest(schema, self.rules, trees)
         init_trees(self._forest, trees)
 
     def diagnostics(self) -> list[str]:
-        return tree_diagnostics(self.schema) if self._forest.rules.grace_period < math.inf else []
+        return tree_diagnostics(self.schema) if self.rules.grace_period < math.inf else []
 
     def state(self) -> State:
         return {"trees": forest_state(self._forest, range(self._rules_and_tree_count()[1]))[0]}

@@ -1,4 +1,4 @@
-"""A strategy's note on a row whose label is late: 1 for the class that it predicted."""
+"""The note on a row whose label is late: 1 for the class that it predicted."""
 
 import numpy as np
 

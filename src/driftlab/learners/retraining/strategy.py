@@ -8,12 +8,12 @@ from pydantic import Field
 
 from driftlab._utils.arrays import NO_LABEL, Columns, Flags, Floats, Ints, Labels
 from driftlab._utils.settings import Settings
+from driftlab.detectors.sign_test import LONG_RUN_HORIZONS, first_drop
 from driftlab.learners.base import Block, Context, Learner
 from driftlab.learners.batch.base_learner import Base, BaseLearner
 from driftlab.learners.batch.model import FittedModel
 from driftlab.learners.batch.stored import load_model
 from driftlab.learners.retraining.notes import note_predictions, noted_predictions
-from driftlab.learners.retraining.trigger import LONG_RUN_HORIZONS, first_drop
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
 
@@ -161,14 +161,14 @@ class Strategy(RetrainingLearner):
         part.predictions[:] = self._classify(part.queries, part.votes)
 
     def _learn(self, part: Block, context: Context | None, labelled: Ints) -> int | None:
-        if not part.delayed:
-            said = part.predictions[labelled]
-        elif context and self.note_size:
+        if context and self.note_size:
             said = noted_predictions(context, part.predictions, labelled)
             if (unnoted := said == NO_LABEL).any():
                 said[unnoted] = self._classify(part.rows[labelled[unnoted]], part.votes[:0])
-        else:
+        elif part.delayed:
             said = self._classify(part.rows[labelled], part.votes[:0])
+        else:
+            said = part.predictions[labelled]
         correct = said == part.labels[labelled]
         count = self._rows_until_refit(correct)
         labelled, correct = labelled[:count], correct[:count]

@@ -91,7 +91,7 @@ def checked(config: dict[str, Any]) -> dict[str, Any]:
         raise UserError(f"the seed {min(shared)} may not serve both calibration and results")
     used = [*config["streams"], *figures["curve_streams"], figures["sensitivity_stream"]]
     timed = config["revisited"]["timed_streams"]
-    used += [*config["revisited"]["real_streams"], *timed]
+    used += [*config["revisited"]["real_streams"], *timed, config["detectors"]["source"]]
     for name in (*used, automata["chain_source"], *automata["real_streams"]):
         if name not in known:
             raise unknown("stream", name, known)

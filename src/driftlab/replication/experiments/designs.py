@@ -3,18 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
-from driftlab.replication.experiments import automata, report, revisited, syncstream
+from driftlab.replication.experiments import automata, detectors, report, revisited, syncstream
 from driftlab.replication.experiments.config import as_published
 from driftlab.replication.experiments.layout import OWNED_BY
 from driftlab.replication.experiments.targets import Config, Design, RunSpec, Settings
 
 _DESIGNS = syncstream.DESIGNS | automata.DESIGNS | {report.REPORT: report.design}
-_DESIGNS[revisited.REVISITED] = revisited.design
+_DESIGNS |= {revisited.REVISITED: revisited.design, detectors.DETECTORS: detectors.design}
 
 
 def paper_targets(config: Config) -> dict[str, Settings]:
     """Each target's settings. The report is left out."""
-    return syncstream.targets(config) | automata.targets(config) | revisited.targets(config)
+    parts = (syncstream, automata, revisited, detectors)
+    return {name: own for part in parts for name, own in part.targets(config).items()}
 
 
 def notebook_name(target: str) -> str:

@@ -7,14 +7,20 @@ from typing import Any
 from driftlab._utils.errors import UserError, unknown
 from driftlab.replication.experiments.config import checked, parameter_names
 from driftlab.replication.experiments.designs import build_design, paper_targets
-from driftlab.replication.experiments.revisited import REVISITED
-from driftlab.replication.experiments.targets import Config, Design, Settings, Target
+from driftlab.replication.experiments.targets import (
+    FURTHER_STUDIES,
+    Config,
+    Design,
+    Settings,
+    Target,
+)
 
 
 def build_overridden_target(name: str, config: Config) -> Target:
     """Build the target with its overrides. Each key is a setting or a learner's parameter."""
     settings = paper_targets(config)[name]
-    section = "automata" if name.startswith("ca_") else name if name == REVISITED else "syncstream"
+    paper = "automata" if name.startswith("ca_") else "syncstream"
+    section = name if name in FURTHER_STUDIES else paper
     keys = [key for key in settings if key == "streams" or key in config[section]]
     changes = config["overrides"][name]
     if new_settings := {key: changes[key] for key in changes if key in keys}:

@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from driftlab.replication.experiments.targets import Config, Design, Recipe, RunSpec, Settings
-
-REVISITED = "revisited"
+from driftlab.replication.experiments.targets import (
+    REVISITED,
+    Config,
+    Design,
+    Recipe,
+    RunSpec,
+    Settings,
+)
 
 EXPERT_GROUPS = ("neighbours", "forest", "linear", "long_memory")
 LABELS_ALONE = dict.fromkeys(EXPERT_GROUPS, False) | {"label_history": True}

@@ -12,6 +12,9 @@ Config = Mapping[str, Any]
 Settings = dict[str, Any]  # the part of the config that one target reads, by the keys' own names
 Recipe = dict[str, Any]  # a generator and its parameters
 
+# The targets that are outside `all` and still in the snapshot. Each has its part of the config.
+FURTHER_STUDIES = REVISITED, DETECTORS = "revisited", "detectors"
+
 
 @dataclass(frozen=True)
 class RunSpec:

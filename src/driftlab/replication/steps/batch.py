@@ -18,11 +18,19 @@ from driftlab.evaluation.protocol import Protocol
 from driftlab.model.spec import LearnerSpec
 from driftlab.replication.experiments.layout import name_in_batch
 from driftlab.streams.generators import drifting, noisy, variants
+from driftlab.streams.generators.injected import Injected
+from driftlab.streams.generators.registry import parse_recipe
 from driftlab.streams.stream import Stream
 
-GENERATORS = drifting.GENERATORS | noisy.GENERATORS | variants.GENERATORS
-
 log = logging.getLogger(__name__)
+
+
+def _from_recipe(source: Stream | None = None, *, text: str, seed: int) -> Stream:
+    recipe = parse_recipe(f"{text},seed={seed}")
+    return recipe.into(source) if source and isinstance(recipe, Injected) else recipe.in_memory()
+
+
+GENERATORS = drifting.GENERATORS | noisy.GENERATORS | variants.GENERATORS | {"recipe": _from_recipe}
 
 
 def main(

@@ -11,6 +11,7 @@ import numpy as np
 from driftlab._utils import atomic
 from driftlab._utils.errors import UserError
 from driftlab.evaluation.result import Result
+from driftlab.learners.registry import LEARNERS
 
 FORMAT_VERSION = 1
 
@@ -36,8 +37,8 @@ class Digest:
 
     @property
     def rounds(self) -> bool:
-        """Whether it depends on the processor: of the base learners, only C4.5 does not."""
-        return self.base not in ("", "dt")
+        """Whether it depends on the processor: of the batch learners, only C4.5 does not."""
+        return self.base not in ("", "dt", *LEARNERS)
 
 
 def save_digests(digests: list[Digest], path: Path) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from driftlab._utils import atomic
 from driftlab._utils.errors import UserError
 from driftlab._utils.options import Json, Location
+from driftlab.evaluation.detection import detection_scores
 from driftlab.evaluation.metrics import METRICS, POSITIVE_METRICS, count, score, score_counts
 from driftlab.evaluation.result import Result
 from driftlab.replication.steps.digests import Digest, save_digests
@@ -55,11 +56,14 @@ def _metrics(run: Result) -> Iterator[tuple[str, int, int, str, float | None]]:
     if run.times is not None and run.positive is not None:
         whole = score(run)
         yield from (("total", 1, rows, name, whole[name]) for name in POSITIVE_METRICS)
+    if scores_alarms := run.protocol.tolerance is not None:
+        yield from (("total", 1, rows, *each) for each in detection_scores(run).items())
     yield from _commonest_class(run)
     yield from _concept_counts(run)
     yield from _strategy_metrics(run)
     *starts, last = (min(first - 1, rows) for first in FIRST_ROWS)
-    windows = 1 if "truth" in run.tables else WINDOWS  # such runs are many, and need only totals
+    # Such runs are many, and need only totals.
+    windows = 1 if "truth" in run.tables or scores_alarms else WINDOWS
     edges = np.unique(np.linspace(last, rows, windows + 1).round().astype(int)).tolist()
     counts = count(run, [*starts, *edges])
     spans = [("total", first, rows, counts[at:].sum(axis=0)) for at, first in enumerate(FIRST_ROWS)]

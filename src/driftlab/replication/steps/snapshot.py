@@ -10,7 +10,7 @@ from driftlab._utils import atomic, folders
 from driftlab._utils.errors import UserError
 from driftlab._utils.options import Location
 from driftlab.replication.experiments.layout import Layout
-from driftlab.replication.experiments.revisited import REVISITED
+from driftlab.replication.experiments.targets import FURTHER_STUDIES
 from driftlab.replication.steps.digests import load_digests
 from driftlab.replication.steps.findings import NotebookText
 from driftlab.replication.steps.trial_fits import save_trial_fits
@@ -32,8 +32,8 @@ def main(targets: list[str], results: Location, snapshot: Location) -> None:
     files = {path: path.read_bytes() for path in paths}
     for target in targets:
         files[layout.notebook(target)] = _relocate_notebook(layout, target, Layout(snapshot))
-    if REVISITED not in targets:  # this target is not in `all`, so keep its files in the snapshot
-        kept = snapshot.glob(f"*/{REVISITED}.*")
+    for target in set(FURTHER_STUDIES) - set(targets):  # these keep their files in the snapshot
+        kept = snapshot.glob(f"*/{target}.*")
         files |= {results / path.relative_to(snapshot): path.read_bytes() for path in kept}
 
     size = sum(map(len, files.values()))

@@ -5,12 +5,18 @@ from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from driftlab._utils.arrays import Floats, Labels
 from driftlab.jit.java_random import seeded
 from driftlab.streams.generators import moa_rows
-from driftlab.streams.generators.recipe import Blocks, Recipe
+from driftlab.streams.generators.recipe import (
+    Blocks,
+    ChangingRecipe,
+    IntTuple,
+    check_changes,
+    new_share,
+)
 from driftlab.streams.schema import Feature, Schema
 
 # Added to the seed for each further concept, so that a study's seeds 1, 2, ... share no rows.
@@ -22,26 +28,17 @@ _BLOCK_CELLS = 500_000
 RowSource = Callable[[int], tuple[Floats, Labels]]
 
 
-def _parse_list(value: Any) -> Any:
-    if isinstance(value, str):
-        return value.strip("[]()").replace(",", " ").split()
-    return [value] if isinstance(value, int) else value
-
-
 def _check_whole_percent(share: float) -> float:
     if abs(100 * share - round(100 * share)) > 1e-9:
         raise ValueError("MOA takes whole percents, such as 0.05")
     return share
 
 
-IntTuple = Annotated[tuple[int, ...], BeforeValidator(_parse_list)]
 Share = Annotated[float, Field(ge=0, le=1), AfterValidator(_check_whole_percent)]
 
 
-class MoaRecipe(Recipe):
+class MoaRecipe(ChangingRecipe):
     seed: int = Field(default=1, ge=0, le=10**9)
-    changes: IntTuple = ()
-    width: int = Field(default=1, ge=1)
     concepts: IntTuple = ()
 
     # The generator's concepts in their default order. None means that any seed is a concept.
@@ -49,19 +46,13 @@ class MoaRecipe(Recipe):
 
     @model_validator(mode="after")
     def _check_concepts(self) -> Self:
-        if list(self.changes) != sorted({c for c in self.changes if 0 < c < self.rows}):
-            raise ValueError(f"changes must ascend, between 1 and the {self.rows:,} rows")
-        if len(self.changes) > 200:
-            raise ValueError("there can be at most 200 changes")
+        check_changes(self.changes, self.rows)
         if len(self.concepts) not in (0, len(self.changes) + 1):
             raise ValueError(f"{len(self.changes)} changes need {len(self.changes) + 1} concepts")
         known = self.known_concepts or (0, 2**31 - 1)
         if not all(min(known) <= concept <= max(known) for concept in self.concepts):
             raise ValueError(f"a concept is a number from {min(known)} to {max(known)}")
         return self
-
-    def true_changes(self) -> list[int]:
-        return list(self.changes)
 
     def generate(self) -> tuple[Schema, Blocks]:
         seeds = [self.seed + SEED_STEP * n for n in range(len(self.changes) + 1)]
@@ -96,6 +87,40 @@ class Sea(MoaRecipe):
     def _make_source(self, seed: int, concept: int) -> RowSource:
         threshold = moa_rows.SEA_THRESHOLDS[concept - 1]
         return _ConceptSource(moa_rows.sea, seeded(seed), 3, threshold, round(100 * self.noise))
+
+
+class _NoiselessInMoa(MoaRecipe):
+    """The labels are flipped afterwards, so the rows stay MOA's."""
+
+    noise: float = Field(default=0, ge=0, le=1)
+
+    def generate(self) -> tuple[Schema, Blocks]:
+        (schema, blocks), random = super().generate(), np.random.default_rng(self.seed)
+        return schema, ((x, y ^ (random.random(len(y)) < self.noise)) for x, y in blocks)
+
+
+class Sine(_NoiselessInMoa):
+    irrelevant: bool = True
+    known_concepts = (1, 2, 3, 4)
+
+    def _make_schema(self) -> Schema:
+        return _numeric_schema(2 + 2 * self.irrelevant, 2)
+
+    def _make_source(self, seed: int, concept: int) -> RowSource:
+        return _ConceptSource(moa_rows.sine, seeded(seed), 2 + 2 * self.irrelevant, concept)
+
+
+class Stagger(_NoiselessInMoa):
+    known_concepts = (1, 2, 3)
+
+    def _make_schema(self) -> Schema:
+        size = Feature("size", ("small", "medium", "large"))
+        colour = Feature("color", ("red", "blue", "green"))
+        shape = Feature("shape", ("circle", "square", "triangle"))
+        return Schema((size, colour, shape), ("0", "1"))
+
+    def _make_source(self, seed: int, concept: int) -> RowSource:
+        return _ConceptSource(moa_rows.stagger, seeded(seed), 3, concept)
 
 
 class Agrawal(MoaRecipe):
@@ -206,8 +231,7 @@ class _DriftSource:
             moa_rows.fill_uniform(self._random, draws),
             self._position + count,
         )
-        with np.errstate(over="ignore"):
-            is_old = draws > 1 / (1 + np.exp(-4 * (positions - self._row) / self._width))
+        is_old = draws > new_share(positions, self._row, self._width)
         old_block, new_block = self._old(int(is_old.sum())), self._new(count - int(is_old.sum()))
         rows, labels = np.empty((count, old_block[0].shape[1])), np.empty(count, np.int32)
         (rows[is_old], labels[is_old]), (rows[~is_old], labels[~is_old]) = old_block, new_block

@@ -44,6 +44,27 @@ def sea(random: int, rows: Floats, labels: Labels, threshold: float, noise: int)
 
 
 @kernel
+def sine(random: int, rows: Floats, labels: Labels, function: int) -> int:
+    for i in range(len(rows)):
+        for j in range(rows.shape[1]):
+            random, rows[i, j] = uniform(random)
+        x = rows[i, 0]
+        boundary = math.sin(x) if function <= 2 else 0.5 + 0.3 * math.sin(3 * math.pi * x)
+        labels[i] = (rows[i, 1] < boundary) == (function % 2 == 0)
+    return random
+
+
+@kernel
+def stagger(random: int, rows: Floats, labels: Labels, function: int) -> int:
+    for i in range(len(rows)):
+        for j in range(3):
+            random, rows[i, j] = below(random, 3)
+        size, colour, shape = rows[i, 0], rows[i, 1], rows[i, 2]
+        labels[i] = (size == 0 and colour == 0, colour == 2 or shape == 0, size > 0)[function - 1]
+    return random
+
+
+@kernel
 def agrawal(random: int, rows: Floats, labels: Labels, function: int, perturbation: float) -> int:
     for i in range(len(rows)):
         random, draw = uniform(random)

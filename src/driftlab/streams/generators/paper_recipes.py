@@ -34,6 +34,9 @@ class Sudden(Gradual):
     def true_changes(self) -> list[int]:
         return drifting.sudden_changes(self.rows)
 
+    def change_width(self) -> int:
+        return 1
+
 
 class Mixed(_InMemoryRecipe):
     generator = drifting.mixed
@@ -53,6 +56,9 @@ class Mixed(_InMemoryRecipe):
     def true_changes(self) -> list[int]:
         starts = {-(-self.rows * n // self.concepts) for n in range(1, self.concepts)}
         return sorted(starts - {self.rows})
+
+    def change_width(self) -> int:
+        return 1
 
 
 class NoisyHyperplane(_InMemoryRecipe):

@@ -9,6 +9,8 @@ from driftlab.streams.generators.recipe import Recipe
 
 _MOA_RECIPES = {
     "sea": "Sea",
+    "sine": "Sine",
+    "stagger": "Stagger",
     "agrawal": "Agrawal",
     "led": "Led",
     "rbf": "Rbf",
@@ -21,7 +23,7 @@ _PAPER_RECIPES = {
     "noisy-hyperplane": "NoisyHyperplane",
     "mixed": "Mixed",
 }
-RECIPES = (*_MOA_RECIPES, *_PAPER_RECIPES)
+RECIPES = (*_MOA_RECIPES, *_PAPER_RECIPES, "injected")
 
 
 def make_recipe(name: str, parameters: Mapping[str, Any]) -> Recipe:
@@ -33,6 +35,10 @@ def make_recipe(name: str, parameters: Mapping[str, Any]) -> Recipe:
         from driftlab.streams.generators import paper_recipes
 
         return getattr(paper_recipes, _PAPER_RECIPES[name]).parse(parameters)
+    if name == "injected":
+        from driftlab.streams.generators.injected import Injected
+
+        return Injected.parse(parameters)
     raise unknown("generator", name, RECIPES)
 
 

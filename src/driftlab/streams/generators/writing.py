@@ -1,10 +1,10 @@
 """Writing a synthetic stream as CSV, ARFF or Parquet."""
 
 import csv
+import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from driftlab.streams.generators.recipe import Blocks, Recipe
 from driftlab.streams.schema import Feature, Schema
 
 LABEL = "class"
+
+_PLAIN = re.compile(r"[\w.-]+")
+_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r"})
 
 Columns = list[np.ndarray]
 
@@ -37,25 +40,30 @@ def _decode(schema: Schema, blocks: Blocks) -> Iterator[Columns]:
 
 def _write_csv(path: Path, columns: list[Feature], blocks: Iterator[Columns]) -> None:
     with path.open("w", encoding="utf-8") as file:
-        print(*(column.name for column in columns), sep=",", file=file)
-        _write_rows(file, blocks)
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(column.name for column in columns)
+        writer.writerows(_rows(blocks))
 
 
 def _write_arff(path: Path, columns: list[Feature], blocks: Iterator[Columns]) -> None:
-    """Nothing is quoted, since no generator's names or values need quotes."""
     with path.open("w", encoding="utf-8") as file:
         print("@relation synthetic", file=file)
         for column in columns:
-            kind = "{" + ",".join(column.values) + "}" if column.values else "numeric"
-            print("@attribute", column.name, kind, file=file)
+            kind = "{" + ",".join(map(_quoted, column.values)) + "}" if column.values else "numeric"
+            print("@attribute", _quoted(column.name), kind, file=file)
         print("@data", file=file)
-        _write_rows(file, blocks)
+        file.writelines(",".join(map(_quoted, row)) + "\n" for row in _rows(blocks))
 
 
-def _write_rows(file: TextIO, blocks: Iterator[Columns]) -> None:
+def _quoted(cell: str | float) -> str:
+    if not isinstance(cell, str) or _PLAIN.fullmatch(cell):
+        return str(cell)
+    return f"'{cell.translate(_ESCAPES)}'"
+
+
+def _rows(blocks: Iterator[Columns]) -> Iterator[tuple[str | float, ...]]:
     for block in blocks:
-        rows = zip(*(column.tolist() for column in block), strict=True)
-        csv.writer(file, lineterminator="\n").writerows(rows)
+        yield from zip(*(column.tolist() for column in block), strict=True)
 
 
 def _write_parquet(path: Path, columns: list[Feature], blocks: Iterator[Columns]) -> None:

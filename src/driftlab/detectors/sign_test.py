@@ -1,17 +1,78 @@
-"""Detects a drop in accuracy, and tests whether the drop is a change of concept.
+"""The automaton's detector: a drop in accuracy, and a test of whether it is a change of concept.
 
 The paper's "predefined threshold" has to suit the stream: at 40% noise no classifier exceeds 0.6.
 The default threshold is some standard errors below the long-run accuracy, but not below chance.
 """
 
+import sys
+from typing import Any
+
 import numpy as np
+from pydantic import Field
 from scipy.special import bdtr
 
-from driftlab._utils.arrays import Flags, Floats
+from driftlab._utils.arrays import Flags, Floats, Labels
+from driftlab._utils.settings import Settings
+from driftlab.detectors.base import ALARM, DriftDetector, Signals
 from driftlab.jit.decorators import helper, kernel
+from driftlab.state import SavedState, State
 
 LONG_RUN_HORIZONS = 20  # horizons
 SIGNIFICANCE = 0.05
+
+
+class SignTestSettings(Settings):
+    horizon: int = Field(default=100, ge=5, le=100_000)
+    """m: the window for recent accuracy, and the least number of inputs between two tests."""
+    threshold: float = Field(default=0, ge=0, le=1)
+    """It tests when recent accuracy falls below this; 0 to use the tolerance instead."""
+    tolerance: float = Field(default=1.5, ge=0)
+    """It tests when recent accuracy is this many standard errors below the long-run accuracy."""
+
+
+class SignTest(DriftDetector):
+    """The automaton's sign test (Hashemi and others, 2007), made whenever accuracy drops."""
+
+    settings_class, watches = SignTestSettings, "errors"
+    settings: SignTestSettings
+
+    def __init__(self, features: int, **parameters: Any) -> None:
+        super().__init__(features, **parameters)
+        self._outcomes: Flags = np.zeros(0, bool)  # whether each recent prediction was correct
+        self._wait = 0  # inputs that must pass before the next test
+
+    @property
+    def measure(self) -> float:
+        recent = self._outcomes[-self.settings.horizon :]
+        return 1 - recent.mean() if len(recent) else np.nan
+
+    def watch(self, rows: Floats, labels: Labels) -> Signals:
+        settings, signals, start = self.settings, np.zeros(len(rows), np.int8), 0
+        horizon, span = settings.horizon, LONG_RUN_HORIZONS * settings.horizon
+        while start < len(rows):
+            known = len(self._outcomes)
+            outcomes = np.concatenate([self._outcomes, rows[start : start + span, 0] == 0])
+            # Errors do not tell the number of classes, so chance sets no floor to the threshold.
+            terms = float(settings.tolerance), sys.maxsize, float(settings.threshold)
+            drop, threshold = first_drop(outcomes, known + self._wait, horizon, *terms)
+            taken = (drop + 1 or len(outcomes)) - known
+            self._outcomes, start = outcomes[: known + taken][-span:], start + taken
+            self._wait = horizon - 1 if drop >= 0 else max(self._wait - taken, 0)
+            if drop >= 0 and concept_changed(self._outcomes, horizon, threshold):
+                signals[start - 1] = ALARM
+                break
+        return signals[:start]
+
+    def compile(self) -> None:
+        first_drop(np.ones(1, bool), 0, 1, 0.0, 2, 0.0)
+        concept_changed(np.ones(1, bool), 1, 0)
+
+    def state(self) -> State:
+        return {"outcomes": self._outcomes, "wait": self._wait}
+
+    def restore(self, saved: SavedState) -> None:
+        self._outcomes = saved.flags("outcomes", "n")
+        self._wait = saved.integer("wait", below=self.settings.horizon)
 
 
 def accuracy_and_threshold(

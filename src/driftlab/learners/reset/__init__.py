@@ -1,0 +1,1 @@
+"""A learner that is replaced when a drift detector raises an alarm."""

@@ -1,0 +1,181 @@
+"""When a table's columns changed, and by how much. docs/detectors.md has the method."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import kstwobign
+
+from driftlab._utils import atomic
+from driftlab._utils.arrays import NO_LABEL, Floats, Ints
+from driftlab._utils.durations import parse_span, seconds
+from driftlab._utils.errors import UserError
+from driftlab.plotting.tables import Table
+from driftlab.streams import times as timing
+from driftlab.streams.loading import open_stream
+from driftlab.streams.readers.options import ReadOptions
+from driftlab.streams.stream import Stream
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FILES = ("drift.csv", "drift.png")
+MIN_SHIFT = 0.05
+
+_PERIODS, _MAX_PERIODS = 20, 1000
+_QUANTILES, _MAX_VALUES, _MAX_CLASSES = 200, 50, 20
+_MIN_ROWS = 30  # of a class, in a period and before it
+_FALSE_FINDING = 0.01  # the chance of one in the whole table, if its rows are independent
+_SHOWN = 20
+_COLUMNS = ["period", "column", "class", "rows", "shift", "chance", "stands_out"]
+
+
+class Drift:
+    """What `driftlab.drift` returns."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self.table = table
+        """Each period and column, overall and within each `class`, with the largest shift first."""
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """The rows of `table` that stand out: of each column and period, the largest."""
+        return self.table[self.table["stands_out"]].drop_duplicates(["period", "column"])
+
+    def plot(self) -> "Figure":
+        """Draw the heat map."""
+        from driftlab.plotting.heat_map import draw_shifts
+        from driftlab.plotting.style import pyplot_figures
+
+        with pyplot_figures() as new_figure:
+            return draw_shifts(self.table, new_figure)
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write drift.csv and drift.png."""
+        from driftlab.plotting.heat_map import save_shifts
+
+        table, picture = (Path(folder, name) for name in FILES)
+        atomic.write_text(table, Table(self.table, {}, "").csv())
+        save_shifts(self.table, picture)
+
+    def __repr__(self) -> str:
+        if (found := self.findings).empty:
+            return f"Nothing stands out: no shift is both beyond chance and at least {MIN_SHIFT}."
+        by_column = found.groupby("column", sort=False)
+        shown = by_column.head(1).set_index("column")[["shift", "period", "class"]]
+        shown = shown.fillna({"class": "(all)"}).assign(periods=by_column.size())
+        shown.columns = [
+            "largest shift",
+            "in the period from",
+            "in class",
+            "periods that stand out",
+        ]
+        text = shown.head(_SHOWN).rename_axis(None).to_string(float_format="{:.2f}".format)
+        more = f"\n... and {len(shown) - _SHOWN:,} more" * (len(shown) > _SHOWN)
+        return f"Columns that changed. A shift runs from 0 (none) to 1 (no overlap).\n{text}{more}"
+
+
+def drift(
+    stream: Any, *, every: int | str | timedelta | None = None, target: Any = None, **options: Any
+) -> Drift:
+    """Compare each column in each period with the periods before, overall and within each class.
+
+    `stream`, `target`, `time` and the reading options are as for `evaluate`. `every` is a period's
+    length, in rows or, with `time`, as a duration such as "7d". By default there are 20 periods.
+
+    >>> drift("sine,rows=10000,changes=6000").findings.iloc[0][["period", "column"]].tolist()
+    [6000, 'x2']
+    """
+    span = None if every is None else parse_span(every)
+    with open_stream(stream, target, options=ReadOptions.of(**options)) as rows:
+        periods, starts = _periods(rows, span)
+    counts = np.bincount(rows.labels - NO_LABEL)[1:]
+    classes = np.argsort(-counts, kind="stable")[:_MAX_CLASSES]
+    groups = [(None, slice(None)), *((rows.schema.classes[c], rows.labels == c) for c in classes)]
+    level = _FALSE_FINDING / (len(starts) * len(groups) * (len(rows.schema.features) + 1))
+
+    found, critical = [], kstwobign.isf(level)
+    for name, codes, is_ordered, is_label in _coded_columns(rows):
+        for label, chosen in [(None, rows.labels != NO_LABEL)] if is_label else groups:
+            width = codes.max() + 1
+            tally = np.bincount(periods[chosen] * width + codes[chosen], None, len(starts) * width)
+            least = 1 if label is None else _MIN_ROWS
+            shifts = _shifts(tally.reshape(-1, width), is_ordered, least, critical)
+            found += [(starts[period], name, label, *rest) for period, *rest in shifts]
+    table = pd.DataFrame(found, columns=_COLUMNS)
+    return Drift(table.sort_values("shift", ascending=False, kind="stable", ignore_index=True))
+
+
+def _periods(stream: Stream, every: int | str | None) -> tuple[Ints, np.ndarray]:
+    """Each row's period, and each period's start: its time, or the number of rows before it."""
+    times, kind = stream.stamps.get("time"), stream.time_kind
+    if every in (0, "0s"):
+        raise UserError("a period must be longer than 0")
+    if isinstance(every, str):
+        if times is None:
+            raise UserError("a duration needs the rows' times; name their column with --time")
+        timing.check_seconds(times, kind)
+        length, day = (timing.per_second(kind) * seconds(each) for each in (every, "1d"))
+        places, origin = times, times[0] - times[0] % min(length, day)
+    else:
+        length = min(every or -(-len(stream) // _PERIODS), len(stream))
+        places, origin = np.arange(len(stream)), 0
+    # A last period of less than half the length joins the one before: a Monday is not a week.
+    last = max(round((places[-1] - origin) / length) - 1, 0)
+    begins = origin + ((places - origin) // length).clip(max=last) * length
+    if times is not None and not isinstance(every, str):
+        begins = times[begins]
+    starts, periods = np.unique(begins, return_inverse=True)
+    if not 2 <= len(starts) <= _MAX_PERIODS:
+        raise UserError(
+            f"there must be 2 to {_MAX_PERIODS:,} periods, not {len(starts):,}; choose their "
+            "length with --every"
+        )
+    return periods, starts if times is None else timing.as_moments(starts, kind)
+
+
+def _coded_columns(stream: Stream) -> Iterator[tuple[str, Ints, bool, bool]]:
+    """Each column's name, its cells as small numbers, and whether it is ordered, or the label."""
+    for feature, cells in zip(stream.schema.features, stream.features.T, strict=True):
+        if feature.values:
+            yield feature.name, _commonest_first(cells.astype(int)), False, False
+        else:
+            edges = np.quantile(cells, np.linspace(0, 1, _QUANTILES + 1), method="lower")
+            # An edge's own value is apart from those below it, as many rows may have just that.
+            codes = edges.searchsorted(cells, "left") + edges.searchsorted(cells, "right")
+            yield feature.name, codes, True, False
+    name = stream.layout and stream.layout.target
+    yield name or "label", _commonest_first(stream.labels.clip(0)), False, True
+
+
+def _commonest_first(values: Ints) -> Ints:
+    """The rare values count as one, or chance alone would shift a column of codes."""
+    places = np.argsort(-np.bincount(values), kind="stable").argsort()
+    return places.clip(max=_MAX_VALUES)[values]
+
+
+def _shifts(
+    counts: Ints, is_ordered: bool, least: int, critical: float
+) -> Iterator[tuple[int, int, float, float, bool]]:
+    """`counts` is periods by codes. A period is compared with all since the last that stood out."""
+    before = np.zeros(counts.shape[1], np.int64)
+    for period, now in enumerate(counts):
+        n, m = int(now.sum()), int(before.sum())
+        if min(n, m) >= least:
+            shift, noise = _distance(now / n - before / m, (now + before) / (n + m), is_ordered)
+            chance = min((critical + noise) * np.sqrt(1 / n + 1 / m), 1)
+            stands_out = bool(shift > chance and shift >= MIN_SHIFT)
+            yield period, n, shift, chance, stands_out
+            before *= not stands_out
+        before += now
+
+
+def _distance(differences: Floats, shares: Floats, is_ordered: bool) -> tuple[float, float]:
+    """Kolmogorov and Smirnov's, or the total variation with a bound on its mean by chance."""
+    if is_ordered:
+        return min(np.abs(differences.cumsum()).max(), 1.0), 0.0
+    return np.abs(differences).sum() / 2, np.sqrt(shares * (1 - shares)).sum() / 2
