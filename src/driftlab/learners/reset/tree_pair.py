@@ -12,6 +12,7 @@ from driftlab.detectors.compiled.dispatch import step
 from driftlab.jit.decorators import helper, inlined, single_typed
 from driftlab.learners.base import Block, Context
 from driftlab.learners.moa.base import ForestLearner, init_trees
+from driftlab.learners.moa.bayes import EXACT_FOR_LABEL, EXACT_FOR_SUMS
 from driftlab.learners.moa.forest import (
     LOST,
     USES_LOGS,
@@ -22,7 +23,14 @@ from driftlab.learners.moa.forest import (
     with_capacity,
 )
 from driftlab.learners.moa.stored import forest_state, load_forest
-from driftlab.learners.moa.tree import Prediction, copy_votes, locate, predict, reset_tree, train
+from driftlab.learners.moa.tree import (
+    Prediction,
+    copy_votes,
+    locate,
+    predict_with_precision,
+    reset_tree,
+    train,
+)
 from driftlab.learners.moa.underflow import watch_votes
 from driftlab.state import SavedState, State
 from driftlab.streams.schema import Schema
@@ -82,12 +90,12 @@ def _test_then_train(
 ) -> int:
     """Returns the number of rows that were done before the forest's pools were full."""
     rows, labels, queries, delayed, predictions, votes, alarms = block
-    noting = len(query_slots) > 0
+    noting, precision = len(query_slots) > 0, EXACT_FOR_SUMS if len(votes) else EXACT_FOR_LABEL
     for i in range(len(rows)):
         if not has_capacity(forest, nodes, 2):
             return i
         main = forest.voter[0] = status[_MAIN]
-        prediction = predict(forest, main, queries[i])
+        prediction = predict_with_precision(forest, main, queries[i], precision)
         predictions[i] = prediction.label
         if len(votes):
             copy_votes(forest, prediction, votes[i])
