@@ -6,9 +6,10 @@
 # resets the same learner. SyncStream's tests watch the rows and their labels, and all the others
 # watch the learner's errors.
 #
-# The streams, the tolerance and the rule of the verdict were fixed before the first run. A
-# detector is outdone if one of the field's finds as many changes, as soon, with as few false
-# alarms.
+# A detector is *outdone* if one of the field's finds as many changes, as soon, with as few false
+# alarms. That rule, the streams and the tolerance were fixed before the first run. After seeing
+# the result we added that a detector must also find half of the changes to earn its place, since
+# one that never raises an alarm cannot be outdone.
 
 # %% tags=["parameters"]
 folder = None  # of the results; None for results/full
@@ -95,20 +96,23 @@ results.save_table(TableGroup(everything, [summary, families]))
 
 # %%
 COLOURS = {"pca": BLUE, "stat": VERMILION, "sign-test": GREEN}
-figure = new_figure(3.9)
-panels = figure.subplots(1, 2, sharex=True, sharey=True)
+figure = new_figure(4.2)
+panels = figure.subplots(1, 2, sharex=True)
 shown = by_drift.dropna(subset="detection_delay")
 for panel, drift in zip(panels, ("abrupt", "gradual"), strict=True):
     panel.set_xscale("symlog", linthresh=1, linscale=0.4)
-    panel.set(yscale="log", title=DRIFTS[drift], xlim=(-0.5, 8 * shown.false_alarms.max() + 1))
-    panel.set_ylim(shown.detection_delay.min() / 1.5 + 0.1, 1.5 * shown.detection_delay.max())
-    panel.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    panel.set(yscale="log", title=DRIFTS[drift], xlim=(-0.4, 8 * shown.false_alarms.max() + 1))
+    panel.margins(y=0.08)
+    panel.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
     panel.yaxis.set_minor_formatter(NullFormatter())
     for axis in (panel.xaxis, panel.yaxis):
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
     panel.grid()
 panels[0].set_ylabel("Mean delay of the changes found, in rows")
-figure.supxlabel("False alarms per 100,000 rows. Beside each name is the share of changes found.")
+figure.supxlabel(
+    "False alarms per 100,000 rows\nBeside each name is the share of the changes that it found. "
+    f"A gradual change starts {width:,} rows before its middle."
+)
 label_panels(panels)
 for panel, drift in zip(panels, ("abrupt", "gradual"), strict=True):
     points = shown.loc[drift]
@@ -133,25 +137,40 @@ def record(label):
     )
 
 
-field = overall.drop(list(PAPERS))
-sentences = [f"**The best of the field** by F1 is `{field.index[0]}`. It {record(field.index[0])}."]
-for label in PAPERS:
-    own = overall.loc[label]
-    better = field[
+def outdone_by(scores, label):
+    own, field = scores.loc[label], scores.drop(list(PAPERS))
+    return field[
         (field.detection_recall >= own.detection_recall)
         & ~(field.detection_delay > own.detection_delay)
         & (field.false_alarms <= own.false_alarms)
     ].index
-    verdict = "does not earn its place" if len(better) else "earns its place"
-    reason = "None of the field's detectors outdoes it."
-    if len(better):
-        reason = f"It is outdone by {', '.join(f'`{name}`' for name in better)}."
-    leads = [FAMILIES[name] for name in f1 if f1[name][label] > f1[name][field.index].max()]
-    exception = f" Its F1 is above all of theirs on: {escape_markdown('; '.join(leads))}."
+
+
+def earns_its_place(scores, label):
+    return outdone_by(scores, label).empty and scores.detection_recall[label] >= 0.5
+
+
+field = overall.index.drop(list(PAPERS))
+sentences = [f"**The best of the field** by F1 is `{field[0]}`. It {record(field[0])}."]
+for label in PAPERS:
+    verdict = "earns" if earns_its_place(overall, label) else "does not earn"
+    better = ", ".join(f"`{name}`" for name in outdone_by(overall, label))
+    reason = f"It is outdone by {better}." if better else "None of the field outdoes it."
+    if not (better or earns_its_place(overall, label)):
+        reason = "It is not outdone, but only because it seldom raises an alarm."
+    leads = [FAMILIES[name] for name in f1 if f1[name][label] > f1[name][field].max()]
+    exception = f" It has a higher F1 than all the field on {escape_markdown('; '.join(leads))}."
     sentences.append(
-        f"**{label.capitalize()} {verdict}.** It {record(label)}, and by F1 it is number "
-        f"{overall.index.get_loc(label) + 1} of {len(overall)}. {reason}{exception * bool(leads)}"
+        f"**`{label}` {verdict} its place.** It {record(label)}. {reason}{exception * bool(leads)}"
     )
+abrupt = [f"`{label}`" for label in PAPERS if earns_its_place(by_drift.loc["abrupt"], label)]
+home = f1["sudden"]
+sentences.append(
+    "SyncStream's tests are meant for abrupt changes. On those alone, the detectors that earn "
+    f"their place are: {', '.join(abrupt) or 'none'}. On SyncStream's own stream its PCA test has "
+    f"an F1 of {home['pca as printed']:.2f}, and {(home[field] >= home['pca as printed']).sum()} "
+    f"of the field's {len(field)} do as well."
+)
 if "labels" not in f1:
     sentences.append(f"Not run, for want of data: {escape_markdown(title_of(source))}.")
 say(*sentences)
