@@ -32,6 +32,16 @@ def test_without_drift_nothing_stands_out(seed, every):
     assert "Nothing stands out" in str(result)
 
 
+@pytest.mark.parametrize("share", [0.3, 0.7, 0.95])
+def test_gaps_are_not_taken_for_drift_and_do_not_hide_it(share):
+    for seed in range(5):
+        frame = shop(seed=seed).drop(columns="at")
+        frame.loc[np.random.default_rng(seed).random(6000) < share, "price"] = None
+        assert drift(frame).findings.empty
+    frame.loc[3000:, "price"] += 5
+    assert found(drift(frame, every=1500)) == {(3000, "price")}
+
+
 def test_the_shifts_are_scipys_distance_and_the_total_variation():
     frame = shop(2000).drop(columns="at")
     table = drift(frame, every=1000).table
@@ -52,6 +62,7 @@ def test_each_change_is_named_once_and_the_larger_first():
     result = drift(frame, every=1000)
     assert found(result) == {(2000, "price"), (4000, "town"), (5000, "paid")}
     assert result.findings.column.tolist() == ["town", "paid", "price"]
+    assert result.findings["class"].isna().all()
 
 
 def test_swapped_labels_show_only_within_the_classes():
@@ -86,9 +97,10 @@ def test_the_command_writes_the_table_and_the_heat_map(driftlab, tmp_path):
     ("options", "cause"),
     [
         ({"every": "1d"}, "needs the rows' times"),
+        ({"every": 20}, "too short"),
         ({"every": 0}, "longer than 0"),
-        ({"every": 2}, "not 3,000"),
-        ({"every": "90d", "time": "at"}, "not 1;"),
+        ({"every": 2}, "make 3,000"),
+        ({"every": "90d", "time": "at"}, "make 1;"),
     ],
 )
 def test_a_bad_period_is_explained(options, cause):

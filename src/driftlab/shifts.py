@@ -27,8 +27,9 @@ FILES = ("drift.csv", "drift.png")
 MIN_SHIFT = 0.05
 
 _PERIODS, _MAX_PERIODS = 20, 1000
-_QUANTILES, _MAX_VALUES, _MAX_CLASSES = 200, 50, 20
-_MIN_ROWS = 30  # of a class, in a period and before it
+_QUANTILES, _MAX_CLASSES = 200, 20
+_MAX_VALUES, _ROWS_A_VALUE = 50, 20  # a long period has room for more values
+_MIN_ROWS = 30  # in a period, and before it
 _FALSE_FINDING = 0.01  # the chance of one in the whole table, if its rows are independent
 _SHOWN = 20
 _COLUMNS = ["period", "column", "class", "rows", "shift", "chance", "stands_out"]
@@ -39,12 +40,14 @@ class Drift:
 
     def __init__(self, table: pd.DataFrame) -> None:
         self.table = table
-        """Each period and column, overall and within each `class`, with the largest shift first."""
+        """Each period and column, overall and within each `class`. Large shifts come first."""
 
     @property
     def findings(self) -> pd.DataFrame:
-        """The rows of `table` that stand out: of each column and period, the largest."""
-        return self.table[self.table["stands_out"]].drop_duplicates(["period", "column"])
+        """What stands out, once for a period and column: in all rows, or else in one class."""
+        found = self.table[self.table["stands_out"]]
+        overall_first = found.sort_values("class", key=pd.notna, kind="stable")
+        return overall_first.drop_duplicates(["period", "column"]).sort_index()
 
     def plot(self) -> "Figure":
         """Draw the heat map."""
@@ -64,7 +67,8 @@ class Drift:
 
     def __repr__(self) -> str:
         if (found := self.findings).empty:
-            return f"Nothing stands out: no shift is both beyond chance and at least {MIN_SHIFT}."
+            least = max(self.table["chance"][self.table["class"].isna()].median(), MIN_SHIFT)
+            return f"Nothing stands out. In these periods that takes a shift of about {least:.2f}."
         by_column = found.groupby("column", sort=False)
         shown = by_column.head(1).set_index("column")[["shift", "period", "class"]]
         shown = shown.fillna({"class": "(all)"}).assign(periods=by_column.size())
@@ -99,15 +103,19 @@ def drift(
     level = _FALSE_FINDING / (len(starts) * len(groups) * (len(rows.schema.features) + 1))
 
     found, critical = [], kstwobign.isf(level)
-    for name, codes, is_ordered, is_label in _coded_columns(rows):
+    values = max(_MAX_VALUES, len(rows) // len(starts) // _ROWS_A_VALUE)
+    for name, codes, is_ordered, is_label in _coded_columns(rows, values):
         for label, chosen in [(None, rows.labels != NO_LABEL)] if is_label else groups:
             width = codes.max() + 1
             tally = np.bincount(periods[chosen] * width + codes[chosen], None, len(starts) * width)
-            least = 1 if label is None else _MIN_ROWS
-            shifts = _shifts(tally.reshape(-1, width), is_ordered, least, critical)
+            if label is None:
+                inflation = _inflation(codes[chosen], periods[chosen], tally.reshape(-1, width))
+            shifts = _shifts(tally.reshape(-1, width), is_ordered, critical, inflation)
             found += [(starts[period], name, label, *rest) for period, *rest in shifts]
+    if not found:
+        raise UserError(f"the periods are too short: comparing them takes {_MIN_ROWS} rows in each")
     table = pd.DataFrame(found, columns=_COLUMNS)
-    return Drift(table.sort_values("shift", ascending=False, kind="stable", ignore_index=True))
+    return Drift(table.sort_values(["stands_out", "shift"], ascending=False, ignore_index=True))
 
 
 def _periods(stream: Stream, every: int | str | None) -> tuple[Ints, np.ndarray]:
@@ -122,7 +130,7 @@ def _periods(stream: Stream, every: int | str | None) -> tuple[Ints, np.ndarray]
         length, day = (timing.per_second(kind) * seconds(each) for each in (every, "1d"))
         places, origin = times, times[0] - times[0] % min(length, day)
     else:
-        length = min(every or -(-len(stream) // _PERIODS), len(stream))
+        length = min(every or max(-(-len(stream) // _PERIODS), _MIN_ROWS), len(stream))
         places, origin = np.arange(len(stream)), 0
     # A last period of less than half the length joins the one before: a Monday is not a week.
     last = max(round((places[-1] - origin) / length) - 1, 0)
@@ -132,42 +140,57 @@ def _periods(stream: Stream, every: int | str | None) -> tuple[Ints, np.ndarray]
     starts, periods = np.unique(begins, return_inverse=True)
     if not 2 <= len(starts) <= _MAX_PERIODS:
         raise UserError(
-            f"there must be 2 to {_MAX_PERIODS:,} periods, not {len(starts):,}; choose their "
-            "length with --every"
+            f"there must be 2 to {_MAX_PERIODS:,} periods, and these {len(stream):,} rows make "
+            f"{len(starts):,}; --every sets their length"
         )
     return periods, starts if times is None else timing.as_moments(starts, kind)
 
 
-def _coded_columns(stream: Stream) -> Iterator[tuple[str, Ints, bool, bool]]:
+def _coded_columns(stream: Stream, values: int) -> Iterator[tuple[str, Ints, bool, bool]]:
     """Each column's name, its cells as small numbers, and whether it is ordered, or the label."""
     for feature, cells in zip(stream.schema.features, stream.features.T, strict=True):
         if feature.values:
-            yield feature.name, _commonest_first(cells.astype(int)), False, False
+            yield feature.name, _commonest_first(cells.astype(int), values), False, False
         else:
             edges = np.quantile(cells, np.linspace(0, 1, _QUANTILES + 1), method="lower")
             # An edge's own value is apart from those below it, as many rows may have just that.
             codes = edges.searchsorted(cells, "left") + edges.searchsorted(cells, "right")
             yield feature.name, codes, True, False
     name = stream.layout and stream.layout.target
-    yield name or "label", _commonest_first(stream.labels.clip(0)), False, True
+    yield name or "label", _commonest_first(stream.labels.clip(0), values), False, True
 
 
-def _commonest_first(values: Ints) -> Ints:
+def _commonest_first(values: Ints, most: int) -> Ints:
     """The rare values count as one, or chance alone would shift a column of codes."""
     places = np.argsort(-np.bincount(values), kind="stable").argsort()
-    return places.clip(max=_MAX_VALUES)[values]
+    return places.clip(max=most)[values]
+
+
+def _inflation(codes: Ints, periods: Ints, counts: Ints) -> float:
+    """The factor on a share's variance where cells repeat the one before, as filled gaps do.
+
+    It is that of the median period, so that a true change does not pass for a long repeat.
+    """
+    repeats = (codes[1:] == codes[:-1]) & (periods[1:] == periods[:-1])
+    rows = counts.sum(axis=1)
+    varies = (rows >= _MIN_ROWS) & (counts.max(axis=1) < rows)
+    with np.errstate(all="ignore"):
+        changes = 1 - np.bincount(periods[1:], repeats, len(counts)) / (rows - 1)
+        by_chance = 1 - (counts * (counts - 1)).sum(axis=1) / (rows * (rows - 1))
+        factors = np.where(varies, 2 * by_chance / changes - 1, 1)  # (1 + r) / (1 - r)
+    return max(np.quantile(factors[rows > 0], 0.5, method="lower"), 1)
 
 
 def _shifts(
-    counts: Ints, is_ordered: bool, least: int, critical: float
+    counts: Ints, is_ordered: bool, critical: float, inflation: float
 ) -> Iterator[tuple[int, int, float, float, bool]]:
     """`counts` is periods by codes. A period is compared with all since the last that stood out."""
     before = np.zeros(counts.shape[1], np.int64)
     for period, now in enumerate(counts):
         n, m = int(now.sum()), int(before.sum())
-        if min(n, m) >= least:
+        if min(n, m) >= _MIN_ROWS:
             shift, noise = _distance(now / n - before / m, (now + before) / (n + m), is_ordered)
-            chance = min((critical + noise) * np.sqrt(1 / n + 1 / m), 1)
+            chance = min((critical + noise) * np.sqrt(inflation * (1 / n + 1 / m)), 1)
             stands_out = bool(shift > chance and shift >= MIN_SHIFT)
             yield period, n, shift, chance, stands_out
             before *= not stands_out

@@ -62,6 +62,17 @@ def test_a_gradual_change_starts_one_width_before_its_middle():
     assert result.scores["detection_delay"] == result.alarms[0] - 2600
 
 
+def test_the_default_tolerance_allows_for_late_labels():
+    scores = api.evaluate("sine,rows=6000,changes=3000", "reset,detector=hddm-a", delay=200).scores
+    assert (scores["tolerance"], scores["detection_recall"]) == (260, 1)
+
+
+def test_a_concept_that_follows_itself_is_no_change():
+    assert api.evaluate("sine,rows=300,changes=[100,200],concepts=[1,1,2]", "reset").changes == [
+        200
+    ]
+
+
 @pytest.mark.parametrize("stream", ["gradual,rows=500", "rbf,rows=500,speed=0.01,changes=200"])
 def test_alarms_are_not_scored_where_the_concept_drifts_all_the_time(stream):
     with pytest.warns(UserWarning, match="true changes are not known"):

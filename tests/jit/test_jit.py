@@ -12,6 +12,7 @@ import pytest
 import driftlab
 from driftlab._utils.errors import UserError
 from driftlab.detectors import adwin
+from driftlab.detectors.compiled import dispatch
 from driftlab.jit import java_random
 from driftlab.jit.guards import private
 from driftlab.jit.references import by_reference
@@ -19,6 +20,7 @@ from driftlab.learners import base
 from driftlab.learners.moa import adaptive_tree
 from driftlab.learners.no_change import NoChange
 from driftlab.learners.registry import learner_class
+from driftlab.learners.reset import tree_pair
 from driftlab.learners.syncstream import prototypes
 from driftlab.streams.generators.drifting import mixed
 from support import numeric_stream
@@ -67,6 +69,8 @@ def test_python_gets_control_often_enough_to_handle_ctrl_c(monkeypatch, row_seco
     ("name", "parameters", "module", "kernels"),
     [
         ("hat", {"tie_threshold": 1}, adaptive_tree, ["_test_then_train"]),
+        ("reset", {"detector": "adwin"}, tree_pair, ["_test_then_train"]),
+        ("reset", {"base": "majority", "detector": "kswin"}, dispatch, ["watch"]),
         (
             "syncstream",
             {"max_prototypes": 100},
@@ -95,7 +99,7 @@ def test_a_single_typed_kernel_always_gets_the_same_types(
     driftlab.evaluate((rows, labels + 1), driftlab.ScikitClassifier.load(tmp_path / "saved.npz"))
     for preset in ("printed", "released") if name == "syncstream" else ():
         driftlab.evaluate((rows, labels), name, parameters | {"preset": preset})
-    learner_class(name)(mixed(10, 1).schema).unchecked_step(np.zeros(5), 1)
+    learner_class(name)(mixed(10, 1).schema, **parameters).unchecked_step(np.zeros(5), 1)
     assert len(seen) == len(kernels)
 
 

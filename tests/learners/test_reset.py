@@ -128,6 +128,11 @@ class Forgetful:
         pass
 
 
+class Asking(Never):
+    def warning_detected(self):
+        return False
+
+
 @pytest.mark.parametrize(
     ("parameters", "cause"),
     [
@@ -138,6 +143,7 @@ class Forgetful:
         ({"base": "river.tree.HoeffdingTreeClassifier"}, "one of driftlab's other learners"),
         ({"detector": "argparse.Namespace"}, "no method update"),
         ({"detector": Forgetful()}, "Forgetful failed.*drift_detected"),
+        ({"detector": Asking()}, "not a method"),
         ({"detector": Never}, "finished object"),
     ],
 )

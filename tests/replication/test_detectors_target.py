@@ -1,3 +1,4 @@
+import nbformat
 import pandas as pd
 import pytest
 import yaml
@@ -21,6 +22,5 @@ def test_the_target_pools_what_evaluate_scores_and_judges_each_papers_detector(p
     )
     assert row.false_alarms == pytest.approx(100_000 * runs.false_alarms.sum() / 3000)
     assert row.detection_delay == pytest.approx(runs.detection_delay.mean())
-    assert (project.results / "notebooks" / "detectors.ipynb").read_text().count(
-        " its place.**"
-    ) == 5
+    said = nbformat.read(project.results / "notebooks/detectors.ipynb", 4).cells[-1].outputs[0]
+    assert said.data["text/markdown"].count(" its place.**") == 5

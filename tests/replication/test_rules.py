@@ -71,7 +71,7 @@ def test_any_method_on_any_stream_can_be_asked_for_by_its_path(project):
 
 EDITS = [
     ("evaluation/schedule.py", "min(self._delay_rows, ", "min(self._delay_rows + 1, ", True),
-    ("model/spec.py", "\ndef _is_seed", "\nEDITED = 1\n\n\ndef _is_seed", True),
+    ("model/spec.py", "\ndef _completed", "\nEDITED = 1\n\n\ndef _completed", True),
     ("streams/prepared.py", "\ndef open_prepared", "\nEDITED = 1\n\n\ndef open_prepared", True),
     ("learners/neighbours/knn.py", "Rows kept.", "How many rows are kept.", False),
     ("learners/pasc.py", "\nclass ", "\nEDITED = 1\n\n\nclass ", False),

@@ -77,6 +77,7 @@ def test_the_source_is_not_overwritten(driftlab):
         ("rows=5000", "has 2,000 labelled rows"),
         ("changes=2500", "must ascend"),
         ("change=features,columns=twon", "did you mean 'town'"),
+        ("change=features,shift=0", "changes no value"),
         ("shift=2", "change=features"),
         ("source=nowhere.csv", "neither a file"),
     ],

@@ -1,5 +1,6 @@
 """Other people's detectors: any object with `update(error)` and `drift_detected`, as in River."""
 
+import inspect
 from typing import Any
 
 import numpy as np
@@ -17,15 +18,16 @@ class ExternalDetector(DriftDetector):
         self._detector, self._name = detector, type(detector).__name__
         if not callable(getattr(detector, "update", None)):
             raise UserError(f"the detector {self._name} has no method update(error)")
+        for flag in ("drift_detected", "warning_detected"):
+            if inspect.isfunction(getattr(type(detector), flag, None)):
+                raise UserError(f"{self._name}.{flag} must be True or False, and not a method")
 
     def watch(self, rows: Floats, labels: Labels) -> Signals:
         detector, signals = self._detector, []
         with blaming(f"the detector {self._name} failed"):
             for error in rows[:, 0].astype(int).tolist():
                 detector.update(error)
-                if alarm := detector.drift_detected:
-                    if callable(alarm):
-                        raise TypeError("drift_detected must be True or False, not a method")
+                if detector.drift_detected:
                     signals.append(ALARM)
                     break
                 signals.append(WARNING if getattr(detector, "warning_detected", 0) else NOTHING)

@@ -31,7 +31,8 @@ def detection_scores(result: Result) -> dict[str, Any]:
     changes, protocol, rows = result.tables["true_changes"], result.protocol, len(result.labels)
     starts, tolerance = changes["start"], protocol.tolerance
     if tolerance is None:
-        tolerance = round(_TOLERATED_SHARE * rows / (len(starts) + 1))
+        late = protocol.delay if isinstance(protocol.delay, int) else 0  # no alarm can be sooner
+        tolerance = late + round(_TOLERATED_SHARE * rows / (len(starts) + 1))
     alarms = result.alarms[result.alarms > protocol.warmup]
     # Each alarm belongs to the last change that has started, or to none, which is -1.
     change = starts.searchsorted(alarms, "right") - 1

@@ -16,13 +16,12 @@ _LEAST_SCALE = 0.5  # so that noise is not stretched into dark colours
 
 
 def draw_shifts(table: pd.DataFrame, new_figure: Callable[[float], Figure]) -> Figure:
-    """`table` has the largest shifts first. The columns that stand out come on top."""
-    ranked = table.sort_values("stands_out", ascending=False, kind="stable")
-    names, periods = ranked["column"].unique(), pd.Index(table["period"].unique()).sort_values()
-    columns, is_overall = names[:_MAX_COLUMNS], ranked["class"].isna()
-    figure = new_figure(1.5 + 0.17 * len(columns))
+    """`table` is ranked, so the columns that stand out come on top."""
+    names, periods = table["column"].unique(), pd.Index(table["period"].unique()).sort_values()
+    columns, is_overall = names[:_MAX_COLUMNS], table["class"].isna()
+    figure = new_figure(1.7 + 0.17 * len(columns))
     panels, top = figure.subplots(1, 2, sharey=True), max(table["shift"].max(), _LEAST_SCALE)
-    parts = {"All rows": ranked[is_overall], "The class that shifts most": ranked[~is_overall]}
+    parts = {"All rows": table[is_overall], "The class that shifts most": table[~is_overall]}
     for panel, (title, part) in zip(panels, parts.items(), strict=True):
         cells = part.groupby(["column", "period"])[["shift", "stands_out"]].first()
         cells = cells.reindex(pd.MultiIndex.from_product([columns, periods]))
@@ -40,9 +39,11 @@ def draw_shifts(table: pd.DataFrame, new_figure: Callable[[float], Figure]) -> F
     shown = [escape_mathtext(name if len(name) < 32 else f"{name[:30]}…") for name in columns]
     panels[0].set_yticks(range(len(columns)), shown)
     figure.colorbar(image, ax=panels, label="Shift", aspect=30)
-    left_out = f" The {len(columns)} of {len(names):,} columns that shift most are shown."
-    note = "A dot marks a shift that stands out." + left_out * (len(names) > len(columns))
-    figure.supxlabel(f"The start of each period. {note}")
+    left_out = f"The {len(columns)} of {len(names):,} columns that shift most are shown."
+    note = "A dot marks a shift that stands out, and white means no comparison.\n" + left_out * (
+        len(names) > len(columns)
+    )
+    figure.supxlabel(f"The start of each period that has enough rows\n{note}".rstrip())
     return figure
 
 

@@ -170,7 +170,12 @@ def metric_terms(comparison: Comparison) -> str:
     if comparison.scores_alarms and "tolerance" in comparison.means:
         rows = comparison.means["tolerance"].groupby("stream", sort=False).first()
         late = _by_stream({stream: f"{count:,.0f} rows" for stream, count in rows.items()})
-        return f"An alarm counts if it follows a change by at most {late}."
+        caveat = ""
+        if comparison.table.isna().all(axis=None):
+            caveat = " Without a change or an alarm this score is undefined; try false_alarms."
+        elif comparison.study.metric == "detection_delay":
+            caveat = " A delay alone favours the detector that raises the most alarms."
+        return f"An alarm counts if it follows a change by at most {late}.{caveat}"
     if comparison.study.metric not in ONE_CLASS_METRICS:
         return ""
     names = {

@@ -62,6 +62,10 @@ class Injected(ChangingRecipe):
             _swap_commonest(labels, concepts % 2 == 1)
         else:
             self._shift(source.schema, features, concepts % 2 == 1)
+            if changes and np.array_equal(features, source.features[order]):
+                raise UserError(
+                    "that shift changes no value, as it is 0 or its columns are constant"
+                )
         return Stream.of(source.schema, features, labels).with_changes(changes, self.width)
 
     def _changes_in(self, source: Stream) -> list[int]:

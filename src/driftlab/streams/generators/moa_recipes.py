@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -53,6 +54,10 @@ class MoaRecipe(ChangingRecipe):
         if not all(min(known) <= concept <= max(known) for concept in self.concepts):
             raise ValueError(f"a concept is a number from {min(known)} to {max(known)}")
         return self
+
+    def true_changes(self) -> list[int]:
+        same = {n for n, (old, new) in enumerate(pairwise(self.concepts)) if old == new}
+        return [row for n, row in enumerate(self.changes) if n not in same]
 
     def generate(self) -> tuple[Schema, Blocks]:
         seeds = [self.seed + SEED_STEP * n for n in range(len(self.changes) + 1)]

@@ -66,9 +66,6 @@ class ChangingRecipe(Recipe):
     changes: IntTuple = ()
     width: int = Field(default=1, ge=1, le=10**12)
 
-    def true_changes(self) -> list[int]:
-        return list(self.changes)
-
     def change_width(self) -> int | None:
         return None if getattr(self, "speed", 0) else self.width
 
