@@ -169,26 +169,28 @@ public class Peer {
         return model;
     }
 
-    /** The loop's CPU seconds, then a prediction for each row. Loading and warming up are not timed. */
-    static void learn(String arff, String learner, int warmingRows, PrintWriter out) throws Exception {
+    /** For each learner, its loop's CPU seconds and then its predictions. Loading and warming up are not timed. */
+    static void learn(String arff, String learners, int warmingRows, PrintWriter out) throws Exception {
         ArffFileStream stream = new ArffFileStream(arff, -1);
         List<Instance> rows = new ArrayList<>();
         while (stream.hasMoreInstances()) {
             rows.add(stream.nextInstance().getData());
         }
         int[] predictions = new int[rows.size()];
-        long began = 0;
-        for (int count : new int[] {Math.min(warmingRows, rows.size()), rows.size()}) {
-            Classifier model = untrained(learner, stream);
-            began = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-            for (int i = 0; i < count; i++) {
-                predictions[i] = Utils.maxIndex(model.getVotesForInstance(rows.get(i)));
-                model.trainOnInstance(rows.get(i));
+        for (String learner : learners.split(";")) {
+            long began = 0;
+            for (int count : new int[] {Math.min(warmingRows, rows.size()), rows.size()}) {
+                Classifier model = untrained(learner, stream);
+                began = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+                for (int i = 0; i < count; i++) {
+                    predictions[i] = Utils.maxIndex(model.getVotesForInstance(rows.get(i)));
+                    model.trainOnInstance(rows.get(i));
+                }
             }
-        }
-        out.println((ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - began) / 1e9);
-        for (int prediction : predictions) {
-            out.println(prediction);
+            out.println((ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - began) / 1e9);
+            for (int prediction : predictions) {
+                out.println(prediction);
+            }
         }
     }
 }

@@ -101,6 +101,13 @@ def learn(arff: Path, name: str, options: str = "", warming_rows: int = 0) -> tu
     return np.array(predictions, np.int32), float(seconds)
 
 
+def learn_each(arff: Path, names: list[str]) -> list[Labels]:
+    """The predictions of several learners, for one start of Java and one reading of the file."""
+    learners = ";".join(_described(*parse_named(name)) for name in names)
+    lines = np.array(_call("learn", arff, learners, 0), float).reshape(len(names), -1)
+    return list(lines[:, 1:].astype(np.int32))
+
+
 def votes(arff: Path, name: str) -> Floats:
     lines = _call("votes", arff, CLASSES[name])
     return np.array([line.strip("[]").split(",") for line in lines], np.float64)

@@ -105,12 +105,15 @@ def drift(
     found, critical = [], kstwobign.isf(level)
     values = max(_MAX_VALUES, len(rows) // len(starts) // _ROWS_A_VALUE)
     for name, codes, is_ordered, is_label in _coded_columns(rows, values):
+        width, changed = codes.max() + 1, set[int]()
         for label, chosen in [(None, rows.labels != NO_LABEL)] if is_label else groups:
-            width = codes.max() + 1
-            tally = np.bincount(periods[chosen] * width + codes[chosen], None, len(starts) * width)
+            cells = periods[chosen] * width + codes[chosen]
+            tally = np.bincount(cells, minlength=len(starts) * width).reshape(-1, width)
             if label is None:
-                inflation = _inflation(codes[chosen], periods[chosen], tally.reshape(-1, width))
-            shifts = _shifts(tally.reshape(-1, width), is_ordered, critical, inflation)
+                inflation = _inflation(codes[chosen], periods[chosen], tally)
+            shifts = list(_shifts(tally, is_ordered, critical, inflation, changed))
+            if label is None:  # or a small class would report the same change, only later
+                changed = {period for period, *_, stands_out in shifts if stands_out}
             found += [(starts[period], name, label, *rest) for period, *rest in shifts]
     if not found:
         raise UserError(f"the periods are too short: comparing them takes {_MIN_ROWS} rows in each")
@@ -182,7 +185,7 @@ def _inflation(codes: Ints, periods: Ints, counts: Ints) -> float:
 
 
 def _shifts(
-    counts: Ints, is_ordered: bool, critical: float, inflation: float
+    counts: Ints, is_ordered: bool, critical: float, inflation: float, changed: set[int]
 ) -> Iterator[tuple[int, int, float, float, bool]]:
     """`counts` is periods by codes. A period is compared with all since the last that stood out."""
     before = np.zeros(counts.shape[1], np.int64)
@@ -194,7 +197,7 @@ def _shifts(
             stands_out = bool(shift > chance and shift >= MIN_SHIFT)
             yield period, n, shift, chance, stands_out
             before *= not stands_out
-        before += now
+        before = now + before * (period not in changed)
 
 
 def _distance(differences: Floats, shares: Floats, is_ordered: bool) -> tuple[float, float]:

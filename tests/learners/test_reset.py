@@ -28,8 +28,8 @@ def test_every_detector_gives_moas_prediction_on_every_row(real_stream, tmp_path
     stream = real_stream(source) if is_real else drifting.mixed(9000, seed=8, concepts=6, noise=0.2)
     arff = peer.write_arff(stream, tmp_path / "s.arff")
     cases = [*(("naive-bayes", name) for name in peer.DETECTORS), ("hoeffding-tree", "rddm")]
-    for base, name in cases:
-        expected, _ = peer.learn(arff, f"reset,base={base},detector={name}")
+    moas = peer.learn_each(arff, [f"reset,base={base},detector={name}" for base, name in cases])
+    for (base, name), expected in zip(cases, moas, strict=True):
         found = predictions_of("reset", stream, base=base, detector=name)
         np.testing.assert_array_equal(found, expected, f"{base} with {name}")
 
