@@ -81,11 +81,11 @@ def write_report(
         newest=tables["syncstream_fig6"].query("alarm_sample == 'newest'").right,
         provenance=provenance(),
         overrides=settings["config"]["overrides"],
-        data_sets={
-            entry: not layout.missing_note(name).is_file()
+        data_sets=[
+            (entry, not layout.missing_note(name).is_file())
             for name, entry in catalogue().items()
             if name in settings["data_sets"]
-        },
+        ],
     )
     text = re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
     if not results.is_official:
