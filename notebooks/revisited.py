@@ -43,6 +43,7 @@ from driftlab.comparison.report.tables import METRIC_COLUMNS
 from driftlab.evaluation.metrics import POSITIVE_METRICS
 from driftlab.evaluation.ranking import Ranking, pairwise_tests
 from driftlab.plotting.escaping import escape_markdown, escape_mathtext
+from driftlab.plotting.labels import label_points
 from driftlab.plotting.style import GREY, PALETTE, label_panels, new_figure
 from driftlab.plotting.tables import Bold, Table, TableGroup
 from driftlab.replication.experiments.revisited import OWN_TIMES, SHARES, recipe, without
@@ -195,12 +196,9 @@ ranking = Ranking.of(prompt.loc[counted, RANKED].to_numpy())
 draw_ranks(panels[0], ranking, RANKED, looks)
 panels[0].set_xlabel(f"Mean rank over {len(counted)} streams, with prompt labels")
 
-by_time = seconds.loc[counted, [*papers, *rivals]].sum().sort_values().index
-for turn, name in enumerate(by_time):
-    point = seconds.loc[counted, name].sum(), prompt.loc[counted, name].mean()
-    panels[1].plot(*point, "o", color=looks[name]["color"], markersize=6)
-    offset = (0, -11 if turn % 4 == 2 else 5)  # neighbours' names would collide
-    panels[1].annotate(name, point, offset, textcoords="offset points", ha="center", fontsize=7)
+names = [*papers, *rivals]
+costs, means = seconds.loc[counted, names].sum(), prompt.loc[counted, names].mean()
+panels[1].scatter(costs, means, 36, [looks[name]["color"] for name in names], zorder=3)
 panels[1].set(xscale="log", xlabel="CPU seconds on those streams", ylabel="Mean accuracy")
 panels[1].set_title("Accuracy against time")
 panels[1].margins(0.15)
@@ -240,6 +238,7 @@ sns.move_legend(
     handlelength=1.5,
 )
 label_panels(panels)
+label_points(panels[1], costs, means, names, [GREY] * len(names))
 results.save_figure(figure)
 
 # %% [markdown]

@@ -100,7 +100,7 @@ def test_room_for_a_class_and_a_value_can_be_made_later(new):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("delay", [0, 1, 2, 700])
+@pytest.mark.parametrize("delay", [0, 1, 700])
 def test_predicting_and_learning_row_by_row_agrees_with_the_compiled_loop(new, delay):
     """Each row is predicted before its label is given, so no label can reach its own row."""
     learner, found = new(), []

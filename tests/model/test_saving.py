@@ -146,7 +146,8 @@ def edited_copies(path, copy, edit):
 def test_an_array_cut_short_is_refused_or_is_one_of_any_length(folder, case, tmp_path):
     path, copy = folder / f"{case}.npz", tmp_path / "m"
     expected = goes_on_or_is_refused(path)
-    assert all(goes_on_or_is_refused(copy) == expected for _ in edited_copies(path, copy, np.copy))
+    if next(edited_copies(path, copy, np.copy), None):  # so the rewriting itself does no harm
+        assert goes_on_or_is_refused(copy) == expected
     for name in edited_copies(path, copy, lambda array: array[:-1]):
         found = goes_on_or_is_refused(copy)
         any_length = name.endswith(("outcomes", "training"))

@@ -254,8 +254,8 @@ def test_damaged_hashes_are_named(fresh, name):
         compare(["ca_table1"], SNAPSHOT, fresh.root)
 
 
-def test_a_new_snapshot_keeps_what_the_old_one_has_of_revisited(fresh, tmp_path):
+def test_a_new_snapshot_keeps_what_the_old_one_has_of_the_further_studies(fresh, tmp_path):
     old = shutil.copytree(SNAPSHOT, tmp_path / "old")
     snapshot.main([], fresh.root, old)
-    assert {path.stem for path in old.glob("*/*")} == {"revisited"}
-    assert len(list(old.glob("*/*"))) == len(list(SNAPSHOT.glob("*/revisited.*"))) > 0
+    assert {path.stem for path in old.glob("*/*")} == {"revisited", "detectors", "trial_fits"}
+    assert len(list(old.glob("*/revisited.*"))) == len(list(SNAPSHOT.glob("*/revisited.*"))) > 0

@@ -3,7 +3,6 @@
 import gc
 import logging
 import os
-import shutil
 import sys
 from importlib import import_module
 from tempfile import TemporaryFile
@@ -127,6 +126,8 @@ def _put_back(start: bytes) -> None:
         log.info("standard input does not begin with a header or a row, so it is read whole")
     with TemporaryFile() as file:
         file.write(start)
-        shutil.copyfileobj(sys.stdin.buffer, file)
+        # A buffered read goes on waiting for more, even if a signal has come in between.
+        while content := os.read(sys.stdin.fileno(), 1 << 16):
+            file.write(content)
         file.seek(0)
         os.dup2(file.fileno(), sys.stdin.fileno())
