@@ -14,6 +14,7 @@ from driftlab._utils import atomic
 from driftlab._utils.arrays import NO_LABEL, Floats, Ints
 from driftlab._utils.durations import parse_span, seconds
 from driftlab._utils.errors import UserError
+from driftlab.evaluation.result import count_classes
 from driftlab.plotting.tables import Table
 from driftlab.streams import times as timing
 from driftlab.streams.loading import open_stream
@@ -97,7 +98,7 @@ def drift(
     span = None if every is None else parse_span(every)
     with open_stream(stream, target, options=ReadOptions.of(**options)) as rows:
         periods, starts = _periods(rows, span)
-    counts = np.bincount(rows.labels - NO_LABEL)[1:]
+    counts = count_classes(rows.labels, len(rows.schema.classes))
     classes = np.argsort(-counts, kind="stable")[:_MAX_CLASSES]
     groups = [(None, slice(None)), *((rows.schema.classes[c], rows.labels == c) for c in classes)]
     level = _FALSE_FINDING / (len(starts) * len(groups) * (len(rows.schema.features) + 1))

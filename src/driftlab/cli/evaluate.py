@@ -170,7 +170,7 @@ def _choose_model(learner: str | None, parameters: dict[str, str], resume: Path 
     if asked.name != model.spec.name:
         raise UserError(f"the saved learner is {model.spec.name}, not {asked.name}")
     for key, value in LearnerSpec(asked.name, saved | asked.parameters).arguments().items():
-        if value != saved.get(key, value):
+        if value != saved[key]:
             raise UserError(f"the saved learner has {key}={saved[key]}, which cannot be changed")
     return model
 

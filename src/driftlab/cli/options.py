@@ -70,6 +70,7 @@ Tolerance = Annotated[
     Option(
         min=0,
         metavar="ROWS",
-        help="How late an alarm may follow a recipe's change; 2% of a concept by default.",
+        help="How late an alarm may follow a recipe's change; by default 2% of the rows between "
+        "two changes, plus the delay.",
     ),
 ]

@@ -39,11 +39,11 @@ def draw_shifts(table: pd.DataFrame, new_figure: Callable[[float], Figure]) -> F
     shown = [escape_mathtext(name if len(name) < 32 else f"{name[:30]}…") for name in columns]
     panels[0].set_yticks(range(len(columns)), shown)
     figure.colorbar(image, ax=panels, label="Shift", aspect=30)
-    left_out = f"The {len(columns)} of {len(names):,} columns that shift most are shown."
-    note = "A dot marks a shift that stands out, and white means no comparison.\n" + left_out * (
-        len(names) > len(columns)
-    )
-    figure.supxlabel(f"The start of each period that has enough rows\n{note}".rstrip())
+    lines = ["The start of each period that has enough rows"]
+    lines.append("A dot marks a shift that stands out, and white means no comparison.")
+    if len(names) > len(columns):
+        lines.append(f"The {len(columns)} of {len(names):,} columns that shift most are shown.")
+    figure.supxlabel("\n".join(lines))
     return figure
 
 

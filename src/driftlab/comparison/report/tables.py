@@ -186,10 +186,8 @@ def metric_terms(comparison: Comparison) -> str:
 
 
 def _by_stream(values: dict[str, str]) -> str:
-    each, distinct = (
-        [f"{value} on {stream}" for stream, value in values.items()],
-        {*values.values()},
-    )
+    each = [f"{value} on {stream}" for stream, value in values.items()]
+    distinct = set(values.values())
     return "; ".join(each if len(distinct) > 1 else distinct)
 
 
